@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.25)
+project(Espalier VERSION 0.1.0 DESCRIPTION "Explore loop schedules" LANGUAGES C CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(ESPALIER_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# The time goes to isl, LLVM and Qt, so higher levels only lengthen the build.
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
+
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Svg Test)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Threads REQUIRED)
+find_library(ISL_LIBRARY isl REQUIRED)
+
+# -fPIC everywhere, as Qt needs it and a precompiled header fits only one setting. Aggregates are
+# built with designated initialisers that leave fields at their defaults.
+add_compile_options(-fPIC -Wall -Wextra -Wno-missing-field-initializers
+                    $<$<BOOL:${ESPALIER_WERROR}>:-Werror>)
+add_compile_definitions(ESPALIER_VERSION="${PROJECT_VERSION}")
+include_directories(${PROJECT_SOURCE_DIR})
+
+add_subdirectory(core)
+add_subdirectory(ui)
+add_subdirectory(app)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,29 @@
+# What the worker and the program share. It links no isl, since LLVM brings a copy of its own.
+add_library(espalier_description STATIC model/description_json.cpp)
+target_link_libraries(espalier_description PUBLIC nlohmann_json::nlohmann_json fmt::fmt)
+
+add_subdirectory(frontend)
+
+# A library for each room. A room links the one before it, so it cannot use those after it.
+set(below espalier_description ${ISL_LIBRARY} Qt6::Core Threads::Threads yaml-cpp)
+foreach(room model load legality steps emit measure trace figure search export workspace)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${room}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "model/description_json.cpp$")
+  if(NOT sources)
+    continue()
+  endif()
+  add_library(espalier_${room} STATIC ${sources})
+  target_link_libraries(espalier_${room} PUBLIC ${below})
+  if(room STREQUAL "model")
+    target_precompile_headers(espalier_model PRIVATE
+      <algorithm> <chrono> <functional> <map> <memory> <optional> <ranges> <set> <string>
+      <variant> <vector> <fmt/format.h> <fmt/ranges.h> <isl/cpp.h> <nlohmann/json.hpp>
+      <QDir> <QFile> <QProcess> <QString>)
+  else()
+    target_precompile_headers(espalier_${room} REUSE_FROM espalier_model)
+  endif()
+  set(below espalier_${room})
+endforeach()
+
+add_library(espalier_core INTERFACE)
+target_link_libraries(espalier_core INTERFACE ${below})

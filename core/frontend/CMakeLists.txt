@@ -1,0 +1,1 @@
+# The worker: the only program that links clang, LLVM and Polly.

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/model/description.h"
+
+#include <string>
+
+namespace espalier {
+
+/// Reads a schedule tree, schedule constraints, a union map or a jscop, as one region.
+/// `path` is for messages. Throws InputError with line, column and cause.
+FileDescription readIslText(const std::string& path, const std::string& text);
+
+} // namespace espalier

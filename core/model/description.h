@@ -1,0 +1,253 @@
+#pragma once
+
+// What a reader makes of a file: plain data, with sets and maps as isl text. It crosses process
+// and thread borders, and each thread builds its own Program from it.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace espalier {
+
+/// Bytes [begin, end) of some text.
+struct Span {
+  int begin = 0;
+  int end = 0;
+};
+
+/// Lines of the user's source, from 1; 0 where unknown.
+struct Lines {
+  int first = 0;
+  int last = 0;
+};
+
+/// An integer that does not change in the region, and enters bounds or subscripts.
+struct Parameter {
+  std::string name;          ///< In isl text, in steps and in --param; never an isl keyword.
+  std::string code;          ///< As a C operand: "n", "grid->n".
+  std::string type = "int";  ///< Its C type, without typedefs.
+  std::optional<long> value; ///< What the file's own call of the function passes.
+};
+
+enum class Layout {
+  Nested,    ///< A[i][j] of an array type; also scalars and one dimension.
+  Flattened, ///< A[i * ld + j]: a valid call can make rows overlap.
+  Rows,      ///< A[i][j] through row pointers.
+};
+
+/// Storage that statements access. A scalar has rank 0. Different arrays are taken not to overlap.
+struct ArrayInfo {
+  std::string name;            ///< Its tuple in isl text: unique, never an isl keyword.
+  std::string label;           ///< As the user knows it: "A", "p.x".
+  std::string element;         ///< C for an element, $N for subscript N: "A[$0][$1]", "p[$0].x".
+  std::string type = "double"; ///< Of an element, without typedefs.
+  std::string variable;        ///< The Variable through which it is reached; empty for a local.
+  Layout layout = Layout::Nested;
+  bool pointer = false; ///< Reached through a pointer without restrict, so a call can overlap it.
+  bool exposed = false; ///< A pointer from outside can point into it (a global, its address taken).
+  bool liveOut = true;  ///< May be read after the region.
+  int localDepth = 0;   ///< If declared inside loops of the region, their number.
+};
+
+struct ArrayDescription : ArrayInfo {
+  /// One for each dimension: "[n] -> { [(n + 1)] }", or empty where unknown.
+  std::vector<std::string> extents;
+};
+
+enum class AccessKind { Read, Write, MayWrite };
+
+/// One reference to an array in a statement. `A[i] += x` reads and writes through the same spans.
+struct AccessInfo {
+  AccessKind kind = AccessKind::Read;
+  std::string array;            ///< ArrayInfo::name.
+  bool exact = true;            ///< False if the relation only bounds what is touched: A[B[i]].
+  bool conditional = false;     ///< Under a condition that the model does not hold.
+  std::optional<Span> typed;    ///< The whole reference in StatementInfo::typed, if it shows there.
+  std::optional<Span> expanded; ///< The same in StatementInfo::expanded.
+};
+
+struct AccessDescription : AccessInfo {
+  std::string relation; ///< { Statement[iterators] -> Array[subscripts] }
+};
+
+/// An integer variable that a statement's text may mention, and that generated code must supply.
+struct Iterator {
+  std::string name;
+  std::string type = "int"; ///< Without typedefs.
+};
+
+struct StatementInfo {
+  std::string name; ///< Its tuple in isl text.
+  Lines lines;
+  std::string text; ///< For display, as in the source: "double s = 0;".
+  /// A C statement to run, with the user's macros, and without any declarator: "s = 0;".
+  std::string typed;
+  /// The same with macros and typedefs expanded. Both are empty if the body is opaque.
+  std::string expanded;
+  /// A macro in `typed` hides a reference to an iterator, a binding or an array.
+  bool hidesNames = false;
+  /// One for each dimension of the domain, which holds the source's own values.
+  std::vector<Iterator> iterators;
+  int flops = 0; ///< Floating-point operations in one instance.
+};
+
+/// An integer temporary that has no statement, since it is an affine function of the iterators.
+struct BindingDescription : Iterator {
+  std::string value; ///< { Statement[iterators] -> [(value)] }
+};
+
+struct StatementDescription : StatementInfo {
+  std::string domain; ///< { Statement[iterators] : constraints }
+  std::vector<AccessDescription> accesses;
+  std::vector<BindingDescription> bindings;
+};
+
+/// Something that verdicts take for granted. Program adds those that follow from the arrays
+/// (no overlap, inner subscripts in bounds); readers list the rest.
+struct AssumptionDescription {
+  std::string text;      ///< In plain words.
+  std::string condition; ///< As a set of parameter values, or empty if it is not one.
+  bool tested = true;    ///< A valid call can break the condition, so exported code tests it.
+};
+
+/// An iterator or integer temporary that is read after the region.
+struct FinalValueDescription {
+  std::string variable;
+  std::string value; ///< [params] -> { [(value)] }, defined where the region assigns it.
+};
+
+enum class NodeType {
+  Domain,
+  Band,
+  Sequence,
+  Set,
+  Filter,
+  Mark,
+  Context,
+  Guard,
+  Extension,
+  Expansion,
+  Leaf
+};
+
+struct LoopDescription {
+  std::string name;  ///< The source's iterator; if empty, a name is derived from the value.
+  std::string value; ///< A union_pw_aff that counts upward: { S0[i, j] -> [(-i)]; ... }
+  Lines lines;
+  bool coincident = false; ///< As the file claims.
+};
+
+/// A node of a schedule tree, as in isl: a sequence or set has filters for children, a leaf has no
+/// child, any other node has one. A node without children gets a leaf.
+struct NodeDescription {
+  NodeType type = NodeType::Leaf;
+  /// The set or map of a domain, filter, context, guard, extension or expansion; a mark's name;
+  /// a band's AST options, if any.
+  std::string text;
+  std::string contraction; ///< Of an expansion.
+  std::vector<LoopDescription> loops;
+  bool permutable = false; ///< As the file claims.
+  std::vector<NodeDescription> children;
+};
+
+/// A C variable from outside that the region uses. In order, they are the parameters of the region
+/// as a function: sizes come before the arrays whose types mention them.
+struct Variable {
+  enum class Kind {
+    Value,  ///< A scalar or struct that the region only reads; passed by value.
+    Result, ///< A scalar that the region writes; passed by address.
+    Memory, ///< An array or pointer; passed as a pointer.
+  };
+  std::string name;
+  Kind kind = Kind::Value;
+  /// With no typedefs, arrays as pointers, and $ in the name's place: "int $", "double (*$)[m]".
+  std::string declarator;
+  bool global = false;
+  std::optional<double> value; ///< What the file's own call passes, for a number.
+};
+
+/// A macro whose value entered the model.
+struct PinnedMacro {
+  std::string code; ///< "N"
+  long value = 0;
+};
+
+/// Where a region stands in C source, and what is needed to replace it or to run it apart.
+struct RegionSource {
+  Span span;     ///< In the file: whole statements, without any #pragma scop.
+  Span function; ///< The function's whole definition.
+  /// Variables that the region declares outside its loops, without initialisers: "double s;".
+  std::vector<std::string> declarations;
+  /// The region verbatim, but with those declarations turned into assignments.
+  std::string original;
+  /// The includes, types and functions that `expanded` bodies and declarators need to compile
+  /// alone.
+  std::string prelude;
+  std::vector<PinnedMacro> macros;
+  /// For IR: a module that defines the region as `void espalier_original(variables)`.
+  std::string module;
+};
+
+/// Relations that guide isl's scheduler, from a constraints file.
+struct ConstraintsDescription {
+  std::string text;                 ///< As isl reads schedule constraints.
+  std::vector<std::string> options; ///< From the file's "# OPTIONS:" line.
+};
+
+struct RegionDescription {
+  std::string function;
+  Lines lines;
+  int loops = 0;       ///< Source loops.
+  int depth = 0;       ///< Of the deepest nest.
+  bool marked = false; ///< By #pragma scop.
+  std::string note;    ///< Such as that it covers only part of a nest.
+
+  std::vector<Parameter> parameters;
+  std::string context; ///< What is known of the parameters; may be empty.
+  std::vector<AssumptionDescription> assumptions;
+  std::vector<ArrayDescription> arrays;
+  std::vector<StatementDescription> statements;
+  std::vector<FinalValueDescription> finalValues;
+  NodeDescription tree; ///< The original order; its root is a domain node.
+
+  /// False for isl text that gives no accesses.
+  bool hasAccesses = true;
+  /// Dependences that isl text states outright: { Source[] -> Sink[] }.
+  std::optional<std::string> dependences;
+  std::optional<ConstraintsDescription> constraints;
+
+  std::vector<Variable> variables;
+  RegionSource source;
+};
+
+/// A loop that is in no region.
+struct RejectedLoop {
+  std::string function;
+  int line = 0;
+  std::string reason; ///< In the user's terms: "the loop can exit early, at line 16".
+  std::string advice; ///< What to change.
+};
+
+/// A compiler's message about the file.
+struct Diagnostic {
+  std::string file;
+  int line = 0;
+  int column = 0;
+  bool error = true;
+  std::string message;
+};
+
+/// A file that the input needs, so that it can be built where the file is missing.
+struct StoredFile {
+  std::string path;
+  std::string text;
+};
+
+struct FileDescription {
+  std::vector<RegionDescription> regions; ///< In source order.
+  std::vector<RejectedLoop> rejected;
+  std::vector<Diagnostic> diagnostics;
+  std::vector<StoredFile> headers; ///< Those included that are not the system's.
+};
+
+} // namespace espalier

@@ -1,0 +1,54 @@
+#include "core/model/description_json.h"
+
+#include "core/model/json_fields.h"
+
+namespace espalier {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Layout, {{Layout::Nested, "nested"},
+                                      {Layout::Flattened, "flattened"},
+                                      {Layout::Rows, "rows"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(AccessKind, {{AccessKind::Read, "read"},
+                                          {AccessKind::Write, "write"},
+                                          {AccessKind::MayWrite, "mayWrite"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(NodeType, {{NodeType::Domain, "domain"},
+                                        {NodeType::Band, "band"},
+                                        {NodeType::Sequence, "sequence"},
+                                        {NodeType::Set, "set"},
+                                        {NodeType::Filter, "filter"},
+                                        {NodeType::Mark, "mark"},
+                                        {NodeType::Context, "context"},
+                                        {NodeType::Guard, "guard"},
+                                        {NodeType::Extension, "extension"},
+                                        {NodeType::Expansion, "expansion"},
+                                        {NodeType::Leaf, "leaf"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Variable::Kind, {{Variable::Kind::Value, "value"},
+                                              {Variable::Kind::Result, "result"},
+                                              {Variable::Kind::Memory, "memory"}})
+
+ESPALIER_JSON_FIELDS(Span, begin, end)
+ESPALIER_JSON_FIELDS(Lines, first, last)
+ESPALIER_JSON_FIELDS(Parameter, name, code, type, value)
+ESPALIER_JSON_FIELDS(ArrayDescription, name, label, element, type, variable, layout, pointer,
+                     exposed, liveOut, localDepth, extents)
+ESPALIER_JSON_FIELDS(AccessDescription, kind, array, exact, conditional, typed, expanded, relation)
+ESPALIER_JSON_FIELDS(Iterator, name, type)
+ESPALIER_JSON_FIELDS(BindingDescription, name, type, value)
+ESPALIER_JSON_FIELDS(StatementDescription, name, lines, text, typed, expanded, hidesNames,
+                     iterators, flops, domain, accesses, bindings)
+ESPALIER_JSON_FIELDS(AssumptionDescription, text, condition, tested)
+ESPALIER_JSON_FIELDS(FinalValueDescription, variable, value)
+ESPALIER_JSON_FIELDS(LoopDescription, name, value, lines, coincident)
+ESPALIER_JSON_FIELDS(NodeDescription, type, text, contraction, loops, permutable, children)
+ESPALIER_JSON_FIELDS(Variable, name, kind, declarator, global, value)
+ESPALIER_JSON_FIELDS(PinnedMacro, code, value)
+ESPALIER_JSON_FIELDS(RegionSource, span, function, declarations, original, prelude, macros, module)
+ESPALIER_JSON_FIELDS(ConstraintsDescription, text, options)
+ESPALIER_JSON_FIELDS(RegionDescription, function, lines, loops, depth, marked, note, parameters,
+                     context, assumptions, arrays, statements, finalValues, tree, hasAccesses,
+                     dependences, constraints, variables, source)
+ESPALIER_JSON_FIELDS(RejectedLoop, function, line, reason, advice)
+ESPALIER_JSON_FIELDS(Diagnostic, file, line, column, error, message)
+ESPALIER_JSON_FIELDS(StoredFile, path, text)
+ESPALIER_JSON_FIELDS(FileDescription, regions, rejected, diagnostics, headers)
+
+} // namespace espalier

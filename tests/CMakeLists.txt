@@ -1,0 +1,23 @@
+# Every tests/AREA/NAME_test.cpp is a Qt Test program, and a CTest test called AREA_NAME.
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(espalier_test_support STATIC ${support})
+target_link_libraries(espalier_test_support PUBLIC espalier_core Qt6::Test)
+set_source_files_properties(support/paths.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+  COMPILE_DEFINITIONS "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
+target_precompile_headers(espalier_test_support PRIVATE
+  <QTest> <QProcess> <QTemporaryDir> <fmt/format.h> <isl/cpp.h> <nlohmann/json.hpp>)
+
+file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+foreach(file ${tests})
+  string(REGEX REPLACE "^(.*)/(.*)_test.cpp$" "\\1_\\2" name ${file})
+  add_executable(test_${name} ${file})
+  set_target_properties(test_${name} PROPERTIES AUTOMOC ON)
+  target_link_libraries(test_${name} PRIVATE espalier_test_support)
+  if(file MATCHES "^ui/")
+    target_link_libraries(test_${name} PRIVATE espalier_ui)
+  else()
+    target_precompile_headers(test_${name} REUSE_FROM espalier_test_support)
+  endif()
+  add_test(NAME ${name} COMMAND test_${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 900)
+endforeach()
