@@ -26,7 +26,8 @@ find_library(ISL_LIBRARY isl REQUIRED)
 # built with designated initialisers that leave fields at their defaults.
 add_compile_options(-fPIC -Wall -Wextra -Wno-missing-field-initializers
                     $<$<BOOL:${ESPALIER_WERROR}>:-Werror>)
-add_compile_definitions(ESPALIER_VERSION="${PROJECT_VERSION}")
+# Qt's `foreach` and `emit` macros clash with names in isl and LLVM.
+add_compile_definitions(QT_NO_KEYWORDS ESPALIER_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
 
 add_subdirectory(core)
