@@ -24,6 +24,7 @@ struct RunSettings {
   std::vector<std::string> flags = {"-O3", "-march=native"};
   int threads = 0;    ///< For parallel loops; 0 is one for each core.
   double seconds = 3; ///< Timing stops after about this long, if the interval is not tight before.
+  bool verifyOnly = false; ///< Compare the results, and time nothing.
 };
 
 /// Times of one version, in seconds.
