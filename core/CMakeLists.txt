@@ -1,5 +1,5 @@
 # What the worker and the program share. It links no isl, since LLVM brings a copy of its own.
-add_library(espalier_description STATIC model/description_json.cpp)
+add_library(espalier_description STATIC model/description_json.cpp model/json_bytes.cpp)
 target_link_libraries(espalier_description PUBLIC nlohmann_json::nlohmann_json fmt::fmt)
 
 add_subdirectory(frontend)
@@ -8,7 +8,7 @@ add_subdirectory(frontend)
 set(below espalier_description ${ISL_LIBRARY} Qt6::Core Threads::Threads yaml-cpp)
 foreach(room model load legality steps emit measure trace figure search export workspace)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${room}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "model/description_json.cpp$")
+  list(FILTER sources EXCLUDE REGEX "model/(description_json|json_bytes).cpp$")
   if(NOT sources)
     continue()
   endif()

@@ -1,0 +1,84 @@
+#include "core/load/input.h"
+
+#include "core/load/flags.h"
+#include "core/load/worker.h"
+#include "core/model/description_json.h"
+
+#include <QFile>
+#include <QFileInfo>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <set>
+
+namespace espalier {
+namespace {
+
+constexpr qint64 mostMegabytes = 64;
+constexpr qint64 mostBytes = mostMegabytes << 20;
+
+void checkSize(const std::string& path, qint64 bytes) {
+  if (bytes > mostBytes)
+    throw InputError(fmt::format("{}: the file is larger than the limit of {} MB; move the loops "
+                                 "into a file of their own",
+                                 path, mostMegabytes));
+}
+
+std::string readFile(const std::string& path) {
+  QFile file(QString::fromStdString(path));
+  if (QFileInfo(file).isDir())
+    throw InputError(fmt::format("{}: this is a folder; name a file in it", path));
+  if (!file.open(QIODevice::ReadOnly))
+    throw InputError(
+        fmt::format("{}: cannot open the file: {}", path, file.errorString().toStdString()));
+  checkSize(path, file.size());
+  return (file.size() ? file.readAll() : file.read(mostBytes + 1)).toStdString();
+}
+
+InputKind kindOf(const LoadRequest& request) {
+  static const std::set<QString> cxx = {"cpp", "cc", "cxx", "c++", "hpp", "hh"};
+  const QString extension = QFileInfo(QString::fromStdString(request.path)).suffix().toLower();
+  const bool c = extension == "c" || extension == "h" || extension == "i";
+  if (extension == "ll" || extension == "bc")
+    return InputKind::Ir;
+  if (request.viaIr && !c && !cxx.contains(extension))
+    throw InputError(fmt::format("{}: --ir is for C and C++ files; leave it out", request.path));
+  if (request.viaIr)
+    return InputKind::Ir;
+  if (cxx.contains(extension))
+    throw InputError(fmt::format("{}: C++ is loaded through LLVM IR. Try: --ir", request.path));
+  return c ? InputKind::C : InputKind::Isl;
+}
+
+/// The reply holds "file", and for IR also "module", "origin" and "text", as in Input.
+void readInWorker(Input& input, const Cancel& cancel) {
+  const nlohmann::json reply =
+      askWorker({{"command", input.kind == InputKind::C ? "readC" : "readIr"},
+                 {"path", input.path},
+                 {"text", input.text},
+                 {"flags", input.flags},
+                 {"viaIr", input.viaIr}},
+                input.path, cancel);
+  reply.at("file").get_to(input.file);
+  input.module = reply.value("module", "");
+  input.text = reply.value("text", input.text);
+  if (const auto origin = reply.find("origin"); origin != reply.end() && origin->is_object())
+    input.origin = StoredFile{origin->at("path"), origin->at("text")};
+}
+
+} // namespace
+
+std::shared_ptr<const Input> load(const LoadRequest& request, const Cancel& cancel) {
+  auto input = std::make_shared<Input>();
+  input->path = request.path;
+  input->text = request.text ? *request.text : readFile(request.path);
+  checkSize(request.path, static_cast<qint64>(input->text.size()));
+  input->kind = kindOf(request);
+  input->viaIr = request.viaIr;
+  if (input->kind == InputKind::C || request.viaIr)
+    input->flags = flagsInForce(request.path, request.flags);
+  readInWorker(*input, cancel);
+  return input;
+}
+
+} // namespace espalier

@@ -1,0 +1,71 @@
+#include "core/load/worker.h"
+
+#include "core/model/description_json.h"
+#include "core/model/json_bytes.h"
+
+#include <QDeadlineTimer>
+#include <QFileInfo>
+#include <QProcess>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace espalier {
+namespace {
+
+QString workerPath() {
+  // QCoreApplication would know the folder too, but need not exist.
+  const QString folder = QFileInfo("/proc/self/exe").canonicalFilePath().section('/', 0, -2);
+  return qEnvironmentVariable("ESPALIER_WORKER", folder + "/espalier-worker");
+}
+
+/// False if the time ran out. Either way the process has ended.
+bool finish(QProcess& process, const Cancel& cancel, double seconds) {
+  constexpr int pollMs = 10;
+  const QDeadlineTimer deadline(static_cast<qint64>(seconds * 1000));
+  while (process.state() != QProcess::NotRunning && !process.waitForFinished(pollMs)) {
+    if (cancel.requested() || deadline.hasExpired()) {
+      process.kill();
+      process.waitForFinished();
+      cancel.throwIfRequested();
+      return false;
+    }
+  }
+  return true;
+}
+
+InputError crashed(QProcess& process, const std::string& path) {
+  constexpr int mostBytes = 300;
+  const QByteArray lastWords =
+      process.readAllStandardError().trimmed().split('\n').last().left(mostBytes);
+  return InputError(fmt::format("{}: espalier-worker crashed on this file{}{}", path,
+                                lastWords.isEmpty() ? "" : ": ", lastWords.toStdString()));
+}
+
+} // namespace
+
+nlohmann::json askWorker(const nlohmann::json& request, const std::string& path,
+                         const Cancel& cancel, double seconds) {
+  cancel.throwIfRequested();
+  QProcess process;
+  process.start(workerPath(), QStringList());
+  if (!process.waitForStarted())
+    throw InputError(fmt::format("{}: cannot start {}, which reads C and IR; build it, or set "
+                                 "ESPALIER_WORKER to its path",
+                                 path, process.program().toStdString()));
+  process.write(QByteArray::fromStdString(dumpBytes(request)));
+  process.closeWriteChannel();
+  if (!finish(process, cancel, seconds))
+    throw InputError(fmt::format("{}: espalier-worker took more than {:g} s and was stopped; move "
+                                 "the loops into a smaller file",
+                                 path, seconds));
+  const std::string output = process.readAllStandardOutput().toStdString();
+  if (process.exitStatus() != QProcess::NormalExit || !nlohmann::json::accept(output))
+    throw crashed(process, path);
+
+  nlohmann::json reply = parseBytes(output);
+  if (reply.contains("error"))
+    throw InputError(reply["error"], reply.value("file", FileDescription()).diagnostics);
+  return reply;
+}
+
+} // namespace espalier
