@@ -43,6 +43,8 @@ struct Statement : StatementInfo {
   std::vector<Binding> bindings;
   /// The user allows its floating-point reduction to be reordered.
   bool reassociated = false;
+  /// A step made it, and its iterators are not the source's.
+  bool generated = false;
 };
 
 struct Assumption {

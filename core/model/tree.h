@@ -24,6 +24,8 @@ struct Loop {
   bool parallel = false;   ///< Its iterations run on threads.
   bool vector = false;     ///< Its iterations run in SIMD lanes.
   bool coincident = false; ///< A claim for isl's tools; never trusted.
+  bool asserted = false;   ///< A step set `coincident`, so verdicts check it.
+  long tileSize = 0;       ///< For a loop over tiles.
   LoopType type = LoopType::Default;
   LoopType isolatedType = LoopType::Default; ///< Within the band's isolated part.
 
@@ -37,6 +39,7 @@ struct Band {
   std::vector<Loop> loops;
   bool permutable = false;          ///< A claim for isl's tools; never trusted.
   std::optional<isl::set> isolated; ///< { isolate[[outer values] -> [the band's values]] }
+  bool asserted = false;            ///< A step set `permutable`, so verdicts check it.
 };
 struct Sequence {};
 /// A `set` node: its children run in any order.

@@ -1,0 +1,76 @@
+#pragma once
+
+// The calls that isl's C++ interface lacks.
+
+#include <isl/cpp.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace espalier {
+
+/// Throws Error if the value is no integer that fits.
+long toLong(const isl::val& value);
+isl::val toVal(long value);
+
+std::vector<isl::set> setsOf(const isl::union_set& sets);
+std::vector<isl::map> mapsOf(const isl::union_map& maps);
+std::vector<isl::aff> piecesOf(const isl::pw_aff& function);
+std::vector<std::string> parametersOf(const isl::space& space);
+std::string tupleName(const isl::set& set);
+
+/// Dimension `position` of a set space, as a function on it.
+isl::pw_aff dimension(const isl::space& space, int position);
+/// The part of `function` on one space.
+isl::pw_aff partOn(const isl::union_pw_aff& function, const isl::space& space);
+/// Whether the function is `factor` times that dimension, wherever it is defined.
+bool isDimension(const isl::pw_aff& function, int position, long factor = 1);
+/// A function of the parameters, as one on these instances.
+isl::union_pw_aff onInstances(const isl::pw_aff& function, const isl::union_set& instances);
+/// The function on just the statements of `instances`, in one piece where it can be.
+isl::union_pw_aff restricted(const isl::union_pw_aff& function, const isl::union_set& instances);
+
+isl::union_pw_aff times(const isl::union_pw_aff& function, long factor);
+isl::union_pw_aff floorDivided(const isl::union_pw_aff& function, long divisor);
+isl::union_pw_aff modulo(const isl::union_pw_aff& function, long divisor);
+isl::union_map toMap(const isl::union_pw_aff& function);
+
+/// { x -> y : left(x) < right(y) }, and so on.
+isl::map lessMap(const isl::pw_aff& left, const isl::pw_aff& right);
+isl::map equalMap(const isl::pw_aff& left, const isl::pw_aff& right);
+isl::map greaterMap(const isl::pw_aff& left, const isl::pw_aff& right);
+/// { x -> y : x comes before y lexicographically }
+isl::map lexLess(const isl::space& space);
+
+/// { x -> y : x in from and y in to }
+isl::map allPairs(const isl::set& from, const isl::set& to);
+/// { x -> [left(x), right(x)] }
+isl::map joinRanges(const isl::map& left, const isl::map& right);
+/// { x -> [] }
+isl::map toNothing(const isl::set& from);
+/// { [first `count` dimensions] -> [the others] }
+isl::map splitAt(const isl::set& set, int count);
+/// The set without all but its first `count` dimensions.
+isl::set leading(const isl::set& set, int count);
+/// The set with unconstrained dimensions added at its end, up to `count`.
+isl::set padded(const isl::set& set, int count);
+/// { x -> [subscript `position` of the image of x] }
+isl::map outputDimension(const isl::map& map, int position);
+/// The parameter values for which the set has elements.
+isl::set parameterValues(const isl::union_set& set);
+/// All values of the parameters.
+isl::set anyParameters();
+bool isUniverse(const isl::set& set);
+
+/// Any isl object as isl prints it.
+std::string toText(const isl::set& set);
+std::string toText(const isl::map& map);
+std::string toText(const isl::union_set& set);
+std::string toText(const isl::union_map& map);
+std::string toText(const isl::union_pw_aff& function);
+std::string toText(const isl::union_pw_multi_aff& function);
+/// A set of parameter values as a bare condition: "n <= 2 or m > k", "true", "false".
+std::string conditionText(const isl::set& values);
+
+} // namespace espalier
