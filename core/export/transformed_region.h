@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/emit/guard.h"
+#include "core/model/state.h"
+
+#include <string>
+#include <vector>
+
+namespace espalier {
+
+/// What the formats that hold code need to know of a region.
+struct TransformedRegion {
+  State original;
+  State state;
+  std::vector<std::string> steps;
+  bool forced = false; ///< Write it even if an assumption cannot be tested.
+
+  /// Throws Error if a statement has no C body.
+  void requireBodies(const std::string& format) const;
+  /// Throws Error if an assumption cannot be tested, unless forced.
+  RunTimeGuard guard() const;
+  /// A comment with the steps, and with whatever `guard` cannot test.
+  std::string recipeComment(const RunTimeGuard& guard) const;
+};
+
+} // namespace espalier

@@ -1,0 +1,159 @@
+#include "core/workspace/exporting.h"
+
+#include "core/emit/c_text.h"
+#include "core/export/c_function.h"
+#include "core/export/source.h"
+#include "core/export/source_layout.h"
+#include "core/model/isl_context.h"
+
+#include <QFileInfo>
+#include <QSaveFile>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace espalier {
+namespace {
+
+/// One export. Writers run inside runLimited.
+struct Job {
+  Engine& engine;
+  const Steps& steps;
+  const ExportRequest& request;
+  const Cancel& cancel;
+  std::string warning; ///< One line about a refused state that was forced; else empty.
+
+  State state() const { return engine.state(steps, cancel); }
+  TransformedRegion region() const {
+    return {engine.state({}, cancel), state(), steps, request.force};
+  }
+};
+
+struct Format {
+  FormatInfo info;
+  /// How a comment line starts. If null, the writer itself must show Job::warning.
+  const char* comment = nullptr;
+  std::string (*write)(const Job&) = nullptr;
+  /// The files that go into a folder, if the format can fill one.
+  std::vector<StoredFile> (*writeFolder)(const Job&) = nullptr;
+};
+
+/// What a forced export says of a refused state. Throws if it is not forced.
+std::string warningFor(Engine& engine, const Steps& steps, bool force, const Cancel& cancel) {
+  const Verdict verdict = engine.verdict(steps, cancel);
+  if (!verdict.refused())
+    return {};
+  const std::string what =
+      verdict.kind == Verdict::Kind::Illegal ? "illegal" : "not known to be legal";
+  const std::string reason = replaceAll(verdict.reason, "\n", " ");
+  if (!force)
+    throw Error(
+        fmt::format("cannot export a schedule that is {}: {} Force the export to write it anyway.",
+                    what, reason));
+  return fmt::format("WARNING: this schedule is {}, and its export was forced. {}", what, reason);
+}
+
+std::string withWarning(std::string text, const char* comment, const std::string& warning) {
+  if (!warning.empty())
+    text.insert(textStart(text), withLineEndsOf(text, fmt::format("{} {}\n", comment, warning)));
+  return text;
+}
+
+std::string writeC(const Job& job) {
+  return exportCFunction(job.region(), exportedFunctionName(job.engine.region()));
+}
+
+std::string writeSource(const Job& job) {
+  const Input& input = job.engine.input();
+  // The other engines end before the one that owns the input.
+  const std::shared_ptr<const Input> borrowed(&input, [](const Input*) {});
+  std::vector<std::unique_ptr<Engine>> engines;
+  std::vector<TransformedRegion> regions;
+  std::vector<std::string> warnings;
+  for (const auto& [position, steps] : job.request.otherRegions) {
+    const int begin = input.file.regions.at(position).source.span.begin;
+    if (steps.empty() || begin == job.engine.region().source.span.begin)
+      continue;
+    Engine& other =
+        *engines.emplace_back(std::make_unique<Engine>(borrowed, position, job.engine.timeLimit()));
+    warnings.push_back(warningFor(other, steps, job.request.force, job.cancel));
+    regions.push_back(Job{other, steps, job.request, job.cancel, {}}.region());
+  }
+  if (regions.empty() || !job.steps.empty())
+    regions.push_back(job.region());
+  std::string text = exportSource(input, regions);
+  for (const std::string& warning : warnings)
+    text = withWarning(text, "//", warning);
+  return text;
+}
+
+const std::vector<Format>& formats() {
+  static const std::vector<Format> table = {
+      {{"source", "Source file with the region replaced", "c"}, "//", writeSource},
+      {{"c", "C function", "c"}, "//", writeC},
+  };
+  return table;
+}
+
+const Format& formatNamed(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Format& format : formats()) {
+    if (format.info.name == name)
+      return format;
+    names.push_back(format.info.name);
+  }
+  throw Error(fmt::format("there is no format '{}'; there are: {}", name, fmt::join(names, ", ")));
+}
+
+void runJob(Engine& engine, const Steps& steps, const ExportRequest& request, const Cancel& cancel,
+            const std::function<void(const Job&)>& work) {
+  const Job job{engine, steps, request, cancel, warningFor(engine, steps, request.force, cancel)};
+  const double analyses = 1.0 + static_cast<double>(request.otherRegions.size());
+  runLimited(cancel, analyses * engine.timeLimit(), [&] { work(job); });
+}
+
+void writeAtomically(const std::string& path, const std::string& text) {
+  QSaveFile file(QString::fromStdString(path));
+  // Devices and pipes, such as /dev/stdout, cannot be replaced.
+  const QFileInfo target(file.fileName());
+  file.setDirectWriteFallback(target.exists() && !target.isFile());
+  if (!file.open(QIODevice::WriteOnly) || file.write(text.data(), std::ssize(text)) < 0 ||
+      !file.commit())
+    throw Error(
+        fmt::format("{}: cannot write the file: {}", path, file.errorString().toStdString()));
+}
+
+} // namespace
+
+std::vector<FormatInfo> exportFormats() {
+  std::vector<FormatInfo> infos;
+  for (const Format& format : formats())
+    infos.push_back(format.info);
+  return infos;
+}
+
+std::string exportText(Engine& engine, const Steps& steps, const ExportRequest& request,
+                       const Cancel& cancel) {
+  const Format& format = formatNamed(request.format);
+  std::string text;
+  runJob(engine, steps, request, cancel, [&](const Job& job) {
+    text = format.write(job);
+    if (format.comment != nullptr)
+      text = withWarning(text, format.comment, job.warning);
+  });
+  return text;
+}
+
+void exportFile(Engine& engine, const Steps& steps, const ExportRequest& request,
+                const std::string& path, const Cancel& cancel) {
+  const Format& format = formatNamed(request.format);
+  if (format.writeFolder == nullptr || !QFileInfo(QString::fromStdString(path)).isDir()) {
+    writeAtomically(path, exportText(engine, steps, request, cancel));
+    return;
+  }
+  std::vector<StoredFile> files;
+  runJob(engine, steps, request, cancel, [&](const Job& job) { files = format.writeFolder(job); });
+  for (const StoredFile& file : files)
+    writeAtomically(path + '/' + file.path, file.text);
+}
+
+} // namespace espalier
