@@ -1,6 +1,7 @@
 #include "core/load/input.h"
 
 #include "core/load/flags.h"
+#include "core/load/isl_text.h"
 #include "core/load/worker.h"
 #include "core/model/description_json.h"
 
@@ -77,7 +78,10 @@ std::shared_ptr<const Input> load(const LoadRequest& request, const Cancel& canc
   input->viaIr = request.viaIr;
   if (input->kind == InputKind::C || request.viaIr)
     input->flags = flagsInForce(request.path, request.flags);
-  readInWorker(*input, cancel);
+  if (input->kind == InputKind::Isl)
+    input->file = readIslText(input->path, input->text, cancel);
+  else
+    readInWorker(*input, cancel);
   return input;
 }
 

@@ -1,7 +1,9 @@
 #include "core/workspace/exporting.h"
 
 #include "core/emit/c_text.h"
+#include "core/emit/emit.h"
 #include "core/export/c_function.h"
+#include "core/export/isl_tree.h"
 #include "core/export/source.h"
 #include "core/export/source_layout.h"
 #include "core/model/isl_context.h"
@@ -86,10 +88,25 @@ std::string writeSource(const Job& job) {
   return text;
 }
 
+std::string writeIsl(const Job& job) {
+  return exportIslTree(job.state());
+}
+
+std::string writeAst(const Job& job) {
+  return emitIslAst(job.state());
+}
+
+std::string writeRecipe(const Job& job) {
+  return job.steps.empty() ? "" : fmt::format("{}\n", fmt::join(job.steps, "\n"));
+}
+
 const std::vector<Format>& formats() {
   static const std::vector<Format> table = {
       {{"source", "Source file with the region replaced", "c"}, "//", writeSource},
       {{"c", "C function", "c"}, "//", writeC},
+      {{"isl", "isl schedule tree", "isl"}, "#", writeIsl},
+      {{"ast", "isl AST", "txt"}, "//", writeAst},
+      {{"recipe", "Recipe of steps", "recipe"}, "#", writeRecipe},
   };
   return table;
 }

@@ -1,21 +1,22 @@
 #pragma once
 
+#include "core/load/isl_writing.h"
+
 #include <string>
 
 namespace espalier {
 
-/// The keys of an isl text that let steps be checked, as union maps. Empty where there is none.
-struct IslRelations {
-  std::string reads;
-  std::string writes;
-  std::string dependences;
-};
-
-/// Throws InputError if `text` is not well formed.
-IslRelations islRelations(const std::string& text);
+/// The reads, writes and dependences that an isl text states. Throws InputError if it is not well
+/// formed.
+inline IslRelations islRelations(const std::string& text, int region = 0) {
+  return relationsInIslText(text, region);
+}
 
 /// The text with these keys added, replaced or, where empty, removed; load it to have them checked.
-/// A bare union map becomes a tree. Throws InputError.
-std::string withIslRelations(const std::string& text, const IslRelations& relations);
+/// A bare union map or a jscop becomes a tree. Throws InputError.
+inline std::string withIslRelations(const std::string& text, const IslRelations& relations,
+                                    int region = 0) {
+  return replaceIslRelations(text, relations, region);
+}
 
 } // namespace espalier
