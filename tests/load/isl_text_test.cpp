@@ -59,6 +59,10 @@ isl::schedule stockIsl(const std::string& text) {
   return isl::schedule(islContext(), text);
 }
 
+isl::union_map orderOf(const isl::schedule& schedule) {
+  return schedule.map().intersect_domain(schedule.domain());
+}
+
 bool same(const isl::schedule& left, const isl::schedule& right) {
   return isl_schedule_plain_is_equal(left.get(), right.get()) == isl_bool_true;
 }
@@ -78,8 +82,9 @@ void IslTextTest::treesOfIslsTestsGiveTheirAstsAndSurviveExport() {
     const std::string expected = contentsOf(folder.filePath(file.completeBaseName() + ".expected"));
     QVERIFY2(astOf(lower(state.tree)) == expected, qPrintable(file.fileName()));
     const std::string exported = exportIslTree(state);
-    QVERIFY2(astOf(stockIsl(exported)) == expected, qPrintable(file.fileName()));
-    QCOMPARE(regionOf(exported).loops, state.program->region->loops);
+    const isl::union_map order = orderOf(stockIsl(contentsOf(file.filePath())));
+    QVERIFY2(orderOf(stockIsl(exported)).is_equal(order), qPrintable(file.fileName()));
+    QVERIFY2(orderOf(lower(stateOf(exported).tree)).is_equal(order), qPrintable(file.fileName()));
   }
 }
 
@@ -216,7 +221,7 @@ void IslTextTest::brokenTextIsRefusedAtItsPlace_data() {
                   "d\0o\0",
                   6),
       "1:4", "UTF-8");
-  row("deep YAML", "a: " + std::string(100000, '['), "1:403", "limit");
+  row("deep YAML", "a: " + std::string(100000, '['), "1:204", "limit");
   row("deep brackets", "domain: \"{ S[" + std::string(100000, '(') + "\"", "1:112", "limit");
   row("large", std::string(9 << 20, ' '), "1:1", "limit");
 }

@@ -22,6 +22,20 @@ bool hasKey(const Node& node, const std::string& key) {
          std::ranges::any_of(node.children, [&](const Node& child) { return hasKey(child, key); });
 }
 
+/// The members of "[params] -> [{ ... }, { ... }]", each with the parameters. Nothing for a band
+/// that is written in another way.
+std::vector<std::string> memberTexts(const std::string& band) {
+  const std::size_t first = band.find('{');
+  const std::size_t list = band.rfind('[', first);
+  if (list == std::string::npos || !band.ends_with(']') || band.find('#') != std::string::npos ||
+      skipSpace(band, list + 1) != first || (list > 0 && isNameCharacter(band[list - 1])))
+    return {};
+  std::vector<std::string> members;
+  for (std::size_t begin = first; begin != std::string::npos; begin = band.find('{', begin + 1))
+    members.push_back(band.substr(0, list) + band.substr(begin, band.find('}', begin) + 1 - begin));
+  return members;
+}
+
 class TreeReader {
 public:
   explicit TreeReader(Values& values) : values_(values), source_(values.source()) {}
@@ -35,7 +49,8 @@ public:
     Reach reach{domain};
     if (hasKey(root, "extension"))
       reach.outer = isl::union_map::from_domain(domain);
-    NodeDescription tree = above({NodeType::Domain, toText(domain)}, root, reach);
+    NodeDescription tree =
+        above({NodeType::Domain, values_.text(*root.find("domain"))}, root, reach);
     return {std::move(tree), *all_, context_};
   }
 
@@ -93,18 +108,20 @@ private:
     if (below.depth > maxDimensions)
       source_.fail(schedule.position,
                    fmt::format("loops are nested deeper than the limit of {}", maxDimensions));
+    const std::vector<std::string> texts = memberTexts(values_.text(schedule));
     NodeDescription band{NodeType::Band};
     for (int member = 0; member < size; ++member) {
       const isl::union_pw_aff value = members.at(member);
       checkMember(schedule, value, reach);
-      band.loops.push_back({.value = toText(value), .lines = {line, line}});
+      band.loops.push_back({.value = std::ssize(texts) == size ? texts[member] : toText(value),
+                            .lines = {line, line}});
       if (below.outer)
         below.outer = isl::manage(isl_union_map_flat_range_product(
             below.outer->copy(), isl_union_map_from_union_pw_aff(value.copy())));
     }
     readClaims(node, band);
     if (const Node* options = node.find("options"))
-      band.text = toText(astOptions(*options, reach.depth, size));
+      band.text = astOptions(*options, reach.depth, size);
     return size == 0 ? childOf(node, reach) : above(std::move(band), node, below);
   }
 
@@ -132,7 +149,7 @@ private:
       band.loops[member].coincident = flag(coincident->children[member]);
   }
 
-  isl::union_set astOptions(const Node& node, int depth, int members) {
+  std::string astOptions(const Node& node, int depth, int members) {
     const isl::union_set options = values_.unionSet(node);
     const auto isLoopType = [](const isl::set& set) {
       const std::string name = tupleName(set);
@@ -154,7 +171,7 @@ private:
                         "separate[x] and isolate[[{} outer values] -> [{} values]]",
                         printed(option.space()), depth, members));
     }
-    return options;
+    return values_.text(node);
   }
 
   /// A parameter that only filters mention picks a share of the work, such as a thread's. What some
@@ -185,7 +202,7 @@ private:
 
   NodeDescription filtered(const Node& node, const isl::union_set& filter, Reach reach) {
     reach.instances = reach.instances.intersect(filter);
-    return above({NodeType::Filter, toText(filter)}, node, reach);
+    return above({NodeType::Filter, values_.text(*node.find("filter"))}, node, reach);
   }
 
   NodeDescription loneFilter(const Node& node, const Reach& reach) {
@@ -232,16 +249,18 @@ private:
     const std::string key = isContext ? "context" : "guard";
     checkKeys(source_, node, "a " + key, {key, "child"});
     isl::set values = values_.set(*node.find(key));
-    if (isl_set_is_params(values.get()) == isl_bool_true)
-      values = isl::manage(
-          isl_set_add_dims(isl_set_from_params(values.release()), isl_dim_set, reach.depth));
+    std::string text = values_.text(*node.find(key));
+    if (isl_set_is_params(values.get()) == isl_bool_true) {
+      values = padded(isl::manage(isl_set_from_params(values.release())), reach.depth);
+      text = toText(values);
+    }
     checkOuterValues(*node.find(key), values, reach);
     Reach below = reach;
     if (isContext)
       below.instances = reach.instances.intersect_params(values.params());
     if (atTop_)
       context_ = context_ ? context_->intersect(values.params()) : values.params();
-    return above({isContext ? NodeType::Context : NodeType::Guard, toText(values)}, node, below);
+    return above({isContext ? NodeType::Context : NodeType::Guard, text}, node, below);
   }
 
   void checkOuterValues(const Node& node, const isl::set& values, const Reach& reach) const {

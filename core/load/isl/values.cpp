@@ -7,6 +7,7 @@
 #include <QRegularExpression>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <isl/options.h>
 
 #include <unistd.h>
 
@@ -25,8 +26,10 @@ public:
   Complaints() : lock_(mutex()), original_(stderr) {
     listening = &text_;
     stderr = stream();
+    isl_options_set_on_error(islContext().get(), ISL_ON_ERROR_WARN);
   }
   ~Complaints() {
+    isl_options_set_on_error(islContext().get(), ISL_ON_ERROR_CONTINUE);
     stderr = original_;
     listening = nullptr;
   }
@@ -110,7 +113,7 @@ std::string withReadableNames(const std::string& text) {
   const std::size_t within = lineStart + std::max(match.captured(2).toInt(), 1) - 1;
   std::string cause = match.captured(3).toStdString();
   if (match.hasCaptured(4))
-    cause += ", " + match.captured(4).toStdString();
+    cause += ", " + match.captured(4).trimmed().toStdString();
   if (cause.starts_with("unknown identifier"))
     cause += "; declare a parameter in front, as in [n] -> { ... }";
   source.fail(node.position + std::min(within, node.text.size()),
@@ -133,7 +136,7 @@ void checkDimensions(const Source& source, const Node& node) {
 
 } // namespace
 
-std::string Values::prepare(const Node& node, const std::string& what) {
+std::string Values::text(const Node& node, const std::string& what) const {
   if (node.kind != Node::Kind::Scalar)
     source_.fail(node.position, fmt::format("expected {} in quotes", what));
   std::string text = node.text;
@@ -148,9 +151,9 @@ std::string Values::prepare(const Node& node, const std::string& what) {
 
 template <typename Read>
 auto Values::parse(const Node& node, const std::string& what, Read read) {
-  const std::string text = prepare(node, what);
+  const std::string prepared = text(node, what);
   const Complaints complaints;
-  auto* object = read(islContext().get(), text.c_str());
+  auto* object = read(islContext().get(), prepared.c_str());
   if (!object)
     explain(source_, node, what, complaints.text());
   auto result = isl::manage(object);
@@ -199,7 +202,6 @@ std::string userName(const std::string& name) {
 }
 
 std::optional<isl::map> tryMap(const std::string& text) {
-  const Complaints complaints;
   isl_map* map = isl_map_read_from_str(islContext().get(), withReadableNames(text).c_str());
   return map ? std::optional(isl::manage(map)) : std::nullopt;
 }

@@ -24,13 +24,17 @@ public:
   isl::multi_union_pw_aff functions(const Node& node);
   isl::union_pw_multi_aff contraction(const Node& node);
 
+  /// What isl is given for the node. Descriptions keep this text, since isl's ASTs depend on the
+  /// form of a set, which printing changes.
+  std::string text(const Node& node, const std::string& what = "a set") const;
+
   /// Every parameter that a value has named, in order.
   const std::vector<std::string>& parameters() const { return parameters_; }
 
 private:
   template <typename Read>
   auto parse(const Node& node, const std::string& what, Read read);
-  std::string prepare(const Node& node, const std::string& what);
+
   void noteParameters(const isl::space& space);
 
   const Source& source_;
@@ -42,7 +46,7 @@ std::string islName(const std::string& name);
 /// The inverse.
 std::string userName(const std::string& name);
 
-/// The map that `text` spells, if it does. Prints nothing.
+/// The map that `text` spells, if it does.
 std::optional<isl::map> tryMap(const std::string& text);
 
 /// For the isl objects that toText does not take.
