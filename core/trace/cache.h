@@ -1,0 +1,45 @@
+#pragma once
+
+// A simulated cache: fully associative, least recently used out first. Arrays lie row by row, each
+// at the start of a line. Scalars stay in registers.
+
+#include "core/trace/trace.h"
+
+namespace espalier {
+
+/// The default suits the small sizes of a figure.
+struct CacheShape {
+  long bytes = 512;
+  int lineBytes = 32;
+
+  /// "512 bytes in lines of 32"
+  std::string toString() const;
+};
+
+struct CacheRun {
+  CacheShape shape;
+  long accesses = 0;
+  long misses = 0;
+  std::vector<long> missesByArray;         ///< As in Trace::arrays.
+  std::vector<std::vector<bool>> resident; ///< For each array and cell, at the end.
+};
+
+/// Plays the points whose tick is at most `lastTick`, or all. Takes about a millisecond for a
+/// figure.
+CacheRun simulateCache(const Trace& trace, CacheShape shape, std::optional<int> lastTick = {});
+
+/// Misses of the original order and of another, in caches of several sizes.
+struct CacheComparison {
+  struct Row {
+    CacheShape shape;
+    long before = 0;
+    long after = 0;
+  };
+  std::string note; ///< That it is simulated, and at which sizes.
+  long accessesBefore = 0;
+  long accessesAfter = 0;
+  std::vector<Row> rows; ///< Smallest cache first; none if the input has no accesses.
+  int telling = 0;       ///< The row in which the two differ most.
+};
+
+} // namespace espalier
