@@ -25,5 +25,7 @@ foreach(room model load legality steps emit measure trace figure search export w
   set(below espalier_${room})
 endforeach()
 
+include(measure/embed.cmake)
+
 add_library(espalier_core INTERFACE)
 target_link_libraries(espalier_core INTERFACE ${below})

@@ -23,8 +23,11 @@ struct RunSettings {
   Compiler compiler = Compiler::Clang;
   std::vector<std::string> flags = {"-O3", "-march=native"};
   int threads = 0;    ///< For parallel loops; 0 is one for each core.
-  double seconds = 3; ///< Timing stops after about this long, if the interval is not tight before.
+  double seconds = 2; ///< Timing stops after about this long, if the interval is not tight before.
   bool verifyOnly = false; ///< Compare the results, and time nothing.
+  /// One run that takes this many seconds counts as hung; 0 derives a limit from the amount of
+  /// work.
+  double patience = 0;
 };
 
 /// Times of one version, in seconds.
@@ -63,5 +66,13 @@ struct Measurement {
 
   bool measurable() const { return speedupLow > 1 || speedupHigh < 1; }
 };
+
+std::string toString(Compiler compiler); ///< "clang", "gcc"
+/// "m = 20, n = 1000"
+std::string toString(const Sizes& sizes);
+/// "812 ms"
+std::string formatSeconds(double seconds);
+/// "3.0 times faster (2.9 to 3.1)", or "no measurable difference (0.98 to 1.03)".
+std::string describeSpeedup(const Measurement& measurement);
 
 } // namespace espalier

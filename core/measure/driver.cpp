@@ -1,0 +1,145 @@
+#include "core/measure/driver.h"
+
+#include "core/measure/machine.h"
+
+#include <QElapsedTimer>
+#include <fmt/format.h>
+
+#include <cstring>
+
+namespace espalier {
+namespace {
+
+constexpr double noLimit = 1e9;
+const char* const dataMaker = "the code that makes the input";
+
+std::string describe(const Place& place, const Sizes& sizes, const Footprints& footprints) {
+  const bool fixed = !place.parameter.empty() || place.value;
+  std::string text =
+      fmt::format(" {} {:d} {} {}", static_cast<int>(place.role), fixed,
+                  place.parameter.empty() ? fmt::to_string(place.value.value_or(0))
+                                          : fmt::to_string(sizes.at(place.parameter)),
+                  place.rank);
+  if (place.rank > 0)
+    for (const auto& [first, last] : footprints.boxes.at(place.array))
+      text += fmt::format(" {} {}", first, last);
+  text += fmt::format(" {}", place.steps.size());
+  for (const auto& [pointer, subscripts] : place.steps)
+    text += fmt::format(" {}", subscripts);
+  return text;
+}
+
+} // namespace
+
+void Driver::start() {
+  process_ = std::make_unique<Child>();
+  // Threads that spin after a parallel run would slow the next one down.
+  process_->setVariable("KMP_BLOCKTIME", "2");
+  process_->launch(QString::fromStdString(program_), {});
+  loaded_.clear();
+  ask("glue " + glue_, dataMaker, noLimit);
+}
+
+void Driver::prepare(const std::vector<Place>& places, const Sizes& sizes,
+                     const Footprints& footprints, Flavour flavour, int seed) {
+  sizes_ = sizes;
+  if (!process_)
+    start();
+  std::string layout = fmt::format("layout {:.0f} {}", usableMemory(), places.size());
+  labels_.clear();
+  for (const Place& place : places) {
+    layout += describe(place, sizes, footprints);
+    labels_.push_back(place.label);
+  }
+  ask(layout, dataMaker, noLimit);
+  ask(fmt::format("fill {} {} {}", static_cast<int>(flavour), seed, footprints.indexLimit),
+      dataMaker, noLimit);
+}
+
+RunTime Driver::run(const Version& version, int threads, long repeats, double limit) {
+  if (loaded_ != version.library)
+    ask("load " + version.library, version.name, std::max(limit, 10.0));
+  loaded_ = version.library;
+  const QStringList reply = ask(fmt::format("run {} {}", threads, repeats), version.name, limit);
+  // No clock resolves less, and ratios must stay finite.
+  constexpr double tick = 1e-9;
+  return {std::max(reply.at(1).toDouble(), tick), std::max(reply.at(2).toDouble(), tick)};
+}
+
+Census Driver::keep() {
+  const QStringList reply = ask("keep", "the original code", noLimit);
+  if (reply.front() == "stray") {
+    process_.reset();
+    throw Crashed("the original code " + outOfBounds(reply.at(1)));
+  }
+  return {reply.at(1).toLong(), reply.at(2).toLong(), reply.at(3).toLong()};
+}
+
+std::optional<std::string> Driver::compare(double tolerance) {
+  const QStringList reply =
+      ask(fmt::format("compare {}", tolerance), "the transformed code", noLimit);
+  if (reply.front() == "ok")
+    return {};
+  if (reply.front() == "stray") {
+    // It may have damaged more than was seen.
+    process_.reset();
+    return "the transformed code " + outOfBounds(reply.at(1));
+  }
+  std::string element = labels_.at(reply.at(1).toInt());
+  for (const QString& subscript : reply.mid(4))
+    element += '[' + subscript.toStdString() + ']';
+  return fmt::format("{} is {} after the original code, but {} after the transformed code{}",
+                     element, reply.at(2).toStdString(), reply.at(3).toStdString(),
+                     atSizes(sizes_));
+}
+
+QStringList Driver::ask(const std::string& command, const std::string& subject, double limit) {
+  QElapsedTimer clock;
+  clock.start();
+  process_->write(QByteArray::fromStdString(command + '\n'));
+  while (!process_->canReadLine()) {
+    if (process_->state() == QProcess::NotRunning)
+      reportDeath(subject);
+    if (cancel_.requested() || static_cast<double>(clock.elapsed()) > 1000 * limit) {
+      process_.reset();
+      cancel_.throwIfRequested();
+      throw Hung(fmt::format("{} was stopped after {}{}: it hangs, or is far too slow", subject,
+                             formatSeconds(limit), atSizes(sizes_)));
+    }
+    process_->waitForReadyRead(pollMilliseconds);
+  }
+  QStringList reply = QString::fromUtf8(process_->readLine()).trimmed().split(' ');
+  if (reply.front() != "memory" && reply.front() != "layout" && reply.front() != "link")
+    return reply;
+  process_->waitForFinished();
+  const std::string cause = process_->readAllStandardError().toStdString();
+  process_.reset();
+  if (reply.front() == "memory")
+    throw Error(fmt::format("cannot run{}: the data does not fit in memory. Choose smaller sizes",
+                            atSizes(sizes_)));
+  if (reply.front() == "layout")
+    throw RunError("cannot lay out the arrays of this region in memory");
+  throw RunError(fmt::format("{} does not link: {}", subject, cause.substr(cause.find(": ") + 2)));
+}
+
+void Driver::reportDeath(const std::string& subject) {
+  const int code = process_->exitCode();
+  const std::string how = process_->exitStatus() == QProcess::CrashExit
+                              ? fmt::format("crashed ({})", strsignal(code))
+                              : fmt::format("ended the process with status {}", code);
+  process_.reset();
+  throw Crashed(fmt::format("{} {}{}", subject, how, atSizes(sizes_)));
+}
+
+std::string Driver::outOfBounds(const QString& place) const {
+  const int index = place.toInt();
+  return fmt::format("writes outside {}{}",
+                     index < 0 ? "its variables" : "the bounds of " + labels_.at(index),
+                     atSizes(sizes_));
+}
+
+std::string atSizes(const Sizes& sizes) {
+  return sizes.empty() ? "" : " at " + toString(sizes);
+}
+
+} // namespace espalier

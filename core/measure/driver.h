@@ -1,0 +1,84 @@
+#pragma once
+
+// Talks to the program of runtime/driver.c.
+
+#include "core/measure/child.h"
+#include "core/measure/places.h"
+#include "core/measure/workload.h"
+#include "core/model/cancel.h"
+
+namespace espalier {
+
+/// Kinds of random data, in the order in which they are tried.
+enum class Flavour {
+  Signed,
+  Positive,
+  Dominant, ///< Matrices are symmetric, with a diagonal that outweighs the rest of its row.
+  Small,    ///< Positive, and each row sums to less than one.
+};
+
+/// A version of the region, built as a library.
+struct Version {
+  std::string name; ///< "the original code"
+  std::string library;
+};
+
+/// The driver's process ended. The next call of Driver::prepare starts another.
+class Crashed : public RunError {
+public:
+  using RunError::RunError;
+};
+
+/// A run passed its time limit, and was stopped.
+class Hung : public RunError {
+public:
+  using RunError::RunError;
+};
+
+struct RunTime {
+  double wall = 0;
+  double cpu = 0; ///< Of the calling thread alone.
+};
+
+/// The results of a run, by element.
+struct Census {
+  long changed = 0;
+  long nonFinite = 0; ///< Among those changed, like the next.
+  long subnormal = 0;
+};
+
+class Driver {
+public:
+  Driver(std::string program, std::string glue, Cancel cancel)
+      : program_(std::move(program)), glue_(std::move(glue)), cancel_(std::move(cancel)) {}
+
+  /// Allocates the places and makes the input.
+  void prepare(const std::vector<Place>& places, const Sizes& sizes, const Footprints& footprints,
+               Flavour flavour, int seed);
+  /// The mean of `repeats` runs, each on the input as it was before `keep`.
+  RunTime run(const Version& version, int threads, long repeats, double limit);
+  /// Takes the last run's results as the expected ones. Throws Crashed if it wrote out of bounds.
+  Census keep();
+  /// The first way in which the last run's results are not the expected ones.
+  std::optional<std::string> compare(double tolerance);
+
+private:
+  void start();
+  /// The words of the reply. `subject` is who gets the blame for a crash.
+  QStringList ask(const std::string& command, const std::string& subject, double limit);
+  [[noreturn]] void reportDeath(const std::string& subject);
+  std::string outOfBounds(const QString& place) const;
+
+  std::string program_;
+  std::string glue_;
+  Cancel cancel_;
+  std::unique_ptr<Child> process_;
+  std::string loaded_;
+  std::vector<std::string> labels_;
+  Sizes sizes_;
+};
+
+/// " at n = 5", or nothing for a region without parameters.
+std::string atSizes(const Sizes& sizes);
+
+} // namespace espalier

@@ -1,0 +1,11 @@
+# The driver is compiled where it runs, so its sources go into the library as text.
+file(GLOB runtime_files CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/runtime/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${runtime_files})
+set(RUNTIME_ENTRIES "")
+foreach(path ${runtime_files})
+  cmake_path(GET path FILENAME name)
+  file(READ ${path} text)
+  string(APPEND RUNTIME_ENTRIES "{\"${name}\", R\"runtime(${text})runtime\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/measure_runtime.inc CONTENT "@RUNTIME_ENTRIES@" @ONLY)
+target_include_directories(espalier_measure PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -1,0 +1,43 @@
+#include "core/measure/measurement.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace espalier {
+
+std::string toString(Compiler compiler) {
+  return compiler == Compiler::Clang ? "clang" : "gcc";
+}
+
+std::string toString(const Sizes& sizes) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : sizes)
+    parts.push_back(fmt::format("{} = {}", name, value));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string formatSeconds(double seconds) {
+  for (const char* unit : {"s", "ms", "µs"}) {
+    if (seconds >= 0.9995)
+      return fmt::format("{:.{}f} {}", seconds,
+                         seconds < 9.995   ? 2
+                         : seconds < 99.95 ? 1
+                                           : 0,
+                         unit);
+    seconds *= 1000;
+  }
+  return fmt::format("{:.0f} ns", seconds);
+}
+
+std::string describeSpeedup(const Measurement& measurement) {
+  const double low = measurement.speedupLow;
+  const double high = measurement.speedupHigh;
+  if (!measurement.measurable())
+    return fmt::format("no measurable difference ({:.2f} to {:.2f})", low, high);
+  if (low > 1)
+    return fmt::format("{:.2f} times faster ({:.2f} to {:.2f})", measurement.speedup, low, high);
+  return fmt::format("{:.2f} times slower ({:.2f} to {:.2f})", 1 / measurement.speedup, 1 / high,
+                     1 / low);
+}
+
+} // namespace espalier

@@ -1,0 +1,158 @@
+/* Reads one command a line from standard input, and answers each with one line.
+
+     glue PATH                            loads the region's glue
+     load PATH                            loads the version that `run` calls; again, selects it
+     layout BYTES COUNT PLACE...          allocates; a PLACE is ROLE FIXED VALUE, then RANK and as
+                                          many FIRST LAST, then STEPS and as many SUBSCRIPTS
+     fill FLAVOUR SEED INDEX_LIMIT        makes the input
+     run THREADS REPEATS                  -> ok WALL CPU, in seconds for one run on fresh input
+     keep                                 -> ok CHANGED NON_FINITE SUBNORMAL, or stray PLACE
+     compare TOLERANCE                    -> ok, stray PLACE, or differs PLACE EXPECTED FOUND AT...
+*/
+#include "runtime.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static FILE *commands, *replies;
+static struct memory memory;
+static const struct espalier_glue *glue;
+static void (*version)(void **variables);
+static void (*set_threads)(int count);
+
+_Noreturn void give_up(const char *reply) {
+  fprintf(replies, "%s\n", reply);
+  fflush(replies);
+  _exit(1);
+}
+
+static long integer(char **text) { return strtol(*text, text, 10); }
+
+static void *open_library(const char *path) {
+  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  if (!library) {
+    fputs(dlerror(), stderr);
+    give_up("link");
+  }
+  return library;
+}
+
+static void load_glue(char *path) { glue = dlsym(open_library(path), "espalier_glue"); }
+
+static void load(char *path) {
+  void *library = open_library(path);
+  *(void **)&version = dlsym(library, "espalier_call");
+  *(void **)&set_threads = dlsym(library, "omp_set_num_threads");
+}
+
+static void layout(char *text) {
+  release(&memory);
+  memory.budget = integer(&text);
+  memory.place_count = (int)integer(&text);
+  memory.places = checked(calloc(memory.place_count + 1, sizeof *memory.places));
+  for (int index = 0; index < memory.place_count; index++) {
+    struct place *place = &memory.places[index];
+    place->code = glue->espalier_places[index];
+    place->role = (enum role)integer(&text);
+    place->fixed = integer(&text);
+    place->value = strtold(text, &text);
+    if ((place->rank = (int)integer(&text)) > max_rank)
+      give_up("layout");
+    for (int d = 0; d < place->rank; d++) {
+      place->first[d] = integer(&text);
+      place->last[d] = integer(&text);
+    }
+    if ((place->steps = (int)integer(&text)) > max_steps)
+      give_up("layout");
+    for (int step = 0; step < place->steps; step++)
+      place->subscripts[step] = (int)integer(&text);
+  }
+  allocate(&memory, glue);
+}
+
+static void make_input(char *text) {
+  const enum flavour flavour = (enum flavour)integer(&text);
+  const long seed = integer(&text);
+  fill(&memory, flavour, seed, integer(&text));
+}
+
+static double now(clockid_t clock) {
+  struct timespec time;
+  clock_gettime(clock, &time);
+  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static void run(char *text) {
+  const long threads = integer(&text), repeats = integer(&text);
+  if (set_threads)
+    set_threads((int)threads);
+  double wall = 0, cpu = 0;
+  for (long repeat = 0; repeat < repeats; repeat++) {
+    restore(&memory);
+    cpu -= now(CLOCK_THREAD_CPUTIME_ID);
+    const double start = now(CLOCK_MONOTONIC);
+    version(memory.variables);
+    wall += now(CLOCK_MONOTONIC) - start;
+    cpu += now(CLOCK_THREAD_CPUTIME_ID);
+  }
+  fprintf(replies, "ok %.9g %.9g", wall / (double)repeats, cpu / (double)repeats);
+}
+
+static void keep_results(char *text) {
+  (void)text;
+  const struct block *stray = overrun(&memory);
+  if (stray) {
+    fprintf(replies, "stray %d", stray->place);
+    return;
+  }
+  const struct census census = keep(&memory);
+  fprintf(replies, "ok %ld %ld %ld", census.changed, census.non_finite, census.subnormal);
+}
+
+static void compare(char *text) {
+  struct difference difference;
+  if (!differs(&memory, strtod(text, NULL), &difference)) {
+    fputs("ok", replies);
+  } else if (difference.stray) {
+    fprintf(replies, "stray %d", difference.place);
+  } else {
+    fprintf(replies, "differs %d %s %s", difference.place, difference.expected, difference.found);
+    for (int d = 0; d < memory.places[difference.place].rank; d++)
+      fprintf(replies, " %ld", difference.at[d]);
+  }
+}
+
+static const struct {
+  const char *word;
+  void (*perform)(char *arguments);
+  const char *reply; /* Unless it writes its own. */
+} table[] = {{"glue ", load_glue, "ok"}, {"load ", load, "ok"}, {"layout ", layout, "ok"},
+             {"fill ", make_input, "ok"}, {"run ", run, ""},     {"keep", keep_results, ""},
+             {"compare ", compare, ""}};
+
+int main(void) {
+  /* The user's code may use the standard streams. */
+  commands = fdopen(dup(STDIN_FILENO), "r");
+  replies = fdopen(dup(STDOUT_FILENO), "w");
+  if (!commands || !replies || !freopen("/dev/null", "r", stdin) ||
+      !freopen("/dev/null", "w", stdout))
+    return 1;
+
+  char *line = NULL;
+  size_t room = 0;
+  while (getline(&line, &room, commands) > 0) {
+    line[strcspn(line, "\n")] = '\0';
+    for (size_t entry = 0; entry < sizeof table / sizeof *table; entry++)
+      if (strncmp(line, table[entry].word, strlen(table[entry].word)) == 0) {
+        table[entry].perform(line + strlen(table[entry].word));
+        fputs(table[entry].reply, replies);
+      }
+    fputc('\n', replies);
+    fflush(replies);
+  }
+  _exit(0);
+}

@@ -1,0 +1,289 @@
+#include "core/measure/sizer.h"
+
+#include "core/emit/reach.h"
+#include "core/model/error.h"
+#include "core/model/isl_context.h"
+#include "core/model/isl_tools.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <isl/ilp.h>
+#include <isl/set.h>
+
+#include <cmath>
+
+namespace espalier {
+namespace {
+
+/// Chosen sizes stop here: more data would take longer to make than to process.
+constexpr double moderateBytes = 200e6;
+constexpr double awkwardInstances = 2e7;
+constexpr long largestScale = 1L << 30;
+
+using Conditions = std::vector<std::pair<isl::set, std::string>>;
+
+/// The parameter values at which no access that surely happens passes the array's declared ends.
+isl::set withinBounds(const Program& program, const Array& array) {
+  isl::set values = anyParameters();
+  for (const Statement& statement : program.statements)
+    for (const Access& access : statement.accesses) {
+      if (access.array != array.name || !access.exact || access.conditional)
+        continue;
+      const isl::set elements = access.relation.range();
+      values = values.subtract(
+          elements.subtract(declaredElements(array, elements.space(), 0, 0)).params());
+    }
+  return values.coalesce();
+}
+
+Conditions conditionsOn(const Program& original, const Program& assumed) {
+  Conditions conditions;
+  for (const Assumption& assumption : assumed.assumptions)
+    if (assumption.condition)
+      conditions.emplace_back(*assumption.condition, "it breaks an assumption: " + assumption.text);
+  conditions.emplace_back(assumed.context, "the loops cannot be reached with it");
+  const isl::set working = parameterValues(original.reference.as<Domain>()->instances);
+  for (const Array& array : original.arrays) {
+    if (array.rank() == 0 || !array.extents.front())
+      continue;
+    // C lets a parameter's first extent be wrong. If it always is, the accesses tell the size.
+    const isl::set values = withinBounds(original, array);
+    if (!values.intersect(working).intersect(assumed.context).is_empty())
+      conditions.emplace_back(
+          values, fmt::format("the loops would pass the declared end of {}", array.label));
+  }
+  for (const Array& array : original.arrays)
+    for (const auto& extent : array.extents)
+      if (extent)
+        conditions.emplace_back(isl::manage(isl_pw_aff_nonneg_set(extent->copy())).params(),
+                                fmt::format("{} would have a negative size", array.label));
+  return conditions;
+}
+
+/// The values that fit a C type.
+std::pair<long, long> rangeOf(const std::string& type) {
+  const auto has = [&](const char* word) { return type.find(word) != std::string::npos; };
+  const int bits = has("long") ? 62 : has("short") ? 15 : has("char") ? 7 : 31;
+  if (has("ool"))
+    return {0, 1};
+  return has("unsigned") ? std::pair(0L, (1L << std::min(bits + 1, 62)) - 1)
+                         : std::pair(-(1L << bits), (1L << bits) - 1);
+}
+
+isl::set atLeast(const isl::set& points, size_t position, long value) {
+  return isl::manage(
+      isl_set_lower_bound_val(points.copy(), isl_dim_set, position, toVal(value).release()));
+}
+
+isl::set atMost(const isl::set& points, size_t position, long value) {
+  return isl::manage(
+      isl_set_upper_bound_val(points.copy(), isl_dim_set, position, toVal(value).release()));
+}
+
+isl::set with(const isl::set& points, size_t position, long value) {
+  return atMost(atLeast(points, position, value), position, value);
+}
+
+/// Fixes one coordinate at the first value from `target` on, or else at the last before it.
+long settle(isl::set& points, size_t position, long target) {
+  const auto dimension = static_cast<int>(position);
+  const isl::set above = atLeast(points, position, target);
+  const long value =
+      toLong(above.is_empty() ? points.dim_max_val(dimension) : above.dim_min_val(dimension));
+  points = with(points, position, value);
+  return value;
+}
+
+std::vector<long> closest(isl::set points, std::vector<long> targets) {
+  for (size_t at = 0; at < targets.size(); ++at)
+    targets[at] = settle(points, at, targets[at]);
+  return targets;
+}
+
+isl::set narrowed(const isl::set& points, const isl::set& preferred) {
+  const isl::set both = points.intersect(preferred);
+  return both.is_empty() ? points : both.coalesce();
+}
+
+/// Two significant digits, and no multiple of 64, at which rows compete for the same cache sets.
+long rounded(double scale) {
+  const double unit = std::pow(10, std::max(0.0, std::floor(std::log10(scale)) - 1));
+  const long value = std::lround(std::round(scale / unit) * unit);
+  return value % 64 == 0 && value < 100'000 ? value + std::lround(unit) : value;
+}
+
+std::vector<long> primesAbove(long floor, size_t count) {
+  std::vector<long> primes;
+  for (long number = floor + 1; primes.size() < count; ++number) {
+    long divisor = 2;
+    while (divisor * divisor <= number && number % divisor != 0)
+      ++divisor;
+    if (divisor * divisor > number)
+      primes.push_back(number);
+  }
+  return primes;
+}
+
+std::vector<long> reversed(std::vector<long> values) {
+  std::ranges::reverse(values);
+  return values;
+}
+
+} // namespace
+
+Sizer::Sizer(const std::shared_ptr<const Program>& original, const Program& assumed,
+             const Sizes& given)
+    : parameters_(original->region->parameters), workload_(original), set_(parameters_.size()) {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : parameters_)
+    names.push_back(parameter.name);
+  for (const auto& [name, value] : given)
+    if (std::ranges::count(names, name) == 0)
+      throw Error(fmt::format("there is no parameter {}; {}", name,
+                              names.empty()
+                                  ? "this region has none"
+                                  : fmt::format("there are: {}", fmt::join(names, ", "))));
+  findValid(conditionsOn(*original, assumed), given);
+
+  busy_ = valid_;
+  for (const Statement& statement : original->statements)
+    busy_ = narrowed(busy_, asPoints(statement.domain.params()));
+  for (size_t at = 0; at < parameters_.size(); ++at)
+    if (const auto value = parameters_[at].value;
+        value && !set_[at] && !with(timed_, at, *value).is_empty()) {
+      timed_ = with(timed_, at, *value);
+      set_[at] = true;
+    }
+  timed_ = narrowed(timed_, busy_);
+  findEffects();
+}
+
+void Sizer::findValid(const Conditions& conditions, const Sizes& given) {
+  valid_ = timed_ = asPoints(anyParameters());
+  const auto require = [&](const isl::set& points, const std::string& otherwise) {
+    valid_ = valid_.intersect(points).coalesce();
+    timed_ = timed_.intersect(points).coalesce();
+    if (timed_.is_empty())
+      throw Error(fmt::format("cannot run with {}: {}",
+                              given.empty() ? "any size" : toString(given), otherwise));
+  };
+  for (size_t at = 0; at < parameters_.size(); ++at) {
+    const Parameter& parameter = parameters_[at];
+    set_[at] = given.contains(parameter.name);
+    if (set_[at])
+      timed_ = with(timed_, at, given.at(parameter.name));
+    const auto [least, most] = rangeOf(parameter.type);
+    require(atMost(atLeast(valid_, at, least), at, most),
+            fmt::format("{} is of type {}", parameter.name, parameter.type));
+  }
+  for (const auto& [values, otherwise] : conditions)
+    require(asPoints(values), otherwise);
+}
+
+void Sizer::findEffects() {
+  constexpr long usual = 64;
+  const std::vector<long> base(parameters_.size(), usual);
+  const double count = workload_.instances(named(base));
+  for (size_t at = 0; at < parameters_.size(); ++at) {
+    std::vector<long> smaller = base;
+    smaller[at] = usual / 8;
+    std::vector<long> larger = base;
+    larger[at] = usual * 8;
+    const double below = workload_.instances(named(smaller));
+    const bool matters = below != count || workload_.instances(named(larger)) != count;
+    effects_.push_back(!matters ? Effect::None : below > count ? Effect::Shrinks : Effect::Grows);
+  }
+}
+
+isl::set Sizer::asPoints(const isl::set& values) const {
+  isl::id_list ids(islContext(), static_cast<int>(parameters_.size()));
+  for (const Parameter& parameter : parameters_)
+    ids = ids.add(isl::manage(isl_id_alloc(islContext().get(), parameter.name.c_str(), nullptr)));
+  const isl::space space = isl::space::unit(islContext()).add_unnamed_tuple(parameters_.size());
+  return values.unbind_params(isl::multi_id(space, ids)).project_out_all_params();
+}
+
+Sizes Sizer::named(const std::vector<long>& values) const {
+  Sizes sizes;
+  for (size_t at = 0; at < values.size(); ++at)
+    sizes[parameters_[at].name] = values[at];
+  return sizes;
+}
+
+bool Sizer::adjustable() const {
+  for (size_t at = 0; at < parameters_.size(); ++at)
+    if (!set_[at] && effects_[at] == Effect::Grows)
+      return true;
+  return false;
+}
+
+Sizes Sizer::atScale(long scale) const {
+  // The loops' bounds are settled first. Offsets and strides then follow the largest of them.
+  isl::set points = timed_;
+  long largest = 1;
+  for (size_t at = 0; at < effects_.size(); ++at)
+    if (effects_[at] == Effect::Grows)
+      largest = std::max(largest, settle(points, at, scale));
+  std::vector<long> targets;
+  for (const Effect effect : effects_)
+    targets.push_back(effect == Effect::Shrinks ? std::max(largest / 8, 1L) : largest);
+  return named(closest(points, targets));
+}
+
+long Sizer::scaleFor(double instances) const {
+  constexpr long factor = 4;
+  double before = 0;
+  for (long scale = factor; adjustable(); scale *= factor) {
+    const Sizes sizes = atScale(scale);
+    const double load = std::max(workload_.instances(sizes) / instances,
+                                 workload_.footprints(sizes).bytes / moderateBytes);
+    if (load >= 1 && before > 0) // Both grow as a power of the scale.
+      return rounded(static_cast<double>(scale) *
+                     std::pow(factor, -std::log(load) / std::log(load / before)));
+    if (load >= 1 || scale >= largestScale || (load == before && scale > 1000))
+      return rounded(static_cast<double>(scale));
+    before = load;
+  }
+  return 1;
+}
+
+std::vector<Sizes> Sizer::awkward(long tile) const {
+  constexpr size_t varied = 8;
+  const size_t count = parameters_.size();
+  const std::vector<long> small = primesAbove(4, count);
+  std::vector<std::vector<long>> lists;
+  for (const long value : {0, 1, 2})
+    lists.push_back(closest(valid_, std::vector(count, value)));
+  for (size_t at = 0; at < std::min(count, varied); ++at)
+    for (const long value : {0, 1, effects_[at] == Effect::Grows ? 1 : -2}) {
+      std::vector<long> targets = small;
+      targets[at] = value;
+      lists.push_back(closest(narrowed(valid_, with(valid_, at, value)), targets));
+    }
+  tile = std::max(tile, 16L);
+  for (std::vector<long> targets :
+       {small, reversed(small), primesAbove(tile, count), reversed(primesAbove(2 * tile, count))}) {
+    lists.push_back(closest(busy_, targets));
+    // Again with offsets that are shorter than the loops.
+    for (size_t at = 0; at < count; ++at)
+      targets[at] = effects_[at] == Effect::Grows ? targets[at] : 3;
+    lists.push_back(closest(busy_, targets));
+  }
+
+  std::vector<Sizes> result;
+  for (const std::vector<long>& values : lists)
+    if (const Sizes sizes = named(values); std::ranges::count(result, sizes) == 0 &&
+                                           workload_.instances(sizes) <= awkwardInstances &&
+                                           workload_.footprints(sizes).bytes <= moderateBytes)
+      result.push_back(sizes);
+  return result;
+}
+
+Sizes Sizer::nearest(const Sizes& wanted) const {
+  std::vector<long> targets;
+  for (const Parameter& parameter : parameters_)
+    targets.push_back(wanted.contains(parameter.name) ? wanted.at(parameter.name) : 1);
+  return named(closest(valid_, targets));
+}
+
+} // namespace espalier

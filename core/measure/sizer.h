@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/measure/workload.h"
+
+namespace espalier {
+
+/// Chooses values for a region's parameters. All that it gives satisfy the assumptions, and keep
+/// the accesses within the arrays' declared bounds.
+class Sizer {
+public:
+  /// `assumed` is the program after the steps, which may have added assumptions. `given` are the
+  /// user's values. Throws Error if those name no parameter, or break an assumption or a bound.
+  Sizer(const std::shared_ptr<const Program>& original, const Program& assumed, const Sizes& given);
+
+  const Workload& workload() const { return workload_; }
+
+  /// Whether the amount of work is left to choose, by neither the user nor the file.
+  bool adjustable() const;
+  /// The sizes to time: those that are set, and about `scale` for the others.
+  Sizes atScale(long scale) const;
+  /// The scale with about this many instances, or the largest that keeps the data moderate.
+  long scaleFor(double instances) const;
+
+  /// Sizes at which generated code tends to go wrong, smallest first: 0, 1, unequal ones, and some
+  /// that span several tiles of size `tile` and are no multiple of it.
+  std::vector<Sizes> awkward(long tile) const;
+  /// The valid sizes closest to these.
+  Sizes nearest(const Sizes& wanted) const;
+
+private:
+  /// What a larger value of a parameter does to the number of instances.
+  enum class Effect { Grows, Shrinks, None };
+
+  isl::set asPoints(const isl::set& values) const;
+  Sizes named(const std::vector<long>& values) const;
+  void findValid(const std::vector<std::pair<isl::set, std::string>>& conditions,
+                 const Sizes& given);
+  void findEffects();
+
+  std::vector<Parameter> parameters_;
+  Workload workload_;
+  std::vector<Effect> effects_;
+  std::vector<bool> set_; ///< By the user or the file.
+  // Sets of points, with a dimension for each parameter:
+  isl::set valid_;
+  isl::set busy_;  ///< Valid, and as many statements run as can.
+  isl::set timed_; ///< Valid, with the values that are set; busy if those allow it.
+};
+
+} // namespace espalier

@@ -1,0 +1,114 @@
+#include "core/measure/workload.h"
+
+#include "core/emit/reach.h"
+#include "core/measure/counting.h"
+#include "core/model/isl_tools.h"
+
+#include <isl/aff.h>
+#include <isl/ilp.h>
+#include <isl/set.h>
+
+namespace espalier {
+namespace {
+
+isl::set at(isl::set set, const Sizes& sizes) {
+  for (const auto& [name, value] : sizes)
+    if (const int position = isl_set_find_dim_by_name(set.get(), isl_dim_param, name.c_str());
+        position >= 0)
+      set = isl::manage(
+          isl_set_fix_val(set.release(), isl_dim_param, position, toVal(value).release()));
+  return set.project_out_all_params();
+}
+
+std::optional<long> finite(isl_val* value) {
+  const isl::val owned = isl::manage(value);
+  return owned.is_int() ? std::optional(toLong(owned)) : std::nullopt;
+}
+
+std::optional<long> extentAt(const Array& array, int dimension, const Sizes& sizes) {
+  const auto& extent = array.extents[dimension];
+  if (!extent)
+    return {};
+  return finite(isl_set_dim_max_val(
+      at(isl::manage(isl_set_from_pw_aff(extent->copy())), sizes).release(), 0));
+}
+
+double elementBytes(const std::string& type) {
+  const auto has = [&](const char* word) { return type.find(word) != std::string::npos; };
+  const int real = has("long double")             ? 16
+                   : has("double") || has("long") ? 8
+                   : has("short")                 ? 2
+                   : has("char") || has("ool")    ? 1
+                                                  : 4;
+  return has("omplex") ? 2 * real : real;
+}
+
+std::vector<bool> dataDependentSubscripts(const Program& program, const Array& array) {
+  std::vector<bool> byData(array.rank());
+  for (const Statement& statement : program.statements)
+    for (const Access& access : statement.accesses)
+      for (int dimension = 0; access.array == array.name && dimension < array.rank(); ++dimension)
+        if (!access.exact && !outputDimension(access.relation, dimension).is_single_valued())
+          byData[dimension] = true;
+  return byData;
+}
+
+} // namespace
+
+Workload::Workload(std::shared_ptr<const Program> program) : program_(std::move(program)) {
+  for (const Array& array : program_->arrays)
+    if (array.rank() > 0 && !array.variable.empty())
+      arrays_.push_back(
+          {&array, reach(*program_, array).coalesce(), dataDependentSubscripts(*program_, array)});
+}
+
+double Workload::instances(const Sizes& sizes) const {
+  double count = 0;
+  for (const Statement& statement : program_->statements)
+    count += countPoints(at(statement.domain, sizes), 2);
+  return count;
+}
+
+double Workload::flops(const Sizes& sizes) const {
+  double count = 0;
+  for (const Statement& statement : program_->statements)
+    if (statement.flops > 0)
+      count += statement.flops * countPoints(at(statement.domain, sizes), 12);
+  return count;
+}
+
+Footprints Workload::footprints(const Sizes& sizes) const {
+  // An array of unknown size is taken to be as long as the loops are. It gets room to spare, for
+  // subscripts that are computed from the data.
+  constexpr long spare = 4096;
+  long longest = 4;
+  for (const auto& [name, value] : sizes)
+    longest = std::max(longest, value);
+
+  Footprints result;
+  for (const auto& [array, reached, byData] : arrays_) {
+    const isl::set elements = at(reached, sizes);
+    Box& box = result.boxes[array->name] = Box(array->rank(), {0, -1});
+    if (elements.is_empty())
+      continue;
+    double bytes = elementBytes(array->type);
+    for (int dimension = 0; dimension < array->rank(); ++dimension) {
+      const auto first = finite(isl_set_dim_min_val(elements.copy(), dimension));
+      const auto last = finite(isl_set_dim_max_val(elements.copy(), dimension));
+      box[dimension] = {first.value_or(0),
+                        last.value_or(longest + (array->rank() == 1 ? spare : 0))};
+      if (byData[dimension]) {
+        const long limit = std::max(last ? *last + 1 : longest, 1L);
+        result.indexLimit = result.indexLimit > 0 ? std::min(result.indexLimit, limit) : limit;
+      }
+      const double used = static_cast<double>(box[dimension].second) -
+                          static_cast<double>(box[dimension].first) + 1;
+      const auto declared = dimension > 0 ? extentAt(*array, dimension, sizes) : std::nullopt;
+      bytes *= declared ? static_cast<double>(*declared) : used;
+    }
+    result.bytes += bytes;
+  }
+  return result;
+}
+
+} // namespace espalier
