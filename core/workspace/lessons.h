@@ -2,6 +2,7 @@
 
 // Lessons: a kernel, and tasks whose goals the engine checks. docs/lessons.md has the file format.
 
+#include "core/measure/measurement.h"
 #include "core/workspace/engine.h"
 
 namespace espalier {
