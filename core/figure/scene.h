@@ -108,6 +108,9 @@ struct Scene {
   void fit();
 };
 
+/// The text on one line, cut to so many letters.
+std::string shortened(const std::string& text, int letters);
+
 /// An <svg> element, which is a whole file too. Text stays text.
 std::string toSvg(const Scene& scene, bool dark = false);
 

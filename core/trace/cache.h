@@ -12,7 +12,7 @@ struct CacheShape {
   long bytes = 512;
   int lineBytes = 32;
 
-  /// "512 bytes in lines of 32"
+  /// "16 KB in lines of 64 bytes"
   std::string toString() const;
 };
 

@@ -78,6 +78,7 @@ struct StaleRead {
 struct TraceRequest {
   Sizes sizes; ///< Parameters without one get a small value that shows the tiles and the witness.
   long mostPoints = 10000;
+  bool largest = false; ///< Parameters without a size get as large a one as fits.
 };
 
 struct Trace {

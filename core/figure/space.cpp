@@ -1,0 +1,356 @@
+#include "core/figure/space.h"
+
+#include "core/figure/axes.h"
+#include "core/figure/legend.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <set>
+
+namespace espalier {
+namespace {
+
+constexpr Position origin{78, 58}; ///< Of the grid's corner.
+constexpr int mostInLegend = 12;
+
+/// Where the values of one axis stand. Points that lack the axis stand in a slot before the others.
+class Ruler {
+public:
+  void note(std::optional<long> value) {
+    if (value)
+      values_.insert(*value);
+    else
+      gutter_ = true;
+  }
+
+  /// After all values are noted.
+  void settle() {
+    for (const long value : values_)
+      stride_ = std::gcd(stride_, value - *values_.begin());
+    stride_ = std::max(stride_, 1L);
+  }
+
+  double slot(std::optional<long> value) const {
+    const long steps = value ? (*value - *values_.begin()) / stride_ : 0;
+    return static_cast<double>(steps) + (value && gutter_ ? 1.3 : 0);
+  }
+  double slots() const { return values_.empty() ? 1 : slot(*values_.rbegin()) + 1; }
+  const std::set<long>& values() const { return values_; }
+
+private:
+  std::set<long> values_;
+  long stride_ = 0;
+  bool gutter_ = false;
+};
+
+std::vector<Position> convexHull(std::vector<Position> points) {
+  std::ranges::sort(points, {}, [](Position point) { return std::pair(point.x, point.y); });
+  std::vector<Position> hull;
+  for (int half = 0; half < 2; ++half) {
+    const std::size_t base = hull.size();
+    for (const Position next : points) {
+      while (hull.size() >= base + 2) {
+        const Position last = hull.back();
+        const Position before = hull[hull.size() - 2];
+        if ((last.x - before.x) * (next.y - before.y) - (last.y - before.y) * (next.x - before.x) >
+            1e-6)
+          break;
+        hull.pop_back();
+      }
+      hull.push_back(next);
+    }
+    hull.pop_back();
+    std::ranges::reverse(points);
+  }
+  return hull;
+}
+
+Dot dotFor(int statement) {
+  return {.form = static_cast<Dot::Form>(statement % 4), .paint = {Role::Statement, statement}};
+}
+
+Arrow arrowFor(DependenceKind kind, bool broken, bool witness) {
+  return {.paint =
+              broken ? Paint{Role::Broken, 0, witness ? 1 : 0.75} : Paint{Role::Dependence, 0, 0.8},
+          .width = witness  ? 3.2
+                   : broken ? 1.7
+                            : 0.9,
+          .dashed = kind != DependenceKind::Flow && !witness};
+}
+
+class SpaceDrawer {
+public:
+  SpaceDrawer(const Trace& trace, const SpaceView& view)
+      : trace_(trace), view_(view), places_(trace.points.size()) {}
+
+  Scene draw() {
+    scene_.title = fmt::format("Iteration space in {} coordinates",
+                               view_.transformed ? "transformed" : "original");
+    select();
+    place();
+    drawRulers();
+    drawTiles();
+    if (view_.order)
+      drawOrder();
+    drawArrows();
+    if (view_.captions)
+      drawLegend();
+    scene_.fit();
+    return std::move(scene_);
+  }
+
+private:
+  struct Shown {
+    int point = 0;
+    std::optional<long> x;
+    std::optional<long> y;
+  };
+
+  void select() {
+    const Coordinate across(trace_, view_.transformed, view_.across);
+    const Coordinate down(trace_, view_.transformed, view_.down);
+    std::vector<std::pair<Coordinate, long>> slice;
+    for (const auto& [axis, value] : view_.slice)
+      if (axis != view_.across && axis != view_.down)
+        slice.emplace_back(Coordinate(trace_, view_.transformed, axis), value);
+    for (int position = 0; const TracePoint& point : trace_.points) {
+      const Shown shown{position++, across.of(point),
+                        view_.down.empty() ? point.statement : down.of(point)};
+      // The rulers cover every slice, so that the picture stands still under a slider.
+      columns_.note(shown.x);
+      rows_.note(shown.y);
+      if (std::ranges::all_of(slice, [&](const auto& cut) {
+            return cut.first.of(point).value_or(cut.second) == cut.second;
+          }))
+        shown_.push_back(shown);
+    }
+    columns_.settle();
+    rows_.settle();
+  }
+
+  Position centreOf(std::optional<long> x, std::optional<long> y) const {
+    return {origin.x + (columns_.slot(x) + 0.5) * pitch_,
+            origin.y + (rows_.slot(y) + 0.5) * pitch_};
+  }
+
+  /// Statements that share a spot stand in a ring around it.
+  void place() {
+    using Spot = std::pair<std::optional<long>, std::optional<long>>;
+    std::map<Spot, std::set<int>> sharing;
+    std::size_t crowd = 1;
+    for (const Shown& shown : shown_) {
+      std::set<int>& statements = sharing[{shown.x, shown.y}];
+      statements.insert(trace_.points[shown.point].statement);
+      crowd = std::max(crowd, statements.size());
+    }
+    pitch_ =
+        std::clamp(720 / std::max(columns_.slots(), rows_.slots()), 12.0, crowd > 1 ? 58.0 : 44.0);
+    radius_ = std::clamp(pitch_ * (crowd > 1 ? 0.1 : 0.14), 1.8, 5.5);
+    for (const Shown& shown : shown_) {
+      const int statement = trace_.points[shown.point].statement;
+      const std::set<int>& statements = sharing[{shown.x, shown.y}];
+      const auto rank =
+          static_cast<double>(std::distance(statements.begin(), statements.find(statement)));
+      const double angle =
+          std::numbers::pi * (1.25 + 2 * rank / static_cast<double>(statements.size()));
+      const double ring = statements.size() > 1 ? pitch_ * 0.22 : 0;
+      const Position centre = centreOf(shown.x, shown.y);
+      Dot dot = dotFor(statement);
+      dot.centre = {centre.x + ring * std::cos(angle), centre.y + ring * std::sin(angle)};
+      dot.radius = radius_;
+      dot.point = shown.point;
+      places_[shown.point] = dot.centre;
+      scene_.dots.push_back(dot);
+    }
+  }
+
+  std::string titleOf(const std::string& axis) const {
+    const bool parallel =
+        view_.transformed && std::ranges::any_of(trace_.loops, [&](const TracedLoop& loop) {
+          return loop.name == axis && loop.parallel;
+        });
+    return parallel ? axis + " ∥" : axis;
+  }
+
+  void drawRulers() {
+    const auto number = [&](Position at, const std::string& text, Label::Anchor anchor) {
+      scene_.labels.push_back({at, text, anchor, {Role::Muted}, 11});
+    };
+    double free = 0;
+    for (const long x : columns_.values())
+      if (const double at = centreOf(x, {}).x; at >= free) {
+        number({at, origin.y - 12}, std::to_string(x), Label::Anchor::Middle);
+        free = at + std::max(scene_.labels.back().width() + 8, 24.0);
+      }
+    free = 0;
+    for (const long y : rows_.values())
+      if (const double at = centreOf({}, y).y; at >= free) {
+        number({origin.x - 8, at},
+               view_.down.empty() ? shortened(trace_.statements[y].name, 10) : std::to_string(y),
+               Label::Anchor::End);
+        free = at + 20;
+      }
+    if (!view_.across.empty())
+      scene_.labels.push_back({.at = {origin.x + 6, 20},
+                               .text = titleOf(view_.across) + " →",
+                               .size = 13,
+                               .bold = true});
+    if (!view_.down.empty())
+      scene_.labels.push_back({.at = {10, origin.y - 10},
+                               .text = titleOf(view_.down) + " ↓",
+                               .size = 13,
+                               .bold = true});
+  }
+
+  void drawTiles() {
+    std::map<int, std::vector<Position>> tiles;
+    const double reach = pitch_ * 0.4;
+    for (const Shown& shown : shown_)
+      if (const int tile = trace_.points[shown.point].tile; tile >= 0) {
+        const auto [x, y] = centreOf(shown.x, shown.y);
+        std::ranges::copy(rectangle({x - reach, y - reach}, 2 * reach, 2 * reach).corners,
+                          std::back_inserter(tiles[tile]));
+      }
+    for (auto& [tile, corners] : tiles)
+      scene_.shapes.push_back(
+          {convexHull(std::move(corners)), {Role::Tile, 0, 0.7}, {Role::Accent, 0, 0.55}});
+  }
+
+  /// Long arrows bend, so as not to run through the points between their ends.
+  bool connect(int source, int sink, Arrow arrow) {
+    if (!places_[source] || !places_[sink])
+      return false;
+    const Position from = *places_[source];
+    const Position to = *places_[sink];
+    const double length = std::hypot(to.x - from.x, to.y - from.y);
+    if (length < 2 * radius_)
+      return false;
+    const double bend = length > 1.6 * pitch_ ? std::min(0.25, pitch_ / length) : 0;
+    arrow.control = {(from.x + to.x) / 2 + (to.y - from.y) * bend,
+                     (from.y + to.y) / 2 - (to.x - from.x) * bend};
+    const auto towardControl = [&](Position end) {
+      const double share =
+          (radius_ + 1) / std::hypot(arrow.control.x - end.x, arrow.control.y - end.y);
+      return Position{end.x + (arrow.control.x - end.x) * share,
+                      end.y + (arrow.control.y - end.y) * share};
+    };
+    arrow.from = towardControl(from);
+    arrow.to = towardControl(to);
+    scene_.arrows.push_back(arrow);
+    return true;
+  }
+
+  void drawOrder() {
+    for (std::size_t next = 1; next < shown_.size(); ++next)
+      if (trace_.points[shown_[next - 1].point].tick < trace_.points[shown_[next].point].tick)
+        connect(shown_[next - 1].point, shown_[next].point, {.paint = {Role::Accent, 0, 0.45}});
+  }
+
+  void drawArrows() {
+    // One arrow for each pair of places: the witness, else a broken one, else a flow.
+    std::map<std::array<double, 4>, int> best;
+    const auto weight = [&](int position) {
+      const TraceArrow& arrow = trace_.arrows[position];
+      return std::tuple(arrow.witness, arrow.broken, arrow.kind == DependenceKind::Flow, position);
+    };
+    for (int position = 0; position < std::ssize(trace_.arrows); ++position) {
+      const TraceArrow& arrow = trace_.arrows[position];
+      const auto& from = places_[arrow.source];
+      const auto& to = places_[arrow.sink];
+      if (!from || !to || !(view_.dependences || arrow.broken))
+        continue;
+      int& chosen = best.try_emplace({from->x, from->y, to->x, to->y}, position).first->second;
+      if (weight(position) > weight(chosen))
+        chosen = position;
+    }
+    std::vector<int> positions;
+    for (const auto& [ends, position] : best)
+      positions.push_back(position);
+    std::ranges::sort(positions, {}, weight);
+    for (const int position : positions) {
+      const TraceArrow& link = trace_.arrows[position];
+      Arrow arrow = arrowFor(link.kind, link.broken, link.witness);
+      arrow.arrow = position;
+      if (!connect(link.source, link.sink, arrow))
+        continue;
+      drawn_.insert(link.witness   ? Entry::Witness
+                    : link.broken  ? Entry::Broken
+                    : arrow.dashed ? Entry::Reuse
+                                   : Entry::Flow);
+      if (link.witness) {
+        ring(link.source);
+        ring(link.sink);
+      }
+    }
+  }
+
+  void ring(int point) {
+    const double reach = radius_ + 4;
+    Shape shape =
+        rectangle({places_[point]->x - reach, places_[point]->y - reach}, 2 * reach, 2 * reach);
+    shape.stroke = {Role::Broken};
+    shape.width = 1.6;
+    shape.rounding = reach;
+    shape.tip = trace_.describe(point);
+    scene_.shapes.push_back(shape);
+  }
+
+  void drawLegend() {
+    Legend legend(scene_);
+    std::set<int> statements;
+    for (const Shown& shown : shown_)
+      if (statements.size() < mostInLegend)
+        statements.insert(trace_.points[shown.point].statement);
+    for (const int statement : statements)
+      legend.add(
+          dotFor(statement),
+          shortened(trace_.statements[statement].name + ": " + trace_.statements[statement].text,
+                    76),
+          true);
+    if (drawn_.contains(Entry::Flow))
+      legend.add(arrowFor(DependenceKind::Flow, false, false),
+                 trace_.arrays.empty() ? "dependence" : "flow dependence");
+    if (drawn_.contains(Entry::Reuse))
+      legend.add(arrowFor(DependenceKind::Anti, false, false), "anti or output dependence");
+    if (drawn_.contains(Entry::Broken))
+      legend.add(arrowFor(DependenceKind::Flow, true, false), "broken dependence");
+    if (drawn_.contains(Entry::Witness)) {
+      const TraceArrow& witness = *std::ranges::find_if(trace_.arrows, &TraceArrow::witness);
+      legend.add(arrowFor(witness.kind, true, true),
+                 fmt::format("witness: {} must run before {}", trace_.name(witness.source),
+                             trace_.name(witness.sink)));
+    }
+    std::string note = trace_.points.empty() ? "No instance runs. " + trace_.note : trace_.note;
+    for (const auto& [axis, value] : view_.slice)
+      if (axis != view_.across && axis != view_.down)
+        note += fmt::format("{}slice {} = {}", note.empty() ? "" : "; ", axis, value);
+    if (!note.empty())
+      legend.addNote(note);
+  }
+
+  enum class Entry { Flow, Reuse, Broken, Witness };
+
+  const Trace& trace_;
+  const SpaceView& view_;
+  Scene scene_;
+  std::vector<Shown> shown_;
+  std::vector<std::optional<Position>> places_; ///< For each point of the trace.
+  std::set<Entry> drawn_;
+  Ruler columns_;
+  Ruler rows_;
+  double pitch_ = 0;
+  double radius_ = 0;
+};
+
+} // namespace
+
+Scene spaceScene(const Trace& trace, const SpaceView& view) {
+  return SpaceDrawer(trace, view).draw();
+}
+
+} // namespace espalier

@@ -1,0 +1,104 @@
+#include "core/trace/tracer.h"
+
+#include "core/trace/accesses.h"
+#include "core/trace/arrows.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace espalier {
+namespace {
+
+constexpr long simulatedPoints = 120000;
+constexpr int simulatedLine = 64;
+
+/// Takes the order's points.
+Trace traceWithAccesses(const Program& program, const Window& window, Order& order) {
+  Trace trace{.sizes = window.sizes,
+              .reduced = window.reduced,
+              .note = window.note,
+              .loops = order.loops,
+              .nests = order.nests,
+              .points = std::move(order.points),
+              .ticks = order.ticks};
+  for (const Statement& statement : program.statements) {
+    TracedStatement& traced = trace.statements.emplace_back(
+        TracedStatement{statement.name, statement.text, {}, statement.lines});
+    for (const Iterator& iterator : statement.iterators)
+      traced.iterators.push_back(iterator.name);
+  }
+  addAccesses(trace, program, window);
+  return trace;
+}
+
+/// Each thread has a cache of its own, so the loops run one iteration after the other.
+Tree onOneThread(const Tree& tree) {
+  std::vector<Tree> children;
+  for (const Tree& child : tree.children())
+    children.push_back(onOneThread(child));
+  Tree::Content content = tree.content();
+  if (auto* band = std::get_if<Band>(&content))
+    for (Loop& loop : band->loops)
+      loop.parallel = false;
+  return {content, children};
+}
+
+/// Adds the state's misses to each row, and returns the number of its accesses.
+long simulate(const State& state, const Window& window, std::vector<CacheComparison::Row>& rows,
+              long CacheComparison::Row::* misses) {
+  Order order(*state.program, onOneThread(state.tree), window);
+  const Trace trace = traceWithAccesses(*state.program, window, order);
+  long accesses = 0;
+  for (CacheComparison::Row& row : rows) {
+    const CacheRun run = simulateCache(trace, row.shape);
+    row.*misses = run.misses;
+    accesses = run.accesses;
+  }
+  return accesses;
+}
+
+} // namespace
+
+Trace traceOf(const State& state, const Verdict& verdict, const TraceRequest& request) {
+  const Window window = chooseWindow(state, verdict.witness, request);
+  Order order(*state.program, state.tree, window);
+  Trace trace = traceWithAccesses(*state.program, window, order);
+  addArrows(trace, *state.program, window, order, verdict);
+  return trace;
+}
+
+CacheComparison compareCaches(const State& before, const State& after) {
+  CacheComparison comparison;
+  if (after.program->arrays.empty())
+    return comparison;
+  const TraceRequest request{.mostPoints = simulatedPoints, .largest = true};
+  const Window first = chooseWindow(before, {}, request);
+  // The later program may have more statements, which must not make its sizes smaller.
+  const Window second =
+      before.program == after.program
+          ? first
+          : chooseWindow(
+                after, {},
+                {first.sizes, first.reduced ? simulatedPoints : 4 * simulatedPoints, true});
+  for (long kilobytes = 1; kilobytes <= 32; kilobytes *= 2)
+    comparison.rows.push_back({{kilobytes << 10, simulatedLine}});
+  comparison.accessesBefore =
+      simulate(before, first, comparison.rows, &CacheComparison::Row::before);
+  comparison.accessesAfter = simulate(after, second, comparison.rows, &CacheComparison::Row::after);
+  const auto ratio = [](const CacheComparison::Row& row) {
+    return static_cast<double>(std::max(row.before, row.after)) /
+           static_cast<double>(std::max(std::min(row.before, row.after), 1L));
+  };
+  comparison.telling = static_cast<int>(std::ranges::max_element(comparison.rows, {}, ratio) -
+                                        comparison.rows.begin());
+  comparison.note = fmt::format(
+      "Simulated, not measured: one thread, a fully associative cache with lines of {} bytes",
+      simulatedLine);
+  if (!first.note.empty())
+    comparison.note += ". " + first.note;
+  return comparison;
+}
+
+} // namespace espalier
