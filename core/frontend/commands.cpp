@@ -1,5 +1,6 @@
 #include "core/frontend/commands.h"
 
+#include "core/frontend/c/reader.h"
 #include "core/model/description_json.h"
 #include "core/model/error.h"
 
@@ -12,7 +13,12 @@ namespace espalier {
 using nlohmann::json;
 
 json runCommand(const json& request) {
-  static const std::map<std::string, json (*)(const json&)> commands = {};
+  static const std::map<std::string, json (*)(const json&)> commands = {
+      {"readC",
+       [](const json& request) -> json {
+         return {{"file", c::readC(request.at("path"), request.at("text"), request.at("flags"))}};
+       }},
+  };
   const std::string name = request.at("command");
   const auto found = commands.find(name);
   if (found == commands.end())

@@ -1,0 +1,210 @@
+#include "core/frontend/c/arrays.h"
+
+#include "core/frontend/c/flatten.h"
+#include "core/frontend/c/printing.h"
+#include "core/frontend/c/refusal.h"
+
+#include <fmt/format.h>
+
+namespace espalier::c {
+namespace {
+
+/// An affine function of the parameters as a C operand.
+std::string operandCode(const isl::pw_aff& value, const Scope& scope) {
+  const isl::aff affine = value.as_aff();
+  std::string code;
+  const auto add = [&](const isl::val& number, const std::string& name) {
+    const long factor = number.num_si();
+    if (factor == 0)
+      return;
+    code += factor < 0 ? (code.empty() ? "-" : " - ") : (code.empty() ? "" : " + ");
+    const std::string digits = std::to_string(std::abs(factor));
+    code += name.empty() ? digits : std::abs(factor) == 1 ? name : digits + " * " + name;
+  };
+  for (const isl::id& id : symbolsIn(value)) {
+    const int position = isl_space_find_dim_by_id(affine.space().get(), isl_dim_param, id.get());
+    add(isl::manage(isl_aff_get_coefficient_val(affine.get(), isl_dim_param, position)),
+        scope.parameter(id).code);
+  }
+  add(affine.constant_val(), "");
+  return code.find(' ') == std::string::npos && code[0] != '-' ? code : "(" + code + ")";
+}
+
+/// Works out an array's dimensions, by following the way to its elements through their types.
+class Shaper {
+public:
+  Shaper(Array& array, Scope& scope, bool mayCut) : array_(array), scope_(scope), mayCut_(mayCut) {}
+
+  void shape() {
+    const VarDecl* root = array_.key.root;
+    array_.subscripts.resize(array_.references.size());
+    QualType type = root->getType();
+    for (size_t step = 0; step < array_.key.way.size(); ++step)
+      type = array_.key.way[step] ? array_.key.way[step]->getType()
+                                  : subscript(step, type, step == 0 ? writtenType(root) : type);
+    array_.elementType = type;
+    array_.type = typeName(type, scope_.unit);
+    array_.element = objectCode(array_.key, codes_);
+    for (std::string& code : codes_)
+      code = code.empty() ? "" : "$";
+    array_.label = objectCode(array_.key, codes_);
+    for (const std::string_view part : {"[$]", "[0]"})
+      for (size_t at = 0; (at = array_.label.find(part)) != std::string::npos;)
+        array_.label.erase(at, part.size());
+    array_.exposed =
+        !array_.indirect && (root->hasGlobalStorage() || scope_.facts.addressTaken(root));
+    if (rows_)
+      scope_.assume(
+          fmt::format("the rows of {} overlap neither each other nor another array", array_.label));
+  }
+
+private:
+  /// Returns the type of what the subscript selects.
+  QualType subscript(size_t step, QualType type, QualType written) {
+    const ASTContext& context = scope_.unit.context;
+    if (type->isPointerType()) {
+      array_.indirect = true;
+      array_.pointer = !type.isRestrictQualified();
+      rows_ |= !array_.extents.empty();
+      if (rows_ && array_.layout == Layout::Nested)
+        array_.layout = Layout::Rows;
+    }
+    const bool stated = llvm::any_of(array_.references, [&](const Reference* reference) {
+      return reference->place.steps[step].stated;
+    });
+    if (!stated && step + 1 < array_.key.way.size())
+      codes_.emplace_back();
+    else if (!addFlattened(step))
+      addPlain(step, context.getAsArrayType(written), type->isPointerType());
+    return type->isPointerType() ? type->getPointeeType()
+                                 : context.getAsArrayType(type)->getElementType();
+  }
+
+  void addPlain(size_t step, const ArrayType* type, bool isPointer) {
+    codes_.push_back(fmt::format("${}", array_.extents.size()));
+    // A struct may end in an array of one element or none, and be allocated with more.
+    const auto* fixed = dyn_cast_or_null<ConstantArrayType>(type);
+    const bool open = fixed && fixed->getZExtSize() <= 1 && step > 0 && array_.key.way[step - 1];
+    const Evaluator evaluator(scope_, array_.references[0]->where);
+    array_.extents.push_back(type && !open ? extentOf(type, evaluator) : std::nullopt);
+    for (auto [reference, subscripts] : llvm::zip(array_.references, array_.subscripts)) {
+      const std::optional<Polynomial>& sum = reference->place.steps[step].subscript;
+      subscripts.push_back(sum ? affineValue(*sum) : std::nullopt);
+      if (!subscripts.back() && isPointer && array_.extents.back())
+        scope_.assume(fmt::format("the subscripts of {} stay within its declared size",
+                                  array_.key.root->getNameAsString()));
+    }
+  }
+
+  bool addFlattened(size_t step) {
+    std::vector<Subscript> known;
+    for (const Reference* reference : array_.references)
+      if (llvm::all_of(reference->place.steps,
+                       [](const Step& s) { return s.field || s.subscript; }))
+        known.push_back({*reference->place.steps[step].subscript, reference->where});
+    if (llvm::all_of(known, [](const Subscript& s) { return affineValue(s.value).has_value(); }))
+      return false;
+    const auto shape = known.size() == array_.references.size() ? unflatten(known) : std::nullopt;
+    if (!shape && mayCut_)
+      throw Refusal{"an array is flattened in more than one way", "Mark each nest alone."};
+    if (!shape)
+      return false;
+    std::string code = fmt::format("${}", array_.extents.size());
+    array_.extents.emplace_back();
+    for (const isl::pw_aff& extent : shape->extents) {
+      code =
+          fmt::format("{} * {} + ${}", &extent == shape->extents.data() ? code : "(" + code + ")",
+                      operandCode(extent, scope_), array_.extents.size());
+      array_.extents.emplace_back(extent);
+    }
+    codes_.push_back(code);
+    for (auto [values, subscripts] : llvm::zip(shape->values, array_.subscripts))
+      llvm::append_range(subscripts, values);
+    array_.layout = Layout::Flattened;
+    return true;
+  }
+
+  Array& array_;
+  Scope& scope_;
+  bool mayCut_;
+  bool rows_ = false;
+  std::vector<std::string> codes_;
+};
+
+/// An integer that the region writes is no parameter.
+void checkParameters(const Array& array, Scope& scope) {
+  if (array.written && std::ranges::count(scope.parameters, array.key, &ParameterSymbol::key) > 0) {
+    scope.setbacks.changing.insert(array.key);
+    throw ReadAgain();
+  }
+}
+
+void name(std::vector<Array>& arrays, const Nest& nest, const Scope& scope) {
+  std::set<std::string> taken;
+  for (const Statement& statement : nest.statements)
+    taken.insert(statement.name);
+  for (const bool locals : {false, true}) {
+    for (Array& array : arrays) {
+      const VarDecl* root = array.key.root;
+      if (scope.isLocal(root) != locals)
+        continue;
+      array.name = islName(plainName(array.label),
+                           [&](const std::string& name) { return taken.contains(name); });
+      taken.insert(array.name);
+      array.variable = locals ? "" : root->getNameAsString();
+      array.localDepth = locals ? scope.declared.at(root) : 0;
+      array.exposed &= !locals;
+      array.liveOut =
+          !locals && (!array.key.way.empty() || scope.facts.liveAfter(scope.items.back(), root));
+    }
+  }
+}
+
+} // namespace
+
+isl::map Array::relation(size_t position, const Statement& statement) const {
+  isl::set pairs = references[position]->where;
+  std::vector<isl::id> dimensions;
+  for (const auto [subscript, extent] : llvm::zip(subscripts[position], extents)) {
+    dimensions.push_back(freshIterator(fmt::format("o{}", dimensions.size())));
+    const isl::pw_aff value = symbol(dimensions.back());
+    if (subscript || extent)
+      pairs = pairs.intersect(subscript ? value.eq_set(*subscript) : within(value, *extent));
+  }
+  isl::set elements = pairs.unbind_params(tuple(name, dimensions));
+  for (unsigned at = 0; at < dimensions.size(); ++at)
+    elements = isl::manage(isl_set_set_dim_name(elements.release(), isl_dim_set, at, nullptr));
+  return withoutIterators(elements.unbind_params_insert_domain(statement.instance()))
+      .gist_domain(statement.domain.unbind_params(statement.instance()));
+}
+
+bool Array::isExact(size_t position) const {
+  return llvm::all_of(subscripts[position],
+                      [](const auto& subscript) { return subscript.has_value(); });
+}
+
+std::vector<Array> findArrays(const Nest& nest, Scope& scope, bool mayCut) {
+  std::vector<Array> arrays;
+  std::map<ArrayKey, std::set<int>> items;
+  for (const Statement& statement : nest.statements) {
+    for (const Reference& reference : statement.effects.references) {
+      const ArrayKey key = reference.place.key();
+      if (isTable(key.root))
+        continue;
+      auto array = std::ranges::find(arrays, key, &Array::key);
+      if (array == arrays.end())
+        array = arrays.insert(array, {.key = key});
+      array->references.push_back(&reference);
+      array->written |= reference.kind != AccessKind::Read;
+      items[key].insert(statement.item);
+    }
+  }
+  for (Array& array : arrays) {
+    checkParameters(array, scope);
+    Shaper(array, scope, mayCut && items[array.key].size() > 1).shape();
+  }
+  name(arrays, nest, scope);
+  return arrays;
+}
+
+} // namespace espalier::c

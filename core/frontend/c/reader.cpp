@@ -1,0 +1,218 @@
+#include "core/frontend/c/reader.h"
+
+#include "core/frontend/c/refusal.h"
+#include "core/frontend/c/region.h"
+
+#include <fmt/format.h>
+
+#include <variant>
+
+namespace espalier::c {
+namespace {
+
+bool hasLoop(Items items) {
+  return llvm::any_of(items, [](const Stmt* item) { return !loopsIn(item).empty(); });
+}
+
+/// Whether a region is the same without the item at its end.
+bool isIdle(const Stmt* item) {
+  return isa<NullStmt>(item) || assumedBy(item) ||
+         (isa<DeclStmt>(item) && llvm::none_of(declaredBy(item), std::mem_fn(&VarDecl::hasInit)));
+}
+
+Items trimmed(Items items) {
+  while (!items.empty() && isIdle(items.back()))
+    items = items.drop_back();
+  return items.drop_while(isIdle);
+}
+
+/// Finds the longest runs of statements that can be read, from the outside in.
+class RegionFinder {
+public:
+  RegionFinder(const Unit& unit, const Facts& facts, const FunctionDecl* function,
+               FileDescription& file)
+      : unit_(unit), facts_(facts), function_(function), file_(file) {}
+
+  void searchInside(const Stmt* node) {
+    if (const auto* block = dyn_cast<CompoundStmt>(node)) {
+      searchBlock(block);
+      return;
+    }
+    for (const Stmt* child : node->children()) {
+      if (!child || !hasLoop(child))
+        continue;
+      if (isa<Expr, DeclStmt>(child))
+        rejectAll(child);
+      else if (isa<CompoundStmt>(child))
+        searchInside(child);
+      else
+        searchRun(child);
+    }
+  }
+
+private:
+  using Outcome = std::variant<Region, Refusal>;
+
+  Outcome attempt(Items items, bool marked) const {
+    try {
+      return readRegion(unit_, facts_, function_, items, marked);
+    } catch (const Refusal& refusal) {
+      return refusal;
+    }
+  }
+
+  /// Splits the block at the pragmas that stand between its statements.
+  void searchBlock(const CompoundStmt* block) {
+    const Items items(block->body_begin(), block->body_end());
+    size_t first = 0;
+    bool marked = false;
+    int after = unit_.offset(block->getLBracLoc());
+    for (size_t at = 0; at <= items.size(); ++at) {
+      const Span next =
+          at < items.size() ? unit_.extent(items[at]) : Span{unit_.offset(block->getRBracLoc())};
+      for (auto directive =
+               std::ranges::upper_bound(unit_.directives, after - 1, {}, &Directive::offset);
+           directive != unit_.directives.end() && directive->offset < next.begin; ++directive) {
+        if (directive->kind != Directive::Kind::Scop && directive->kind != Directive::Kind::EndScop)
+          continue;
+        searchPart(items.slice(first, at - first), marked);
+        first = at;
+        marked = directive->kind == Directive::Kind::Scop;
+      }
+      after = next.end;
+    }
+    searchPart(items.drop_front(first), marked);
+  }
+
+  void searchPart(Items items, bool marked) {
+    items = trimmed(items);
+    if (!marked || !hasLoop(items)) {
+      searchRun(items);
+      return;
+    }
+    const Outcome whole = attempt(items, true);
+    if (const auto* region = std::get_if<Region>(&whole)) {
+      accept(*region, items, true);
+      return;
+    }
+    const std::string outer = std::exchange(note_, "It covers only a part of the #pragma scop: " +
+                                                       std::get<Refusal>(whole).reason + ".");
+    const bool wasMarked = std::exchange(insideMarks_, true);
+    searchRun(items);
+    insideMarks_ = wasMarked;
+    note_ = outer;
+  }
+
+  void searchRun(Items items) {
+    while (hasLoop(items = trimmed(items))) {
+      // Most blocks are one region, or one up to a statement that stands out.
+      size_t good = 0;
+      size_t bad = items.size() + 1;
+      std::optional<Region> best;
+      std::optional<Refusal> refusal;
+      for (size_t size = items.size(); good + 1 < bad;) {
+        Outcome outcome = attempt(items.take_front(size), false);
+        if (auto* region = std::get_if<Region>(&outcome)) {
+          best = std::move(*region);
+          good = size;
+          size = refusal && refusal->item == static_cast<int>(size) ? size + 1 : (good + bad) / 2;
+        } else {
+          refusal = std::get<Refusal>(outcome);
+          bad = size;
+          size = refusal->item >= static_cast<int>(good) ? std::max<size_t>(refusal->item, good + 1)
+                                                         : (good + bad) / 2;
+        }
+      }
+      const Items run = trimmed(items.take_front(good));
+      if (best && run.size() < good && hasLoop(run))
+        if (Outcome shorter = attempt(run, false); std::holds_alternative<Region>(shorter))
+          best = std::get<Region>(std::move(shorter));
+      if (best)
+        accept(*best, run, insideMarks_);
+      else
+        leaveOut(items.front(), *refusal);
+      items = items.drop_front(std::max<size_t>(good, 1));
+    }
+  }
+
+  void accept(Region region, Items items, bool marked) {
+    const bool empty = region.loops.empty() || region.description.statements.empty();
+    for (const Stmt* item : items) {
+      for (const Stmt* loop : loopsIn(item)) {
+        if (!llvm::is_contained(region.loops, loop) && inStatement(loop, region.description))
+          reject(loop, "it is inside one statement, such as an if that depends on data",
+                 "Put #pragma scop and #pragma endscop around it to work on it alone.");
+        else if (empty || !llvm::is_contained(region.loops, loop))
+          reject(loop, "it never runs, or changes no array or scalar", "");
+      }
+    }
+    if (empty)
+      return;
+    region.description.marked = marked;
+    region.description.note = note_;
+    file_.regions.push_back(std::move(region.description));
+  }
+
+  bool inStatement(const Stmt* loop, const RegionDescription& region) const {
+    return llvm::any_of(region.statements, [&](const StatementDescription& statement) {
+      return statement.lines.first <= unit_.line(loop) && unit_.line(loop) <= statement.lines.last;
+    });
+  }
+
+  void leaveOut(const Stmt* item, const Refusal& refusal) {
+    const Stmt* node = unwrapped(item);
+    const std::string outer = note_;
+    if (isLoop(node)) {
+      const bool inner = refusal.loop && refusal.loop != node;
+      reject(node,
+             inner ? fmt::format("in the loop at line {}, {}", unit_.line(refusal.loop),
+                                 refusal.reason)
+                   : refusal.reason,
+             refusal.advice);
+      note_ = fmt::format(
+          "It covers only a part of a nest: the loop at line {} around it was left out.",
+          unit_.line(node));
+    }
+    if (isa<Expr, DeclStmt>(node))
+      rejectAll(node);
+    else
+      searchInside(node);
+    note_ = outer;
+  }
+
+  void rejectAll(const Stmt* expr) {
+    for (const Stmt* loop : loopsIn(expr))
+      reject(loop, "it is inside an expression", "Make it a statement of its own.");
+  }
+
+  void reject(const Stmt* loop, const std::string& reason, const std::string& advice) {
+    file_.rejected.push_back({function_->getNameAsString(), unit_.line(loop), reason, advice});
+  }
+
+  const Unit& unit_;
+  const Facts& facts_;
+  const FunctionDecl* function_;
+  FileDescription& file_;
+  std::string note_;
+  bool insideMarks_ = false;
+};
+
+} // namespace
+
+FileDescription readC(const std::string& path, const std::string& text,
+                      const std::vector<std::string>& flags) {
+  FileDescription found;
+  FileDescription file = parse(path, text, flags, [&](const Unit& unit) {
+    const Facts facts(unit, path);
+    for (const Decl* declaration : unit.context.getTranslationUnitDecl()->decls())
+      if (const auto* function = dyn_cast<FunctionDecl>(declaration);
+          function && function->doesThisDeclarationHaveABody() &&
+          unit.inMainFile(function->getBody()->getBeginLoc()))
+        RegionFinder(unit, facts, function, found).searchInside(function->getBody());
+  });
+  file.regions = std::move(found.regions);
+  file.rejected = std::move(found.rejected);
+  return file;
+}
+
+} // namespace espalier::c

@@ -1,0 +1,240 @@
+#include "core/frontend/c/region.h"
+
+#include "core/frontend/c/aliases.h"
+#include "core/frontend/c/printing.h"
+#include "core/frontend/c/refusal.h"
+#include "core/frontend/c/source.h"
+
+#include <fmt/format.h>
+
+namespace espalier::c {
+namespace {
+
+/// A statement's code as a whole C statement; a declaration as an assignment.
+Printed codeOf(const Statement& statement, const CodePrinter& printer, bool expand) {
+  const Stmt* node = statement.declares ? initialiserOf(statement.declares) : statement.node;
+  Printed code = expand ? printer.expanded(node) : printer.typed(node);
+  if (isa<Expr>(node))
+    code.text += ';';
+  if (!statement.declares)
+    return code;
+  const std::string name = statement.declares->getNameAsString();
+  const std::string start = name + " = ";
+  code.text.insert(0, start);
+  for (auto& [_, span] : code.spans)
+    span = {span.begin + static_cast<int>(start.size()), span.end + static_cast<int>(start.size())};
+  code.spans[statement.node] = {0, static_cast<int>(name.size())};
+  return code;
+}
+
+std::string displayText(const Statement& statement, const Unit& unit) {
+  const CodePrinter printer(unit);
+  if (!statement.declares)
+    return codeOf(statement, printer, false).text;
+  if (cast<DeclStmt>(statement.node)->isSingleDecl())
+    return printer.typed(statement.node).text;
+  return statement.declares->getType().getAsString() + " " + codeOf(statement, printer, false).text;
+}
+
+std::optional<Span> spanOf(const Stmt* node, const Printed& code) {
+  const auto found = node ? code.spans.find(node) : code.spans.end();
+  return found == code.spans.end() ? std::nullopt : std::optional(found->second);
+}
+
+class Describer {
+public:
+  Describer(Scope& scope, bool mayCut)
+      : scope_(scope), span_(regionSpan(scope)), nest_(readNest(scope, mayCut)),
+        arrays_(findArrays(nest_, scope, mayCut)) {}
+
+  Region describe() {
+    checkAliases(arrays_, scope_);
+    describeFinalValues();
+    noteParameters();
+    for (const Array& array : arrays_)
+      if (isModelled(array))
+        describeArray(array);
+    for (const Statement& statement : nest_.statements)
+      region_.statements.push_back(describeStatement(statement));
+    describeTree();
+    describeParameters();
+    describeSource();
+    return {region_, nest_.loops};
+  }
+
+private:
+  void use(const std::vector<isl::id>& symbols) {
+    for (const isl::id& id : symbols)
+      used_.insert(id.get());
+  }
+
+  bool isUsed(const Parameter& parameter) const {
+    return used_.contains(parameterId(parameter.name).get());
+  }
+
+  /// An attempt that failed may have left parameters that nothing needs.
+  void noteParameters() {
+    for (const Premise& premise : scope_.premises)
+      if (!premise.holds.is_null())
+        use(symbolsIn(premise.holds));
+    for (const Statement& statement : nest_.statements) {
+      use(symbolsIn(statement.domain));
+      for (const auto& [_, value] : statement.bindings)
+        use(symbolsIn(value));
+    }
+    const auto useAll = [&](const std::vector<std::optional<isl::pw_aff>>& values) {
+      for (const std::optional<isl::pw_aff>& value : values)
+        if (value)
+          use(symbolsIn(*value));
+    };
+    for (const Array& array : arrays_) {
+      useAll(array.extents);
+      llvm::for_each(array.subscripts, useAll);
+      for (const Reference* reference : array.references)
+        use(symbolsIn(reference->where));
+    }
+    llvm::copy_if(scope_.parameters, std::back_inserter(parameters_),
+                  [&](const Parameter& parameter) { return isUsed(parameter); });
+  }
+
+  /// Scalars that are only read are just variables, and parameters are no arrays.
+  bool isModelled(const Array& array) const {
+    if (array.written || array.variable.empty())
+      return true;
+    return !array.key.way.empty() &&
+           !llvm::all_of(array.references, [&](const Reference* reference) {
+             return std::ranges::count(parameters_, reference->place.fixedCode(),
+                                       &Parameter::code) > 0;
+           });
+  }
+
+  void describeArray(const Array& array) {
+    ArrayDescription described{static_cast<const ArrayInfo&>(array)};
+    for (const std::optional<isl::pw_aff>& extent : array.extents)
+      described.extents.push_back(extent ? toText(*extent) : "");
+    region_.arrays.push_back(described);
+    for (size_t position = 0; position < array.references.size(); ++position)
+      positions_[array.references[position]] = {&array, position};
+  }
+
+  Iterator iteratorOf(const VarDecl* variable) const {
+    return {variable->getNameAsString(), typeName(variable->getType(), scope_.unit)};
+  }
+
+  StatementDescription describeStatement(const Statement& statement) const {
+    const CodePrinter printer(scope_.unit, scope_.inlined);
+    const Printed typed = codeOf(statement, printer, false);
+    const Printed expanded = codeOf(statement, printer, true);
+    StatementDescription described{{.name = statement.name,
+                                    .lines = scope_.unit.lines(statement.node),
+                                    .text = displayText(statement, scope_.unit),
+                                    .typed = typed.text,
+                                    .expanded = expanded.text,
+                                    .hidesNames = typed.hidesNames,
+                                    .flops = statement.effects.flops}};
+    for (const EnclosingLoop& loop : statement.loops)
+      described.iterators.push_back(iteratorOf(loop.iterator));
+    described.domain = toText(statement.domain.unbind_params(statement.instance()));
+    for (const auto& [variable, value] : statement.bindings)
+      described.bindings.push_back(
+          {iteratorOf(variable), toText(over(statement.instance(), value))});
+    for (const Reference& reference : statement.effects.references) {
+      const auto found = positions_.find(&reference);
+      if (found == positions_.end())
+        continue;
+      const auto [array, position] = found->second;
+      const bool exact = array->isExact(position);
+      const bool sure = reference.kind == AccessKind::Read || (exact && !reference.conditional);
+      described.accesses.push_back(
+          {{sure ? reference.kind : AccessKind::MayWrite, array->name, exact, reference.conditional,
+            spanOf(reference.node, typed), spanOf(reference.node, expanded)},
+           toText(array->relation(position, statement))});
+      described.hidesNames |=
+          described.accesses.back().expanded && !described.accesses.back().typed;
+    }
+    return described;
+  }
+
+  void describeTree() {
+    isl::union_set instances = isl::union_set::empty(always().ctx());
+    for (const Statement& statement : nest_.statements)
+      instances = instances.unite(pruned(statement.domain.unbind_params(statement.instance())));
+    region_.tree = {.type = NodeType::Domain, .text = toText(instances), .children = {nest_.tree}};
+    region_.function = scope_.function->getNameAsString();
+    region_.lines = {scope_.unit.line(unwrapped(scope_.items.front())),
+                     scope_.unit.lines(scope_.items.back()).last};
+    region_.loops = static_cast<int>(nest_.loops.size());
+    region_.depth = nest_.depth;
+  }
+
+  void describeFinalValues() {
+    for (const auto& [variable, value] : scope_.values) {
+      if (scope_.isLocal(variable) || !scope_.facts.liveAfter(scope_.items.back(), variable) ||
+          value.domain().is_empty())
+        continue;
+      use(symbolsIn(value));
+      region_.finalValues.push_back({variable->getNameAsString(), toText(value)});
+    }
+    std::ranges::sort(region_.finalValues, {}, &FinalValueDescription::variable);
+  }
+
+  void describeParameters() {
+    const ASTContext& context = scope_.unit.context;
+    isl::set known = always();
+    for (const ParameterSymbol& parameter : parameters_) {
+      region_.parameters.push_back(parameter);
+      const isl::pw_aff value = symbol(parameterId(parameter.name));
+      if (context.getIntWidth(parameter.declared) < context.getIntWidth(context.IntTy))
+        known = known.intersect(scope_.inRange(value, parameter.declared));
+      else if (mayWrap(parameter.declared, context))
+        known = known.intersect(value.ge_set(constant(0)));
+      if (llvm::is_contained(parameter.key.way, nullptr))
+        scope_.assume(parameter.code +
+                      " can be read before the loops, and does not change in them");
+    }
+    region_.context = symbolsIn(known).empty() ? "" : toText(known);
+    for (const auto& [text, holds] : scope_.premises)
+      region_.assumptions.push_back(
+          holds.is_null()
+              ? AssumptionDescription{.text = text, .tested = false}
+              : AssumptionDescription{text + ": " + constraintsOf(holds), toText(holds)});
+  }
+
+  void describeSource() {
+    const std::vector<const VarDecl*> variables = outerVariables(scope_, parameters_);
+    for (const VarDecl* variable : variables)
+      region_.variables.push_back(describeVariable(variable, arrays_, scope_));
+    RegionSource& source = region_.source;
+    source.span = span_;
+    source.function = {scope_.unit.offset(scope_.function->getBeginLoc()),
+                       scope_.unit.extent(scope_.function->getBody()).end};
+    separateDeclarations(source, scope_);
+    source.prelude = preludeFor(nest_, variables, scope_);
+    source.macros = pinnedMacros(arrays_, scope_);
+  }
+
+  Scope& scope_;
+  Span span_;
+  Nest nest_;
+  std::vector<Array> arrays_;
+  std::set<isl_id*> used_;
+  std::vector<ParameterSymbol> parameters_;
+  std::map<const Reference*, std::pair<const Array*, size_t>> positions_;
+  RegionDescription region_;
+};
+
+} // namespace
+
+Region readRegion(const Unit& unit, const Facts& facts, const FunctionDecl* function, Items items,
+                  bool marked) {
+  for (Setbacks setbacks;;) {
+    try {
+      Scope scope(unit, facts, function, items, setbacks);
+      return Describer(scope, !marked && items.size() > 1).describe();
+    } catch (const ReadAgain&) {
+      continue;
+    }
+  }
+}
+
+} // namespace espalier::c

@@ -1,0 +1,170 @@
+#include "core/frontend/c/scope.h"
+
+#include "core/frontend/c/printing.h"
+
+#include <fmt/format.h>
+
+namespace espalier::c {
+namespace {
+
+/// The parts of the node that decide which instances run or which elements they touch.
+std::vector<const Stmt*> controlsOf(const Stmt* node) {
+  if (const auto* loop = dyn_cast<ForStmt>(node))
+    return {loop->getCond(), loop->getInc()};
+  if (const auto* branch = dyn_cast<IfStmt>(node))
+    return {branch->getCond()};
+  if (const auto* element = dyn_cast<ArraySubscriptExpr>(node))
+    return {element->getIdx()};
+  if (const auto* sum = dyn_cast<BinaryOperator>(node); sum && sum->getType()->isPointerType())
+    return {sum};
+  if (const auto* call = dyn_cast<CallExpr>(node))
+    if (llvm::any_of(call->arguments(),
+                     [](const Expr* a) { return a->getType()->isPointerType(); }))
+      return {call};
+  return {};
+}
+
+} // namespace
+
+Scope::Scope(const Unit& unit, const Facts& facts, const FunctionDecl* function, Items items,
+             Setbacks& setbacks)
+    : unit(unit), facts(facts), function(function), items(items), setbacks(setbacks) {
+  std::multimap<const VarDecl*, const Stmt*> definitions;
+  std::vector<const Stmt*> pending;
+  for (const Stmt* item : items) {
+    for (const Stmt* node : descendants(item)) {
+      if (const VarDecl* variable = variableOf(targetOf(node)))
+        definitions.emplace(variable, node);
+      for (const VarDecl* variable : declaredBy(node)) {
+        definitions.emplace(variable, variable->hasInit() ? variable->getInit() : node);
+        llvm::append_range(pending, sizesIn(variable->getType()));
+      }
+      llvm::append_range(pending, controlsOf(node));
+    }
+  }
+  written.insert(definitions.begin(), definitions.end());
+  while (!pending.empty()) {
+    const Stmt* control = pending.back();
+    pending.pop_back();
+    for (const VarDecl* variable : variablesIn(control))
+      if (variable->getType()->isIntegerType() && controlling_.insert(variable).second)
+        for (const auto& [_, definition] : llvm::make_range(definitions.equal_range(variable)))
+          pending.push_back(definition);
+  }
+}
+
+bool Scope::tracked(const VarDecl* variable) const {
+  return controlling_.contains(variable) && written.contains(variable) &&
+         !setbacks.stored.contains(variable) && !inlined.contains(variable) &&
+         !isInternal(variable) && !variable->getType().isVolatileQualified();
+}
+
+void Scope::store(const VarDecl* variable, const std::optional<NotAffine>& cause) {
+  setbacks.stored.emplace(variable, cause);
+  throw ReadAgain();
+}
+
+isl::pw_aff Scope::valueOf(const VarDecl* variable, const isl::set& domain) {
+  const auto found = values.find(variable);
+  if (found == values.end() || !domain.is_subset(found->second.domain()))
+    store(variable);
+  return found->second.gist(domain).coalesce();
+}
+
+const Expr* Scope::definitionOf(const VarDecl* variable) const {
+  const bool follows = inlined.contains(variable) ||
+                       (isInternal(variable) && facts.neverChanges(variable) &&
+                        variable->getType()->isScalarType() && !isa<ParmVarDecl>(variable));
+  const Expr* definition = follows ? initialiserOf(variable) : nullptr;
+  return llvm::is_contained(variablesIn(definition), variable) ? nullptr : definition;
+}
+
+bool Scope::isInternal(const VarDecl* variable) const {
+  return internal.contains(variable) ||
+         (variable->hasLocalStorage() && variable->getParentFunctionOrMethod() != function);
+}
+
+bool Scope::isLocal(const VarDecl* variable) const {
+  return declared.contains(variable) && llvm::none_of(items, [&](const Stmt* item) {
+           return llvm::is_contained(declaredBy(item), variable);
+         });
+}
+
+const VarDecl* Scope::changesAfter(const Expr* size) const {
+  const int end = unit.offset(function->getEndLoc());
+  for (const VarDecl* variable : variablesIn(size))
+    for (const Stmt* write : facts.writes(variable))
+      if (const int at = unit.offset(write->getBeginLoc());
+          at > unit.offset(size->getBeginLoc()) && at < end)
+        return variable;
+  return nullptr;
+}
+
+isl::pw_aff Scope::parameter(const ArrayKey& key, const std::string& name, const std::string& code,
+                             QualType type) {
+  for (const ParameterSymbol& known : parameters)
+    if (known.key == key && known.code == code)
+      return symbol(parameterId(known.name));
+  ParameterSymbol added{{.code = code, .type = typeName(type, unit)}, key, type};
+  added.name = islName(name, [&](const std::string& candidate) {
+    return std::ranges::count(parameters, candidate, &Parameter::name) > 0;
+  });
+  constexpr double largest = 1e18;
+  if (const auto value = key.way.empty() ? facts.knownValue(key.root) : std::nullopt;
+      value && std::abs(*value) < largest)
+    added.value = static_cast<long>(*value);
+  parameters.push_back(added);
+  const isl::pw_aff result = symbol(parameterId(added.name));
+  typeRanges_ = typeRanges_.intersect(inRange(result, type));
+  return result;
+}
+
+const ParameterSymbol& Scope::parameter(const isl::id& id) const {
+  return *std::ranges::find(parameters, id.name(), &Parameter::name);
+}
+
+isl::set Scope::inRange(const isl::pw_aff& value, QualType type) const {
+  const unsigned width = unit.context.getIntWidth(type);
+  const bool isSigned = type->isSignedIntegerOrEnumerationType();
+  if (width >= 64)
+    return isSigned ? always() : value.ge_set(constant(0));
+  return within(isSigned ? value.add(powerOfTwo(width - 1)) : value, powerOfTwo(width));
+}
+
+bool Scope::avoid(const isl::set& violation, const isl::set& domain, const std::string& text) {
+  isl::set known = typeRanges_;
+  for (const Premise& premise : premises)
+    if (!premise.holds.is_null())
+      known = known.intersect(premise.holds);
+  const isl::set bad = overParameters(violation).intersect(known);
+  if (bad.is_empty())
+    return true;
+  if (overParameters(domain).intersect(known).is_subset(bad))
+    return false;
+  assume(text, known.subtract(bad).coalesce().gist(known));
+  return true;
+}
+
+void Scope::assume(const std::string& text, const isl::set& holds) {
+  if (!holds.is_null() || std::ranges::count(premises, text, &Premise::text) == 0)
+    premises.push_back({text, holds});
+}
+
+std::string Scope::cite(const Expr* expr) const {
+  return fmt::format("`{}` at line {}", excerpt(expr, unit), unit.line(expr));
+}
+
+std::string islName(std::string name, const std::function<bool(const std::string&)>& taken) {
+  static const std::set<std::string> keywords = {
+      "exists", "and", "or",   "implies", "not",   "infty",  "infinity", "nan",  "min",
+      "max",    "rat", "true", "false",   "ceild", "floord", "mod",      "ceil", "floor"};
+  std::ranges::replace_if(name, [](char letter) { return !llvm::isAlnum(letter); }, '_');
+  if (keywords.contains(StringRef(name).lower()))
+    name += '_';
+  std::string result = name;
+  for (int number = 2; taken && taken(result); ++number)
+    result = fmt::format("{}_{}", name, number);
+  return result;
+}
+
+} // namespace espalier::c

@@ -1,0 +1,114 @@
+#pragma once
+
+#include "core/frontend/c/facts.h"
+#include "core/frontend/c/symbolic.h"
+
+namespace espalier::c {
+
+/// Thrown for an expression that is no quasi-affine function of iterators and parameters.
+struct NotAffine {
+  std::string cause; ///< "`i * j` at line 4 multiplies two variables"
+  std::string advice;
+};
+
+/// Names an array: a variable, and the way from it to the elements. Null stands for a subscript.
+struct ArrayKey {
+  const VarDecl* root = nullptr;
+  std::vector<const FieldDecl*> way;
+
+  auto operator<=>(const ArrayKey&) const = default;
+};
+
+/// A region is first read in the hope that its integers are affine. These are the hopes that
+/// failed; after each the region is read again.
+struct Setbacks {
+  /// Variables that are held in memory like any scalar; if a value is not affine, with the cause.
+  std::map<const VarDecl*, std::optional<NotAffine>> stored;
+  /// Integers in memory that the region writes, and that are no parameters therefore.
+  std::set<ArrayKey> changing;
+};
+
+/// Thrown when a setback has been added.
+struct ReadAgain {};
+
+struct ParameterSymbol : Parameter {
+  ArrayKey key;
+  QualType declared;
+};
+
+/// An assumption, if `holds` is not null about the parameters.
+struct Premise {
+  std::string text;
+  isl::set holds;
+};
+
+/// The variables of a region, and what is known of them at the point that is being read.
+///
+/// An integer that the region writes is *tracked* if bounds or subscripts need its value: it has no
+/// statement, and its value is a function of the iterators. A temporary such as `i * n` or `A[i]`,
+/// which is no such function, is *inlined*: its initialiser stands for it. All others are stored.
+class Scope {
+public:
+  Scope(const Unit& unit, const Facts& facts, const FunctionDecl* function, Items items,
+        Setbacks& setbacks);
+
+  const Unit& unit;
+  const Facts& facts;
+  const FunctionDecl* function;
+  const Items items;
+  Setbacks& setbacks;
+
+  /// The variables that the region assigns or declares, each with the first place.
+  std::map<const VarDecl*, const Stmt*> written;
+  /// Those that it declares outside single statements, with the number of loops around.
+  std::map<const VarDecl*, int> declared;
+  /// Those declared within one statement, or in a function that it calls.
+  std::set<const VarDecl*> internal;
+  std::set<const VarDecl*> inlined;
+  /// Of tracked variables; undefined where the value is from before the region or the iteration.
+  std::map<const VarDecl*, isl::pw_aff> values;
+
+  std::vector<ParameterSymbol> parameters;
+  std::vector<Premise> premises;
+  /// The expressions whose values entered the model.
+  std::set<const Expr*> modelled;
+
+  bool tracked(const VarDecl* variable) const;
+  /// Gives up tracking the variable.
+  [[noreturn]] void store(const VarDecl* variable, const std::optional<NotAffine>& cause = {});
+  /// A tracked variable's value, which must be known throughout the domain.
+  isl::pw_aff valueOf(const VarDecl* variable, const isl::set& domain);
+  /// The initialiser that may stand for the variable, or null.
+  const Expr* definitionOf(const VarDecl* variable) const;
+  bool isInternal(const VarDecl* variable) const;
+  /// Whether the region declares it, in a scope that ends within the region.
+  bool isLocal(const VarDecl* variable) const;
+  /// A variable in an array's size that its function writes after the array is declared, or null.
+  const VarDecl* changesAfter(const Expr* size) const;
+
+  /// The symbol for the integer that `code` reads. `name` is adjusted to be unique and safe.
+  isl::pw_aff parameter(const ArrayKey& key, const std::string& name, const std::string& code,
+                        QualType type);
+  const ParameterSymbol& parameter(const isl::id& id) const;
+  /// The values that the parameters' types allow.
+  const isl::set& typeRanges() const { return typeRanges_; }
+  /// Where the value is one of the type's. No size comes near the top of a 64-bit type.
+  isl::set inRange(const isl::pw_aff& value, QualType type) const;
+
+  /// Assumes that the parameters keep clear of `violation`, a part of `domain`. False if the code
+  /// in the domain could then never run.
+  bool avoid(const isl::set& violation, const isl::set& domain, const std::string& text);
+  void assume(const std::string& text, const isl::set& holds = {});
+
+  /// "`code` at line N", for messages.
+  std::string cite(const Expr* expr) const;
+
+private:
+  std::set<const VarDecl*> controlling_;
+  isl::set typeRanges_ = always();
+};
+
+/// The name as isl can read it, and none that `taken` is true of.
+std::string islName(std::string name, const std::function<bool(const std::string&)>& taken = {});
+
+} // namespace espalier::c

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/frontend/c/syntax.h"
+#include "core/model/description.h"
+
+#include <functional>
+#include <set>
+#include <string_view>
+
+namespace espalier::c {
+
+/// A preprocessor directive of the user's file that is in force.
+struct Directive {
+  enum class Kind { Scop, EndScop, Pragma, If, EndIf, Definition };
+  Kind kind;
+  int offset;       ///< Where it starts.
+  std::string text; ///< Of a pragma: its line from the word after "pragma".
+};
+
+/// A parsed file. Places inside macros count as the place where the macro is used.
+struct Unit {
+  ASTContext& context;
+  std::string_view text;
+  std::vector<Directive> directives;     ///< In order.
+  std::set<std::string> undefinedMacros; ///< Those that some #undef names.
+
+  const SourceManager& sources() const { return context.getSourceManager(); }
+  bool inMainFile(SourceLocation place) const;
+  int offset(SourceLocation place) const;
+  int line(const Stmt* node) const;
+  int line(const Decl* declaration) const;
+  int lineAt(int offset) const;
+  Lines lines(const Stmt* node) const;
+  /// The whole statement, with its semicolon and the whole of any macro at its ends.
+  Span extent(const Stmt* statement) const;
+  /// The text that is exactly this range, which a macro can make impossible.
+  std::optional<Span> written(SourceRange range) const;
+  /// The tokens in the span, without comments.
+  std::vector<Span> tokens(Span span) const;
+  std::string_view slice(Span span) const { return text.substr(span.begin, span.end - span.begin); }
+};
+
+/// Parses the file, and hands it to `use` if it compiles. Returns the warnings and the headers.
+/// Throws InputError with the compiler's messages.
+FileDescription parse(const std::string& path, const std::string& text,
+                      const std::vector<std::string>& flags,
+                      const std::function<void(const Unit&)>& use);
+
+} // namespace espalier::c

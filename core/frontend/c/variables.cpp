@@ -1,0 +1,85 @@
+#include "core/frontend/c/source.h"
+
+#include "core/frontend/c/printing.h"
+#include "core/frontend/c/refusal.h"
+
+#include <clang/Basic/SourceManager.h>
+#include <fmt/format.h>
+
+namespace espalier::c {
+namespace {
+
+QualType passedType(const VarDecl* variable) {
+  const QualType type = variable->getType();
+  return type->isArrayType() ? variable->getASTContext().getArrayDecayedType(type) : type;
+}
+
+/// Generated code puts the region's own variables and those from outside into one scope.
+void checkNames(const std::vector<const VarDecl*>& outer, const Scope& scope) {
+  for (const auto& [own, _] : scope.declared)
+    for (const VarDecl* other : outer)
+      if (own != other && own->getName() == other->getName() &&
+          (!scope.isLocal(own) || !scope.tracked(other)))
+        throw Refusal{fmt::format("the variables at lines {} and {} are both called {}",
+                                  scope.unit.line(other), scope.unit.line(own),
+                                  own->getNameAsString()),
+                      "Rename one of them."};
+}
+
+} // namespace
+
+std::vector<const VarDecl*> outerVariables(const Scope& scope,
+                                           const std::vector<ParameterSymbol>& parameters) {
+  std::vector<const VarDecl*> pending;
+  std::set<const VarDecl*> seen;
+  for (const ParameterSymbol& parameter : parameters)
+    pending.push_back(parameter.key.root);
+  for (const Stmt* item : scope.items) {
+    llvm::append_range(pending, variablesIn(item));
+    llvm::append_range(pending, declaredBy(item));
+    for (const Stmt* node : descendants(item))
+      for (const VarDecl* local : declaredBy(node == item ? nullptr : node))
+        seen.insert(local);
+  }
+  std::vector<const VarDecl*> found;
+  while (!pending.empty()) {
+    const VarDecl* variable = pending.back();
+    pending.pop_back();
+    if (!seen.insert(variable).second || isTable(variable))
+      continue;
+    found.push_back(variable);
+    for (const Expr* size : sizesIn(passedType(variable))) {
+      if (const VarDecl* changed = scope.changesAfter(size))
+        throw Refusal{fmt::format("{} is changed after it gave {} its size",
+                                  changed->getNameAsString(), variable->getNameAsString()),
+                      "Keep the size in a variable of its own."};
+      llvm::append_range(pending, variablesIn(size));
+    }
+  }
+  std::ranges::sort(found, [&](const VarDecl* left, const VarDecl* right) {
+    return scope.unit.sources().isBeforeInTranslationUnit(left->getLocation(),
+                                                          right->getLocation());
+  });
+  checkNames(found, scope);
+  return found;
+}
+
+Variable describeVariable(const VarDecl* variable, const std::vector<Array>& arrays,
+                          const Scope& scope) {
+  const QualType type = passedType(variable).getCanonicalType();
+  const bool written =
+      scope.written.contains(variable) || llvm::any_of(arrays, [&](const Array& array) {
+        return array.key.root == variable && array.written && !array.indirect;
+      });
+  QualType plain = type.getUnqualifiedType();
+  if (type.isRestrictQualified())
+    plain.addRestrict();
+  const Variable::Kind kind = type->isPointerType() ? Variable::Kind::Memory
+                              : written             ? Variable::Kind::Result
+                                                    : Variable::Kind::Value;
+  return {variable->getNameAsString(), kind, declaration(plain, "$", scope.unit),
+          variable->isFileVarDecl(),
+          kind == Variable::Kind::Value ? scope.facts.knownValue(variable) : std::nullopt};
+}
+
+} // namespace espalier::c
