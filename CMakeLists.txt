@@ -5,6 +5,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 option(ESPALIER_WERROR "Treat compiler warnings as errors" OFF)
+option(ESPALIER_FUZZ "Build fuzz_isl_text, in a build folder of its own" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

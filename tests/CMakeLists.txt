@@ -22,3 +22,5 @@ foreach(file ${tests})
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 900)
 endforeach()
+
+add_subdirectory(fuzz)

@@ -125,6 +125,21 @@ Flags allowedFlags(const Flags& flags) {
   return result;
 }
 
+Flags allowedBuildFlags(const Flags& flags) {
+  static const QRegularExpression optimising(QRegularExpression::anchoredPattern(
+      "-O([0-3sgz]|fast)?|-g[0-3]?|-w|-m(tune|cpu|prefer-vector-width)=[a-z0-9_-]+|"
+      "-ffp-contract=[a-z]+|-f(no-)?(fast-math|unsafe-math-optimizations|associative-math|"
+      "reciprocal-math|finite-math-only|signed-zeros|trapping-math|unroll-loops|vectorize|"
+      "slp-vectorize|tree-vectorize|tree-loop-vectorize|tree-slp-vectorize|loop-interchange|"
+      "loop-unroll-and-jam|omit-frame-pointer|inline|builtin)"));
+  Flags result;
+  for (const Flags& option : options(flags)) {
+    const bool optimises = optimising.match(QString::fromStdString(option[0])).hasMatch();
+    std::ranges::copy(optimises ? option : allowedFlags(option), std::back_inserter(result));
+  }
+  return result;
+}
+
 Flags flagsFromDatabase(const std::string& path) {
   std::error_code ignored;
   const fs::path file = fs::absolute(path, ignored).lexically_normal();

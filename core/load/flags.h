@@ -15,6 +15,9 @@ std::vector<std::string> absoluteFlags(const std::vector<std::string>& flags,
 /// or write files.
 std::vector<std::string> allowedFlags(const std::vector<std::string>& flags);
 
+/// The same for flags that build code to be run: also those that only say how to optimise it.
+std::vector<std::string> allowedBuildFlags(const std::vector<std::string>& flags);
+
 /// The allowed flags that the nearest compile_commands.json beside or above the file, or in a
 /// folder "build" there, gives for it. Throws InputError if that is damaged.
 std::vector<std::string> flagsFromDatabase(const std::string& path);

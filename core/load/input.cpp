@@ -1,11 +1,11 @@
 #include "core/load/input.h"
 
+#include "core/load/files.h"
 #include "core/load/flags.h"
 #include "core/load/isl_text.h"
 #include "core/load/worker.h"
 #include "core/model/description_json.h"
 
-#include <QFile>
 #include <QFileInfo>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -23,17 +23,6 @@ void checkSize(const std::string& path, qint64 bytes) {
     throw InputError(fmt::format("{}: the file is larger than the limit of {} MB; move the loops "
                                  "into a file of their own",
                                  path, mostMegabytes));
-}
-
-std::string readFile(const std::string& path) {
-  QFile file(QString::fromStdString(path));
-  if (QFileInfo(file).isDir())
-    throw InputError(fmt::format("{}: this is a folder; name a file in it", path));
-  if (!file.open(QIODevice::ReadOnly))
-    throw InputError(
-        fmt::format("{}: cannot open the file: {}", path, file.errorString().toStdString()));
-  checkSize(path, file.size());
-  return (file.size() ? file.readAll() : file.read(mostBytes + 1)).toStdString();
 }
 
 InputKind kindOf(const LoadRequest& request) {
@@ -72,7 +61,7 @@ void readInWorker(Input& input, const Cancel& cancel) {
 std::shared_ptr<const Input> load(const LoadRequest& request, const Cancel& cancel) {
   auto input = std::make_shared<Input>();
   input->path = request.path;
-  input->text = request.text ? *request.text : readFile(request.path);
+  input->text = request.text ? *request.text : readFile(request.path, mostMegabytes);
   checkSize(request.path, static_cast<qint64>(input->text.size()));
   input->kind = kindOf(request);
   input->viaIr = request.viaIr;

@@ -6,10 +6,11 @@
 #include "core/export/isl_tree.h"
 #include "core/export/source.h"
 #include "core/export/source_layout.h"
+#include "core/load/files.h"
 #include "core/model/isl_context.h"
+#include "core/workspace/documents.h"
 
 #include <QFileInfo>
-#include <QSaveFile>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -100,6 +101,19 @@ std::string writeRecipe(const Job& job) {
   return job.steps.empty() ? "" : fmt::format("{}\n", fmt::join(job.steps, "\n"));
 }
 
+std::string writeSvg(const Job& job) {
+  return figureDocument(job.engine, job.steps, job.request, job.warning, job.cancel);
+}
+
+std::string writeHtml(const Job& job) {
+  return reportDocument(job.engine, job.steps, job.request, job.warning, job.cancel);
+}
+
+/// Its verdicts show a forced state.
+std::string writeWorkspace(const Job& job) {
+  return workspaceText(workspaceAt(job.engine, job.steps, job.request, job.cancel));
+}
+
 const std::vector<Format>& formats() {
   static const std::vector<Format> table = {
       {{"source", "Source file with the region replaced", "c"}, "//", writeSource},
@@ -107,6 +121,9 @@ const std::vector<Format>& formats() {
       {{"isl", "isl schedule tree", "isl"}, "#", writeIsl},
       {{"ast", "isl AST", "txt"}, "//", writeAst},
       {{"recipe", "Recipe of steps", "recipe"}, "#", writeRecipe},
+      {{"svg", "Figure (SVG)", "svg"}, nullptr, writeSvg},
+      {{"html", "Report (HTML)", "html"}, nullptr, writeHtml},
+      {{"workspace", "Workspace", "espalier"}, nullptr, writeWorkspace},
   };
   return table;
 }
@@ -126,17 +143,6 @@ void runJob(Engine& engine, const Steps& steps, const ExportRequest& request, co
   const Job job{engine, steps, request, cancel, warningFor(engine, steps, request.force, cancel)};
   const double analyses = 1.0 + static_cast<double>(request.otherRegions.size());
   runLimited(cancel, analyses * engine.timeLimit(), [&] { work(job); });
-}
-
-void writeAtomically(const std::string& path, const std::string& text) {
-  QSaveFile file(QString::fromStdString(path));
-  // Devices and pipes, such as /dev/stdout, cannot be replaced.
-  const QFileInfo target(file.fileName());
-  file.setDirectWriteFallback(target.exists() && !target.isFile());
-  if (!file.open(QIODevice::WriteOnly) || file.write(text.data(), std::ssize(text)) < 0 ||
-      !file.commit())
-    throw Error(
-        fmt::format("{}: cannot write the file: {}", path, file.errorString().toStdString()));
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "core/measure/measurement.h"
 #include "core/workspace/engine.h"
+#include "core/workspace/workspace.h"
 
 #include <map>
 
@@ -19,9 +20,12 @@ struct ExportRequest {
   std::string format;
   bool force = false; ///< Write a refused state too, and say so at its top.
   Sizes sizes;        ///< For figures.
-  std::string figure; ///< For svg: empty or "space" for the iteration space, or "tree".
+  std::string
+      figure; ///< For svg: "space" if empty, "original", "tree", "raw-tree", "memory", "cache".
   /// For source: the steps of the file's other regions, by their position.
   std::map<int, Steps> otherRegions;
+  /// For workspace and html: the history, timings and settings, if there are any.
+  std::optional<Workspace> workspace;
 };
 
 /// Throws Error if the format does not apply, or the state is refused and not forced.

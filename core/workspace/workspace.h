@@ -17,6 +17,9 @@ struct Workspace {
   RunSettings settings;
   std::map<int, History> histories; ///< By region; one that was never touched may be missing.
 
+  /// Flags that openWorkspace left out, since they could make a compiler run code or write files.
+  std::vector<std::string> droppedFlags;
+
   /// That of the chosen region.
   History& history() { return histories[region]; }
   const History& history() const {

@@ -1,0 +1,41 @@
+#include "core/load/files.h"
+
+#include "core/model/error.h"
+
+#include <QFile>
+#include <QFileInfo>
+#include <QSaveFile>
+#include <fmt/format.h>
+
+namespace espalier {
+
+std::string readFile(const std::string& path, long mostMegabytes) {
+  QFile file(QString::fromStdString(path));
+  if (QFileInfo(file).isDir())
+    throw InputError(fmt::format("{}: this is a folder; name a file in it", path));
+  if (!file.open(QIODevice::ReadOnly))
+    throw InputError(
+        fmt::format("{}: cannot open the file: {}", path, file.errorString().toStdString()));
+  // A pipe has no size.
+  const qint64 most = qint64{mostMegabytes} << 20;
+  const QByteArray bytes = file.size() > most ? QByteArray()
+                           : file.size() > 0  ? file.readAll()
+                                              : file.read(most + 1);
+  if (file.size() > most || bytes.size() > most)
+    throw InputError(
+        fmt::format("{}: the file is larger than the limit of {} MB", path, mostMegabytes));
+  return bytes.toStdString();
+}
+
+void writeAtomically(const std::string& path, const std::string& text) {
+  QSaveFile file(QString::fromStdString(path));
+  // Devices and pipes, such as /dev/stdout, cannot be replaced.
+  const QFileInfo target(file.fileName());
+  file.setDirectWriteFallback(target.exists() && !target.isFile());
+  if (!file.open(QIODevice::WriteOnly) || file.write(text.data(), std::ssize(text)) < 0 ||
+      !file.commit())
+    throw Error(
+        fmt::format("{}: cannot write the file: {}", path, file.errorString().toStdString()));
+}
+
+} // namespace espalier
