@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/legality/order.h"
 #include "core/legality/verdict.h"
 #include "core/model/program.h"
 
@@ -30,5 +31,15 @@ using Dependences = std::vector<StatementDependences>;
 
 /// Computed at the first call for a program, and kept while the program lives.
 const Dependences& dependencesOf(const std::shared_ptr<const Program>& program);
+
+/// The program's reference order, kept likewise.
+const Order& referenceOrder(const std::shared_ptr<const Program>& program);
+
+/// Calls `visit` for each pair of placements at or below `node` that has dependences, with the
+/// ordered ones among them.
+void forEachDependence(
+    const Dependences& dependences, const Order& order, const Path& node,
+    const std::function<void(const StatementDependences&, const Placement& source,
+                             const Placement& sink, const isl::map& pairs)>& visit);
 
 } // namespace espalier

@@ -1,0 +1,182 @@
+#include "core/legality/checker.h"
+
+#include "core/legality/lifetimes.h"
+#include "core/legality/witness.h"
+#include "core/model/isl_tools.h"
+
+namespace espalier {
+namespace {
+
+using Cause = Witness::Cause;
+
+/// The smallest subtree outside which the two trees are the same.
+Path changedPart(const Tree& before, const Tree& after) {
+  Path path;
+  const Tree* a = &before;
+  const Tree* b = &after;
+  while (a->sameContent(*b) && a->children().size() == b->children().size()) {
+    std::vector<int> differing;
+    for (int position = 0; position < std::ssize(a->children()); ++position)
+      if (!a->child(position).sameTree(b->child(position)))
+        differing.push_back(position);
+    // A changed filter moves instances among its siblings.
+    if (differing.size() != 1 ||
+        (a->branches() && !a->child(differing[0]).sameContent(b->child(differing[0]))))
+      break;
+    path.push_back(differing[0]);
+    a = &a->child(differing[0]);
+    b = &b->child(differing[0]);
+  }
+  return path;
+}
+
+bool reshapes(const Tree& tree) {
+  return tree.as<Extension>() || tree.as<Expansion>() ||
+         std::ranges::any_of(tree.children(), reshapes);
+}
+
+class Checker {
+public:
+  Checker(const State& state, bool firstOnly)
+      : state_(state), order_(*state.program, state.tree), firstOnly_(firstOnly) {}
+
+  std::vector<Violation> run(const Tree* legalBefore) {
+    Path focus = legalBefore ? changedPart(*legalBefore, state_.tree) : Path{};
+    if (reshapes(state_.tree))
+      focus.clear();
+    checkInstances();
+    if (!found_.empty() || !canBeChecked(state_))
+      return found_;
+    forEachDependence(
+        dependencesOf(state_.program), order_, focus,
+        [&](const auto& between, const auto& source, const auto& sink, const auto& pairs) {
+          if (!done())
+            checkOrder(between, source, sink, pairs);
+        });
+    for (const Array& array : state_.program->arrays)
+      if (array.temporary && !done())
+        checkLifetimes(array, focus);
+    return found_;
+  }
+
+private:
+  bool done() const { return firstOnly_ && !found_.empty(); }
+
+  void checkInstances() {
+    const Program& program = *state_.program;
+    const Order& reference = referenceOrder(state_.program);
+    const isl::union_set repeated = order_.repeated().subtract(reference.repeated());
+    const bool anyRepeated = !repeated.is_empty();
+    for (int statement = 0; statement < std::ssize(program.statements); ++statement) {
+      const auto report = [&](Cause cause, const isl::set& instances) {
+        if (const isl::set wrong = instances.intersect_params(program.context); !wrong.is_empty())
+          found_.push_back({cause, statement, statement, wrong.identity()});
+      };
+      const isl::set wanted = reference.executed(statement);
+      const isl::set run = order_.executed(statement);
+      if (isl_set_plain_is_equal(wanted.get(), run.get()) != isl_bool_true) {
+        report(Cause::Lost, wanted.subtract(run));
+        report(Cause::Duplicated, run.subtract(wanted));
+      }
+      if (anyRepeated)
+        report(Cause::Duplicated, repeated.extract_set(wanted.space()));
+    }
+  }
+
+  /// Follows the pairs down the tree until some level puts them in order.
+  void checkOrder(const StatementDependences& between, const Placement& source,
+                  const Placement& sink, isl::map pairs) {
+    const auto report = [&](Cause cause, const isl::map& wrong, const Level* level = nullptr,
+                            const std::string& claim = {}) {
+      if (!wrong.is_empty())
+        found_.push_back({cause, between.source, between.sink, wrong, between.parts,
+                          level ? std::optional(level->place) : std::nullopt, claim});
+    };
+    const std::size_t shared = sharedLevels(source, sink);
+    isl::map atBand = pairs;
+    for (std::size_t k = 0; k < shared; ++k) {
+      const Level& level = source.levels[k];
+      if (!level.value)
+        continue;
+      const Band& band = *level.node->as<Band>();
+      const bool permutable = band.permutable && band.asserted;
+      if (level.place.member == 0)
+        atBand = pairs;
+      if ((permutable ? atBand : pairs).is_empty())
+        return;
+      const isl::pw_aff& from = *level.value;
+      const isl::pw_aff& to = *sink.levels[k].value;
+      const isl::map backwards = greaterMap(from, to);
+      report(Cause::Reversed, pairs.intersect(backwards), &level);
+      if (level.concurrent() || (level.loop()->coincident && level.loop()->asserted))
+        report(Cause::Unordered, pairs.intersect(lessMap(from, to)), &level,
+               level.concurrent() ? "" : "coincident");
+      if (permutable)
+        report(Cause::Unordered, atBand.subtract(pairs).intersect(backwards), &level, "permutable");
+      pairs = pairs.intersect(equalMap(from, to));
+    }
+    if (shared == source.levels.size()) {
+      // Within a leaf, isl runs one statement's instances in lexicographic order.
+      if (between.source == between.sink)
+        report(Cause::Reversed, pairs.intersect(lexLess(source.instances.space()).reverse()));
+      else
+        report(Cause::Unordered, pairs);
+    } else if (source.levels[shared].node->type() == NodeType::Set) {
+      report(Cause::Unordered, pairs);
+    } else if (source.levels[shared].place.member > sink.levels[shared].place.member) {
+      report(Cause::Reversed, pairs);
+    }
+  }
+
+  void checkLifetimes(const Array& array, const Path& focus) {
+    const auto uses = [&](const Placement* placement) {
+      return std::ranges::count(state_.program->statements[placement->statement].accesses,
+                                array.name, &Access::array) != 0;
+    };
+    if (std::ranges::none_of(order_.below(focus), uses))
+      return;
+    for (const Scope& scope : scopesOf(*state_.program, order_, array))
+      std::ranges::move(overlaps(state_.program, scope), std::back_inserter(found_));
+  }
+
+  const State& state_;
+  Order order_;
+  bool firstOnly_;
+  std::vector<Violation> found_;
+};
+
+} // namespace
+
+bool canBeChecked(const State& state) {
+  const Program& program = *state.program;
+  if (!program.checkable())
+    return false;
+  // An instance that an extension node runs several times has no one place in the order.
+  const isl::union_set& repeated = referenceOrder(state.program).repeated();
+  return std::ranges::all_of(program.statementsIn(repeated), [&](const Statement* statement) {
+    return statement->accesses.empty() && !program.region->dependences;
+  });
+}
+
+std::vector<Violation> findViolations(const State& state, const Tree* legalBefore) {
+  return Checker(state, false).run(legalBefore);
+}
+
+bool isAccepted(const State& state, const Tree* legalBefore) {
+  return Checker(state, true).run(legalBefore).empty();
+}
+
+Verdict judge(const State& state, const Tree* legalBefore) {
+  const std::vector<Violation> violations = findViolations(state, legalBefore);
+  if (!violations.empty())
+    return explain(state, violations);
+  if (canBeChecked(state))
+    return {Verdict::Kind::Legal};
+  return {.kind = Verdict::Kind::Unchecked,
+          .reason = state.program->checkable()
+                        ? "an extension node runs an instance more than once, so the input has no "
+                          "one order to check against"
+                        : "the input has no accesses or dependences to check against"};
+}
+
+} // namespace espalier

@@ -1,0 +1,175 @@
+#include "core/legality/dependences.h"
+
+#include "core/legality/reduction.h"
+#include "core/model/isl_context.h"
+#include "core/model/isl_tools.h"
+
+#include <list>
+#include <map>
+
+namespace espalier {
+namespace {
+
+/// A statement's reads, or its writes, of one array.
+struct Use {
+  int statement;
+  bool writes;
+  std::string reduction; ///< The operator, if these are the updates of a reorderable reduction.
+  isl::map touched;      ///< { Statement[] -> [subscripts, lifetime] }
+};
+
+std::map<std::string, std::vector<Use>> usesByArray(const Program& program) {
+  std::map<std::string, std::vector<Use>> uses;
+  for (int index = 0; const Statement& statement : program.statements) {
+    const std::optional<Reduction> reduction = reorderableReduction(program, statement);
+    for (int position = 0; const Access& access : statement.accesses) {
+      const bool updates = reduction && std::ranges::count(reduction->accesses, position) != 0;
+      const isl::map touched =
+          access.lifetime ? joinRanges(access.relation, *access.lifetime) : access.relation;
+      const Use use{index, access.writes(), updates ? reduction->op : "",
+                    touched.intersect_params(program.context)};
+      std::vector<Use>& known = uses[access.array];
+      const auto twin = std::ranges::find_if(known, [&](const Use& other) {
+        return other.statement == index && other.writes == use.writes &&
+               other.reduction == use.reduction;
+      });
+      if (twin == known.end())
+        known.push_back(use);
+      else
+        twin->touched = twin->touched.unite(use.touched);
+      ++position;
+    }
+    ++index;
+  }
+  return uses;
+}
+
+class Analysis {
+public:
+  Analysis(const Program& program, const Order& reference)
+      : program_(program), reference_(reference) {}
+
+  Dependences run() {
+    for (const auto& [array, uses] : usesByArray(program_))
+      for (const Use& source : uses)
+        for (const Use& sink : uses)
+          if (source.writes || sink.writes)
+            addConflicts(array, source, sink);
+    if (program_.region->dependences)
+      addStated(isl::union_map(islContext(), *program_.region->dependences));
+    Dependences all;
+    for (auto& [statements, dependences] : found_) {
+      dependences.ordered = dependences.ordered.coalesce();
+      all.push_back(std::move(dependences));
+    }
+    return all;
+  }
+
+private:
+  const isl::map& earlier(int source, int sink) {
+    const auto known = earlier_.find({source, sink});
+    return known != earlier_.end()
+               ? known->second
+               : earlier_.emplace(std::pair(source, sink), reference_.inOrder(source, sink))
+                     .first->second;
+  }
+
+  void addConflicts(const std::string& array, const Use& source, const Use& sink) {
+    const isl::map& order = earlier(source.statement, sink.statement);
+    if (isl_map_plain_is_empty(order.get()) == isl_bool_true)
+      return;
+    const isl::map pairs = source.touched.apply_range(sink.touched.reverse()).intersect(order);
+    const DependenceKind kind = !source.writes ? DependenceKind::Anti
+                                : sink.writes  ? DependenceKind::Output
+                                               : DependenceKind::Flow;
+    add(source.statement, sink.statement,
+        {kind, array, pairs, !source.reduction.empty() && source.reduction == sink.reduction});
+  }
+
+  void addStated(const isl::union_map& stated) {
+    for (const isl::map& map : mapsOf(stated.intersect_params(program_.context))) {
+      const int source = program_.indexOf(map.space().domain());
+      const int sink = program_.indexOf(map.space().range());
+      if (source < 0 || sink < 0)
+        continue;
+      isl::map pairs = map.intersect_domain(program_.statements[source].domain)
+                           .intersect_range(program_.statements[sink].domain);
+      if (source == sink)
+        pairs = pairs.subtract(pairs.domain().identity());
+      add(source, sink, {DependenceKind::Flow, "", pairs});
+    }
+  }
+
+  void add(int source, int sink, Dependence dependence) {
+    dependence.pairs = dependence.pairs.coalesce();
+    if (dependence.pairs.is_empty())
+      return;
+    StatementDependences& entry =
+        found_
+            .try_emplace(
+                {source, sink},
+                StatementDependences{source, sink, {}, isl::map::empty(dependence.pairs.space())})
+            .first->second;
+    if (!dependence.reorderable)
+      entry.ordered = entry.ordered.unite(dependence.pairs);
+    entry.parts.push_back(std::move(dependence));
+  }
+
+  const Program& program_;
+  const Order& reference_;
+  std::map<std::pair<int, int>, isl::map> earlier_;
+  std::map<std::pair<int, int>, StatementDependences> found_;
+};
+
+struct Remembered {
+  std::weak_ptr<const Program> program;
+  Order reference;
+  std::optional<Dependences> dependences;
+};
+
+Remembered& remembered(const std::shared_ptr<const Program>& program) {
+  islContext(); // Made first, it outlives the list.
+  thread_local std::list<Remembered> all;
+  all.remove_if([](const Remembered& entry) { return entry.program.expired(); });
+  const auto found =
+      std::ranges::find(all, program, [](const Remembered& entry) { return entry.program.lock(); });
+  return found != all.end()
+             ? *found
+             : all.emplace_back(Remembered{program, Order(*program, program->reference)});
+}
+
+} // namespace
+
+const Order& referenceOrder(const std::shared_ptr<const Program>& program) {
+  return remembered(program).reference;
+}
+
+const Dependences& dependencesOf(const std::shared_ptr<const Program>& program) {
+  Remembered& entry = remembered(program);
+  if (!entry.dependences)
+    entry.dependences = Analysis(*program, entry.reference).run();
+  return *entry.dependences;
+}
+
+void forEachDependence(const Dependences& dependences, const Order& order, const Path& node,
+                       const std::function<void(const StatementDependences&, const Placement&,
+                                                const Placement&, const isl::map&)>& visit) {
+  for (const StatementDependences& between : dependences) {
+    const auto sources = order.of(between.source);
+    const auto sinks = order.of(between.sink);
+    for (const Placement& source : sources) {
+      for (const Placement& sink : sinks) {
+        if (!isPrefix(node, source.leaf) || !isPrefix(node, sink.leaf))
+          continue;
+        isl::map pairs = between.ordered;
+        if (sources.size() > 1)
+          pairs = pairs.intersect_domain(source.instances);
+        if (sinks.size() > 1)
+          pairs = pairs.intersect_range(sink.instances);
+        visit(between, source, sink, pairs);
+      }
+    }
+  }
+}
+
+} // namespace espalier

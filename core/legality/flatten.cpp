@@ -1,0 +1,92 @@
+#include "core/legality/flatten.h"
+
+#include "core/model/isl_context.h"
+#include "core/model/isl_tools.h"
+
+namespace espalier {
+namespace {
+
+/// Rewrites the domain, filters and loops above `path`, and puts a mark in place of its node.
+Tree rewriteAbove(
+    const Tree& root, const Path& path,
+    const std::function<isl::union_set(const isl::union_set&)>& instances,
+    const std::function<isl::union_pw_aff(const isl::union_pw_aff&, int depth)>& value) {
+  Tree result = root.replaced(path, root.at(path).withContent(Mark{}));
+  int depth = 0;
+  for (Path here; here.size() < path.size(); here.push_back(path[here.size()])) {
+    Tree::Content content = root.at(here).content();
+    if (auto* domain = std::get_if<Domain>(&content))
+      domain->instances = instances(domain->instances);
+    else if (auto* filter = std::get_if<Filter>(&content))
+      filter->instances = instances(filter->instances);
+    else if (auto* band = std::get_if<Band>(&content))
+      for (Loop& loop : band->loops)
+        loop.value = value(loop.value, depth++);
+    result = result.replaced(here, result.at(here).withContent(content));
+  }
+  return result;
+}
+
+/// Keeps the siblings of the filters above `path` from catching instances that they never saw.
+Tree keepOutOfSiblings(const Tree& root, const Path& path, const isl::union_set& added) {
+  Tree result = root;
+  for (Path here; here.size() < path.size(); here.push_back(path[here.size()])) {
+    const Tree& node = root.at(here);
+    for (int position = 0; node.branches() && position < std::ssize(node.children()); ++position) {
+      const Tree& child = node.child(position);
+      if (position != path[here.size()])
+        result = result.replaced(
+            here + position,
+            child.withContent(Filter{child.as<Filter>()->instances.subtract(added)}));
+    }
+  }
+  return result;
+}
+
+void removeExpansion(FlatTree& flat, const Path& path) {
+  const Expansion expansion = *flat.tree.at(path).as<Expansion>();
+  const isl::union_set groups = instancesAt(flat.tree, path);
+  const isl::union_set members = groups.apply(expansion.expansion);
+  const isl::union_pw_multi_aff contraction = expansion.contraction.intersect_domain(members);
+  flat.tree = rewriteAbove(
+      keepOutOfSiblings(flat.tree, path, members), path,
+      [&](const isl::union_set& set) { return set.subtract(groups).unite(members); },
+      [&](const isl::union_pw_aff& value, int) {
+        return value.subtract_domain(members).union_add(value.pullback(contraction));
+      });
+}
+
+void removeExtension(FlatTree& flat, const Path& path) {
+  const isl::union_set outer = valuesAt(flat.tree, path, loopsAbove(flat.tree, path)).range();
+  const isl::union_map all =
+      flat.tree.at(path).as<Extension>()->added.intersect_domain(outer).reverse();
+  const isl::union_set present = flat.tree.as<Domain>()->instances;
+  const isl::union_map first =
+      (all.is_single_valued() ? all : all.lexmin()).subtract_domain(present);
+  flat.repeated = flat.repeated.unite(all.subtract(first).domain());
+  const isl::union_set added = first.domain().coalesce();
+  flat.tree = rewriteAbove(
+      keepOutOfSiblings(flat.tree, path, added), path,
+      [&](const isl::union_set& set) { return set.unite(added); },
+      [&](const isl::union_pw_aff& value, int depth) {
+        isl::union_pw_aff extended = value.subtract_domain(added);
+        for (const isl::map& map : mapsOf(first))
+          extended = extended.union_add(isl::union_pw_aff(map.as_pw_multi_aff().at(depth)));
+        return extended;
+      });
+}
+
+} // namespace
+
+FlatTree flatten(const Tree& root) {
+  FlatTree flat{root, isl::union_set::empty(islContext())};
+  root.walk([&](const Tree& node, const Path& path) {
+    if (node.as<Expansion>())
+      removeExpansion(flat, path);
+    else if (node.as<Extension>())
+      removeExtension(flat, path);
+  });
+  return flat;
+}
+
+} // namespace espalier

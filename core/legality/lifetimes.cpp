@@ -1,0 +1,130 @@
+#include "core/legality/lifetimes.h"
+
+#include "core/model/isl_tools.h"
+
+#include <map>
+
+namespace espalier {
+namespace {
+
+/// { [lifetime] -> [what `of` gives for its instances] }
+template <typename Of>
+isl::map perLifetime(const std::vector<LocalUse>& uses, const Of& of) {
+  std::optional<isl::map> all;
+  for (const LocalUse& use : uses) {
+    const isl::map one = use.lifetime.reverse().apply_range(of(*use.placement));
+    all = all ? all->unite(one) : one;
+  }
+  return all->coalesce();
+}
+
+isl::set lifetimesOf(const std::vector<LocalUse>& uses) {
+  return perLifetime(uses, [](const Placement& placement) { return placement.values(0); }).domain();
+}
+
+void findScopes(const std::vector<LocalUse>& uses, std::size_t depth, std::vector<Scope>& scopes) {
+  const Placement& any = *uses.front().placement;
+  if (depth < any.levels.size() && any.levels[depth].value) {
+    if (perLifetime(uses, [&](const Placement& placement) {
+          return placement.levels[depth].value->as_map();
+        }).is_single_valued())
+      return findScopes(uses, depth + 1, scopes);
+  } else if (depth < any.levels.size()) {
+    std::map<int, std::vector<LocalUse>> children;
+    for (const LocalUse& use : uses)
+      children[use.placement->levels[depth].place.member].push_back(use);
+    isl::set seen = isl::set::empty(uses.front().lifetime.space().range());
+    const bool apart =
+        children.size() == 1 || std::ranges::all_of(children, [&](const auto& child) {
+          const isl::set own = lifetimesOf(child.second);
+          return std::exchange(seen, seen.unite(own)).is_disjoint(own);
+        });
+    if (apart) {
+      for (const auto& [position, own] : children)
+        findScopes(own, depth + 1, scopes);
+      return;
+    }
+  }
+  scopes.push_back({uses, depth});
+}
+
+/// { A[] -> B[] }: in one declaration, the first may start before the second ends.
+isl::map mayPrecede(const LocalUse& first, const LocalUse& second, std::size_t depth) {
+  const Placement& a = *first.placement;
+  const Placement& b = *second.placement;
+  return possiblyInOrder(
+      sameIteration(allPairs(first.lifetime.domain(), second.lifetime.domain()), a, b, depth), a, b,
+      depth);
+}
+
+} // namespace
+
+std::vector<Scope> scopesOf(const Program& program, const Order& order, const Array& array) {
+  std::vector<LocalUse> uses;
+  for (int index = 0; const Statement& statement : program.statements) {
+    for (const Access& access : statement.accesses)
+      if (access.array == array.name && access.lifetime)
+        for (const Placement& placement : order.of(index))
+          uses.push_back(
+              {&placement, &access,
+               access.lifetime
+                   ->intersect_domain(placement.instances.intersect(access.relation.domain()))
+                   .intersect_params(program.context)});
+    ++index;
+  }
+  std::vector<Scope> scopes;
+  if (!uses.empty())
+    findScopes(uses, 0, scopes);
+  return scopes;
+}
+
+std::vector<Violation> overlaps(const std::shared_ptr<const Program>& program, const Scope& scope) {
+  const isl::map declarations = perLifetime(
+      scope.uses, [&](const Placement& placement) { return placement.values(scope.depth); });
+  if (declarations.is_injective())
+    return {};
+
+  isl::map precedes = isl::map::empty(declarations.space().domain().map_from_set());
+  for (const LocalUse& first : scope.uses)
+    for (const LocalUse& second : scope.uses)
+      precedes = precedes
+                     .unite(mayPrecede(first, second, scope.depth)
+                                .apply_domain(first.lifetime)
+                                .apply_range(second.lifetime))
+                     .coalesce();
+  const isl::map overlapping =
+      precedes.intersect(precedes.reverse()).subtract(precedes.domain().identity()).coalesce();
+  if (overlapping.is_empty())
+    return {};
+
+  // The later lifetime's access that comes too early is the sink.
+  std::vector<Violation> violations;
+  for (const LocalUse& source : scope.uses) {
+    for (const LocalUse& sink : scope.uses) {
+      const isl::map pairs = source.lifetime.apply_range(overlapping)
+                                 .apply_range(sink.lifetime.reverse())
+                                 .intersect(mayPrecede(sink, source, scope.depth).reverse())
+                                 .intersect(referenceOrder(program).inOrder(
+                                     source.placement->statement, sink.placement->statement));
+      if (pairs.is_empty())
+        continue;
+      const DependenceKind kind = !sink.access->writes()    ? DependenceKind::Flow
+                                  : source.access->writes() ? DependenceKind::Output
+                                                            : DependenceKind::Anti;
+      violations.push_back({Witness::Cause::Overlap,
+                            source.placement->statement,
+                            sink.placement->statement,
+                            pairs.intersect_params(program->context),
+                            {{kind, source.access->array, pairs}}});
+    }
+  }
+  // It is the new lifetime's write that does the harm.
+  const auto harmless = [](const Violation& violation) {
+    return violation.dependences.front().kind == DependenceKind::Flow;
+  };
+  if (!std::ranges::all_of(violations, harmless))
+    std::erase_if(violations, harmless);
+  return violations;
+}
+
+} // namespace espalier

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/model/program.h"
+
+namespace espalier {
+
+/// A statement that only folds a value into an element, such as `s += e` or `m = fmax(m, e)`.
+struct Reduction {
+  std::string op; ///< As OpenMP spells it: "+", "*", "&", "|", "^", "min", "max".
+  std::string array;
+  std::vector<int> accesses; ///< The write, then the reads of the same element.
+  bool exact = false;        ///< Any order gives the same bits, as with integers.
+  bool compound = false;     ///< Written with an operator such as += or ++.
+};
+
+std::optional<Reduction> findReduction(const Program& program, const Statement& statement);
+
+/// The same, if its updates may run in any order: it is exact, or the user said so.
+std::optional<Reduction> reorderableReduction(const Program& program, const Statement& statement);
+
+} // namespace espalier
