@@ -96,7 +96,7 @@ private:
         if (access.rewritten) {
           std::vector<isl::ast_expr>& subscripts = site.subscripts[position];
           const isl::pw_multi_aff element =
-              access.relation.gist_domain(statement.domain).as_pw_multi_aff();
+              access.relation.as_pw_multi_aff().gist(statement.domain);
           for (int k = 0; k < static_cast<int>(access.relation.range_tuple_dim()); ++k)
             subscripts.push_back(here(element.at(k)));
         }

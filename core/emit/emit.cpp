@@ -4,6 +4,7 @@
 #include "core/emit/statement_text.h"
 #include "core/emit/temporaries.h"
 #include "core/model/c_tokens.h"
+#include "core/model/error.h"
 #include "core/model/isl_tools.h"
 
 #include <fmt/format.h>

@@ -1,5 +1,6 @@
 #include "core/legality/checker.h"
 
+#include "core/legality/flatten.h"
 #include "core/legality/lifetimes.h"
 #include "core/legality/witness.h"
 #include "core/model/isl_tools.h"
@@ -28,11 +29,6 @@ Path changedPart(const Tree& before, const Tree& after) {
     b = &b->child(differing[0]);
   }
   return path;
-}
-
-bool reshapes(const Tree& tree) {
-  return tree.as<Extension>() || tree.as<Expansion>() ||
-         std::ranges::any_of(tree.children(), reshapes);
 }
 
 class Checker {

@@ -6,12 +6,12 @@
 namespace espalier {
 namespace {
 
-/// Rewrites the domain, filters and loops above `path`, and puts a mark in place of its node.
+/// Rewrites the domain, filters and loops above `path`.
 Tree rewriteAbove(
     const Tree& root, const Path& path,
     const std::function<isl::union_set(const isl::union_set&)>& instances,
     const std::function<isl::union_pw_aff(const isl::union_pw_aff&, int depth)>& value) {
-  Tree result = root.replaced(path, root.at(path).withContent(Mark{}));
+  Tree result = root;
   int depth = 0;
   for (Path here; here.size() < path.size(); here.push_back(path[here.size()])) {
     Tree::Content content = root.at(here).content();
@@ -34,26 +34,13 @@ Tree keepOutOfSiblings(const Tree& root, const Path& path, const isl::union_set&
     const Tree& node = root.at(here);
     for (int position = 0; node.branches() && position < std::ssize(node.children()); ++position) {
       const Tree& child = node.child(position);
-      if (position != path[here.size()])
+      if (position != path[here.size()] && !child.as<Filter>()->instances.is_disjoint(added))
         result = result.replaced(
             here + position,
             child.withContent(Filter{child.as<Filter>()->instances.subtract(added)}));
     }
   }
   return result;
-}
-
-void removeExpansion(FlatTree& flat, const Path& path) {
-  const Expansion expansion = *flat.tree.at(path).as<Expansion>();
-  const isl::union_set groups = instancesAt(flat.tree, path);
-  const isl::union_set members = groups.apply(expansion.expansion);
-  const isl::union_pw_multi_aff contraction = expansion.contraction.intersect_domain(members);
-  flat.tree = rewriteAbove(
-      keepOutOfSiblings(flat.tree, path, members), path,
-      [&](const isl::union_set& set) { return set.subtract(groups).unite(members); },
-      [&](const isl::union_pw_aff& value, int) {
-        return value.subtract_domain(members).union_add(value.pullback(contraction));
-      });
 }
 
 void removeExtension(FlatTree& flat, const Path& path) {
@@ -64,27 +51,58 @@ void removeExtension(FlatTree& flat, const Path& path) {
   const isl::union_map first =
       (all.is_single_valued() ? all : all.lexmin()).subtract_domain(present);
   flat.repeated = flat.repeated.unite(all.subtract(first).domain());
-  const isl::union_set added = first.domain().coalesce();
-  flat.tree = rewriteAbove(
-      keepOutOfSiblings(flat.tree, path, added), path,
-      [&](const isl::union_set& set) { return set.unite(added); },
-      [&](const isl::union_pw_aff& value, int depth) {
-        isl::union_pw_aff extended = value.subtract_domain(added);
-        for (const isl::map& map : mapsOf(first))
-          extended = extended.union_add(isl::union_pw_aff(map.as_pw_multi_aff().at(depth)));
-        return extended;
-      });
+  flat.tree = admit(flat.tree, path, first);
 }
 
 } // namespace
+
+Tree admit(const Tree& root, const Path& path, const isl::union_map& values) {
+  const isl::union_set added = values.domain().coalesce();
+  // A statement that is new to the tree needs no constraints in filters.
+  const bool isNew = added.universe().is_disjoint(root.as<Domain>()->instances);
+  const isl::union_set passed = isNew ? added.universe() : added;
+  const Tree result = rewriteAbove(
+      keepOutOfSiblings(root, path, passed), path,
+      [&](const isl::union_set& set) { return set.unite(passed); },
+      [&](const isl::union_pw_aff& value, int depth) {
+        isl::union_pw_aff extended = value.subtract_domain(passed);
+        for (const isl::map& map : mapsOf(values)) {
+          const isl::union_pw_aff own(map.as_pw_multi_aff().at(depth));
+          extended = extended.union_add(isNew ? restricted(own, map.domain()) : own);
+        }
+        return extended;
+      });
+  return result.withContent(Domain{root.as<Domain>()->instances.unite(added)});
+}
+
+Tree withoutExpansion(const Tree& root, const Path& path) {
+  const Expansion& expansion = *root.at(path).as<Expansion>();
+  const isl::union_set groups = instancesAt(root, path);
+  const isl::union_set members = groups.apply(expansion.expansion);
+  const isl::union_pw_multi_aff contraction = expansion.contraction.intersect_domain(members);
+  return rewriteAbove(
+      keepOutOfSiblings(root, path, members), path,
+      [&](const isl::union_set& set) { return set.subtract(groups).unite(members); },
+      [&](const isl::union_pw_aff& value, int) {
+        return value.subtract_domain(members).union_add(value.pullback(contraction));
+      });
+}
+
+bool reshapes(const Tree& tree) {
+  return tree.as<Extension>() || tree.as<Expansion>() ||
+         std::ranges::any_of(tree.children(), reshapes);
+}
 
 FlatTree flatten(const Tree& root) {
   FlatTree flat{root, isl::union_set::empty(islContext())};
   root.walk([&](const Tree& node, const Path& path) {
     if (node.as<Expansion>())
-      removeExpansion(flat, path);
+      flat.tree = withoutExpansion(flat.tree, path);
     else if (node.as<Extension>())
       removeExtension(flat, path);
+    else
+      return;
+    flat.tree = flat.tree.replaced(path, flat.tree.at(path).withContent(Mark{}));
   });
   return flat;
 }

@@ -15,4 +15,15 @@ struct FlatTree {
 /// Does without extension and expansion nodes.
 FlatTree flatten(const Tree& root);
 
+/// Lets new instances reach the node at `path`: the domain, and the filters and loops above it,
+/// take them in. `values` is { Statement[] -> [values of those loops] }.
+Tree admit(const Tree& root, const Path& path, const isl::union_map& values);
+
+/// Lets the nodes above the expansion node at `path` see the members of its groups instead. The
+/// node itself is left for the caller to remove.
+Tree withoutExpansion(const Tree& root, const Path& path);
+
+/// Whether there is an extension or expansion node in the tree.
+bool reshapes(const Tree& tree);
+
 } // namespace espalier

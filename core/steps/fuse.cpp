@@ -1,0 +1,118 @@
+#include "core/steps/edit.h"
+#include "core/steps/steps.h"
+
+namespace espalier {
+namespace {
+
+/// The filter, in a sequence or set, whose body is just this loop.
+std::optional<Path> branchOf(const Tree& root, const LoopRef& loop) {
+  Path path = loop.band;
+  do
+    path.pop_back();
+  while (root.at(path).as<Mark>());
+  const bool inBranch = loop.member == 0 && root.at(path).as<Filter>() &&
+                        root.at({path.begin(), path.end() - 1}).branches();
+  return inBranch ? std::optional(path) : std::nullopt;
+}
+
+bool areSiblings(const Tree& root, const LoopRef& a, const LoopRef& b) {
+  const std::optional<Path> first = branchOf(root, a);
+  const std::optional<Path> second = branchOf(root, b);
+  return first && second && a != b &&
+         std::equal(first->begin(), first->end() - 1, second->begin(), second->end() - 1);
+}
+
+/// What a branch holds without its loop.
+Tree bodyOf(const Tree& node) {
+  if (node.as<Mark>())
+    return node.withChild(0, bodyOf(node.child()));
+  Band rest = *node.as<Band>();
+  rest.loops.erase(rest.loops.begin());
+  return rest.loops.empty() ? node.child() : node.withContent(rest);
+}
+
+[[noreturn]] void refuseStrangers(const State& state, const LoopRef& a, const LoopRef& b) {
+  const std::string aim =
+      fmt::format("cannot fuse {} with {}: ", nameOf(state, a), nameOf(state, b));
+  if (a == b)
+    refuse(state, a, aim + "they are one loop");
+  const std::vector<LoopRef> first = loopsAround(state.tree, a);
+  const std::vector<LoopRef> second = loopsAround(state.tree, b);
+  const auto [x, y] = std::ranges::mismatch(first, second);
+  if (x != first.end() && y != second.end())
+    refuse(state, a,
+           aim + fmt::format("they are in different loops, {} and {}", nameOf(state, *x),
+                             nameOf(state, *y)),
+           {fmt::format("fuse {} {}", loopTarget(state, *x), loopTarget(state, *y))});
+  for (const LoopRef& loop : {a, b})
+    if (const Path parent(loop.band.begin(), loop.band.end() - 1);
+        first == second && !branchOf(state.tree, loop) && !state.tree.at(parent).as<Mark>())
+      refuseNode(state.tree, parent, "fuse " + nameOf(state, loop));
+  refuse(state, a, aim + "they are not siblings in one sequence");
+}
+
+State fuse(const State& state, Arguments& arguments) {
+  const LoopRef a = arguments.loop();
+  const LoopRef b = arguments.loop();
+  if (!areSiblings(state.tree, a, b))
+    refuseStrangers(state, a, b);
+  Path parent = *branchOf(state.tree, a);
+  const int first = parent.back();
+  const int second = branchOf(state.tree, b)->back();
+  parent.pop_back();
+
+  const isl::union_set ofFirst = instancesAt(state.tree, a.band);
+  const isl::union_set ofSecond = instancesAt(state.tree, b.band);
+  Loop fused = loopAt(state.tree, a);
+  const Loop& other = loopAt(state.tree, b);
+  fused.value = restricted(
+      fused.value.intersect_domain(ofFirst).union_add(other.value.intersect_domain(ofSecond)),
+      ofFirst.unite(ofSecond));
+  std::ranges::copy_if(other.names, std::back_inserter(fused.names), [&](const std::string& name) {
+    return std::ranges::count(loopAt(state.tree, a).names, name) == 0;
+  });
+  fused.parallel = fused.parallel || other.parallel;
+  fused.vector = fused.vector || other.vector;
+  fused.coincident = false;
+  if (fused.tileSize != other.tileSize)
+    fused.tileSize = 0;
+
+  std::vector<Branch> branches = branchesOf(state.tree.at(parent));
+  const Tree body = sequenceOf({{branches[first].first, bodyOf(branches[first].second)},
+                                {branches[second].first, bodyOf(branches[second].second)}});
+  branches[first] = {branches[first].first.unite(branches[second].first).coalesce(),
+                     Tree(Band{{fused}}, body)};
+  branches.erase(branches.begin() + second);
+  Tree result = sequenceOf(branches);
+  if (state.tree.at(parent).type() == NodeType::Set && result.branches())
+    result = result.withContent(Unordered{});
+  return state.with(state.tree.replaced(parent, result));
+}
+
+/// The second loop picked, else the next sibling, else the one before.
+Proposal proposeFuse(const State& state, const Selection& selection) {
+  LoopRef a = selectedLoop(selection);
+  std::vector<LoopRef> siblings = allLoops(state.tree);
+  std::erase_if(siblings, [&](const LoopRef& other) { return !areSiblings(state.tree, a, other); });
+  if (selection.loops.size() < 2 && siblings.empty())
+    refuse(state, a,
+           fmt::format("there is no other loop beside {} to fuse it with", nameOf(state, a)));
+  const auto next = std::ranges::upper_bound(siblings, a);
+  LoopRef b = selection.loops.size() > 1 ? selection.loops[1]
+              : next != siblings.end()   ? *next
+                                         : siblings.back();
+  if (b < a)
+    std::swap(a, b);
+  return {loopTarget(state, a) + " " + loopTarget(state, b)};
+}
+
+} // namespace
+
+StepList fuseSteps() {
+  return {{"fuse", "LOOP LOOP", "Loops",
+           "Makes two sibling loops one, at the first's place. Equal values run together, the "
+           "first's body first.",
+           fuse, proposeFuse}};
+}
+
+} // namespace espalier

@@ -1,0 +1,139 @@
+#include "core/steps/steps.h"
+#include "core/steps/storage.h"
+
+namespace espalier {
+namespace {
+
+/// { [values of the loops around] -> Array[] }
+isl::map perRun(const LoopAccess& use) {
+  return use.touched.apply_domain(use.outer);
+}
+
+std::optional<isl::map> touchedBy(const std::vector<LoopAccess>& uses, bool writes) {
+  std::optional<isl::map> all;
+  for (const LoopAccess& use : uses)
+    if (use.access->writes() == writes)
+      all = all ? all->unite(perRun(use)) : perRun(use);
+  return all;
+}
+
+/// Sends the accesses, all to one array, to a buffer that is filled before the loop at `at.path`
+/// and written back after it.
+Edited stage(Program& program, Edited at, const std::vector<LoopAccess>& uses,
+             const std::string& suffix, const std::string& verb) {
+  const Array array = program.array(uses.front().access->array);
+  const std::optional<isl::map> read = touchedBy(uses, false);
+  const std::optional<isl::map> written = touchedBy(uses, true);
+  const Buffer buffer = makeBuffer(program, array.name + suffix, array.type,
+                                   read && written ? read->unite(*written)
+                                   : read          ? *read
+                                                   : *written);
+  program.arrays.push_back(buffer.array);
+  for (const LoopAccess& use : uses)
+    redirect(program.statements[use.placement->statement].accesses[use.position], buffer,
+             joinRanges(use.outer, use.touched), use.outer);
+  if (written)
+    at = addCopy(program, at, {"un" + verb + "_" + array.name, &array, &buffer, false, *written},
+                 false);
+  if (read)
+    at = addCopy(program, at, {verb + "_" + array.name, &array, &buffer, true, *read}, true);
+  return at;
+}
+
+State pack(const State& state, Arguments& arguments) {
+  const Array& array = arguments.array();
+  const LoopRef loop = arguments.loop();
+  const std::string aim = fmt::format("pack {} for {}", array.label, nameOf(state, loop));
+  requireSoundOrder(state, aim);
+  const Order order(*state.program, state.tree);
+  std::vector<LoopAccess> uses = accessesBelow(state, order, loop);
+  std::erase_if(uses, [&](const LoopAccess& use) { return use.access->array != array.name; });
+  if (uses.empty())
+    refuse(state, loop, fmt::format("cannot {}: the loop does not touch it", aim));
+  for (const LoopAccess& use : uses) {
+    requireRewritable(state, order, use, aim);
+    if (use.access->lifetime)
+      refuse(state, loop, fmt::format("cannot {}: it is local to a loop already", aim));
+    if (use.access->conditional || use.access->kind == AccessKind::MayWrite)
+      refuse(state, loop,
+             fmt::format(
+                 "cannot {}: {} touches it only under a condition, so a copy might leave the array",
+                 aim, state.program->statements[use.placement->statement].name));
+  }
+  Program program = *state.program;
+  const Tree tree = stage(program, startBand(state.tree, loop), uses, "_pack", "pack").tree;
+  return asReference(program, tree);
+}
+
+bool isInvariantLoad(const State& state, const Order& order, const LoopAccess& use,
+                     const std::vector<LoopAccess>& all) {
+  const Access& access = *use.access;
+  const Statement& statement = state.program->statements[use.placement->statement];
+  const auto changes = [&](const LoopAccess& other) {
+    return other.access->writes() && other.access->array == access.array &&
+           !perRun(other).intersect_params(state.program->context).is_disjoint(perRun(use));
+  };
+  return !access.writes() && access.exact && !access.conditional && !access.lifetime &&
+         (access.expanded || statement.expanded.empty()) &&
+         state.program->array(access.array).rank() > 0 &&
+         order.of(use.placement->statement).size() == 1 &&
+         !use.touched.intersect_params(state.program->context).is_empty() &&
+         perRun(use).is_single_valued() && std::ranges::none_of(all, changes);
+}
+
+State hoistLoads(const State& state, Arguments& arguments) {
+  const LoopRef loop = arguments.loop();
+  const std::string aim = "hoist loads out of " + nameOf(state, loop);
+  requireSoundOrder(state, aim);
+  const Order order(*state.program, state.tree);
+  const std::vector<LoopAccess> all = accessesBelow(state, order, loop);
+  std::vector<std::vector<LoopAccess>> loads;
+  for (const LoopAccess& use : all) {
+    if (!isInvariantLoad(state, order, use, all))
+      continue;
+    const auto twin = std::ranges::find_if(loads, [&](const auto& load) {
+      return load.front().access->array == use.access->array &&
+             perRun(load.front()).is_equal(perRun(use));
+    });
+    (twin == loads.end() ? loads.emplace_back() : *twin).push_back(use);
+  }
+  if (loads.empty())
+    refuse(
+        state, loop,
+        fmt::format("cannot {}: it reads no array element that stays the same throughout the loop",
+                    aim));
+  Program program = *state.program;
+  Edited at = startBand(state.tree, loop);
+  for (const std::vector<LoopAccess>& load : loads)
+    at = stage(program, at, load, "_value", "load");
+  return asReference(program, at.tree);
+}
+
+Proposal proposePack(const State& state, const Selection& selection) {
+  const LoopRef loop = selectedLoop(selection);
+  const Array* best = nullptr;
+  for (const Statement* statement : state.program->statementsIn(instancesAt(state.tree, loop.band)))
+    for (const Access& access : statement->accesses)
+      if (const Array& array = state.program->array(access.array);
+          !array.temporary && !access.writes() && array.rank() > 0)
+        best = &array;
+  if (!best)
+    refuse(state, loop, nameOf(state, loop) + " reads no array");
+  return {.editable = best->name + " " + loopTarget(state, loop)};
+}
+
+} // namespace
+
+StepList packSteps() {
+  return {
+      {"hoist-loads", "LOOP", "Hoist",
+       "Reads the array elements that stay the same throughout LOOP once, before it.", hoistLoads,
+       onLoop()},
+      {"pack", "ARRAY LOOP", "Storage",
+       "Copies the part of ARRAY that LOOP touches into a contiguous buffer before the loop, and "
+       "what was written back after it.",
+       pack, proposePack},
+  };
+}
+
+} // namespace espalier

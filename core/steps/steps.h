@@ -1,0 +1,41 @@
+#pragma once
+
+// The steps that each file adds to the catalog, and the parts of them that other steps build on.
+
+#include "core/steps/step.h"
+
+namespace espalier {
+
+using StepList = std::vector<Step>;
+
+StepList tileSteps();
+StepList bandSteps();
+StepList distributeSteps();
+StepList cutSteps();
+StepList fuseSteps();
+StepList reorderSteps();
+StepList affineSteps();
+StepList hoistSteps();
+StepList hoistConditionSteps();
+StepList parallelSteps();
+StepList permissionSteps();
+StepList unrollSteps();
+StepList isolateSteps();
+StepList privatizeSteps();
+StepList packSteps();
+StepList insertSteps();
+StepList nodeSteps();
+StepList extensionSteps();
+
+/// Its first tile loop is where `loop` was, if that started a band, and else in the band below.
+State tile(const State& state, const LoopRef& loop, const std::vector<long>& sizes);
+State distribute(const State& state, const LoopRef& loop);
+State interchange(const State& state, const LoopRef& a, const LoopRef& b);
+State sink(const State& state, const LoopRef& loop);
+State hoistStatement(const State& state, const Statement& statement);
+/// Separates the full tiles of the band of a tile loop, if there are partial ones too.
+std::optional<State> isolateFullTiles(const State& state, const LoopRef& tileLoop);
+/// The unrolled loops that have too many iterations, or no constant bound on them.
+std::vector<LoopRef> endlessUnrolling(const Tree& root);
+
+} // namespace espalier
