@@ -62,12 +62,12 @@ std::string listTargets(const State& state, const std::vector<LoopRef>& loops) {
   return targets.empty() ? "none" : fmt::format("{}", fmt::join(targets, ", "));
 }
 
-void findLeaves(const Tree& node, const Path& path, isl::union_set instances,
-                std::vector<Path>& leaves) {
-  if (const auto* filter = node.as<Filter>())
-    instances = instances.intersect(filter->instances);
-  if (instances.is_empty())
-    return;
+void findLeaves(const Tree& node, const Path& path, isl::set instances, std::vector<Path>& leaves) {
+  if (const auto* filter = node.as<Filter>()) {
+    const isl::set passed = filter->instances.extract_set(instances.space());
+    if (passed.is_empty() || (instances = instances.intersect(passed)).is_empty())
+      return;
+  }
   if (node.children().empty())
     leaves.push_back(path);
   for (int position = 0; const Tree& child : node.children())

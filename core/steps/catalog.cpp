@@ -44,16 +44,16 @@ const Step& findStep(const std::string& verb) {
 
 const std::vector<Step>& catalog() {
   static const std::vector<Step> all = [] {
-    std::vector<Step> steps;
+    std::vector<Step> listed;
     for (const auto list :
          {tileSteps, bandSteps, distributeSteps, cutSteps, fuseSteps, reorderSteps, affineSteps,
           hoistSteps, hoistConditionSteps, extensionSteps, parallelSteps, permissionSteps,
           unrollSteps, isolateSteps, privatizeSteps, packSteps, insertSteps, nodeSteps})
-      std::ranges::move(list(), std::back_inserter(steps));
-    const std::vector<std::string> groups = {"Loops", "Values",  "Hoist", "Parallel",
-                                             "Code",  "Storage", "Nodes"};
-    std::ranges::stable_sort(
-        steps, {}, [&](const Step& step) { return std::ranges::find(groups, step.group); });
+      std::ranges::move(list(), std::back_inserter(listed));
+    std::vector<Step> steps;
+    for (const char* group : {"Loops", "Values", "Hoist", "Parallel", "Code", "Storage", "Nodes"})
+      std::ranges::copy_if(listed, std::back_inserter(steps),
+                           [&](const Step& step) { return step.group == group; });
     return steps;
   }();
   return all;

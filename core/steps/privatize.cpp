@@ -36,10 +36,10 @@ isl::map valuesThatEscape(const Array& array, const std::vector<LoopAccess>& use
   for (const LoopAccess& use : uses)
     if (use.access->writes())
       written = written.unite(use.touched.apply_domain(use.iteration));
-  const isl::union_map readOutside =
-      flow.full_may_dependence()
-          .subtract(flow.full_may_dependence().intersect_range_factor_domain(iterations.domain()))
-          .range_factor_range();
+  // { [Writer[] -> Reader[]] -> Array[] }
+  const isl::union_map flows = flow.full_may_dependence().uncurry();
+  const isl::union_map outside = flows.domain().unwrap().subtract_range(iterations.domain());
+  const isl::union_map readOutside = flows.intersect_domain(outside.wrap()).domain_factor_domain();
   isl::map escaping = readOutside.apply_domain(iterations).extract_map(written.space());
   if (array.liveOut && !uses.front().access->lifetime)
     escaping = escaping.unite(written.reverse().lexmax().reverse());

@@ -162,8 +162,8 @@ Buffer makeBuffer(const Program& program, const std::string& name, const std::st
     throw NotApplicable("the accesses never happen");
   const auto depth = static_cast<int>(used.domain_tuple_dim());
   const isl::space all = used.wrap().flatten().space();
-  const isl::pw_multi_aff outerOf =
-      splitAt(all.universe_set(), depth).domain_map().flatten_domain().as_pw_multi_aff();
+  const isl::pw_multi_aff outerOf = isl::manage(
+      isl_pw_multi_aff_project_out_map(all.copy(), isl_dim_set, depth, used.range_tuple_dim()));
   isl::map place = toNothing(all.universe_set());
   for (int position = 0; position < static_cast<int>(used.range_tuple_dim()); ++position) {
     const isl::map coordinate = outputDimension(used, position);

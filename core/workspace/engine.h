@@ -18,6 +18,12 @@ std::vector<StepInfo> stepCatalog();
 /// The steps of a recipe: one a line, with # comments.
 Steps parseRecipe(const std::string& text);
 
+struct RecipeLine {
+  std::string step;
+  int line = 0; ///< From 1.
+};
+std::vector<RecipeLine> parseRecipeLines(const std::string& text);
+
 /// Answers questions about one region after any list of steps, and remembers recent states.
 ///
 /// Calls block. An Engine must be made, used and destroyed on one thread, with a large stack;

@@ -1,0 +1,60 @@
+#include "app/report.h"
+#include "core/workspace/exporting.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+namespace espalier::app {
+namespace {
+
+struct ExportOptions {
+  ExportRequest request;
+  std::string output;
+};
+
+int exportState(const Options& options, ExportOptions own) {
+  Session session(options);
+  reportRefusals(session);
+  std::string text;
+  own.request.force = options.force;
+  own.request.sizes = options.sizes;
+  if (!session.refused() && own.output.empty())
+    text = exportText(session.engine(), session.steps(), own.request);
+  else if (!session.refused())
+    exportFile(session.engine(), session.steps(), own.request, own.output);
+  if (options.json) {
+    nlohmann::ordered_json json = reportJson(session);
+    if (!text.empty())
+      json["output"] = text;
+    printJson(json);
+  } else {
+    fmt::print("{}", text);
+  }
+  return session.refused() ? Refused : Done;
+}
+
+} // namespace
+
+Action addExport(CLI::App& program, Options& options) {
+  CLI::App* command =
+      program.add_subcommand("export", "Write the transformed region in some format");
+  addOptions(*command, options);
+  command->get_option("FILE")->required();
+  const auto own = std::make_shared<ExportOptions>();
+  std::vector<std::string> formats;
+  for (const FormatInfo& format : exportFormats())
+    formats.push_back(format.name);
+  command->add_option("--format", own->request.format, "What to write")
+      ->type_name("FORMAT")
+      ->required()
+      ->check(CLI::IsMember(formats));
+  command->add_option("-o,--output", own->output, "The file to replace; default: standard output")
+      ->type_name("OUT");
+  command
+      ->add_option("--figure", own->request.figure,
+                   "For svg: which figure; default: the iteration space")
+      ->type_name("NAME");
+  return [&options, own] { return exportState(options, *own); };
+}
+
+} // namespace espalier::app

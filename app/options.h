@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/load/input.h"
+#include "core/measure/measurement.h"
+#include "core/workspace/views.h"
+
+#include <optional>
+
+namespace CLI {
+class App;
+}
+
+namespace espalier::app {
+
+enum ExitCode { Done = 0, Refused = 1, BadInput = 2, WrongResults = 3 };
+
+/// What every command that takes a FILE accepts.
+struct Options {
+  LoadRequest file;
+  std::string recipe;
+  Steps steps;
+  std::optional<std::string> function;
+  std::optional<int> region;
+  Sizes sizes;
+  int threads = 0;
+  double timeLimit = 10;
+  bool force = false;
+  bool json = false;
+};
+
+void addOptions(CLI::App& command, Options& options);
+
+/// A subcommand declares itself, and returns what runs it and gives the exit code.
+using Action = std::function<int()>;
+Action addShow(CLI::App& program, Options& options);
+Action addExport(CLI::App& program, Options& options);
+Action addSteps(CLI::App& program, Options& options);
+
+} // namespace espalier::app

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "app/options.h"
+#include "core/workspace/engine.h"
+
+namespace espalier::app {
+
+/// A step, its verdict, and the ways out if it was refused.
+struct Taken : StepResult {
+  std::vector<Steps> repairs;
+};
+
+/// The input of a command with its steps applied, up to the first that is refused and not forced.
+class Session {
+public:
+  /// Throws Error for bad input, or a step that does not apply.
+  explicit Session(const Options& options);
+
+  Engine& engine() { return *engine_; }
+  /// The steps that led to the current state; a refused one is not among them.
+  const Steps& steps() const { return steps_; }
+  const std::vector<Taken>& taken() const { return taken_; }
+  /// Whether it stopped at the last of taken().
+  bool refused() const { return taken_.size() > steps_.size(); }
+
+private:
+  /// `place` is where the step was written, or empty.
+  bool take(const std::string& step, const std::string& place, bool force);
+
+  std::unique_ptr<Engine> engine_;
+  Steps steps_;
+  std::vector<Taken> taken_;
+};
+
+/// The steps of --recipe, then those of -e, each with where it was written, if that is a file.
+std::vector<std::pair<std::string, std::string>> stepsOf(const Options& options);
+
+/// "Try: skew j i 1; tile i 32 32", a line for each repair.
+std::string repairLines(const std::vector<Steps>& repairs);
+
+} // namespace espalier::app

@@ -1,0 +1,61 @@
+#include "app/report.h"
+
+#include <CLI/CLI.hpp>
+#include <QString>
+#include <fmt/format.h>
+
+namespace espalier::app {
+namespace {
+
+std::string usageOf(const StepInfo& step) {
+  return step.arguments.empty() ? step.verb : step.verb + " " + step.arguments;
+}
+
+void printList() {
+  std::string group;
+  for (const StepInfo& step : stepCatalog()) {
+    if (step.group != group)
+      fmt::print("{}{}\n", group.empty() ? "" : "\n", step.group);
+    group = step.group;
+    fmt::print("  {}\n      {}\n", usageOf(step), step.help);
+  }
+}
+
+void printMarkdown() {
+  const auto cell = [](const std::string& text) {
+    return QString::fromStdString(text).replace('|', "\\|").toStdString();
+  };
+  std::string group;
+  for (const StepInfo& step : stepCatalog()) {
+    if (step.group != group)
+      fmt::print("{}### {}\n\n| step | effect |\n| --- | --- |\n", group.empty() ? "" : "\n",
+                 step.group);
+    group = step.group;
+    fmt::print("| `{}` | {} |\n", cell(usageOf(step)), cell(step.help));
+  }
+}
+
+void printAsJson() {
+  nlohmann::ordered_json steps = nlohmann::ordered_json::array();
+  for (const StepInfo& step : stepCatalog())
+    steps.push_back({{"name", step.verb},
+                     {"arguments", step.arguments},
+                     {"group", step.group},
+                     {"help", step.help}});
+  printJson({{"steps", steps}});
+}
+
+} // namespace
+
+Action addSteps(CLI::App& program, Options& options) {
+  CLI::App* command = program.add_subcommand("steps", "List every step with its arguments");
+  command->add_flag("--json", options.json, "Print one JSON object");
+  const CLI::Option* markdown =
+      command->add_flag("--markdown")->description("Print the tables of the reference page");
+  return [&options, markdown] {
+    (options.json ? printAsJson : markdown->count() > 0 ? printMarkdown : printList)();
+    return Done;
+  };
+}
+
+} // namespace espalier::app

@@ -1,0 +1,168 @@
+#include "core/emit/loop_text.h"
+
+#include "core/emit/expr.h"
+#include "core/emit/loop_variables.h"
+#include "core/model/isl_tools.h"
+
+#include <QString>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <isl/constraint.h>
+
+namespace espalier {
+namespace {
+
+std::string mathText(const Expr& expr) {
+  std::set<std::string> unused;
+  return QString::fromStdString(ExprPrinter(unused).print(expr))
+      .replace("MIN_OF", "min")
+      .replace("MAX_OF", "max")
+      .replace(" * ", "")
+      .toStdString();
+}
+
+/// An affine function without divisions, given what the first of its dimensions stand for.
+Expr toExpr(const isl::aff& function, const std::vector<Expr>& dimensions) {
+  const auto factor = [&](isl_dim_type type, int position) {
+    return toLong(isl::manage(isl_aff_get_coefficient_val(function.get(), type, position)));
+  };
+  Expr sum = Expr::number(toLong(function.constant_val()));
+  for (int position = 0; const Expr& meaning : dimensions)
+    sum = sum + factor(isl_dim_in, position++) * meaning;
+  for (int position = 0; const std::string& name : parametersOf(isl::pw_aff(function).space()))
+    sum = sum + factor(isl_dim_param, position++) * Expr::named(name, false);
+  return sum;
+}
+
+std::optional<Expr> extreme(Expr::Op op, const std::vector<Expr>& all) {
+  std::vector<Expr> distinct;
+  std::ranges::copy_if(all, std::back_inserter(distinct),
+                       [&](const Expr& one) { return std::ranges::count(distinct, one) == 0; });
+  if (distinct.empty())
+    return std::nullopt;
+  return distinct.size() == 1 ? distinct.front() : Expr{op, distinct};
+}
+
+/// The least or greatest value of the last dimension, in terms of the `outer` ones.
+std::optional<Expr> boundOf(const isl::basic_set& values, const std::vector<Expr>& outer,
+                            bool upper) {
+  std::vector<Expr> bounds;
+  const std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)> list(
+      isl_basic_set_get_constraint_list(values.get()), isl_constraint_list_free);
+  for (int i = 0; i < isl_constraint_list_size(list.get()); ++i) {
+    const std::unique_ptr<isl_constraint, decltype(&isl_constraint_free)> constraint(
+        isl_constraint_list_get_at(list.get(), i), isl_constraint_free);
+    const long factor = toLong(isl::manage(isl_constraint_get_coefficient_val(
+        constraint.get(), isl_dim_set, static_cast<int>(outer.size()))));
+    if (factor == 0 ||
+        ((factor < 0) != upper && isl_constraint_is_equality(constraint.get()) != isl_bool_true))
+      continue;
+    const Expr rest = (factor < 0 ? 1 : -1) *
+                      toExpr(isl::manage(isl_constraint_get_aff(constraint.get())), outer);
+    bounds.push_back(
+        std::abs(factor) == 1
+            ? rest
+            : Expr{.op = Expr::Op::Div, .operands = {rest}, .constant = std::abs(factor)});
+  }
+  return extreme(upper ? Expr::Op::Min : Expr::Op::Max, bounds);
+}
+
+std::optional<Expr> boundOf(const isl::set& values, const std::vector<Expr>& outer, bool upper) {
+  if (auto bound = boundOf(
+          isl::manage(isl_basic_set_remove_redundancies(values.unshifted_simple_hull().release())),
+          outer, upper))
+    return bound;
+  std::vector<Expr> bounds;
+  bool bounded = true;
+  values.foreach_basic_set([&](isl::basic_set part) {
+    const std::optional<Expr> bound = boundOf(part, outer, upper);
+    bounded = bounded && bound;
+    bounds.push_back(bound.value_or(Expr{}));
+  });
+  return bounded ? extreme(upper ? Expr::Op::Max : Expr::Op::Min, bounds) : std::nullopt;
+}
+
+/// " = j + i", if that is the loop's value for all its statements.
+std::string definition(const Program& program, const std::vector<const Placement*>& placements,
+                       const LoopRef& loop) {
+  std::set<std::string> texts;
+  for (const Placement* placement : placements) {
+    const Statement& statement = program.statements[placement->statement];
+    const isl::pw_aff& value = *placement->levels[placement->levelOf(loop)].value;
+    if (!value.isa_aff() || value.involves_locals() ||
+        std::ranges::any_of(statement.iterators,
+                            [](const Iterator& iterator) { return iterator.name.empty(); }))
+      return {};
+    std::vector<Expr> iterators;
+    for (const Iterator& iterator : statement.iterators)
+      iterators.push_back(Expr::named(iterator.name, false));
+    if (!statement.generated)
+      texts.insert(mathText(toExpr(value.as_aff(), iterators)));
+  }
+  return texts.size() == 1 ? " = " + *texts.begin() : "";
+}
+
+std::string rangeText(const isl::set& values, const std::vector<Expr>& outer,
+                      const std::string& name, bool negated) {
+  const isl::set shadow = isl::manage(isl_set_remove_divs(values.copy())).coalesce();
+  const std::optional<Expr> first = boundOf(shadow, outer, false);
+  const std::optional<Expr> last = boundOf(shadow, outer, true);
+  const long sign = negated ? -1 : 1;
+  if (first && first == last)
+    return fmt::format("{} = {}", name, mathText(sign * *first));
+  // An upper bound that ends in "- 1" reads better as a strict one.
+  const auto upper = [](const Expr& bound, const char* inclusive, const char* strict) {
+    const bool isStrict = bound.op == Expr::Op::Min || bound.op == Expr::Op::Max ||
+                          (bound.op == Expr::Op::Sum && (bound.constant < 0 || bound.isNumber()));
+    return std::pair(isStrict ? strict : inclusive,
+                     mathText(isStrict ? bound + Expr::number(1) : bound));
+  };
+  std::string text = name;
+  if (first && negated) {
+    const auto [op, bound] = upper(-1 * *first, "≥", ">");
+    text = fmt::format("{} {} {}", bound, op, text);
+  } else if (first) {
+    text = fmt::format("{} ≤ {}", mathText(*first), text);
+  }
+  if (last) {
+    const auto [op, bound] =
+        negated ? std::pair("≥", mathText(-1 * *last)) : upper(*last, "≤", "<");
+    text += fmt::format(" {} {}", op, bound);
+  }
+  const isl::val stride = values.stride(static_cast<int>(outer.size()));
+  return stride.gt(1) ? fmt::format("{}, step {}", text, toLong(stride)) : text;
+}
+
+} // namespace
+
+std::map<LoopRef, std::string> describeLoops(const State& state, const Order& order) {
+  const std::map<LoopRef, LoopVariable> variables = loopVariables(state, order);
+  const auto symbol = [&](const LoopRef& loop) {
+    const LoopVariable& variable = variables.at(loop);
+    const std::string& name = loopAt(state.tree, loop).name();
+    return variable.source ? variable.name : variable.name == name ? name : name + "′";
+  };
+  std::map<LoopRef, std::string> texts;
+  for (const auto& [loop, variable] : variables) {
+    const std::vector<std::string>& names = loopAt(state.tree, loop).names;
+    const std::vector<const Placement*> placements = order.below(loop.band);
+    std::string& text = texts[loop] = fmt::format("for {}", fmt::join(names, ", "));
+    std::optional<isl::set> values;
+    for (const Placement* placement : placements) {
+      const isl::set own = placement->values(placement->levelOf(loop) + 1).range();
+      if (!values || !own.is_subset(*values))
+        values = values ? values->unite(own).coalesce() : own;
+    }
+    if (!values)
+      continue;
+    if (!variable.source && names.size() == 1)
+      text = "for " + symbol(loop) + definition(*state.program, placements, loop);
+    std::vector<Expr> outer;
+    for (const LoopRef& around : loopsAround(state.tree, loop))
+      outer.push_back((variables.at(around).negated ? -1 : 1) * Expr::named(symbol(around), false));
+    text += ": " + rangeText(*values, outer, symbol(loop), variable.negated);
+  }
+  return texts;
+}
+
+} // namespace espalier

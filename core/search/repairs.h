@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/model/state.h"
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace espalier {
+
+/// Finds up to three lists of steps that reach the aim of a step that is refused in `state`, or
+/// does not apply to it. Each list replaces the step, and every step in it is legal.
+void findRepairs(const State& state, const std::string& step,
+                 const std::function<void(const std::vector<std::string>&)>& found);
+
+} // namespace espalier

@@ -1,0 +1,179 @@
+#include "core/search/solve.h"
+
+#include "core/legality/properties.h"
+#include "core/model/isl_tools.h"
+#include "core/model/names.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+namespace espalier {
+namespace {
+
+constexpr long largestFactor = 1024;
+
+/// { [d] -> [d with `factor` times coordinate `outer` added to `inner`] }
+isl::multi_aff skewing(const isl::space& space, int inner, int outer, long factor) {
+  const isl::multi_aff identity = space.identity_multi_aff_on_domain();
+  return identity.set_at(inner, identity.at(inner).add(identity.at(outer).scale(factor)));
+}
+
+/// The least factor for which inner + factor * outer is nowhere negative, where outer is positive.
+std::optional<long> leastFactor(const isl::set& distances, int inner, int outer) {
+  const isl::pw_aff along = dimension(distances.space(), inner);
+  const isl::pw_aff across = dimension(distances.space(), outer);
+  const auto suffices = [&](long factor) {
+    return distances.is_disjoint(
+        along.add(across.scale(factor)).neg().gt_set(distances.space().zero_aff_on_domain()));
+  };
+  if (!suffices(largestFactor))
+    return std::nullopt;
+  long low = 0;
+  long high = largestFactor;
+  while (low < high) {
+    const long middle = (low + high) / 2;
+    if (suffices(middle))
+      high = middle;
+    else
+      low = middle + 1;
+  }
+  return low;
+}
+
+/// An affine function of the parameters as an EXPR, if it is one with whole factors.
+std::optional<std::string> expressionText(const isl::aff& function) {
+  if (function.involves_locals() ||
+      !isl::manage(isl_aff_get_denominator_val(function.get())).is_one())
+    return std::nullopt;
+  std::string gains;
+  std::string losses;
+  for (int position = 0; const std::string& name : parametersOf(isl::pw_aff(function).space())) {
+    const long factor =
+        toLong(isl::manage(isl_aff_get_coefficient_val(function.get(), isl_dim_param, position++)));
+    if (factor != 0)
+      (factor > 0 ? gains : losses) +=
+          fmt::format("{}{}{}", factor > 0 ? '+' : '-',
+                      std::abs(factor) == 1 ? "" : fmt::format("{}*", std::abs(factor)), name);
+  }
+  const long constant = toLong(function.constant_val());
+  const std::string text =
+      gains + losses +
+      (constant != 0 || (gains + losses).empty() ? fmt::format("{:+}", constant) : "");
+  return text.substr(text.starts_with('+') ? 1 : 0);
+}
+
+/// The least affine function of the parameters that is found to bound a set of numbers from above.
+std::optional<std::string> upperBound(const isl::set& values) {
+  if (const isl::val most = values.dim_max_val(0); most.is_int())
+    return std::to_string(toLong(most));
+  if (isl_set_dim_has_upper_bound(values.get(), isl_dim_set, 0) != isl_bool_true)
+    return std::nullopt;
+  const isl::pw_aff exact = values.max_multi_pw_aff().at(0).coalesce();
+  for (const isl::aff& piece : piecesOf(exact))
+    if (exact.gt_set(piece).is_empty())
+      if (auto text = expressionText(piece))
+        return text;
+  return std::nullopt;
+}
+
+} // namespace
+
+std::optional<StepTexts> skewsToPermute(const State& state, const std::vector<LoopRef>& nest) {
+  const Order order(*state.program, state.tree);
+  std::optional<isl::set> all;
+  forEachUncarried(
+      dependencesOf(state.program), order, nest.front(),
+      [&](const Placement& source, const Placement& sink, std::size_t level,
+          const isl::map& pairs) {
+        const isl::set own =
+            distances(pairs, source, sink, level, level + nest.size()).project_out_all_params();
+        all = (all ? all->unite(own) : own).coalesce();
+      });
+  StepTexts steps;
+  for (int inner = 1; all && inner < std::ssize(nest); ++inner) {
+    // From the inside out, as a skew by an outer loop spares what the loops within it carry.
+    for (int outer = inner - 1; outer >= 0; --outer) {
+      isl_set* carried = isl_set_lower_bound_si(all->copy(), isl_dim_set, outer, 1);
+      for (int above = 0; above < outer; ++above)
+        carried = isl_set_fix_si(carried, isl_dim_set, above, 0);
+      const std::optional<long> factor = leastFactor(isl::manage(carried), inner, outer);
+      if (!factor)
+        return std::nullopt;
+      if (*factor == 0)
+        continue;
+      all = all->apply(skewing(all->space(), inner, outer, *factor).as_map());
+      steps.push_back(fmt::format("skew {} {} {}", loopTarget(state, nest[inner]),
+                                  loopTarget(state, nest[outer]), *factor));
+    }
+  }
+  return steps;
+}
+
+std::optional<StepTexts> shiftToFuse(const State& state, const LoopRef& first,
+                                     const LoopRef& second) {
+  const Order order(*state.program, state.tree);
+  std::optional<isl::set> lead; // The source's value minus the sink's.
+  forEachDependence(
+      dependencesOf(state.program), order, {},
+      [&](const auto&, const Placement& source, const Placement& sink, const isl::map& pairs) {
+        const int from = source.levelOf(first);
+        const int to = sink.levelOf(second);
+        if (from < 0 || to < 0)
+          return;
+        const isl::map open = sameIteration(pairs, source, sink, sharedLevels(source, sink));
+        const isl::set own = open.apply_domain(source.levels[from].value->as_map())
+                                 .apply_range(sink.levels[to].value->as_map())
+                                 .reverse()
+                                 .deltas();
+        lead = (lead ? lead->unite(own) : own).coalesce();
+      });
+  if (!lead || lead->is_empty() || lead->dim_max_val(0).is_nonpos())
+    return StepTexts{};
+  const std::optional<std::string> offset = upperBound(*lead);
+  if (!offset)
+    return std::nullopt;
+  return StepTexts{fmt::format("shift {} {}", loopTarget(state, second), *offset)};
+}
+
+std::optional<StepTexts> shiftsToAlign(const State& state, const LoopRef& loop) {
+  struct Gap {
+    int source, sink;
+    long distance;
+  };
+  const Order order(*state.program, state.tree);
+  std::vector<Gap> gaps;
+  bool uniform = true;
+  forEachUncarried(dependencesOf(state.program), order, loop,
+                   [&](const Placement& source, const Placement& sink, std::size_t level,
+                       const isl::map& pairs) {
+                     const isl::set own = distances(pairs, source, sink, level, level + 1);
+                     uniform = uniform && own.dim_min_val(0).eq(own.dim_max_val(0));
+                     if (uniform)
+                       gaps.push_back(
+                           {source.statement, sink.statement, toLong(own.dim_min_val(0))});
+                   });
+  // Spreads offsets along the dependences; one that disagrees cannot be met.
+  std::map<int, long> offsets;
+  while (uniform && !gaps.empty()) {
+    const auto linked = std::ranges::find_if(gaps, [&](const Gap& gap) {
+      return offsets.contains(gap.source) || offsets.contains(gap.sink);
+    });
+    const auto next = linked == gaps.end() ? gaps.begin() : linked;
+    const auto [source, sink, distance] = *next;
+    gaps.erase(next);
+    offsets.try_emplace(source, offsets.contains(sink) ? offsets[sink] + distance : 0);
+    uniform = offsets.try_emplace(sink, offsets[source] - distance).first->second ==
+              offsets[source] - distance;
+  }
+  if (!uniform)
+    return std::nullopt;
+  StepTexts steps;
+  for (const auto& [statement, offset] : offsets)
+    if (offset != 0)
+      steps.push_back(fmt::format("shift {} {} {}", loopTarget(state, loop), offset,
+                                  state.program->statements[statement].name));
+  return steps;
+}
+
+} // namespace espalier
