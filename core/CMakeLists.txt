@@ -28,7 +28,7 @@ endforeach()
 include(measure/embed.cmake)
 
 file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/lessons/*.lesson)
-qt_add_resources(espalier_workspace lessons BASE ${PROJECT_SOURCE_DIR}/resources FILES ${lessons})
+qt_add_resources(espalier_workspace lessons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${lessons})
 
 add_library(espalier_core INTERFACE)
 target_link_libraries(espalier_core INTERFACE ${below})
