@@ -33,6 +33,7 @@ void addOptions(CLI::App& command, Options& options);
 /// A subcommand declares itself, and returns what runs it and gives the exit code.
 using Action = std::function<int()>;
 Action addShow(CLI::App& program, Options& options);
+Action addRun(CLI::App& program, Options& options);
 Action addExport(CLI::App& program, Options& options);
 Action addSteps(CLI::App& program, Options& options);
 

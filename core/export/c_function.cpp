@@ -29,17 +29,18 @@ std::string exportCFunction(const TransformedRegion& region, const std::string& 
   std::vector<std::string> preamble = transformed.preamble;
 
   std::string functions;
-  if (guard.conditions.empty() && guard.untestable.empty()) {
+  const bool apart = guard.untestable.empty();
+  if (guard.conditions.empty()) {
     functions =
-        region.recipeComment(guard) + regionFunction(description, name, transformed.text(), false);
+        region.recipeComment(guard) + regionFunction(description, name, transformed.text(), apart);
   } else {
     // Behind the guard the arrays are known to be apart, which only parameters can tell a compiler.
     const std::string fast = name + "_transformed";
     const std::string slow = fallback.empty() ? name + "_original" : fallback;
-    functions = "static " + regionFunction(description, fast, transformed.text(), true) + '\n';
+    functions = "static " + regionFunction(description, fast, transformed.text(), apart) + '\n';
     if (!fallback.empty()) {
       functions += signature(description, slow, false) + ";\n\n";
-    } else if (!guard.conditions.empty()) {
+    } else {
       const Listing original = emitCode(region.original, options);
       addMissing(preamble, original.preamble);
       functions += "static " + regionFunction(description, slow, original.text(), false) + '\n';

@@ -69,8 +69,7 @@ std::string replacement(const TransformedRegion& region, const RegionLayout& lay
     code = touchUnused(*region.state.program, code) + code;
     scoped = needsScope(listing);
   }
-  code = pinMacros(source) +
-         guard.choose(code, layout.loopPragmas + layout.outdented(source.original), layout.step);
+  code = pinMacros(source) + guard.choose(code, layout.outdented(source.original), layout.step);
   if (scoped || !layout.inBlock)
     code = "{\n" + indented(code, layout.step) + "}\n";
   return region.recipeComment(guard) + joinLines(source.declarations) + code;

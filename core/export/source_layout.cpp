@@ -66,25 +66,16 @@ std::string stepOf(const std::string& original, const std::string& margin) {
   return margin.starts_with('\t') ? "\t" : "  ";
 }
 
-/// Takes in the pragmas above the region, and returns the comments that stood between them.
-std::string takePragmasAbove(const std::string& file, const std::string& code, bool marked,
-                             RegionLayout& layout) {
-  std::string comments;
-  for (size_t at = 0; (at = previousToken(code, layout.span.begin)) != none;) {
-    const std::string line = lineAt(code, at);
-    if (matches(line, R"(^\s*#\s*pragma\s+((omp\s+(parallel\s+)?(for|simd|loop|taskloop))|)"
-                      R"((clang\s+loop)|(GCC\s+)?(no)?(unroll|ivdep|vector))\b)"))
-      layout.loopPragmas.insert(0, line.substr(marginOf(line).size()) + '\n');
-    else if (!marked || !matches(line, R"(^\s*#\s*pragma\s+scop\b)"))
-      break;
-    const size_t next = file.find_first_not_of("\r\n", at + 1);
-    const std::string between =
-        file.substr(next, layout.span.begin - std::min<size_t>(next, layout.span.begin));
-    if (between.find_first_not_of(" \t\r\n") != none)
-      comments.insert(0, joinLines(linesOf(between)));
-    layout.span.begin = static_cast<int>(lineStart(code, at));
-  }
-  return comments;
+/// Takes in a #pragma scop above the region, and returns the comments that stood after it.
+std::string takePragmaAbove(const std::string& file, const std::string& code,
+                            RegionLayout& layout) {
+  const size_t at = previousToken(code, layout.span.begin);
+  if (at == none || !matches(lineAt(code, at), R"(^\s*#\s*pragma\s+scop\b)"))
+    return {};
+  std::string between = file.substr(at + 1, layout.span.begin - at - 1);
+  const size_t comment = between.find_first_not_of(" \t\r\n");
+  layout.span.begin = static_cast<int>(lineStart(code, at));
+  return comment == none ? "" : joinLines(linesOf(between.substr(lineStart(between, comment))));
 }
 
 /// Takes in a #pragma endscop below the region, and returns the comments that stood before it.
@@ -124,15 +115,19 @@ RegionLayout layoutOf(const std::string& file, const RegionDescription& region) 
   const std::string code = withoutComments(file);
   RegionLayout layout{.span = region.source.span};
   const size_t start = lineStart(file, layout.span.begin);
-  layout.margin = marginOf(lineAt(file, start));
+  size_t first = start;
+  while (matches(lineAt(code, first), R"(^\s*(#|$))") && code.find('\n', first) != none)
+    first = code.find('\n', first) + 1;
+  layout.margin = marginOf(lineAt(file, first));
   layout.step = stepOf(region.source.original, layout.margin);
-  layout.startsLine = start + layout.margin.size() >= static_cast<size_t>(layout.span.begin);
-  if (layout.startsLine) {
+  layout.startsLine =
+      start + marginOf(lineAt(file, start)).size() >= static_cast<size_t>(layout.span.begin);
+  if (layout.startsLine)
     layout.span.begin = static_cast<int>(start);
-    layout.commentsAbove = takePragmasAbove(file, code, region.marked, layout);
-  }
-  if (region.marked)
+  if (region.marked) {
+    layout.commentsAbove = takePragmaAbove(file, code, layout);
     layout.commentsBelow = takePragmaBelow(file, code, layout);
+  }
   layout.inBlock = inBlock(code, layout.span.begin);
   return layout;
 }

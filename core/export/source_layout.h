@@ -14,7 +14,6 @@ struct RegionLayout {
   bool inBlock = false;      ///< Several statements can stand here without braces.
   std::string margin;        ///< The indentation of the region's first line.
   std::string step;          ///< One more level.
-  std::string loopPragmas;   ///< Those before the region, which apply to its first loop.
   std::string commentsAbove; ///< Those between the pragmas and the region, as they stood.
   std::string commentsBelow;
 

@@ -17,9 +17,7 @@ void TransformedRegion::requireBodies(const std::string& format) const {
 RunTimeGuard TransformedRegion::guard() const {
   RunTimeGuard guard = runTimeGuard(*state.program, *original.program);
   // The original order is right whatever overlaps.
-  if (steps.empty())
-    guard.untestable.clear();
-  if (!guard.untestable.empty() && !forced)
+  if (!guard.untestable.empty() && !steps.empty() && !forced)
     throw Error(fmt::format("cannot export: {}. With --force it is taken on trust",
                             guard.untestable.front()));
   return guard;
@@ -33,7 +31,8 @@ std::string TransformedRegion::recipeComment(const RunTimeGuard& guard) const {
   if (!guard.conditions.empty())
     lines.emplace_back("The original loops run where the assumptions below do not hold.");
   for (const std::string& text : guard.untestable)
-    lines.push_back("Not tested: " + text + ".");
+    if (!steps.empty())
+      lines.push_back("Not tested: " + text + ".");
   return blockComment(lines);
 }
 

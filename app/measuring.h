@@ -1,0 +1,28 @@
+#pragma once
+
+// What the commands that run code share.
+
+#include "app/options.h"
+#include "core/model/cancel.h"
+
+#include <nlohmann/json.hpp>
+
+namespace espalier::app {
+
+/// Declares --compiler, --cflags, --init and the like. `settings` must outlive the parsing.
+void addRunOptions(CLI::App& command, RunSettings& settings);
+
+/// `settings` with the sizes and threads of `options`.
+RunSettings withOptions(RunSettings settings, const Options& options);
+
+/// Runs `work` with a Cancel that a signal to stop sets off, so that it can clean up before the
+/// signal ends the program. Its progress shows on standard error, if that is a terminal.
+void runInterruptibly(const std::function<void(const Progress&, const Cancel&)>& work);
+
+/// Adds `verified`, `original`, `transformed`, `speedup` and the rest to the object of `show`.
+void addMeasurement(nlohmann::ordered_json& json, const Measurement& measurement);
+
+/// The verification, the times and the speed-up, as lines of text.
+std::string measurementText(const Measurement& measurement);
+
+} // namespace espalier::app
