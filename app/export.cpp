@@ -17,7 +17,11 @@ int exportState(const Options& options, ExportOptions own) {
   reportRefusals(session);
   std::string text;
   own.request.force = options.force;
-  own.request.sizes = options.sizes;
+  const Workspace& workspace = session.workspace();
+  own.request.sizes = workspace.settings.sizes;
+  own.request.workspace = workspace;
+  for (const auto& [region, history] : workspace.histories)
+    own.request.otherRegions[region] = history.steps();
   if (!session.refused() && own.output.empty())
     text = exportText(session.engine(), session.steps(), own.request);
   else if (!session.refused())

@@ -36,5 +36,6 @@ Action addShow(CLI::App& program, Options& options);
 Action addRun(CLI::App& program, Options& options);
 Action addExport(CLI::App& program, Options& options);
 Action addSteps(CLI::App& program, Options& options);
+Action addCheckLesson(CLI::App& program, Options& options);
 
 } // namespace espalier::app

@@ -1,5 +1,7 @@
 #include "app/session.h"
 
+#include "core/workspace/lessons.h"
+
 #include <QFile>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -21,6 +23,36 @@ void requireParameters(const RegionDescription& region, const Sizes& sizes,
                               names.empty()
                                   ? "The region has none"
                                   : fmt::format("There are: {}", fmt::join(names, ", "))));
+}
+
+Workspace openFile(const LoadRequest& file) {
+  if (isLessonPath(file.path)) {
+    const Lesson lesson = readLesson(file.path);
+    return {load(lesson.kernel)};
+  }
+  if (!isWorkspacePath(file.path))
+    return {load(file)};
+  if (file.viaIr || !file.flags.empty())
+    throw Error(fmt::format("{}: a workspace keeps the flags that its source was read with; leave "
+                            "out --ir and the arguments after --",
+                            file.path));
+  Workspace workspace = openWorkspace(file.path);
+  if (!workspace.droppedFlags.empty())
+    fmt::print(stderr, "{}: ignoring flags that a workspace may not set: {}\n", file.path,
+               fmt::join(workspace.droppedFlags, " "));
+  return workspace;
+}
+
+Workspace workspaceFor(const Options& options) {
+  Workspace workspace = openFile(options.file);
+  if (!isWorkspacePath(options.file.path) || options.function || options.region ||
+      workspace.input->file.regions.empty())
+    workspace.region = chooseRegion(*workspace.input, options.function, options.region);
+  for (const auto& [name, value] : options.sizes)
+    workspace.settings.sizes[name] = value;
+  if (options.threads > 0)
+    workspace.settings.threads = options.threads;
+  return workspace;
 }
 
 } // namespace
@@ -47,14 +79,17 @@ std::string repairLines(const std::vector<Steps>& repairs) {
   return lines;
 }
 
-Session::Session(const Options& options) {
+Session::Session(const Options& options) : workspace_(workspaceFor(options)) {
   const auto wanted = stepsOf(options);
-  const std::shared_ptr<const Input> input = load(options.file);
-  engine_ = std::make_unique<Engine>(input, chooseRegion(*input, options.function, options.region),
-                                     options.timeLimit);
-  requireParameters(engine_->region(), options.sizes, input->path);
-  if (!wanted.empty())
+  const Steps saved = workspace().history().steps();
+  engine_ = std::make_unique<Engine>(workspace_.input, workspace_.region, options.timeLimit);
+  requireParameters(engine_->region(), options.sizes, options.file.path);
+  if (!wanted.empty() || !saved.empty())
     engine_->prepare();
+  // The user went past the earlier ones already; the last verdict judges them all.
+  for (const std::string& step : saved)
+    if (!take(step, options.file.path, options.force || &step != &saved.back()))
+      return;
   for (const auto& [step, place] : wanted)
     if (!take(step, place, options.force))
       break;

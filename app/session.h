@@ -2,6 +2,7 @@
 
 #include "app/options.h"
 #include "core/workspace/engine.h"
+#include "core/workspace/workspace.h"
 
 namespace espalier::app {
 
@@ -17,6 +18,8 @@ public:
   explicit Session(const Options& options);
 
   Engine& engine() { return *engine_; }
+  /// What FILE holds, with the options' region, sizes and threads. Its history is the saved one.
+  const Workspace& workspace() const { return workspace_; }
   /// The steps that led to the current state; a refused one is not among them.
   const Steps& steps() const { return steps_; }
   const std::vector<Taken>& taken() const { return taken_; }
@@ -27,6 +30,7 @@ private:
   /// `place` is where the step was written, or empty.
   bool take(const std::string& step, const std::string& place, bool force);
 
+  Workspace workspace_;
   std::unique_ptr<Engine> engine_;
   Steps steps_;
   std::vector<Taken> taken_;

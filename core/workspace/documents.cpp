@@ -70,8 +70,7 @@ Workspace workspaceAt(Engine& engine, const Steps& steps, const ExportRequest& r
   if (!workspace.input)
     workspace.input = std::make_shared<Input>(engine.input());
   workspace.region = positionOf(engine);
-  for (const auto& [name, value] : request.sizes)
-    workspace.settings.sizes[name] = value;
+
   History& history = workspace.history();
   history.goTo(History::original);
   for (const std::string& step : steps) {
