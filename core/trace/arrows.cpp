@@ -26,7 +26,7 @@ public:
 
   /// Replays the accesses in the reference order.
   void linkAccesses() {
-    for (const TracePoint& original : Order(program_, program_.reference, window_).points)
+    for (const TracePoint& original : Timeline(program_, program_.reference, window_).points)
       if (const int point = find(original.statement, original.iteration); point >= 0)
         for (const TracedAccess& access : trace_.points[point].accesses)
           if (access.cell >= 0)
@@ -158,7 +158,7 @@ std::string sentenceFor(const Trace& trace, const TraceArrow& arrow) {
 
 } // namespace
 
-void addArrows(Trace& trace, const Program& program, const Window& window, const Order& order,
+void addArrows(Trace& trace, const Program& program, const Window& window, const Timeline& order,
                const Verdict& verdict) {
   Linker linker(trace, program, window);
   if (program.region->hasAccesses)

@@ -15,7 +15,7 @@ constexpr long simulatedPoints = 120000;
 constexpr int simulatedLine = 64;
 
 /// Takes the order's points.
-Trace traceWithAccesses(const Program& program, const Window& window, Order& order) {
+Trace traceWithAccesses(const Program& program, const Window& window, Timeline& order) {
   Trace trace{.sizes = window.sizes,
               .reduced = window.reduced,
               .note = window.note,
@@ -48,7 +48,7 @@ Tree onOneThread(const Tree& tree) {
 /// Adds the state's misses to each row, and returns the number of its accesses.
 long simulate(const State& state, const Window& window, std::vector<CacheComparison::Row>& rows,
               long CacheComparison::Row::* misses) {
-  Order order(*state.program, onOneThread(state.tree), window);
+  Timeline order(*state.program, onOneThread(state.tree), window);
   const Trace trace = traceWithAccesses(*state.program, window, order);
   long accesses = 0;
   for (CacheComparison::Row& row : rows) {
@@ -63,7 +63,7 @@ long simulate(const State& state, const Window& window, std::vector<CacheCompari
 
 Trace traceOf(const State& state, const Verdict& verdict, const TraceRequest& request) {
   const Window window = chooseWindow(state, verdict.witness, request);
-  Order order(*state.program, state.tree, window);
+  Timeline order(*state.program, state.tree, window);
   Trace trace = traceWithAccesses(*state.program, window, order);
   addArrows(trace, *state.program, window, order, verdict);
   return trace;

@@ -1,4 +1,4 @@
-#include "core/trace/order.h"
+#include "core/trace/timeline.h"
 
 #include "core/model/isl_tools.h"
 #include "core/trace/evaluator.h"
@@ -22,7 +22,7 @@ bool isPlain(const Tree& root, const Path& leaf) {
 
 } // namespace
 
-Order::Order(const Program& program, const Tree& root, const Window& window) {
+Timeline::Timeline(const Program& program, const Tree& root, const Window& window) {
   for (const LoopRef& place : allLoops(root)) {
     const Loop& loop = loopAt(root, place);
     loops.push_back({loop.name(), toString(place), loop.parallel, tileSize(loop) > 0});
@@ -43,7 +43,7 @@ Order::Order(const Program& program, const Tree& root, const Window& window) {
     });
 }
 
-void Order::addNest(const Tree& root, const Path& leaf) {
+void Timeline::addNest(const Tree& root, const Path& leaf) {
   std::vector<int>& nest = nests.emplace_back();
   std::vector<Level>& levels = levels_.emplace_back();
   Path path;
@@ -62,8 +62,8 @@ void Order::addNest(const Tree& root, const Path& leaf) {
   }
 }
 
-void Order::addPoints(const Program& program, const Tree& root, const Path& leaf,
-                      const Window& window) {
+void Timeline::addPoints(const Program& program, const Tree& root, const Path& leaf,
+                         const Window& window) {
   const int nest = static_cast<int>(nests.size()) - 1;
   const std::vector<LoopRef> around = loopsAbove(root, leaf);
   for (const isl::set& reaching : setsOf(instancesAt(root, leaf))) {
@@ -93,31 +93,31 @@ void Order::addPoints(const Program& program, const Tree& root, const Path& leaf
   }
 }
 
-long Order::timeAt(const TracePoint& point, std::size_t level) const {
+long Timeline::timeAt(const TracePoint& point, std::size_t level) const {
   const Level& at = levels_[point.nest][level];
   return at.member < 0 ? at.child : point.values[at.member];
 }
 
-std::size_t Order::parting(const TracePoint& first, const TracePoint& second) const {
+std::size_t Timeline::parting(const TracePoint& first, const TracePoint& second) const {
   std::size_t level = 0;
   while (level < levels_[first.nest].size() && timeAt(first, level) == timeAt(second, level))
     ++level;
   return level;
 }
 
-bool Order::less(const TracePoint& first, const TracePoint& second) const {
+bool Timeline::less(const TracePoint& first, const TracePoint& second) const {
   if (const std::size_t level = parting(first, second); level < levels_[first.nest].size())
     return timeAt(first, level) < timeAt(second, level);
   return std::tie(first.statement, first.iteration) < std::tie(second.statement, second.iteration);
 }
 
-bool Order::precedes(const TracePoint& first, const TracePoint& second) const {
+bool Timeline::precedes(const TracePoint& first, const TracePoint& second) const {
   const std::vector<Level>& levels = levels_[first.nest];
   const std::size_t level = parting(first, second);
   return less(first, second) && (level == levels.size() || !levels[level].unordered);
 }
 
-void Order::numberTiles() {
+void Timeline::numberTiles() {
   int tiles = 0;
   const TracePoint* previous = nullptr;
   for (TracePoint& point : points) {
@@ -132,7 +132,7 @@ void Order::numberTiles() {
   }
 }
 
-int Order::giveTicks(Points begin, Points end, std::size_t level, int start) {
+int Timeline::giveTicks(Points begin, Points end, std::size_t level, int start) {
   if (begin == end || level == levels_[begin->nest].size()) {
     for (; begin != end; ++begin)
       begin->tick = start++;

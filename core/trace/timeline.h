@@ -6,10 +6,10 @@
 
 namespace espalier {
 
-class Order {
+class Timeline {
 public:
   /// Points have no accesses yet.
-  Order(const Program& program, const Tree& root, const Window& window);
+  Timeline(const Program& program, const Tree& root, const Window& window);
 
   std::vector<TracedLoop> loops;
   std::vector<std::vector<int>> nests;
