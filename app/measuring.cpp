@@ -95,6 +95,20 @@ RunSettings withOptions(RunSettings settings, const Options& options) {
   return settings;
 }
 
+RunSettings withSaved(RunSettings settings, const RunSettings& saved, const CLI::App& command) {
+  settings.sizes.insert(saved.sizes.begin(), saved.sizes.end());
+  settings.contents.insert(saved.contents.begin(), saved.contents.end());
+  const auto take = [&](const char* option, auto field) {
+    if (command.count(option) == 0)
+      settings.*field = saved.*field;
+  };
+  take("--compiler", &RunSettings::compiler);
+  take("--cflags", &RunSettings::flags);
+  take("--threads", &RunSettings::threads);
+  take("--seconds", &RunSettings::seconds);
+  return settings;
+}
+
 void runInterruptibly(const std::function<void(const Progress&, const Cancel&)>& work) {
   const auto finish = qScopeGuard([] {
     showProgress("");

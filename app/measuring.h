@@ -15,6 +15,9 @@ void addRunOptions(CLI::App& command, RunSettings& settings);
 /// `settings` with the sizes and threads of `options`.
 RunSettings withOptions(RunSettings settings, const Options& options);
 
+/// `settings`, with a workspace's `saved` ones wherever `command` was not given the option.
+RunSettings withSaved(RunSettings settings, const RunSettings& saved, const CLI::App& command);
+
 /// Runs `work` with a Cancel that a signal to stop sets off, so that it can clean up before the
 /// signal ends the program. Its progress shows on standard error, if that is a terminal.
 void runInterruptibly(const std::function<void(const Progress&, const Cancel&)>& work);

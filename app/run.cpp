@@ -32,7 +32,7 @@ void printRemarks(Session& session, const std::vector<Remark>& remarks) {
   fmt::print("\n");
 }
 
-int run(const Options& options, const RunSettings& settings) {
+int run(const Options& options, const RunSettings& settings, const CLI::App& command) {
   Session session(options);
   reportRefusals(session);
   if (session.refused()) {
@@ -40,7 +40,8 @@ int run(const Options& options, const RunSettings& settings) {
       printJson(reportJson(session));
     return Refused;
   }
-  const Measurement result = measure(session, withOptions(settings, options));
+  const Measurement result = measure(
+      session, withSaved(withOptions(settings, options), session.workspace().settings, command));
   if (options.json) {
     nlohmann::ordered_json json = reportJson(session);
     addMeasurement(json, result);
@@ -64,7 +65,7 @@ Action addRun(CLI::App& program, Options& options) {
   const auto settings = std::make_shared<RunSettings>();
   addRunOptions(*command, *settings);
   command->add_flag("--verify-only", settings->verifyOnly, "Compare the results, and time nothing");
-  return [&options, settings] { return run(options, *settings); };
+  return [&options, settings, command] { return run(options, *settings, *command); };
 }
 
 } // namespace espalier::app

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <list>
+#include <unordered_map>
 
 namespace espalier {
 namespace {
@@ -10,33 +12,33 @@ namespace {
 /// Residence is reported only for arrays that could be drawn.
 constexpr long mostReportedCells = 1 << 20;
 
-struct Line {
-  int array = 0;
-  long number = 0;
-  bool operator==(const Line&) const = default;
-};
+using Line = std::pair<int, long>; ///< An array, and a line's number in it.
 
-/// Lines, the most recently used last. Most hits are near that end.
 class Cache {
 public:
-  explicit Cache(CacheShape shape) : capacity_(std::max(shape.bytes / shape.lineBytes, 1L)) {}
+  Cache(CacheShape shape, std::size_t arrays)
+      : capacity_(std::max(shape.bytes / shape.lineBytes, 1L)), places_(arrays) {}
 
   bool hit(Line line) {
-    const auto found = std::find(lines_.rbegin(), lines_.rend(), line);
-    const bool present = found != lines_.rend();
-    if (present)
-      lines_.erase(std::next(found).base());
-    else if (std::ssize(lines_) == capacity_)
-      lines_.erase(lines_.begin());
-    lines_.push_back(line);
-    return present;
+    const auto [place, fresh] = places_[line.first].try_emplace(line.second);
+    if (!fresh) {
+      lines_.splice(lines_.end(), lines_, place->second);
+      return true;
+    }
+    place->second = lines_.insert(lines_.end(), line);
+    if (std::ssize(lines_) > capacity_) {
+      places_[lines_.front().first].erase(lines_.front().second);
+      lines_.pop_front();
+    }
+    return false;
   }
 
-  const std::vector<Line>& lines() const { return lines_; }
+  const std::list<Line>& lines() const { return lines_; }
 
 private:
   long capacity_;
-  std::vector<Line> lines_;
+  std::list<Line> lines_; ///< The most recently used last.
+  std::vector<std::unordered_map<long, std::list<Line>::iterator>> places_;
 };
 
 } // namespace
@@ -53,7 +55,7 @@ CacheRun simulateCache(const Trace& trace, CacheShape shape, std::optional<int> 
   const auto cellsPerLine = [&](int array) {
     return std::max(shape.lineBytes / trace.arrays[array].elementBytes, 1);
   };
-  Cache cache(shape);
+  Cache cache(shape, trace.arrays.size());
   for (const TracePoint& point : trace.points) {
     if (lastTick && point.tick > *lastTick)
       break;
