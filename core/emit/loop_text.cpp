@@ -104,7 +104,10 @@ std::string definition(const Program& program, const std::vector<const Placement
 
 std::string rangeText(const isl::set& values, const std::vector<Expr>& outer,
                       const std::string& name, bool negated) {
-  const isl::set shadow = isl::manage(isl_set_remove_divs(values.copy())).coalesce();
+  // What the outer loops' strides imply must go first, or it would loosen the bounds.
+  const auto depth = static_cast<int>(outer.size());
+  const isl::set own = values.gist(padded(leading(values, depth), depth + 1).affine_hull());
+  const isl::set shadow = isl::manage(isl_set_remove_divs(own.copy())).coalesce();
   const std::optional<Expr> first = boundOf(shadow, outer, false);
   const std::optional<Expr> last = boundOf(shadow, outer, true);
   const long sign = negated ? -1 : 1;

@@ -109,7 +109,11 @@ private:
     std::vector<std::string> subscripts;
     for (const Expr& subscript : call_.subscripts.at(position))
       subscripts.push_back(printer_.print(subscript));
-    return program_.array(call_.statement->accesses[position].array).elementCode(subscripts);
+    std::string code =
+        program_.array(call_.statement->accesses[position].array).elementCode(subscripts);
+    const auto renamed = call_.renamed.find(code.substr(0, code.find('[')));
+    return renamed == call_.renamed.end() ? code
+                                          : code.replace(0, renamed->first.size(), renamed->second);
   }
 
   const Program& program_;

@@ -33,7 +33,8 @@ public:
     const std::vector<AstCall*> users = usersOutsideInnerScopes(block);
     if (users.empty())
       return;
-    const std::string name = hidesAnother(block) ? unusedName(taken_, name_ + "_2") : name_;
+    const std::string name =
+        array_.localDepth > 0 && hidesAnother(block) ? unusedName(taken_, name_ + "_2") : name_;
     taken_.insert(name);
     block.declarations.push_back({&array_, name});
     if (name != name_)

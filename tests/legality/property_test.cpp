@@ -1,5 +1,5 @@
-// Random kernels under random steps. ESPALIER_BATCHES and ESPALIER_FIRST_BATCH choose other and more
-// batches than the usual; each batch is a seed.
+// Random kernels under random steps. ESPALIER_BATCHES and ESPALIER_FIRST_BATCH choose other and
+// more batches than the usual; each batch is a seed.
 
 #include "core/model/state.h"
 #include "core/workspace/exporting.h"
@@ -62,8 +62,11 @@ std::string disagreement(const State& state, const Verdict& verdict, Dice& dice)
       return fmt::format("illegal ({}), but there is no fault at {}", verdict.reason, values);
     return {};
   }
-  for (const Values& values : {Values{{"n", dice.between(0, 3)}, {"m", dice.between(-1, 4)}}, Values{{"n", dice.between(5, 6)}, {"m", dice.between(4, 7)}}})
-    if (const std::string fault = allows(*state.program, values) ? findFaultByBruteForce(state, values) : ""; !fault.empty())
+  for (const Values& values : {Values{{"n", dice.between(0, 3)}, {"m", dice.between(-1, 4)}},
+                               Values{{"n", dice.between(5, 6)}, {"m", dice.between(4, 7)}}})
+    if (const std::string fault =
+            allows(*state.program, values) ? findFaultByBruteForce(state, values) : "";
+        !fault.empty())
       return fmt::format("{}, but at {} {}", toString(verdict.kind), values, fault);
   return {};
 }
@@ -94,19 +97,23 @@ Steps explore(Engine& engine, Dice& dice) {
     } catch (const NotApplicable&) {
       continue;
     } catch (const std::exception& error) {
-      throw std::runtime_error(fmt::format("after -e '{}': {}", fmt::join(next, "' -e '"), error.what()));
+      throw std::runtime_error(
+          fmt::format("after -e '{}': {}", fmt::join(next, "' -e '"), error.what()));
     }
   }
   return legal;
 }
 
-int setting(const char* name, int usual) { return qEnvironmentVariableIsSet(name) ? qEnvironmentVariableIntValue(name) : usual; }
+int setting(const char* name, int usual) {
+  return qEnvironmentVariableIsSet(name) ? qEnvironmentVariableIntValue(name) : usual;
+}
 
 } // namespace
 
 void PropertyTest::verdictsAgreeWithBruteForceAndLegalCodeWithTheOriginal_data() {
   QTest::addColumn<int>("seed");
-  for (int batch = 0, first = setting("ESPALIER_FIRST_BATCH", 0); batch < setting("ESPALIER_BATCHES", 12); ++batch)
+  for (int batch = 0, first = setting("ESPALIER_FIRST_BATCH", 0);
+       batch < setting("ESPALIER_BATCHES", 12); ++batch)
     QTest::addRow("batch %d", first + batch) << first + batch;
 }
 
@@ -120,8 +127,14 @@ void PropertyTest::verdictsAgreeWithBruteForceAndLegalCodeWithTheOriginal() {
     table += fmt::format("k{}, ", k);
   }
   const Scratch scratch;
-  const QString path = scratch.write("kernels.c", QByteArray::fromStdString(fmt::format("{}unsigned (*TABLE[])({}) = {{{}0}};\n", fmt::join(kernels, ""), kernelParameters, table)));
+  const QString path = scratch.write(
+      "kernels.c",
+      QByteArray::fromStdString(fmt::format("{}unsigned (*TABLE[])({}) = {{{}0}};\n",
+                                            fmt::join(kernels, ""), kernelParameters, table)));
   const std::shared_ptr<const Input> input = load({.path = path.toStdString()});
+  for (const RejectedLoop& loop : input->file.rejected)
+    QFAIL(
+        fmt::format("{}\n{}", loop.reason, kernels.at(std::stoi(loop.function.substr(1)))).c_str());
   QCOMPARE(input->file.regions.size(), kernels.size());
 
   ExportRequest request{.format = "source"};
@@ -139,10 +152,13 @@ void PropertyTest::verdictsAgreeWithBruteForceAndLegalCodeWithTheOriginal() {
   Engine first(input, 0, 120);
   const std::map<int, Steps> steps = request.otherRegions;
   request.otherRegions.erase(0);
-  const QString exported = scratch.write("exported.c", QByteArray::fromStdString(exportText(first, steps.at(0), request)));
+  const QString exported = scratch.write(
+      "exported.c", QByteArray::fromStdString(exportText(first, steps.at(0), request)));
   const QString main = scratch.write("main.c", driver);
-  for (const QStringList& arguments : {QStringList{"-c", "-DTABLE=originals", path, "-o", path + ".o"},
-                                       QStringList{"-fopenmp", "-DTABLE=transformed", QString("-DPARAMETERS=") + kernelParameters, exported, main, path + ".o", "-o", scratch.path("compare")}}) {
+  for (const QStringList& arguments :
+       {QStringList{"-c", "-DTABLE=originals", path, "-o", path + ".o"},
+        QStringList{"-fopenmp", "-DTABLE=transformed", QString("-DPARAMETERS=") + kernelParameters,
+                    exported, main, path + ".o", "-o", scratch.path("compare")}}) {
     const Finished built = runProgram("gcc", arguments);
     QVERIFY2(built.exit == 0, qPrintable(built.err));
   }
@@ -151,7 +167,9 @@ void PropertyTest::verdictsAgreeWithBruteForceAndLegalCodeWithTheOriginal() {
   const Finished compared = runProgram(scratch.path("compare"), {});
   const int wrong = compared.out.toInt();
   QVERIFY2(compared.exit >= 0, "the transformed code crashed");
-  QVERIFY2(compared.exit == 0, fmt::format("results differ after -e '{}'\n{}", fmt::join(steps.at(wrong), "' -e '"), kernels[wrong]).c_str());
+  QVERIFY2(compared.exit == 0, fmt::format("results differ after -e '{}'\n{}",
+                                           fmt::join(steps.at(wrong), "' -e '"), kernels[wrong])
+                                   .c_str());
 }
 
 void PropertyTest::cleanupTestCase() {
