@@ -13,10 +13,15 @@ namespace espalier {
 namespace {
 
 std::string mathText(const Expr& expr) {
+  if (expr.op == Expr::Op::Min || expr.op == Expr::Op::Max) {
+    std::vector<std::string> operands;
+    std::ranges::transform(expr.operands, std::back_inserter(operands), mathText);
+    return fmt::format("{}({})", expr.op == Expr::Op::Min ? "min" : "max",
+                       fmt::join(operands, ", "));
+  }
   std::set<std::string> unused;
   return QString::fromStdString(ExprPrinter(unused).print(expr))
-      .replace("MIN_OF", "min")
-      .replace("MAX_OF", "max")
+
       .replace(" * ", "")
       .toStdString();
 }

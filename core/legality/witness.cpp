@@ -21,10 +21,10 @@ Point smallestPoint(isl::set set) {
     const auto side = [&](auto bound) {
       return isl::manage(bound(set.copy(), isl_dim_set, position, 0));
     };
-    const isl::val above = side(isl_set_lower_bound_si).dim_min_val(position);
+    const isl::val above = leastOf(side(isl_set_lower_bound_si), position);
     isl::val best = above;
     if (!above.is_zero())
-      if (const isl::val below = side(isl_set_upper_bound_si).dim_max_val(position);
+      if (const isl::val below = greatestOf(side(isl_set_upper_bound_si), position);
           below.is_int() && (!above.is_int() || below.neg().lt(above)))
         best = below;
     point.push_back(toLong(best));

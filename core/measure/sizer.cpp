@@ -89,7 +89,7 @@ long settle(isl::set& points, size_t position, long target) {
   const auto dimension = static_cast<int>(position);
   const isl::set above = atLeast(points, position, target);
   const long value =
-      toLong(above.is_empty() ? points.dim_max_val(dimension) : above.dim_min_val(dimension));
+      toLong(above.is_empty() ? greatestOf(points, dimension) : leastOf(above, dimension));
   points = with(points, position, value);
   return value;
 }

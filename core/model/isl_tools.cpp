@@ -15,6 +15,17 @@ std::string printed(const T& object) {
   return out.str();
 }
 
+isl::val extreme(const isl::set& set, int position, bool upper) {
+  isl::val best = isl::val::nan(set.ctx());
+  set.foreach_basic_set([&](isl::basic_set part) {
+    const isl::val own =
+        upper ? isl::set(part).dim_max_val(position) : isl::set(part).dim_min_val(position);
+    if (best.is_nan() || (upper ? own.gt(best) : own.lt(best)))
+      best = own;
+  });
+  return best;
+}
+
 } // namespace
 
 long toLong(const isl::val& value) {
@@ -165,6 +176,14 @@ isl::map outputDimension(const isl::map& map, int position) {
                                         map.range_tuple_dim() - position - 1);
   return isl::manage(
       isl_map_reset_tuple_id(isl_map_project_out(result, isl_dim_out, 0, position), isl_dim_out));
+}
+
+isl::val leastOf(const isl::set& set, int position) {
+  return extreme(set, position, false);
+}
+
+isl::val greatestOf(const isl::set& set, int position) {
+  return extreme(set, position, true);
 }
 
 isl::set parameterValues(const isl::union_set& set) {

@@ -57,6 +57,11 @@ isl::set leading(const isl::set& set, int count);
 isl::set padded(const isl::set& set, int count);
 /// { x -> [subscript `position` of the image of x] }
 isl::map outputDimension(const isl::map& map, int position);
+/// The extremes of a dimension over all parameter values: infinite if it has no bound, NaN if the
+/// set is empty. isl's own dim_min_val and dim_max_val count a 0 when the set's first part is
+/// empty.
+isl::val leastOf(const isl::set& set, int position);
+isl::val greatestOf(const isl::set& set, int position);
 /// The parameter values for which the set has elements.
 isl::set parameterValues(const isl::union_set& set);
 /// All values of the parameters.

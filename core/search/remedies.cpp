@@ -256,7 +256,7 @@ private:
         const isl::set spans = allPairs(left, left).deltas();
         const isl::set fullSpans = allPairs(all, all).deltas();
         for (int position = 0; position < static_cast<int>(all.tuple_dim()); ++position)
-          if (!spans.dim_max_val(position).eq(fullSpans.dim_max_val(position)))
+          if (!greatestOf(spans, position).eq(greatestOf(fullSpans, position)))
             return false;
         return left.is_empty() == all.is_empty();
       };

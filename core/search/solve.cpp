@@ -65,7 +65,7 @@ std::optional<std::string> expressionText(const isl::aff& function) {
 
 /// The least affine function of the parameters that is found to bound a set of numbers from above.
 std::optional<std::string> upperBound(const isl::set& values) {
-  if (const isl::val most = values.dim_max_val(0); most.is_int())
+  if (const isl::val most = greatestOf(values, 0); most.is_int())
     return std::to_string(toLong(most));
   if (isl_set_dim_has_upper_bound(values.get(), isl_dim_set, 0) != isl_bool_true)
     return std::nullopt;
@@ -128,7 +128,7 @@ std::optional<StepTexts> shiftToFuse(const State& state, const LoopRef& first,
                                  .deltas();
         lead = (lead ? lead->unite(own) : own).coalesce();
       });
-  if (!lead || lead->is_empty() || lead->dim_max_val(0).is_nonpos())
+  if (!lead || lead->is_empty() || greatestOf(*lead, 0).is_nonpos())
     return StepTexts{};
   const std::optional<std::string> offset = upperBound(*lead);
   if (!offset)
@@ -148,10 +148,9 @@ std::optional<StepTexts> shiftsToAlign(const State& state, const LoopRef& loop) 
                    [&](const Placement& source, const Placement& sink, std::size_t level,
                        const isl::map& pairs) {
                      const isl::set own = distances(pairs, source, sink, level, level + 1);
-                     uniform = uniform && own.dim_min_val(0).eq(own.dim_max_val(0));
+                     uniform = uniform && leastOf(own, 0).eq(greatestOf(own, 0));
                      if (uniform)
-                       gaps.push_back(
-                           {source.statement, sink.statement, toLong(own.dim_min_val(0))});
+                       gaps.push_back({source.statement, sink.statement, toLong(leastOf(own, 0))});
                    });
   // Spreads offsets along the dependences; one that disagrees cannot be met.
   std::map<int, long> offsets;

@@ -59,8 +59,8 @@ Proposal proposeCut(const State& state, const Selection& selection) {
   const LoopRef loop = selectedLoop(selection);
   const isl::union_set values =
       valuesAt(state.tree, loop.band + 0, {loop}).intersect_params(state.program->context).range();
-  const isl::val least = values.is_empty() ? toVal(0) : values.as_set().dim_min_val(0);
-  const isl::val most = values.is_empty() ? toVal(0) : values.as_set().dim_max_val(0);
+  const isl::val least = values.is_empty() ? toVal(0) : leastOf(values.as_set(), 0);
+  const isl::val most = values.is_empty() ? toVal(0) : greatestOf(values.as_set(), 0);
   const long at = least.is_int() && most.is_int() ? toLong(least.add(most).add(1).div(2).ceil())
                   : least.is_int()                ? toLong(least) + 16
                   : most.is_int()                 ? toLong(most) - 16

@@ -47,7 +47,7 @@ Side sideOf(const isl::map& needed) {
     throw NotApplicable("the storage would have no bound on its size");
   // Subscripts read best as they were, which is worth a few unused elements.
   constexpr long slack = 8;
-  const isl::val least = values.dim_min_val(0);
+  const isl::val least = leastOf(values, 0);
   const isl::pw_aff low = !least.is_int()
                               ? envelope(values.min_multi_pw_aff().at(0), false)
                               : one.scale(least.is_nonneg() && least.le(slack) ? toVal(0) : least);

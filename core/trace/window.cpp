@@ -142,7 +142,7 @@ private:
       double box = instances.is_empty() ? 0 : 1;
       for (int position = 0; box > 0 && position < static_cast<int>(instances.tuple_dim());
            ++position) {
-        const isl::val range = instances.dim_max_val(position).sub(instances.dim_min_val(position));
+        const isl::val range = greatestOf(instances, position).sub(leastOf(instances, position));
         if (!range.is_int())
           return false;
         box *= isl_val_get_d(range.get()) + 1;
@@ -169,8 +169,8 @@ private:
       for (int position = 0;
            position < static_cast<int>(instances.tuple_dim()) && !instances.is_empty();
            ++position) {
-        const isl::val least = instances.dim_min_val(position);
-        const isl::val most = instances.dim_max_val(position);
+        const isl::val least = leastOf(instances, position);
+        const isl::val most = greatestOf(instances, position);
         long low = least.is_int() ? toLong(least) : most.is_int() ? toLong(most) - side + 1 : 0;
         if (const auto middle = witnessAt(program_.statements[statement].name, position);
             middle && *middle + 1 >= low + side)

@@ -23,8 +23,8 @@ ModelView::ArrayRow arrayRow(const Program& program, const Array& array) {
 }
 
 std::string distanceText(const isl::set& distances, int position) {
-  const isl::val least = distances.dim_min_val(position);
-  const isl::val most = distances.dim_max_val(position);
+  const isl::val least = leastOf(distances, position);
+  const isl::val most = greatestOf(distances, position);
   if (least.eq(most))
     return std::to_string(toLong(least));
   if (least.is_nonneg())

@@ -132,19 +132,22 @@ void PropertyTest::verdictsAgreeWithBruteForceAndLegalCodeWithTheOriginal() {
       QByteArray::fromStdString(fmt::format("{}unsigned (*TABLE[])({}) = {{{}0}};\n",
                                             fmt::join(kernels, ""), kernelParameters, table)));
   const std::shared_ptr<const Input> input = load({.path = path.toStdString()});
+  const std::vector<RegionDescription>& regions = input->file.regions;
+  const auto sourceOf = [&](const std::string& function) {
+    return kernels.at(std::stoi(function.substr(1)));
+  };
   for (const RejectedLoop& loop : input->file.rejected)
-    QFAIL(
-        fmt::format("{}\n{}", loop.reason, kernels.at(std::stoi(loop.function.substr(1)))).c_str());
-  QCOMPARE(input->file.regions.size(), kernels.size());
+    QVERIFY2(loop.reason.find("never runs") != std::string::npos,
+             (loop.reason + "\n" + sourceOf(loop.function)).c_str());
 
   ExportRequest request{.format = "source"};
-  for (int k = 0; k < kernelsInBatch; ++k) {
+  for (int k = 0; k < std::ssize(regions); ++k) {
     Engine engine(input, k);
     Dice own(seed * kernelsInBatch + k);
     try {
       request.otherRegions[k] = explore(engine, own);
     } catch (const std::exception& error) {
-      QFAIL(fmt::format("{}\n{}", error.what(), kernels[k]).c_str());
+      QFAIL(fmt::format("{}\n{}", error.what(), sourceOf(regions[k].function)).c_str());
     }
     ++tally["kernels"];
   }
@@ -165,11 +168,14 @@ void PropertyTest::verdictsAgreeWithBruteForceAndLegalCodeWithTheOriginal() {
   qputenv("OMP_NUM_THREADS", "3");
   qputenv("OMP_WAIT_POLICY", "passive");
   const Finished compared = runProgram(scratch.path("compare"), {});
-  const int wrong = compared.out.toInt();
+  const std::string function = "k" + compared.out.toStdString();
+  const auto wrong = static_cast<int>(
+      std::ranges::find(regions, function, &RegionDescription::function) - regions.begin());
   QVERIFY2(compared.exit >= 0, "the transformed code crashed");
-  QVERIFY2(compared.exit == 0, fmt::format("results differ after -e '{}'\n{}",
-                                           fmt::join(steps.at(wrong), "' -e '"), kernels[wrong])
-                                   .c_str());
+  if (compared.exit != 0)
+    QFAIL(fmt::format("results differ after -e '{}'\n{}", fmt::join(steps.at(wrong), "' -e '"),
+                      sourceOf(function))
+              .c_str());
 }
 
 void PropertyTest::cleanupTestCase() {

@@ -65,7 +65,7 @@ private:
     std::string guard;
     if (dice_.percent(12))
       guard = fmt::format("if ({} {}) ", dice_.pick(iterators),
-                          dice_.pick<std::string>({"> 1", "< m", "% 2 == 0", "== 0", "!= 2"}));
+                          dice_.pick<std::string>({"> 1", "< m", "% 2 == 0", "== 1", "!= 2"}));
     const std::string target = reference(iterators, locals);
     if (guard.empty() && dice_.percent(8)) {
       const std::string test = reference(iterators, locals);
