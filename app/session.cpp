@@ -27,8 +27,7 @@ void requireParameters(const RegionDescription& region, const Sizes& sizes,
 
 Workspace openFile(const LoadRequest& file) {
   if (isLessonPath(file.path)) {
-    const Lesson lesson = readLesson(file.path);
-    return {load(lesson.kernel)};
+    return {load(readLesson(file.path).kernel)};
   }
   if (!isWorkspacePath(file.path))
     return {load(file)};

@@ -2,25 +2,47 @@
 
 #include "core/figure/space.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
 
 namespace espalier {
 namespace {
 
-/// The names of the axes of each nest, or of each statement.
-std::vector<std::vector<std::string>> namesOf(const Trace& trace, bool transformed) {
-  std::vector<std::vector<std::string>> lists;
-  if (!transformed) {
-    for (const TracedStatement& statement : trace.statements)
-      lists.push_back(statement.iterators);
+/// A loop or an iterator, and the axis that it lies on.
+struct Member {
+  std::string name;
+  bool tile = false;
+  std::string axis = name;
+};
+using Members = std::vector<Member>;
+
+/// Those of each nest, or of each statement. A member that the deepest nest does not have takes the
+/// next of that nest's axes that is free, so that sibling nests are drawn on top of each other.
+std::vector<Members> membersOf(const Trace& trace, bool transformed) {
+  std::vector<Members> lists(transformed ? trace.nests.size() : trace.statements.size());
+  for (std::size_t position = 0; position < lists.size(); ++position) {
+    if (transformed)
+      for (const int loop : trace.nests[position])
+        lists[position].push_back({trace.loops[loop].name, trace.loops[loop].tile});
+    else
+      for (const std::string& iterator : trace.statements[position].iterators)
+        lists[position].push_back({iterator});
+  }
+  if (lists.empty())
     return lists;
-  }
-  for (const std::vector<int>& nest : trace.nests) {
-    lists.emplace_back();
-    for (const int loop : nest)
-      lists.back().push_back(trace.loops[loop].name);
-  }
+  const Members deepest = *std::ranges::max_element(lists, {}, &Members::size);
+  for (Members& members : lists)
+    for (Member& member : members) {
+      const auto free = std::ranges::find_if(deepest, [&](const Member& other) {
+        return other.tile == member.tile &&
+               std::ranges::count(members, other.axis, &Member::axis) == 0;
+      });
+      if (std::ranges::count(deepest, member.name, &Member::name) == 0 && free != deepest.end())
+        member.axis = free->axis;
+    }
   return lists;
 }
 
@@ -36,10 +58,14 @@ const TracePoint& focusOf(const Trace& trace, const TraceArrow* witness) {
 
 Coordinate::Coordinate(const Trace& trace, bool transformed, const std::string& axis)
     : transformed_(transformed) {
-  for (const std::vector<std::string>& names : namesOf(trace, transformed)) {
-    const auto found = std::ranges::find(names, axis);
-    positions_.push_back(found == names.end() ? -1 : static_cast<int>(found - names.begin()));
+  std::vector<std::string> names;
+  for (const Members& members : membersOf(trace, transformed)) {
+    const auto found = std::ranges::find(members, axis, &Member::axis);
+    positions_.push_back(found == members.end() ? -1 : static_cast<int>(found - members.begin()));
+    if (found != members.end() && std::ranges::count(names, found->name) == 0)
+      names.push_back(found->name);
   }
+  title_ = fmt::format("{}", fmt::join(names, ", "));
 }
 
 std::optional<long> Coordinate::of(const TracePoint& point) const {
@@ -50,12 +76,12 @@ std::optional<long> Coordinate::of(const TracePoint& point) const {
 }
 
 std::vector<Axis> axesOf(const Trace& trace, bool transformed) {
-  std::multimap<std::size_t, std::vector<std::string>, std::greater<>> deepestFirst;
-  for (const std::vector<std::string>& names : namesOf(trace, transformed))
-    deepestFirst.emplace(names.size(), names);
+  std::multimap<std::size_t, Members, std::greater<>> deepestFirst;
+  for (const Members& members : membersOf(trace, transformed))
+    deepestFirst.emplace(members.size(), members);
   std::vector<Axis> axes;
-  for (const auto& [depth, names] : deepestFirst)
-    for (const std::string& name : names) {
+  for (const auto& [depth, members] : deepestFirst)
+    for (const auto& [own, tile, name] : members) {
       if (std::ranges::count(axes, name, &Axis::name) > 0)
         continue;
       const Coordinate coordinate(trace, transformed, name);
@@ -63,8 +89,6 @@ std::vector<Axis> axesOf(const Trace& trace, bool transformed) {
       for (const TracePoint& point : trace.points)
         if (const auto value = coordinate.of(point))
           values.insert(*value);
-      const bool tile =
-          transformed && std::ranges::find(trace.loops, name, &TracedLoop::name)->tile;
       if (!values.empty())
         axes.push_back({name, {values.begin(), values.end()}, tile});
     }

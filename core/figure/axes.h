@@ -9,12 +9,15 @@ class Coordinate {
 public:
   Coordinate(const Trace& trace, bool transformed, const std::string& axis);
 
-  /// Nothing if the point is in no loop of that name.
+  /// Nothing if the point is in no loop on this axis.
   std::optional<long> of(const TracePoint& point) const;
+  /// The names of the loops on it: "i, k".
+  const std::string& title() const { return title_; }
 
 private:
   bool transformed_;
   std::vector<int> positions_; ///< For each nest or statement; -1 where it lacks the axis.
+  std::string title_;
 };
 
 } // namespace espalier

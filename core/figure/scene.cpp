@@ -94,6 +94,9 @@ void Scene::fit() {
   };
   for (const Shape& shape : shapes)
     std::ranges::for_each(shape.corners, hold);
+  for (const Arrow& arrow : arrows)
+    hold({(arrow.from.x + 2 * arrow.control.x + arrow.to.x) / 4,
+          (arrow.from.y + 2 * arrow.control.y + arrow.to.y) / 4});
   for (const Dot& dot : dots)
     hold({dot.centre.x + dot.radius, dot.centre.y + dot.radius});
   for (const Label& label : labels) {

@@ -158,7 +158,7 @@ private:
           static_cast<double>(std::distance(statements.begin(), statements.find(statement)));
       const double angle =
           std::numbers::pi * (1.25 + 2 * rank / static_cast<double>(statements.size()));
-      const double ring = statements.size() > 1 ? pitch_ * 0.22 : 0;
+      const double ring = statements.size() > 1 ? pitch_ * 0.2 : 0;
       const Position centre = centreOf(shown.x, shown.y);
       Dot dot = dotFor(statement);
       dot.centre = {centre.x + ring * std::cos(angle), centre.y + ring * std::sin(angle)};
@@ -174,7 +174,8 @@ private:
         view_.transformed && std::ranges::any_of(trace_.loops, [&](const TracedLoop& loop) {
           return loop.name == axis && loop.parallel;
         });
-    return parallel ? axis + " ∥" : axis;
+    return shortened(Coordinate(trace_, view_.transformed, axis).title(), 24) +
+           (parallel ? " ∥" : "");
   }
 
   void drawRulers() {
@@ -196,12 +197,12 @@ private:
         free = at + 20;
       }
     if (!view_.across.empty())
-      scene_.labels.push_back({.at = {origin.x + 6, 20},
+      scene_.labels.push_back({.at = {origin.x + 6, 16},
                                .text = titleOf(view_.across) + " →",
                                .size = 13,
                                .bold = true});
     if (!view_.down.empty())
-      scene_.labels.push_back({.at = {10, origin.y - 10},
+      scene_.labels.push_back({.at = {10, origin.y - 26},
                                .text = titleOf(view_.down) + " ↓",
                                .size = 13,
                                .bold = true});
@@ -209,16 +210,21 @@ private:
 
   void drawTiles() {
     std::map<int, std::vector<Position>> tiles;
-    const double reach = pitch_ * 0.4;
+    // Round margins keep slanted tiles apart too.
+    constexpr int sides = 16;
+    const double reach = pitch_ * 0.33;
     for (const Shown& shown : shown_)
-      if (const int tile = trace_.points[shown.point].tile; tile >= 0) {
-        const auto [x, y] = centreOf(shown.x, shown.y);
-        std::ranges::copy(rectangle({x - reach, y - reach}, 2 * reach, 2 * reach).corners,
-                          std::back_inserter(tiles[tile]));
-      }
-    for (auto& [tile, corners] : tiles)
-      scene_.shapes.push_back(
-          {convexHull(std::move(corners)), {Role::Tile, 0, 0.7}, {Role::Accent, 0, 0.55}});
+      if (const int tile = trace_.points[shown.point].tile; tile >= 0)
+        tiles[tile].push_back(centreOf(shown.x, shown.y));
+    for (auto& [tile, centres] : tiles) {
+      std::vector<Position> corners;
+      for (const auto [x, y] : centres.size() > 2 ? convexHull(centres) : centres)
+        for (int side = 0; side < sides; ++side) {
+          const double angle = 2 * std::numbers::pi * side / sides;
+          corners.push_back({x + reach * std::cos(angle), y + reach * std::sin(angle)});
+        }
+      scene_.shapes.push_back({convexHull(corners), {Role::Tile, 0, 0.7}, {Role::Accent, 0, 0.55}});
+    }
   }
 
   /// Long arrows bend, so as not to run through the points between their ends.

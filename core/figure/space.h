@@ -9,7 +9,8 @@
 
 namespace espalier {
 
-/// An iterator of the source, or a loop of the schedule. Those of one name are one axis.
+/// An iterator of the source, or a loop of the schedule. Those of one name are one axis, and so
+/// are the corresponding loops of sibling nests.
 struct Axis {
   std::string name;
   std::vector<long> values; ///< Those that occur, ascending.
