@@ -80,7 +80,7 @@ BuildJob BuildPlan::driver() const {
 BuildJob BuildPlan::glue(const std::vector<Place>& places) const {
   // Some of the user's flags change what the types are.
   std::vector<std::string> flags = flags_;
-  append(flags, {"-O1", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks", "-I."});
+  append(flags, {"-O1", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks"});
   BuildJob job = library("the code that makes the input", glueCode(region_, places), flags);
   job.files.push_back(
       {"espalier/glue.h", std::ranges::find(runtimeFiles(), "glue.h", &StoredFile::path)->text});
@@ -109,9 +109,11 @@ BuildJob BuildPlan::generated(const Listing& code, Purpose purpose) const {
                    "-Rpass-analysis=loop-vectorize", "-fno-caret-diagnostics"});
   else if (purpose == Purpose::Time)
     flags.emplace_back("-fopt-info-vec-optimized-missed");
-  const std::string body =
-      fmt::format("#line 1 \"{}\"\n{}#line 1 \"harness.c\"\n", listingFile, code.text());
-  return library("the transformed code", joinLines(code.preamble) + callable(body), flags);
+  // A file of its own gives the code the line numbers that it has in the pane.
+  BuildJob job = library("the transformed code",
+     joinLines(code.preamble) + callable(fmt::format("#include <{}>\n", listingFile)), flags);
+  job.files.push_back({std::string(listingFile), code.text()});
+  return job;
 }
 
 std::string BuildPlan::toolchain() const {
@@ -134,7 +136,7 @@ BuildJob BuildPlan::library(const std::string& what, const std::string& code,
   }
   append(job.arguments, flags);
   // The linker drops the rest of the user's file, and with it whatever that needs.
-  append(job.arguments, {"-w", "-shared", "-fPIC", "-fvisibility=hidden", "-ffunction-sections",
+  append(job.arguments, {"-I.", "-w", "-shared", "-fPIC", "-fvisibility=hidden", "-ffunction-sections",
                          "-fdata-sections", "-Wl,--gc-sections", "-Wl,-Bsymbolic", "-lm"});
   return job;
 }

@@ -16,7 +16,7 @@ enum class Purpose {
 };
 
 /// The name by which a compiler's messages refer to the lines of a Listing.
-inline constexpr std::string_view listingFile = "transformed.c";
+inline constexpr std::string_view listingFile = "espalier/transformed.c";
 
 class BuildPlan {
 public:

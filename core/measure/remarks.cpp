@@ -58,7 +58,7 @@ std::vector<Remark> readRemarks(const std::string& messages, const Listing& code
   std::map<int, Remark> byLine;
   for (const std::string& message : linesOf(messages)) {
     const auto match = pattern.match(QString::fromStdString(message));
-    if (match.captured(1).toStdString() != listingFile)
+    if (!match.captured(1).toStdString().ends_with(listingFile))
       continue;
     Remark remark = reword(match.captured(3));
     const int line = skipPragmas(code, match.captured(2).toInt() - 1);
