@@ -71,16 +71,17 @@ std::shared_ptr<const Input> misread(const std::shared_ptr<const Input>& input, 
   return copy;
 }
 
+/// A loop whose statement claims to update A[i], whatever `body` does.
 std::shared_ptr<const Input> oneStatement(const std::string& body) {
-  return loadText("loop.isl", fmt::format(R"(domain: "[n] -> {{ S[i] : 0 <= i < n }}"
-reads: "{{ S[i] -> A[i] }}"
-writes: "{{ S[i] -> A[i] }}"
+  const auto input = loadText("loop.isl", R"(domain: "[n] -> { S[i] : 0 <= i < n }"
+reads: "{ S[i] -> A[i] }"
+writes: "{ S[i] -> A[i] }"
 statements:
-  S: "{}"
+  S: "A[i] += 1;"
 child:
-  schedule: "[{{ S[i] -> [(i)] }}]"
-)",
-                                          body));
+  schedule: "[{ S[i] -> [(i)] }]"
+)");
+  return misread(input, "A[i] += 1;", asText(body));
 }
 
 QString notesOf(const Measurement& measurement) {
