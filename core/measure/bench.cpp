@@ -74,7 +74,7 @@ std::optional<double> Bench::quickTime(const State& state, int runs, double limi
   double best = HUGE_VAL;
   try {
     for (int run = 0; run < runs && (run == 0 || best <= limit); ++run)
-      best = std::min(best, driver_->run(version, threadsFor(code), 1, limit + overhead).wall);
+      best = std::min(best, driver_->run(version, threadsFor(code), 1, limit + overhead));
   } catch (const Hung&) {
     return {};
   }
@@ -130,15 +130,16 @@ Listing Bench::codeOf(const State& state) const {
 std::vector<Built> Bench::buildWith(const std::vector<BuildJob>& jobs) {
   if (driver_)
     return build(jobs, setup_.cancel);
-  std::vector<BuildJob> all = {originalJob(Purpose::Verify), originalJob(Purpose::Time),
-                               plan_.driver(), plan_.glue(places_)};
+  std::vector<BuildJob> all = {plan_.driver(), plan_.glue(places_), originalJob(Purpose::Verify)};
+  if (!setup_.settings.verifyOnly || sizer_->adjustable())
+    all.push_back(originalJob(Purpose::Time));
   const auto shared = std::ssize(all);
   all.insert(all.end(), jobs.begin(), jobs.end());
   const std::vector<Built> built = build(all, setup_.cancel);
-  strictOriginal_ = {all[0].what, built[0].path};
-  fastOriginal_ = {all[1].what, built[1].path};
+  strictOriginal_ = {all[2].what, built[2].path};
+  fastOriginal_ = {all[2].what, built[shared - 1].path};
   machine_ = processorName() + ", " + plan_.toolchain();
-  driver_.emplace(built[2].path, built[3].path, setup_.cancel);
+  driver_.emplace(built[0].path, built[1].path, setup_.cancel);
   return {built.begin() + shared, built.end()};
 }
 

@@ -48,7 +48,6 @@ Bench::Trial& Bench::timedTrial() {
 }
 
 /// Grows the sizes in a few steps, since an instance costs more as the data leaves the caches.
-/// It goes by processor time, which other programs do not inflate.
 long Bench::calibrate() {
   constexpr int rounds = 5;
   constexpr double growth = 16;
@@ -70,7 +69,7 @@ long Bench::calibrate() {
     prepare(trial);
     double factor = 0;
     try {
-      factor = wantedSeconds / driver_->run(fastOriginal_, 1, 1, trial.limit).cpu;
+      factor = wantedSeconds / driver_->run(fastOriginal_, 1, 1, trial.limit);
     } catch (const Crashed&) {
       break; // Verification looks for data that suits it, and reports the crash if there is none.
     }
@@ -93,7 +92,7 @@ void Bench::time(const Version& version, Measurement& result) {
   QElapsedTimer clock;
   clock.start();
   const auto sample = [&](size_t side) {
-    return driver_->run(*versions.at(side), result.threads, repeats.at(side), trial.limit).wall;
+    return driver_->run(*versions.at(side), result.threads, repeats.at(side), trial.limit);
   };
 
   report("Warming up", 0.6);

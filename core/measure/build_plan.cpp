@@ -4,6 +4,7 @@
 #include "core/emit/function.h"
 #include "core/measure/child.h"
 #include "core/measure/strict_ir.h"
+#include "core/model/c_tokens.h"
 
 #include <QRegularExpression>
 #include <fmt/format.h>
@@ -32,6 +33,13 @@ void append(std::vector<std::string>& to, const std::vector<std::string>& more) 
 /// Where a file of the user's goes within a build's folder.
 std::string mirrored(const std::string& path) {
   return "root" + std::filesystem::absolute(path).lexically_normal().string();
+}
+
+bool definesMainAndNeverCallsIt(const std::string& file) {
+  const std::vector<Token> tokens = tokenize(file);
+  const auto first = std::ranges::find(tokens, "main", &Token::text);
+  return std::ranges::count(tokens, "main", &Token::text) == 1 && first - tokens.begin() >= 2 &&
+         first[-1].text == "int" && first[-2].text != "extern" && first[-2].text != "static";
 }
 
 /// The file with `code` after the region's function. Macros that the function undefines after the
@@ -110,8 +118,9 @@ BuildJob BuildPlan::generated(const Listing& code, Purpose purpose) const {
   else if (purpose == Purpose::Time)
     flags.emplace_back("-fopt-info-vec-optimized-missed");
   // A file of its own gives the code the line numbers that it has in the pane.
-  BuildJob job = library("the transformed code",
-     joinLines(code.preamble) + callable(fmt::format("#include <{}>\n", listingFile)), flags);
+  BuildJob job = library(
+      "the transformed code",
+      joinLines(code.preamble) + callable(fmt::format("#include <{}>\n", listingFile)), flags);
   job.files.push_back({std::string(listingFile), code.text()});
   return job;
 }
@@ -136,8 +145,9 @@ BuildJob BuildPlan::library(const std::string& what, const std::string& code,
   }
   append(job.arguments, flags);
   // The linker drops the rest of the user's file, and with it whatever that needs.
-  append(job.arguments, {"-I.", "-w", "-shared", "-fPIC", "-fvisibility=hidden", "-ffunction-sections",
-                         "-fdata-sections", "-Wl,--gc-sections", "-Wl,-Bsymbolic", "-lm"});
+  append(job.arguments,
+         {"-I.", "-w", "-shared", "-fPIC", "-fvisibility=hidden", "-ffunction-sections",
+          "-fdata-sections", "-Wl,--gc-sections", "-Wl,-Bsymbolic", "-lm"});
   return job;
 }
 
@@ -150,6 +160,9 @@ void BuildPlan::addUserFiles(BuildJob& job, const std::string& code) const {
       (std::filesystem::path(mirrored(input_.path)).parent_path() / "espalier-unit.c").string();
   job.files.push_back({unit, withCodeInserted(input_.text, region_.source, code)});
   job.arguments.push_back(unit);
+  // Optimising main, and all that it inlines, would take longer than the region does.
+  if (definesMainAndNeverCallsIt(input_.text))
+    job.arguments.emplace_back("-Dmain(...)=static inline espalier_main(__VA_ARGS__)");
 
   const auto& flags = input_.flags;
   for (size_t at = 0; at < flags.size(); ++at) {

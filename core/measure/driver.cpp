@@ -56,14 +56,14 @@ void Driver::prepare(const std::vector<Place>& places, const Sizes& sizes,
       dataMaker, noLimit);
 }
 
-RunTime Driver::run(const Version& version, int threads, long repeats, double limit) {
+double Driver::run(const Version& version, int threads, long repeats, double limit) {
   if (loaded_ != version.library)
     ask("load " + version.library, version.name, std::max(limit, 10.0));
   loaded_ = version.library;
   const QStringList reply = ask(fmt::format("run {} {}", threads, repeats), version.name, limit);
   // No clock resolves less, and ratios must stay finite.
   constexpr double tick = 1e-9;
-  return {std::max(reply.at(1).toDouble(), tick), std::max(reply.at(2).toDouble(), tick)};
+  return std::max(reply.at(1).toDouble(), tick);
 }
 
 Census Driver::keep() {

@@ -35,11 +35,6 @@ public:
   using RunError::RunError;
 };
 
-struct RunTime {
-  double wall = 0;
-  double cpu = 0; ///< Of the calling thread alone.
-};
-
 /// The results of a run, by element.
 struct Census {
   long changed = 0;
@@ -55,8 +50,8 @@ public:
   /// Allocates the places and makes the input.
   void prepare(const std::vector<Place>& places, const Sizes& sizes, const Footprints& footprints,
                Flavour flavour, int seed);
-  /// The mean of `repeats` runs, each on the input as it was before `keep`.
-  RunTime run(const Version& version, int threads, long repeats, double limit);
+  /// The mean seconds of `repeats` runs, each on the input as it was before `keep`.
+  double run(const Version& version, int threads, long repeats, double limit);
   /// Takes the last run's results as the expected ones. Throws Crashed if it wrote out of bounds.
   Census keep();
   /// The first way in which the last run's results are not the expected ones.

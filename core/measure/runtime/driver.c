@@ -5,7 +5,7 @@
      layout BYTES COUNT PLACE...          allocates; a PLACE is ROLE FIXED VALUE, then RANK and as
                                           many FIRST LAST, then STEPS and as many SUBSCRIPTS
      fill FLAVOUR SEED INDEX_LIMIT        makes the input
-     run THREADS REPEATS                  -> ok WALL CPU, in seconds for one run on fresh input
+     run THREADS REPEATS                  -> ok SECONDS, the mean for one run on fresh input
      keep                                 -> ok CHANGED NON_FINITE SUBNORMAL, or stray PLACE
      compare TOLERANCE                    -> ok, stray PLACE, or differs PLACE EXPECTED FOUND AT...
 */
@@ -86,20 +86,34 @@ static double now(clockid_t clock) {
   return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
+/* Some systems count processor time in ticks of several milliseconds. */
+static bool cpu_clock_is_fine(void) {
+  int advanced = 0;
+  for (int probe = 0; probe < 8; probe++) {
+    const double before = now(CLOCK_THREAD_CPUTIME_ID), start = now(CLOCK_MONOTONIC);
+    while (now(CLOCK_MONOTONIC) - start < 1e-5)
+      continue;
+    advanced += now(CLOCK_THREAD_CPUTIME_ID) > before;
+  }
+  return advanced == 8;
+}
+
+/* On one thread, the time during which other programs had the processor is left out. */
 static void run(char *text) {
   const long threads = integer(&text), repeats = integer(&text);
+  const bool by_cpu = threads == 1 && cpu_clock_is_fine();
   if (set_threads)
     set_threads((int)threads);
-  double wall = 0, cpu = 0;
+  double total = 0;
   for (long repeat = 0; repeat < repeats; repeat++) {
     restore(&memory);
-    cpu -= now(CLOCK_THREAD_CPUTIME_ID);
-    const double start = now(CLOCK_MONOTONIC);
+    const double cpu_start = now(CLOCK_THREAD_CPUTIME_ID), start = now(CLOCK_MONOTONIC);
     version(memory.variables);
-    wall += now(CLOCK_MONOTONIC) - start;
-    cpu += now(CLOCK_THREAD_CPUTIME_ID);
+    const double wall = now(CLOCK_MONOTONIC) - start;
+    const double cpu = now(CLOCK_THREAD_CPUTIME_ID) - cpu_start;
+    total += by_cpu && cpu < wall ? cpu : wall;
   }
-  fprintf(replies, "ok %.9g %.9g", wall / (double)repeats, cpu / (double)repeats);
+  fprintf(replies, "ok %.9g", total / (double)repeats);
 }
 
 static void keep_results(char *text) {
