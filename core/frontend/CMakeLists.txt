@@ -35,4 +35,4 @@ add_reader(c
   <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/Expr.h> <clang/AST/Stmt.h>
   <clang/Basic/Builtins.h> <clang/Basic/SourceManager.h> <clang/Lex/Lexer.h>)
 
-add_reader(ir <nlohmann/json.hpp>)
+add_reader(ir ir/llvm.h)

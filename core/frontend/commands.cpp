@@ -1,6 +1,7 @@
 #include "core/frontend/commands.h"
 
 #include "core/frontend/c/reader.h"
+#include "core/frontend/ir/commands.h"
 #include "core/model/description_json.h"
 #include "core/model/error.h"
 
@@ -18,6 +19,7 @@ json runCommand(const json& request) {
        [](const json& request) -> json {
          return {{"file", c::readC(request.at("path"), request.at("text"), request.at("flags"))}};
        }},
+      {"readIr", ir::readIr},
   };
   const std::string name = request.at("command");
   const auto found = commands.find(name);

@@ -2,6 +2,7 @@
 
 #include "core/load/files.h"
 #include "core/load/flags.h"
+#include "core/load/ir_input.h"
 #include "core/load/isl_text.h"
 #include "core/load/worker.h"
 #include "core/model/description_json.h"
@@ -40,20 +41,12 @@ InputKind kindOf(const LoadRequest& request) {
   return c ? InputKind::C : InputKind::Isl;
 }
 
-/// The reply holds "file", and for IR also "module", "origin" and "text", as in Input.
-void readInWorker(Input& input, const Cancel& cancel) {
-  const nlohmann::json reply =
-      askWorker({{"command", input.kind == InputKind::C ? "readC" : "readIr"},
-                 {"path", input.path},
-                 {"text", input.text},
-                 {"flags", input.flags},
-                 {"viaIr", input.viaIr}},
-                input.path, cancel);
-  reply.at("file").get_to(input.file);
-  input.module = reply.value("module", "");
-  input.text = reply.value("text", input.text);
-  if (const auto origin = reply.find("origin"); origin != reply.end() && origin->is_object())
-    input.origin = StoredFile{origin->at("path"), origin->at("text")};
+void readC(Input& input, const Cancel& cancel) {
+  askWorker(
+      {{"command", "readC"}, {"path", input.path}, {"text", input.text}, {"flags", input.flags}},
+      input.path, cancel)
+      .at("file")
+      .get_to(input.file);
 }
 
 } // namespace
@@ -69,8 +62,10 @@ std::shared_ptr<const Input> load(const LoadRequest& request, const Cancel& canc
     input->flags = flagsInForce(request.path, request.flags);
   if (input->kind == InputKind::Isl)
     input->file = readIslText(input->path, input->text, cancel);
+  else if (input->kind == InputKind::Ir)
+    readIr(*input, cancel);
   else
-    readInWorker(*input, cancel);
+    readC(*input, cancel);
   return input;
 }
 

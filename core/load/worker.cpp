@@ -18,7 +18,16 @@ QString workerPath() {
   return qEnvironmentVariable("ESPALIER_WORKER", folder + "/espalier-worker");
 }
 
-/// False if the time ran out. Either way the process has ended.
+InputError crashed(QProcess& process, const std::string& path) {
+  constexpr int mostBytes = 300;
+  const QByteArray lastWords =
+      process.readAllStandardError().trimmed().split('\n').last().left(mostBytes);
+  return InputError(fmt::format("{}: espalier-worker crashed on this file{}{}", path,
+                                lastWords.isEmpty() ? "" : ": ", lastWords.toStdString()));
+}
+
+} // namespace
+
 bool finish(QProcess& process, const Cancel& cancel, double seconds) {
   constexpr int pollMs = 10;
   const QDeadlineTimer deadline(static_cast<qint64>(seconds * 1000));
@@ -32,16 +41,6 @@ bool finish(QProcess& process, const Cancel& cancel, double seconds) {
   }
   return true;
 }
-
-InputError crashed(QProcess& process, const std::string& path) {
-  constexpr int mostBytes = 300;
-  const QByteArray lastWords =
-      process.readAllStandardError().trimmed().split('\n').last().left(mostBytes);
-  return InputError(fmt::format("{}: espalier-worker crashed on this file{}{}", path,
-                                lastWords.isEmpty() ? "" : ": ", lastWords.toStdString()));
-}
-
-} // namespace
 
 nlohmann::json askWorker(const nlohmann::json& request, const std::string& path,
                          const Cancel& cancel, double seconds) {

@@ -6,7 +6,12 @@
 
 #include <string>
 
+class QProcess;
+
 namespace espalier {
+
+/// Waits for the process; false if the time ran out. Either way it has ended. Throws Cancelled.
+bool finish(QProcess& process, const Cancel& cancel, double seconds);
 
 /// Has espalier-worker answer `request`, whose "command" names the work; strings may hold any
 /// bytes. The worker is the one that ESPALIER_WORKER names, or else stands beside this program.

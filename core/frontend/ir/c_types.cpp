@@ -1,0 +1,186 @@
+#include "core/frontend/ir/c_types.h"
+
+#include "core/frontend/ir/debug_info.h"
+#include "core/frontend/ir/names.h"
+
+namespace espalier::ir {
+namespace {
+
+Shape arrayOf(const Shape& element, int64_t count) {
+  return {.kind = Shape::Kind::Array, .size = element.size * count, .parts = {element}};
+}
+
+/// A record that only wraps an array, as std::array does, is that array.
+std::optional<Shape> finished(Shape record) {
+  std::ranges::sort(record.parts, {}, &Shape::offset);
+  Names names;
+  int64_t end = 0;
+  for (Shape& field : record.parts) {
+    if (field.offset < std::exchange(end, field.offset + field.size) || end > record.size)
+      return {};
+    field.field = names.claim(field.field);
+  }
+  if (record.parts.size() == 1 && record.parts.front().size == record.size &&
+      record.parts.front().kind == Shape::Kind::Array)
+    return record.parts.front();
+  return record.parts.empty() ? std::nullopt : std::optional(record);
+}
+
+std::optional<Shape> numberOf(const DIBasicType& type) {
+  const unsigned bits = type.getSizeInBits();
+  if (!is_contained({8U, 16U, 32U, 64U}, bits))
+    return {};
+  const CType number =
+      type.getEncoding() == dwarf::DW_ATE_float
+          ? CType{CType::Kind::Floating, bits}
+          : CType{.bits = bits}.withSign(type.getSignedness() == DIBasicType::Signedness::Signed);
+  return Shape{.size = bits / 8, .number = number};
+}
+
+std::optional<Shape> arrayOf(const DICompositeType& type, bool& variable) {
+  std::optional<Shape> shape = shapeOf(type.getBaseType(), variable);
+  for (const DINode* dimension :
+       reverse(SmallVector<const DINode*>(type.getElements().begin(), type.getElements().end()))) {
+    const auto* range = dyn_cast_or_null<DISubrange>(dimension);
+    const auto* count = range ? dyn_cast_if_present<ConstantInt*>(range->getCount()) : nullptr;
+    variable = variable || !count || count->getSExtValue() <= 0;
+    if (shape && !variable)
+      shape = arrayOf(*shape, count->getSExtValue());
+  }
+  return shape;
+}
+
+std::string fieldName(const StructType* type, unsigned position, const Function& function) {
+  for (const Instruction& instruction : instructions(function))
+    if (const auto* step = dyn_cast<GetElementPtrInst>(&instruction);
+        step && step->getSourceElementType() == type && step->getNumIndices() == 2 &&
+        step->hasName() && cast<ConstantInt>(step->getOperand(2))->equalsInt(position))
+      return StringRef(labelOf(step)).rtrim("0123456789").str();
+  return fmt::format("f{}", position);
+}
+
+int64_t alignmentOf(const Shape& shape) {
+  int64_t alignment = shape.kind == Shape::Kind::Number ? shape.size : 1;
+  for (const Shape& part : shape.parts)
+    alignment = std::max(alignment, alignmentOf(part));
+  return alignment;
+}
+
+} // namespace
+
+CType CType::of(const Type* type) {
+  if (type->isFloatTy() || type->isDoubleTy() || type->isX86_FP80Ty())
+    return {Kind::Floating, static_cast<unsigned>(type->getPrimitiveSizeInBits())};
+  if (type->isIntegerTy() &&
+      is_contained({1U, 8U, 16U, 32U, 64U, 128U}, type->getIntegerBitWidth()))
+    return CType{.bits = type->getIntegerBitWidth()}.withSign(!type->isIntegerTy(1));
+  return {};
+}
+
+bool CType::holds(const Type* type) const {
+  const CType other = of(type);
+  return isNumber() && other.isNumber() && bits == other.bits && isInteger() == other.isInteger();
+}
+
+std::string CType::name() const {
+  if (kind == Kind::Other)
+    return "void *";
+  if (kind == Kind::Floating)
+    return bits == 32 ? "float" : bits == 64 ? "double" : "long double";
+  static const std::map<unsigned, std::pair<const char*, const char*>> names = {
+      {1, {"int", "int"}},
+      {8, {"signed char", "unsigned char"}},
+      {16, {"short", "unsigned short"}},
+      {32, {"int", "unsigned int"}},
+      {64, {"long", "unsigned long"}},
+      {128, {"__int128", "unsigned __int128"}}};
+  return kind == Kind::Signed ? names.at(bits).first : names.at(bits).second;
+}
+
+std::optional<Shape> shapeOf(const DIType* type, bool& variable) {
+  if (const auto* basic = dyn_cast_or_null<DIBasicType>(bare(type)))
+    return numberOf(*basic);
+  const auto* composite = dyn_cast_or_null<DICompositeType>(bare(type));
+  if (!composite)
+    return {};
+  if (composite->getTag() == dwarf::DW_TAG_array_type)
+    return arrayOf(*composite, variable);
+  if (composite->getTag() == dwarf::DW_TAG_enumeration_type)
+    return shapeOf(composite->getBaseType(), variable);
+  Shape record{
+      .kind = Shape::Kind::Record,
+      .size = static_cast<int64_t>(composite->getSizeInBits() / 8),
+      .tag = (composite->getName().empty() ? type : composite)->getName().split('<').first.str()};
+  for (const auto& [member, offset] : membersOf(composite)) {
+    bool open = false;
+    if (std::optional<Shape> field = shapeOf(member->getBaseType(), open); field && !open) {
+      field->field = member->getName();
+      field->offset = offset;
+      record.parts.push_back(*field);
+    }
+  }
+  return finished(record);
+}
+
+std::optional<Shape> shapeOf(Type* type, const Function& function) {
+  const DataLayout& layout = function.getDataLayout();
+  if (!type->isSized() || type->isScalableTy() || layout.getTypeAllocSize(type) == 0)
+    return {};
+  const int64_t size = layout.getTypeAllocSize(type);
+  if (type->isArrayTy()) {
+    const std::optional<Shape> element = shapeOf(type->getArrayElementType(), function);
+    return element ? std::optional(arrayOf(*element, type->getArrayNumElements())) : std::nullopt;
+  }
+  auto* fields = dyn_cast<StructType>(type);
+  if (!fields)
+    return CType::of(type).bits > 1 ? std::optional(Shape{.size = size, .number = CType::of(type)})
+                                    : std::nullopt;
+  Shape record{.kind = Shape::Kind::Record,
+               .size = size,
+               .tag = fields->hasName() ? fields->getName().split('.').second.str() : ""};
+  for (const auto [position, member] : enumerate(fields->elements()))
+    if (std::optional<Shape> field = shapeOf(member, function)) {
+      field->field = fieldName(fields, position, function);
+      field->offset = layout.getStructLayout(fields)->getElementOffset(position);
+      record.parts.push_back(*field);
+    }
+  return finished(record);
+}
+
+std::string Records::declare(const Shape& shape, const std::string& name) {
+  if (shape.kind == Shape::Kind::Array)
+    return declare(
+        shape.parts.front(),
+        fmt::format("{}[{}]", name.starts_with("*") ? "(" + name + ")" : name, shape.count()));
+  return (shape.kind == Shape::Kind::Record ? "struct " + define(shape) : shape.number.name()) +
+         " " + name;
+}
+
+std::string Records::define(const Shape& record) {
+  std::string fields;
+  int64_t end = 0;
+  bool packed = record.size % alignmentOf(record) != 0;
+  const auto padTo = [&](int64_t offset, int64_t alignment) {
+    if (static_cast<int64_t>(alignTo(end, packed ? 1 : alignment)) != offset)
+      fields += fmt::format(" char unused_{}[{}];", end, offset - end);
+  };
+  for (const Shape& field : record.parts)
+    packed = packed || field.offset % alignmentOf(field) != 0;
+  for (const Shape& field : record.parts) {
+    padTo(field.offset, alignmentOf(field));
+    fields += " " + declare(field, field.field) + ";";
+    end = field.offset + field.size;
+  }
+  padTo(record.size, alignmentOf(record));
+  if (const auto known = tags_.find(fields); known != tags_.end())
+    return known->second;
+  Names names;
+  for (const std::string& tag : make_second_range(tags_))
+    names.claim(tag);
+  const std::string tag = names.claim(record.tag.empty() ? "record" : record.tag);
+  definitions_ +=
+      fmt::format("struct {}{} {{{} }};\n", packed ? "__attribute__((packed)) " : "", tag, fields);
+  return tags_[fields] = tag;
+}
+
+} // namespace espalier::ir

@@ -1,0 +1,83 @@
+#include "core/frontend/ir/analyses.h"
+#include "core/frontend/ir/normalize.h"
+
+namespace espalier::ir {
+namespace {
+
+constexpr unsigned largestCallee = 400;
+constexpr unsigned largestGrowth = 50000;
+
+class Inliner {
+public:
+  /// Whether the function is small, has no loop, and calls only others like it.
+  bool dissolves(const Function* callee) {
+    if (!callee || callee->isDeclaration() || callee->isInterposable() || callee->isVarArg())
+      return false;
+    // While its calls are looked at, a function counts as unfit, which stops recursion.
+    if (const auto [known, fresh] = fit_.emplace(callee, false); !fresh)
+      return known->second;
+    SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
+    FindFunctionBackedges(*callee, backEdges);
+    return fit_[callee] = backEdges.empty() && callee->getInstructionCount() <= largestCallee &&
+                          all_of(instructions(*callee), [&](const Instruction& instruction) {
+                            const auto* call = dyn_cast<CallBase>(&instruction);
+                            return !call || harmless(*call);
+                          });
+  }
+
+private:
+  bool harmless(const CallBase& call) {
+    return isa<IntrinsicInst>(call) || call.doesNotReturn() ||
+           isMathFunction(call.getCalledFunction()) || dissolves(call.getCalledFunction());
+  }
+
+  std::map<const Function*, bool> fit_;
+};
+
+} // namespace
+
+bool isMathName(StringRef name) {
+  static const std::set<StringRef> names = {
+      "acos",      "acosh",     "asin", "asinh",     "atan",  "atan2", "atanh",  "cbrt",  "ceil",
+      "copysign",  "cos",       "cosh", "erf",       "erfc",  "exp",   "exp2",   "expm1", "fabs",
+      "fdim",      "floor",     "fma",  "fmax",      "fmin",  "fmod",  "hypot",  "ilogb", "ldexp",
+      "llrint",    "llround",   "log",  "log10",     "log1p", "log2",  "logb",   "lrint", "lround",
+      "nearbyint", "nextafter", "pow",  "remainder", "rint",  "round", "scalbn", "sin",   "sinh",
+      "sqrt",      "tan",       "tanh", "tgamma",    "trunc", "abs",   "labs",   "llabs"};
+  const bool suffixed = name.ends_with("f") || name.ends_with("l");
+  return names.contains(name) || (suffixed && names.contains(name.drop_back()));
+}
+
+bool isMathFunction(const Function* callee) {
+  return callee && callee->isDeclaration() && isMathName(callee->getName()) &&
+         none_of(callee->args(),
+                 [](const Argument& argument) { return argument.getType()->isPointerTy(); });
+}
+
+void simplifyCalls(Function& function) {
+  std::vector<CallBase*> open;
+  for (Instruction& instruction : instructions(function))
+    if (auto* call = dyn_cast<CallBase>(&instruction))
+      open.push_back(call);
+  Inliner inliner;
+  for (unsigned growth = 0; !open.empty() && growth < largestGrowth;) {
+    CallBase* call = open.back();
+    open.pop_back();
+    const Function* callee = call->getCalledFunction();
+    if (!inliner.dissolves(callee))
+      continue;
+    InlineFunctionInfo inlined;
+    if (InlineFunction(*call, inlined, false, nullptr, false).isSuccess()) {
+      append_range(open, inlined.InlinedCallSites);
+      growth += callee->getInstructionCount();
+    }
+  }
+  for (Instruction& instruction : instructions(function))
+    if (auto* call = dyn_cast<CallBase>(&instruction);
+        call && isMathFunction(call->getCalledFunction())) {
+      call->setDoesNotAccessMemory();
+      call->setDoesNotThrow();
+    }
+}
+
+} // namespace espalier::ir

@@ -1,0 +1,196 @@
+#include "core/frontend/ir/debug_info.h"
+
+#include <llvm/Demangle/Demangle.h>
+
+namespace espalier::ir {
+namespace {
+
+const DIVariable* localVariableOf(Value* value) {
+  const auto* instruction = dyn_cast<Instruction>(value);
+  // A copy such as `j = i` gives a value a second variable; its own is announced first.
+  const auto rank = [&](const DbgVariableRecord* record) {
+    const bool own = instruction ? record->getParent() == instruction->getParent()
+                                 : record->getVariable()->isParameter();
+    return std::pair(!own, record->getVariable()->getLine());
+  };
+  const DbgVariableRecord* best = nullptr;
+  for (const DbgVariableRecord* record :
+       isa<AllocaInst>(value) ? findDVRDeclares(value) : findDVRValues(value)) {
+    const bool whole = record->getExpression()->getNumElements() == 0;
+    const bool invented = record->getVariable()->getName().starts_with("__");
+    if (whole && !invented && !record->getDebugLoc().getInlinedAt() &&
+        (!best || rank(record) < rank(best)))
+      best = record;
+  }
+  return best ? best->getVariable() : nullptr;
+}
+
+/// The scalar at a constant offset in an object.
+struct Part {
+  std::string path; ///< ".n", ".size[1]"
+  const DIType* type = nullptr;
+};
+
+Part partAt(const DIType* type, int64_t offset) {
+  const auto* composite = dyn_cast_or_null<DICompositeType>(bare(type));
+  if (!composite)
+    return {"", offset == 0 ? type : nullptr};
+  if (composite->getTag() == dwarf::DW_TAG_array_type) {
+    const DIType* element = bare(composite->getBaseType());
+    const int64_t size = element ? element->getSizeInBits() / 8 : 0;
+    if (size == 0)
+      return {};
+    const Part inner = partAt(element, offset % size);
+    return {fmt::format("[{}]{}", offset / size, inner.path), inner.type};
+  }
+  for (const auto& [member, start] : membersOf(composite))
+    if (start <= offset && offset < start + static_cast<int64_t>(member->getSizeInBits() / 8)) {
+      const Part inner = partAt(member->getBaseType(), offset - start);
+      // The members of std::vector and its like mean nothing to the user.
+      const bool hidden = member->getName().empty() || member->getName().starts_with("_M_") ||
+                          member->getName().starts_with("__");
+      return {(hidden ? "" : "." + member->getName().str()) + inner.path, inner.type};
+    }
+  return {};
+}
+
+const Value* baseOf(const LoadInst& load, int64_t& offset) {
+  return GetPointerBaseWithConstantOffset(load.getPointerOperand(), offset, load.getDataLayout());
+}
+
+bool isObject(const Value* pointer) {
+  const DIVariable* variable = variableOf(pointer);
+  const DIType* type = variable ? bare(variable->getType()) : nullptr;
+  return isa<AllocaInst, GlobalVariable>(pointer) ||
+         (type && type->getTag() == dwarf::DW_TAG_reference_type);
+}
+
+std::string nameInIr(const Value* value) {
+  if (const auto* global = dyn_cast<GlobalVariable>(value)) {
+    const std::string name = demangle(global->getName());
+    return name.substr(name.find_last_of(":.") + 1);
+  }
+  const StringRef name = value->getName().ltrim('.').split('.').first;
+  return name == "indvars" ? "" : name.str();
+}
+
+std::string labelOfLoad(const LoadInst& load) {
+  int64_t offset = 0;
+  const Value* base = baseOf(load, offset);
+  const std::string owner = labelOf(base);
+  if (owner.empty() || isa<GetElementPtrInst>(base))
+    return nameInIr(&load);
+  const Part part = partAt(pointeeOf(base), offset);
+  std::string path = part.path;
+  const auto* field = dyn_cast<GetElementPtrInst>(load.getPointerOperand());
+  if (!part.type && field && field->getSourceElementType()->isStructTy() && field->hasName())
+    path = "." + StringRef(nameInIr(field)).rtrim("0123456789").str();
+  if (isObject(base))
+    return owner + path;
+  if (path.empty())
+    return offset == 0 ? "*" + owner : fmt::format("{}+{}", owner, offset);
+  if (path.front() != '.')
+    return owner + path;
+  return (owner == "this" ? "" : owner + "->") + path.substr(1);
+}
+
+/// "v.size()" for the difference of two pointers that v holds, in elements.
+std::string labelOfDistance(const Value* value) {
+  using namespace PatternMatch;
+  const Value* bytes = value;
+  const Value* start = nullptr;
+  if (const auto* scaled = dyn_cast<PossiblyExactOperator>(value); scaled && scaled->isExact())
+    bytes = scaled->getOperand(0);
+  if (!match(bytes, m_Sub(m_PtrToInt(m_Value()), m_PtrToInt(m_Value(start)))))
+    return "";
+  const std::string owner = labelOf(start);
+  return owner.empty() ? "" : owner + ".size()";
+}
+
+const DIType* typeOf(const Value* value) {
+  if (const DIVariable* variable = variableOf(value))
+    return variable->getType();
+  const auto* load = dyn_cast<LoadInst>(value);
+  if (!load)
+    return nullptr;
+  int64_t offset = 0;
+  const Value* base = baseOf(*load, offset);
+  return partAt(pointeeOf(base), offset).type;
+}
+
+} // namespace
+
+const DIVariable* variableOf(const Value* value) {
+  if (const auto* global = dyn_cast<GlobalVariable>(value)) {
+    SmallVector<DIGlobalVariableExpression*> variables;
+    global->getDebugInfo(variables);
+    return variables.empty() ? nullptr : variables.front()->getVariable();
+  }
+  return isa<Instruction, Argument>(value) ? localVariableOf(const_cast<Value*>(value)) : nullptr;
+}
+
+std::string labelOf(const Value* value) {
+  if (const DIVariable* variable = variableOf(value))
+    return variable->getName().str();
+  if (const auto* load = dyn_cast<LoadInst>(value))
+    return labelOfLoad(*load);
+  const std::string size = labelOfDistance(value);
+  return size.empty() ? nameInIr(value) : size;
+}
+
+const DIType* pointeeOf(const Value* pointer) {
+  if (isa<AllocaInst, GlobalVariable>(pointer))
+    return bare(typeOf(pointer));
+  const auto* type = dyn_cast_or_null<DIDerivedType>(bare(typeOf(pointer)));
+  return type ? bare(type->getBaseType()) : nullptr;
+}
+
+const DIType* bare(const DIType* type) {
+  while (type && is_contained({dwarf::DW_TAG_typedef, dwarf::DW_TAG_const_type,
+                               dwarf::DW_TAG_volatile_type, dwarf::DW_TAG_restrict_type},
+                              type->getTag()))
+    type = cast<DIDerivedType>(type)->getBaseType();
+  return type;
+}
+
+std::vector<std::pair<const DIDerivedType*, int64_t>> membersOf(const DIType* type) {
+  std::vector<std::pair<const DIDerivedType*, int64_t>> members;
+  const auto* composite = dyn_cast_or_null<DICompositeType>(bare(type));
+  if (!composite || composite->getTag() == dwarf::DW_TAG_union_type)
+    return members;
+  for (const DINode* element : composite->getElements()) {
+    const auto* member = dyn_cast_or_null<DIDerivedType>(element);
+    if (!member || member->isStaticMember() || member->isBitField() || member->isVirtual())
+      continue;
+    const int64_t start = member->getOffsetInBits() / 8;
+    if (member->getTag() == dwarf::DW_TAG_member)
+      members.emplace_back(member, start);
+    else if (member->getTag() == dwarf::DW_TAG_inheritance)
+      for (const auto& [inherited, offset] : membersOf(member->getBaseType()))
+        members.emplace_back(inherited, start + offset);
+  }
+  return members;
+}
+
+std::string functionName(const Function& function) {
+  std::string symbol = function.getName().str();
+  ItaniumPartialDemangler demangler;
+  if (demangler.partialDemangle(symbol.c_str()))
+    return symbol;
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      demangler.getFunctionBaseName(nullptr, nullptr), std::free);
+  return name ? name.get() : symbol;
+}
+
+bool isSystemFunction(const Function& function) {
+  const DISubprogram* source = function.getSubprogram();
+  if (source && source->getFile() != source->getUnit()->getFile() &&
+      (source->getFilename().contains("usr/include/") ||
+       source->getFilename().contains("usr/lib/") ||
+       source->getFilename().contains("include/c++/")))
+    return true;
+  return any_of(std::array{"_ZSt", "_ZNSt", "_ZNKSt", "_ZN9__gnu_cxx", "_ZNK9__gnu_cxx"},
+                [&](const char* prefix) { return function.getName().starts_with(prefix); });
+}
+
+} // namespace espalier::ir
