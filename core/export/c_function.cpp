@@ -7,17 +7,13 @@
 #include <cctype>
 
 namespace espalier {
-namespace {
 
-/// The results as the guard must see them: where they live, and not as copies.
 std::string resultsInPlace(const RegionDescription& region, std::string code) {
   for (const Variable& variable : region.variables)
     if (variable.kind == Variable::Kind::Result)
       code = replaceIdentifier(code, variable.name, "(*" + variable.name + "_result)");
   return code;
 }
-
-} // namespace
 
 std::string exportCFunction(const TransformedRegion& region, const std::string& name,
                             const std::string& fallback) {

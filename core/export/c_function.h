@@ -10,6 +10,9 @@ namespace espalier {
 std::string exportCFunction(const TransformedRegion& region, const std::string& name,
                             const std::string& fallback = {});
 
+/// `code` with the results as a guard must see them: where they live, and not as copies.
+std::string resultsInPlace(const RegionDescription& region, std::string code);
+
 /// The name of the function that holds the region, or "kernel" where that would not do.
 std::string exportedFunctionName(const RegionDescription& region);
 

@@ -19,7 +19,9 @@ struct TransformedRegion {
   void requireBodies(const std::string& format) const;
   /// Throws Error if an assumption cannot be tested, unless forced.
   RunTimeGuard guard() const;
-  /// A comment with the steps, and with whatever `guard` cannot test.
+  /// The steps, and whatever `guard` cannot test.
+  std::vector<std::string> recipeLines(const RunTimeGuard& guard) const;
+  /// The same as a C comment.
   std::string recipeComment(const RunTimeGuard& guard) const;
 };
 

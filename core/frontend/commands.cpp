@@ -20,6 +20,8 @@ json runCommand(const json& request) {
          return {{"file", c::readC(request.at("path"), request.at("text"), request.at("flags"))}};
        }},
       {"readIr", ir::readIr},
+      {"replaceRegion", ir::replaceRegion},
+      {"writeJscop", ir::writeJscop},
   };
   const std::string name = request.at("command");
   const auto found = commands.find(name);

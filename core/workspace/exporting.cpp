@@ -4,6 +4,8 @@
 #include "core/emit/emit.h"
 #include "core/export/c_function.h"
 #include "core/export/isl_tree.h"
+#include "core/export/jscop.h"
+#include "core/export/llvm.h"
 #include "core/export/source.h"
 #include "core/export/source_layout.h"
 #include "core/load/files.h"
@@ -89,6 +91,28 @@ std::string writeSource(const Job& job) {
   return text;
 }
 
+std::string writeLlvm(const Job& job) {
+  return exportLlvm(job.engine.input(), job.engine.region(), job.region(), job.cancel);
+}
+
+JscopFiles jscopFiles(const Job& job) {
+  for (Steps done; const std::string& step : job.steps) {
+    const State before = job.engine.state(done, job.cancel);
+    done.push_back(step);
+    requireReordering(before, step, job.engine.state(done, job.cancel));
+  }
+  return exportJscop(job.engine.input(), job.engine.region(), job.state(), job.warning, job.cancel);
+}
+
+std::string writeJscop(const Job& job) {
+  return jscopFiles(job).schedule.text;
+}
+
+std::vector<StoredFile> writeJscopFolder(const Job& job) {
+  const JscopFiles files = jscopFiles(job);
+  return {files.schedule, files.module, files.command};
+}
+
 std::string writeIsl(const Job& job) {
   return exportIslTree(job.state());
 }
@@ -118,6 +142,8 @@ const std::vector<Format>& formats() {
   static const std::vector<Format> table = {
       {{"source", "Source file with the region replaced", "c"}, "//", writeSource},
       {{"c", "C function", "c"}, "//", writeC},
+      {{"llvm", "LLVM module with the region replaced", "ll"}, ";", writeLlvm},
+      {{"jscop", "Schedule for Polly's importer", "jscop"}, nullptr, writeJscop, writeJscopFolder},
       {{"isl", "isl schedule tree", "isl"}, "#", writeIsl},
       {{"ast", "isl AST", "txt"}, "//", writeAst},
       {{"recipe", "Recipe of steps", "recipe"}, "#", writeRecipe},

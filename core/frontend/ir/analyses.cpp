@@ -4,6 +4,25 @@
 #include <llvm/Support/CommandLine.h>
 
 namespace espalier::ir {
+namespace {
+
+struct Managers {
+  Managers() {
+    builder.registerModuleAnalyses(modules);
+    builder.registerCGSCCAnalyses(components);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, components, modules);
+  }
+
+  PassBuilder builder;
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+};
+
+} // namespace
 
 Analyses::Analyses(Function& function)
     : dominators(function), postDominators(function), loops(dominators),
@@ -14,19 +33,15 @@ Analyses::Analyses(Function& function)
 }
 
 void runPasses(Function& function, const std::string& pipeline) {
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager components;
-  ModuleAnalysisManager modules;
-  PassBuilder builder;
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(components);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, components, modules);
+  Managers managers;
   FunctionPassManager passes;
-  cantFail(builder.parsePassPipeline(passes, pipeline));
-  passes.run(function, functions);
+  cantFail(managers.builder.parsePassPipeline(passes, pipeline));
+  passes.run(function, managers.functions);
+}
+
+void withAliasAnalysis(Function& function, const std::function<void(AAResults&)>& work) {
+  Managers managers;
+  work(managers.functions.getResult<AAManager>(function));
 }
 
 void setOption(StringRef name, StringRef value) {

@@ -22,6 +22,9 @@ struct Analyses {
 /// Runs a pipeline of function passes, spelled as for opt.
 void runPasses(Function& function, const std::string& pipeline);
 
+/// Calls `work` with the alias analysis that opt uses.
+void withAliasAnalysis(Function& function, const std::function<void(AAResults&)>& work);
+
 /// Sets one of LLVM's or Polly's command-line options for this process.
 void setOption(StringRef name, StringRef value);
 

@@ -40,10 +40,9 @@ public:
     std::vector<Index> objects;
     for (const auto& [landing, element] : zip(landings_, elements_))
       objects.push_back({landing.object, element.statement});
-    const bool isObject =
-        isa<AllocaInst, GlobalVariable>(port_.value) || port_.kind == Port::Kind::Output;
-    single_ = levels_ == 0 && (isObject || shape_.kind != Shape::Kind::Number) && !flat_ &&
-              all_of(objects, [](const Index& object) { return object.value == 0; });
+    const bool object = isObject(port_.value) || port_.kind == Port::Kind::Output;
+    single_ = levels_ == 0 && (object || shape_.kind != Shape::Kind::Number) && !flat_ &&
+              all_of(objects, [](const Index& index) { return index.value == 0; });
     if (levels_ == 0 && !single_ && port_.kind != Port::Kind::Local)
       outer_ = rows_.recover(objects, !variable_ && shape_.kind == Shape::Kind::Number);
     declare();
@@ -224,7 +223,8 @@ private:
     const bool asWritten = StringRef(label).contains("->") || StringRef(label).contains('.');
     ArrayDescription& description = array.description;
     description.name = fields.empty() ? name_ : names_.claim(name_ + fields);
-    description.label = (asWritten ? label : name_) + fields;
+    const bool arrow = single_ && shape_.kind == Shape::Kind::Record && !isObject(port_.value);
+    description.label = (asWritten ? label : name_) + (arrow ? "->" + fields.substr(1) : fields);
     description.element = elementCode(landing, outerRank);
     description.type = array.type.name();
     describeStorage(description);

@@ -228,7 +228,7 @@ private:
     // Only subscripts use a freeze that has no users.
     const int uses =
         isa<FreezeInst>(instruction) ? std::max(countUses(instruction), 1) : countUses(instruction);
-    if (uses > 1 && !isa<LoadInst, PHINode>(instruction))
+    if (uses > 1 && !isa<LoadInst, PHINode, ZExtInst, SExtInst>(instruction))
       value = temporary(&instruction, value.type, value.text);
     pending_[&instruction] = {value, uses};
   }

@@ -189,7 +189,7 @@ private:
       boundary_.ports.push_back({Port::Kind::Output, &phi});
     }
     for (Instruction* instruction : stretch_.instructions()) {
-      if (all_of(instruction->uses(), [&](const Use& use) { return usedInside(use); }))
+      if (all_of(instruction->uses(), [&](const Use& use) { return stretch_.holds(use); }))
         continue;
       if (invariants_.invariant(instruction)) {
         boundary_.repeatable.push_back(instruction);
@@ -198,11 +198,6 @@ private:
         boundary_.ports.push_back({Port::Kind::Output, instruction});
       }
     }
-  }
-
-  bool usedInside(const Use& use) const {
-    const auto* phi = dyn_cast<PHINode>(use.getUser());
-    return phi ? stretch_.contains(phi->getIncomingBlock(use)) : stretch_.computes(use.getUser());
   }
 
   /// Whether the value follows from the inputs that there are, with no wrap-around in doubt.

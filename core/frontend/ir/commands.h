@@ -10,4 +10,14 @@ namespace espalier::ir {
 /// "text" and its "name" in the module. Gives "file", "module" and perhaps "origin", as in Input.
 nlohmann::json readIr(const nlohmann::json& request);
 
+/// Takes a region as LocatedRegion does, and "code": a module with two functions of the region's
+/// variables. espalier_transformed does the region's work, unless it returns 0. espalier_spares
+/// also takes an address, and tells whether the region leaves that byte alone. Gives "module".
+nlohmann::json replaceRegion(const nlohmann::json& request);
+
+/// Takes a region likewise, "times" with a map for each statement, and "forced". Gives the "jscop",
+/// its file's "name", the "module" that it fits, whether that is "normalized", the symbol of the
+/// "function", and Polly's "options".
+nlohmann::json writeJscop(const nlohmann::json& request);
+
 } // namespace espalier::ir

@@ -58,13 +58,6 @@ const Value* baseOf(const LoadInst& load, int64_t& offset) {
   return GetPointerBaseWithConstantOffset(load.getPointerOperand(), offset, load.getDataLayout());
 }
 
-bool isObject(const Value* pointer) {
-  const DIVariable* variable = variableOf(pointer);
-  const DIType* type = variable ? bare(variable->getType()) : nullptr;
-  return isa<AllocaInst, GlobalVariable>(pointer) ||
-         (type && type->getTag() == dwarf::DW_TAG_reference_type);
-}
-
 std::string nameInIr(const Value* value) {
   if (const auto* global = dyn_cast<GlobalVariable>(value)) {
     const std::string name = demangle(global->getName());
@@ -134,8 +127,18 @@ std::string labelOf(const Value* value) {
     return variable->getName().str();
   if (const auto* load = dyn_cast<LoadInst>(value))
     return labelOfLoad(*load);
+  if (const auto* product = dyn_cast<MulOperator>(value);
+      product && variableOf(product->getOperand(0)) && variableOf(product->getOperand(1)))
+    return labelOf(product->getOperand(0)) + " * " + labelOf(product->getOperand(1));
   const std::string size = labelOfDistance(value);
   return size.empty() ? nameInIr(value) : size;
+}
+
+bool isObject(const Value* pointer) {
+  const DIVariable* variable = variableOf(pointer);
+  const DIType* type = variable ? bare(variable->getType()) : nullptr;
+  return isa<AllocaInst, GlobalVariable>(pointer) ||
+         (type && type->getTag() == dwarf::DW_TAG_reference_type);
 }
 
 const DIType* pointeeOf(const Value* pointer) {

@@ -13,6 +13,10 @@ const DIVariable* variableOf(const Value* value);
 /// in the IR; empty if there is neither.
 std::string labelOf(const Value* value);
 
+/// Whether the source names what the pointer points to, as it does a variable or through a
+/// reference.
+bool isObject(const Value* pointer);
+
 /// The source's type of what the pointer points to; may be null.
 const DIType* pointeeOf(const Value* pointer);
 

@@ -1,8 +1,10 @@
 #include "core/frontend/ir/nest.h"
 
 #include "core/frontend/ir/choices.h"
+#include "core/frontend/ir/narrow_counters.h"
 #include "core/frontend/ir/rejections.h"
 
+#include <llvm/Support/CommandLine.h>
 #include <polly/ScopBuilder.h>
 
 namespace espalier::ir {
@@ -49,6 +51,11 @@ void configurePolly(bool ignoreWrapping, ErrorPaths errorPaths) {
   setOption("polly-allow-error-blocks", errorPaths == ErrorPaths::AssumeAway ? "true" : "false");
 }
 
+ValueSet prepare(Outline& outline) {
+  widenCounters(outline);
+  return flattenChoices(*outline.function);
+}
+
 void appendLeaves(const isl::schedule_node& node, std::vector<polly::ScopStmt*>& order) {
   for (unsigned child = 0; child < unsignedFromIslSize(node.n_children()); ++child)
     appendLeaves(node.child(child), order);
@@ -59,6 +66,21 @@ void appendLeaves(const isl::schedule_node& node, std::vector<polly::ScopStmt*>&
 
 } // namespace
 
+void restorePollyDefaults() {
+  for (const auto& [name, option] : cl::getRegisteredOptions())
+    if (name.starts_with("polly-") && option->getNumOccurrences() > 0)
+      option->reset();
+}
+
+std::vector<const Instruction*> instructionsOf(const polly::ScopStmt& statement) {
+  if (statement.isBlockStmt())
+    return {statement.insts_begin(), statement.insts_end()};
+  std::vector<const Instruction*> all;
+  for (const BasicBlock* block : statement.getRegion()->blocks())
+    append_range(all, make_pointer_range(*block));
+  return all;
+}
+
 std::vector<polly::ScopStmt*> statementsInOrder(polly::Scop& scop) {
   std::vector<polly::ScopStmt*> order;
   appendLeaves(scop.getScheduleTree().get_root(), order);
@@ -66,7 +88,7 @@ std::vector<polly::ScopStmt*> statementsInOrder(polly::Scop& scop) {
 }
 
 Nest::Nest(Outline& outline, const Places& places, ErrorPaths errorPaths)
-    : outline_(outline), lazy_(flattenChoices(*outline.function)), analyses_(*outline.function),
+    : outline_(outline), lazy_(prepare(outline)), analyses_(*outline.function),
       region_(regionBetween(outline.start, outline.end, analyses_)),
       facts_(outline, analyses_, region_), addresses_(facts_), aliases_(analyses_.library),
       remarks_(outline.function, nullptr),

@@ -53,6 +53,11 @@ private:
   std::vector<NestStatement> statements_;
 };
 
+/// Undoes the options that a Nest sets.
+void restorePollyDefaults();
+
+std::vector<const Instruction*> instructionsOf(const polly::ScopStmt& statement);
+
 /// Polly's statements in the order of its schedule's leaves.
 std::vector<polly::ScopStmt*> statementsInOrder(polly::Scop& scop);
 

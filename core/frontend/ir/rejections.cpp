@@ -18,7 +18,11 @@ const Instruction* earlyExit(const Loop& loop) {
   return (byData == exiting.end() ? exiting.back() : *byData)->getTerminator();
 }
 
-Unsupported exitsEarly(const std::string& at) {
+Unsupported exitsEarly(const Instruction& branch, const std::string& at) {
+  if (any_of(successors(&branch),
+             [](const BasicBlock* next) { return isa<UnreachableInst>(next->getTerminator()); }))
+    return {"the loop can end the program or throw" + at,
+            "check before the loop; -DNDEBUG removes assert"};
   return {"the loop can exit early" + at,
           "let it run to its end, and put the rest of its body under an if"};
 }
@@ -42,7 +46,7 @@ std::string Explainer::at(const Instruction* copy) const {
 
 Unsupported Explainer::badBound(const Loop& loop) const {
   if (const Instruction* exit = earlyExit(loop))
-    return exitsEarly(at(exit));
+    return exitsEarly(*exit, at(exit));
   const BasicBlock* exiting = loop.getExitingBlock();
   if (!exiting)
     return neverEnds();
@@ -111,7 +115,7 @@ Unsupported Explainer::refusal(const polly::RejectLog* log) const {
     if (isa<InvokeInst>(branch))
       return badCall(block);
     if (isa<UnreachableInst>(branch))
-      return exitsEarly(at(branch));
+      return exitsEarly(*branch, at(branch));
     [[fallthrough]];
   case Kind::IrreducibleRegion:
   case Kind::IndirectPredecessor:
@@ -145,7 +149,7 @@ Unsupported Explainer::refusal(const polly::RejectLog* log) const {
 
 Unsupported notEnclosed(const Loop& loop, const Places& places) {
   if (const Instruction* exit = earlyExit(loop))
-    return exitsEarly(places.mention(*exit));
+    return exitsEarly(*exit, places.mention(*exit));
   if (loop.hasNoExitBlocks())
     return neverEnds();
   return {"the loop has jumps that are not those of for and if", "write it without goto"};

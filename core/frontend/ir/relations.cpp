@@ -47,6 +47,7 @@ public:
     return {relation_
                 .set_tuple_id(isl::dim::out,
                               isl::id::alloc(domain_.ctx(), array_.description.name, nullptr))
+                .detect_equalities()
                 .coalesce(),
             exact_};
   }

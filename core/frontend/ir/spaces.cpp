@@ -181,7 +181,8 @@ std::optional<Polynomial> Spaces::linear(const isl::pw_aff& function, int statem
   std::vector<isl::aff> pieces;
   function.foreach_piece([&](const isl::set& where, const isl::aff& piece) {
     if (!where.intersect(domain(statement)).is_empty())
-      pieces.push_back(piece);
+      pieces.push_back(isl_aff_involves_locals(piece.get()) ? piece.gist(domain(statement))
+                                                            : piece);
     return isl::stat::ok();
   });
   if (pieces.size() != 1)

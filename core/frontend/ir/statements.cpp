@@ -57,7 +57,7 @@ public:
     result_.name = fmt::format("S{}", position_);
     for (const Loop* loop : statement_.loops)
       result_.iterators.push_back(spaces_.iteratorOf(loop));
-    for (const Instruction* instruction : instructions())
+    for (const Instruction* instruction : instructionsOf(*statement_.polly))
       result_.flops += flopsOf(*instruction);
     const std::vector<Touch> touches = findTouches();
     for (const Touch& touch : touches)
@@ -70,16 +70,6 @@ public:
   }
 
 private:
-  std::vector<const Instruction*> instructions() const {
-    const polly::ScopStmt& polly = *statement_.polly;
-    if (polly.isBlockStmt())
-      return {polly.insts_begin(), polly.insts_end()};
-    std::vector<const Instruction*> all;
-    for (const BasicBlock* block : polly.getRegion()->blocks())
-      append_range(all, make_pointer_range(*block));
-    return all;
-  }
-
   std::vector<Touch> findTouches() const {
     std::vector<Touch> touches;
     for (const Element& element : vocabulary_.arrays.elements)
@@ -123,7 +113,7 @@ private:
   void setText() {
     std::set<Place> effects;
     std::set<Place> all;
-    for (const Instruction* instruction : instructions()) {
+    for (const Instruction* instruction : instructionsOf(*statement_.polly)) {
       const Instruction* original = nest_.outline().originalOf(instruction);
       const Place place = original ? places_.of(*original) : Place();
       const bool writes = !isa<LoadInst>(instruction) &&

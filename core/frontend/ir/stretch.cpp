@@ -6,7 +6,9 @@ std::optional<Stretch> Stretch::between(BasicBlock* entry, BasicBlock* exit) {
   if (!exit || entry == exit)
     return {};
   SmallPtrSet<BasicBlock*, 32> seen = {exit};
-  const SmallVector<BasicBlock*> blocks(post_order_ext(entry, seen));
+  std::vector<BasicBlock*> blocks;
+  for (BasicBlock* block : post_order_ext(entry, seen))
+    blocks.push_back(block);
   Stretch stretch;
   stretch.blocks_.insert(blocks.rbegin(), blocks.rend());
   stretch.exit_ = exit;
@@ -32,6 +34,11 @@ std::vector<Instruction*> Stretch::instructions() const {
 
 bool Stretch::contains(const Loop* loop) const {
   return loop && all_of(loop->blocks(), [&](const BasicBlock* block) { return contains(block); });
+}
+
+bool Stretch::holds(const Use& use) const {
+  const auto* phi = dyn_cast<PHINode>(use.getUser());
+  return phi ? contains(phi->getIncomingBlock(use)) : computes(use.getUser());
 }
 
 bool Stretch::computes(const Value* value) const {

@@ -23,6 +23,10 @@ public:
   bool contains(const Loop* loop) const;
   /// False for what is no instruction.
   bool computes(const Value* value) const;
+  /// A phi uses its operand at the end of the block that it comes from.
+  bool holds(const Use& use) const;
+  /// Whether `entry` is the header of one of its loops.
+  bool startsWithLoop() const { return wholeEntry_; }
 
 private:
   SetVector<BasicBlock*> blocks_;

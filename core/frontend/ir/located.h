@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/frontend/ir/search.h"
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace espalier::ir {
+
+/// A region that was read before, found again in its module.
+struct LocatedRegion {
+  /// Takes "path" and "module" as in Input, the region's "function", and its "position" among the
+  /// regions of functions of that name. Throws Error.
+  explicit LocatedRegion(const nlohmann::json& request);
+
+  const Stretch& stretch() const { return found->stretch; }
+
+  LLVMContext context;
+  std::unique_ptr<Module> module;
+  std::optional<FoundRegion> found;
+  bool normalized = false; ///< Its function is no longer as the module had it.
+};
+
+} // namespace espalier::ir
