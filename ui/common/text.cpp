@@ -1,0 +1,91 @@
+#include "ui/common/text.h"
+
+#include <QProcess>
+
+namespace espalier::ui {
+
+QString joined(const std::vector<std::string>& parts, const QString& separator) {
+  QStringList list;
+  for (const std::string& part : parts)
+    list << qs(part);
+  return list.join(separator);
+}
+
+std::vector<std::string> toStrings(const QStringList& list) {
+  std::vector<std::string> strings;
+  for (const QString& item : list)
+    strings.push_back(item.toStdString());
+  return strings;
+}
+
+QString capitalised(QString text) {
+  if (!text.isEmpty())
+    text[0] = text[0].toUpper();
+  return text;
+}
+
+QString plainTip(const QString& text) {
+  if (text.isEmpty())
+    return {};
+  return "<p style='white-space:pre-wrap'>" + text.left(2000).toHtmlEscaped() + "</p>";
+}
+
+QString plainCaption(QString text) {
+  return text.replace('&', "&&");
+}
+
+QString counted(qsizetype count, const QString& noun) {
+  return QString::number(count) + ' ' + noun + (count == 1 ? "" : "s");
+}
+
+QString duration(double seconds) {
+  for (const char* unit : {" s", " ms", " µs"}) {
+    if (seconds >= 1)
+      return QString::number(seconds, 'f', seconds < 10 ? 2 : seconds < 100 ? 1 : 0) + unit;
+    seconds *= 1000;
+  }
+  return QString::number(seconds, 'f', 0) + " ns";
+}
+
+QString speedupText(const Measurement& measurement) {
+  if (!measurement.verified)
+    return "not verified";
+  if (!measurement.measurable())
+    return "no measurable difference";
+  const bool faster = measurement.speedup > 1;
+  const double factor = faster ? measurement.speedup : 1 / measurement.speedup;
+  return QString::number(factor, 'f', factor < 2 ? 2 : 1) + (faster ? "× faster" : "× slower");
+}
+
+QString sizesText(const Sizes& sizes) {
+  QStringList parts;
+  for (const auto& [name, value] : sizes)
+    parts << qs(name) + " = " + QString::number(value);
+  return parts.join(", ");
+}
+
+QString flagsText(const std::vector<std::string>& flags) {
+  QStringList words;
+  for (const std::string& flag : flags) {
+    const QString word = qs(flag).replace('"', "\"\"\"");
+    words << (word.contains(' ') ? '"' + word + '"' : word);
+  }
+  return words.join(' ');
+}
+
+std::vector<std::string> parseFlags(const QString& text) {
+  return toStrings(QProcess::splitCommand(text));
+}
+
+Tone toneOf(const Verdict& verdict) {
+  switch (verdict.kind) {
+  case Verdict::Kind::Legal:
+    return Tone::Good;
+  case Verdict::Kind::Illegal:
+    return Tone::Bad;
+  default:
+    return Tone::Caution;
+  }
+}
+
+} // namespace espalier::ui

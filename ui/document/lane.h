@@ -1,0 +1,109 @@
+#pragma once
+
+#include "core/workspace/engine.h"
+
+#include <QObject>
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+
+class QThread;
+
+namespace espalier::ui {
+
+/// What an Engine is made from.
+struct Subject {
+  std::shared_ptr<const Input> input;
+  int region = 0;
+  double timeLimit = 10;
+
+  bool operator==(const Subject&) const = default;
+};
+
+/// A thread with a large stack and an Engine of its own, which does tasks in turn.
+class Lane : public QObject {
+  Q_OBJECT
+public:
+  /// Runs on the window's thread.
+  using Reply = std::function<void()>;
+  /// Runs on the lane's thread, and throws nothing. The engine is null if nothing is open.
+  using Task = std::function<Reply(Engine*)>;
+
+  Lane();
+  ~Lane() override;
+
+  /// The region that tasks posted from now on are about.
+  void setSubject(Subject subject) { subject_ = std::move(subject); }
+  /// Once `cancel` is requested, the task does not start and its reply is dropped.
+  void post(Task task, const Cancel& cancel);
+  /// From any thread: runs `reply` on the window's, unless cancelled by then.
+  void send(Reply reply, const Cancel& cancel);
+  /// While it rests, the lane finishes what it has and holds back new tasks.
+  void setResting(bool resting);
+  bool busy() const { return unanswered_ > 0; }
+
+Q_SIGNALS:
+  void busyChanged();
+
+private:
+  struct Entry {
+    Task task;
+    Cancel cancel;
+    Subject subject;
+  };
+
+  void enqueue(Entry entry);
+  std::optional<Entry> next();
+  void work();
+
+  Subject subject_;
+  int unanswered_ = 0;
+  bool resting_ = false;
+  std::vector<Entry> held_;
+  std::unique_ptr<QThread> thread_;
+
+  std::mutex mutex_; ///< Guards the rest.
+  std::condition_variable wake_;
+  std::deque<Entry> queue_;
+  Cancel running_;
+  bool stopping_ = false;
+};
+
+/// One question at a time to a lane. Asking again, or the job's end, cancels the question before,
+/// whose answer is then never delivered.
+class Job {
+public:
+  using Failed = std::function<void(const QString& message)>;
+
+  explicit Job(Lane& lane) : lane_(lane) {}
+  ~Job() { cancel(); }
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+
+  /// `work(engine, cancel)` runs on the lane, and must capture by value; then `done(result)` or
+  /// `failed(message)` runs on the window's thread.
+  template <typename Work, typename Done>
+  void ask(Work work, Done done, Failed failed = {}) {
+    start(
+        [work, done](Engine* engine, const Cancel& cancel) -> Lane::Reply {
+          if (!engine)
+            throw Error("No loop nest is open.");
+          return [done, result = work(*engine, cancel)] { done(result); };
+        },
+        std::move(failed));
+  }
+
+  /// The same for work that needs no engine; it returns what the window's thread is to do next.
+  void start(std::function<Lane::Reply(Engine*, const Cancel&)> work, Failed failed);
+
+  void cancel();
+  bool pending() const { return pending_; }
+
+private:
+  Lane& lane_;
+  Cancel cancel_;
+  bool pending_ = false;
+};
+
+} // namespace espalier::ui
