@@ -4,6 +4,7 @@
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 
+#include <QApplication>
 #include <QPainter>
 #include <QScrollBar>
 #include <QSyntaxHighlighter>

@@ -22,22 +22,29 @@ Lane::~Lane() {
   thread_->wait();
 }
 
-void Lane::post(Task task, const Cancel& cancel) {
-  Entry entry{std::move(task), cancel, subject_};
+void Lane::post(Task task, const Ticket& ticket) {
+  Entry entry{std::move(task), ticket, subject_};
   if (resting_)
     held_.push_back(std::move(entry));
   else
     enqueue(std::move(entry));
 }
 
-void Lane::send(Reply reply, const Cancel& cancel) {
+void Lane::send(Reply reply, const Cancel& drop) {
   QMetaObject::invokeMethod(
       this,
-      [reply = std::move(reply), cancel] {
-        if (!cancel.requested())
+      [reply = std::move(reply), drop] {
+        if (!drop.requested())
           reply();
       },
       Qt::QueuedConnection);
+}
+
+void Lane::interrupt() {
+  const std::lock_guard lock(mutex_);
+  running_.request();
+  for (const Entry& entry : queue_)
+    entry.ticket.stop.request();
 }
 
 void Lane::setResting(bool resting) {
@@ -64,7 +71,7 @@ std::optional<Lane::Entry> Lane::next() {
     return std::nullopt;
   Entry entry = std::move(queue_.front());
   queue_.pop_front();
-  running_ = entry.cancel;
+  running_ = entry.ticket.stop;
   return entry;
 }
 
@@ -78,8 +85,8 @@ void Lane::work() {
       if (subject.input)
         engine.emplace(subject.input, subject.region, subject.timeLimit);
     }
-    if (!entry->cancel.requested())
-      send(entry->task(engine ? &*engine : nullptr), entry->cancel);
+    if (!entry->ticket.drop.requested())
+      send(entry->task(engine ? &*engine : nullptr), entry->ticket.drop);
     send(
         [this] {
           if (--unanswered_ == 0)
@@ -91,13 +98,14 @@ void Lane::work() {
 
 void Job::start(std::function<Lane::Reply(Engine*, const Cancel&)> work, Failed failed) {
   cancel();
-  cancel_ = {};
+  ticket_ = {};
   pending_ = true;
   const auto task = [this, work = std::move(work), failed = std::move(failed),
-                     cancel = cancel_](Engine* engine) -> Lane::Reply {
+                     stop = ticket_.stop](Engine* engine) -> Lane::Reply {
     Lane::Reply reply;
     try {
-      reply = work(engine, cancel);
+      stop.throwIfRequested();
+      reply = work(engine, stop);
     } catch (const std::exception& error) {
       reply = [failed, message = QString::fromUtf8(error.what())] {
         if (failed)
@@ -109,11 +117,12 @@ void Job::start(std::function<Lane::Reply(Engine*, const Cancel&)> work, Failed 
       reply();
     };
   };
-  lane_.post(task, cancel_);
+  lane_.post(task, ticket_);
 }
 
 void Job::cancel() {
-  cancel_.request();
+  ticket_.drop.request();
+  ticket_.stop.request();
   pending_ = false;
 }
 

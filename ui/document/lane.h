@@ -30,15 +30,21 @@ public:
   /// Runs on the lane's thread, and throws nothing. The engine is null if nothing is open.
   using Task = std::function<Reply(Engine*)>;
 
+  struct Ticket {
+    Cancel stop; ///< Asks the task to give up.
+    Cancel drop; ///< Its replies are no longer wanted.
+  };
+
   Lane();
   ~Lane() override;
 
   /// The region that tasks posted from now on are about.
   void setSubject(Subject subject) { subject_ = std::move(subject); }
-  /// Once `cancel` is requested, the task does not start and its reply is dropped.
-  void post(Task task, const Cancel& cancel);
-  /// From any thread: runs `reply` on the window's, unless cancelled by then.
-  void send(Reply reply, const Cancel& cancel);
+  void post(Task task, const Ticket& ticket);
+  /// From any thread: runs `reply` on the window's, unless `drop` is requested by then.
+  void send(Reply reply, const Cancel& drop);
+  /// Asks all tasks to give up. They still reply.
+  void interrupt();
   /// While it rests, the lane finishes what it has and holds back new tasks.
   void setResting(bool resting);
   bool busy() const { return unanswered_ > 0; }
@@ -49,7 +55,7 @@ Q_SIGNALS:
 private:
   struct Entry {
     Task task;
-    Cancel cancel;
+    Ticket ticket;
     Subject subject;
   };
 
@@ -102,7 +108,7 @@ public:
 
 private:
   Lane& lane_;
-  Cancel cancel_;
+  Lane::Ticket ticket_;
   bool pending_ = false;
 };
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/workspace/engine.h"
+
+#include <optional>
+
+namespace espalier::ui {
+
+/// How far a list of steps got.
+struct Attempt {
+  struct Stop {
+    std::string step;
+    std::optional<Verdict> verdict; ///< Empty if the step does not apply.
+    std::string whyNot;             ///< Then, why not.
+    Steps rest;                     ///< The steps after it.
+  };
+  std::vector<StepResult> taken;
+  std::optional<Stop> stop;
+};
+
+/// Judges `steps` in turn after `before`, up to the first that is refused or does not apply. Those
+/// among `forced` are taken whatever their verdict.
+Attempt attempt(Engine& engine, Steps before, const Steps& steps, const Steps& forced,
+                const Cancel& cancel);
+
+Steps concatenated(Steps first, const Steps& second);
+
+} // namespace espalier::ui

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "ui/document/document.h"
+#include "ui/document/loader.h"
+#include "ui/document/notices.h"
+#include "ui/document/preview.h"
+#include "ui/document/runner.h"
+#include "ui/document/selection.h"
+#include "ui/document/snapshots.h"
+#include "ui/document/stepper.h"
+
+namespace espalier::ui {
+
+/// All that the panes of one window share. They know this, and not each other.
+struct Desk {
+  Lanes lanes;
+  Notices notices;
+  Document document{lanes};
+  Stepper stepper{lanes, document, notices};
+  Runner runner{lanes, document, stepper};
+  Snapshots snapshots{lanes, document};
+  Selection selection{snapshots};
+  Preview preview{lanes, document, notices};
+  Loader loader{lanes, document, notices, stepper};
+};
+
+} // namespace espalier::ui

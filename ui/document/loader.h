@@ -1,0 +1,79 @@
+#pragma once
+
+#include "ui/document/document.h"
+#include "ui/document/stepper.h"
+
+#include <QFileSystemWatcher>
+#include <QTimer>
+
+namespace espalier::ui {
+
+/// A file or workspace to open, and what to do with it.
+struct Opening {
+  LoadRequest request;
+  std::optional<std::string> function;
+  std::optional<int> region;
+  Steps steps;
+  Sizes sizes;
+  int threads = 0;
+  bool force = false;   ///< Take the steps whatever their verdicts.
+  bool scratch = false; ///< A sample or lesson: not a recent file, and not worth asking to save.
+};
+
+/// Reads files into the document, and again when their text or flags change. After a failure the
+/// open work stays as it was.
+class Loader : public QObject {
+  Q_OBJECT
+public:
+  Loader(Lanes& lanes, Document& document, Notices& notices, Stepper& stepper);
+
+  void open(const Opening& opening);
+  void close();
+
+  /// These read the open file again, and replay its steps.
+  void setText(const std::string& text);
+  void setFlags(const std::vector<std::string>& flags);
+  void setViaIr(bool viaIr);
+  void reloadFromDisk();
+
+  /// How the open file was last asked for.
+  const Opening& opening() const { return opening_; }
+  /// Its text as last edited or read, whether or not that loaded.
+  const std::string& text() const { return attempted_.text; }
+  /// What the readers said about that text.
+  const FileDescription& findings() const { return attempted_.file; }
+  /// Whether text() is not the text of the document's input.
+  bool outOfStep() const { return document_.input() && text() != document_.input()->text; }
+  bool canUseIr() const;
+
+Q_SIGNALS:
+  void opened();
+  /// text() or findings() changed.
+  void attempted();
+
+private:
+  struct Reading;
+  static Reading read(const LoadRequest& request,
+                      const std::function<void(Reading&)>& arrange, const Cancel& cancel);
+
+  void adopt(const Opening& opening, const Reading& reading);
+  void refuse(const Opening& opening, const Reading& reading);
+  void reload();
+  void reloaded(const Reading& reading);
+  void showProblem(const Reading& reading);
+  void watch();
+  void changedOnDisk();
+
+  Document& document_;
+  Notices& notices_;
+  Stepper& stepper_;
+  Job job_;
+  Opening opening_;
+  Input attempted_;
+  /// Steps that a replay did not reach, and those that it did: the next replay tries them again.
+  Steps left_, reached_;
+  QFileSystemWatcher watcher_;
+  QTimer settling_;
+};
+
+} // namespace espalier::ui

@@ -1,0 +1,125 @@
+#include "ui/document/runner.h"
+
+#include "core/workspace/running.h"
+#include "ui/common/text.h"
+
+#include <QThread>
+
+namespace espalier::ui {
+
+Runner::Runner(Lanes& lanes, Document& document, Stepper& stepper)
+    : lanes_(lanes), document_(document), job_(lanes.measuring) {
+  connect(&document, &Document::stateChanged, this, [this] {
+    sweeps_ = {};
+    stop();
+  });
+  connect(&stepper, &Stepper::stepped, this, [this] {
+    if (automatic_ && !measurement())
+      run();
+  });
+}
+
+const Measurement* Runner::measurement() const {
+  const History& history = document_.history();
+  const std::vector<Measurement>& all = history.at(history.current()).measurements;
+  return all.empty() ? nullptr : &all.back();
+}
+
+void Runner::run() {
+  measure(document_.workspace().settings, 0, 1, [this](const Measurement& result) {
+    document_.addMeasurement(document_.history().current(), result);
+    finish();
+  });
+}
+
+void Runner::sweep(Axis axis) {
+  RunSettings settings = document_.workspace().settings;
+  const Measurement* known = measurement();
+  if (!known)
+    return measure(settings, 0, 1, [this, axis](const Measurement& result) {
+      document_.addMeasurement(document_.history().current(), result);
+      sweep(axis);
+    });
+  if (!known->verified)
+    return finish();
+  for (const auto& [name, value] : known->sizes)
+    settings.sizes.try_emplace(name, value);
+  settings.seconds = 1;
+
+  std::vector<Point> points;
+  Sweep& sweep = sweeps_[static_cast<int>(axis)];
+  if (axis == Axis::Threads) {
+    sweep = {"threads"};
+    const int most = std::max({2, settings.threads, QThread::idealThreadCount()});
+    for (int threads = 1; threads < 2 * most; threads *= 2) {
+      settings.threads = std::min(threads, most);
+      points.push_back({settings.threads, settings});
+    }
+  } else {
+    if (settings.sizes.empty())
+      return finish("This region has no size to vary: all its bounds are constants.");
+    const auto [name, largest] = *std::ranges::max_element(
+        settings.sizes, {}, [](const auto& size) { return size.second; });
+    sweep = {qs(name)};
+    constexpr int count = 6;
+    for (int point = 1; point <= count; ++point) {
+      settings.sizes[name] = std::max(1L, largest * point / count);
+      points.push_back({settings.sizes[name], settings});
+    }
+  }
+  sweepOver(axis, points);
+}
+
+void Runner::sweepOver(Axis axis, const std::vector<Point>& points) {
+  Sweep& sweep = sweeps_[static_cast<int>(axis)];
+  const size_t next = sweep.points.size();
+  if (next == points.size())
+    return finish();
+  const double share = 1.0 / points.size();
+  measure(points[next].settings, next * share, share, [=, this, &sweep](const Measurement& result) {
+    if (!result.verified)
+      return finish(qs(result.verification));
+    sweep.points.emplace_back(points[next].at, result);
+    sweepOver(axis, points);
+  });
+}
+
+void Runner::measure(const RunSettings& settings, double from, double share,
+                     const std::function<void(const Measurement&)>& done) {
+  job_.ask(
+      [=, this, lane = &lanes_.measuring, steps = document_.steps()](Engine& engine,
+                                                                     const Cancel& cancel) {
+        const Progress progress = [&](const std::string& activity, double fraction) {
+          lane->send(
+              [=, this] {
+                activity_ = capitalised(qs(activity));
+                fraction_ = from + share * fraction;
+                Q_EMIT progressed();
+              },
+              cancel);
+        };
+        return measureState(engine, steps, settings, progress, cancel);
+      },
+      done, [this](const QString& message) { finish(isCancellation(message) ? "" : message); });
+  lanes_.views.setResting(true);
+  lanes_.searches.setResting(true);
+  problem_.clear();
+  activity_ = "Preparing";
+  fraction_ = from;
+  Q_EMIT progressed();
+  Q_EMIT changed();
+}
+
+void Runner::stop() {
+  job_.cancel();
+  finish();
+}
+
+void Runner::finish(const QString& problem) {
+  problem_ = problem;
+  lanes_.views.setResting(false);
+  lanes_.searches.setResting(false);
+  Q_EMIT changed();
+}
+
+} // namespace espalier::ui

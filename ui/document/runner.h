@@ -1,0 +1,61 @@
+#pragma once
+
+#include "ui/document/document.h"
+#include "ui/document/stepper.h"
+
+namespace espalier::ui {
+
+/// Verifies and times the current state, once or along a range. The other lanes rest meanwhile, and
+/// leaving the state stops the timing, since the work for a new state would disturb it.
+class Runner : public QObject {
+  Q_OBJECT
+public:
+  enum class Axis { Size, Threads };
+
+  /// The current state's times along an axis.
+  struct Sweep {
+    QString variable; ///< "n", "threads"
+    std::vector<std::pair<long, Measurement>> points;
+  };
+
+  Runner(Lanes& lanes, Document& document, Stepper& stepper);
+
+  void run();
+  void sweep(Axis axis);
+  void stop();
+  void setAutomatic(bool automatic) { automatic_ = automatic; }
+
+  bool running() const { return job_.pending(); }
+  const QString& activity() const { return activity_; }
+  double fraction() const { return fraction_; }
+  /// Why the last run of this state failed, or empty.
+  const QString& problem() const { return problem_; }
+  const Sweep& swept(Axis axis) const { return sweeps_[static_cast<int>(axis)]; }
+  /// The current state's latest, or null.
+  const Measurement* measurement() const;
+
+Q_SIGNALS:
+  void changed();
+  void progressed();
+
+private:
+  struct Point {
+    long at = 0;
+    RunSettings settings;
+  };
+
+  void measure(const RunSettings& settings, double from, double share,
+               const std::function<void(const Measurement&)>& done);
+  void sweepOver(Axis axis, const std::vector<Point>& points);
+  void finish(const QString& problem = {});
+
+  Lanes& lanes_;
+  Document& document_;
+  Job job_;
+  bool automatic_ = false;
+  QString activity_, problem_;
+  double fraction_ = 0;
+  std::array<Sweep, 2> sweeps_;
+};
+
+} // namespace espalier::ui

@@ -1,0 +1,47 @@
+#include "ui/document/snapshots.h"
+
+namespace espalier::ui {
+
+Snapshots::Snapshots(Lanes& lanes, Document& document)
+    : treeJob_(lanes.views), codeJob_(lanes.views) {
+  connect(&document, &Document::subjectChanged, this, [this] {
+    setTree({});
+    setCode({});
+  });
+  connect(&document, &Document::stateChanged, this, [this, &document] { ask(document.steps()); });
+}
+
+void Snapshots::ask(const Steps& steps) {
+  codeJob_.cancel();
+  treeJob_.ask([steps](Engine& engine, const Cancel& cancel) { return engine.tree(steps, cancel); },
+               [this](const TreeView& tree) { setTree(tree); },
+               [this](const QString& problem) { setTree({}, problem); });
+  codeJob_.ask([steps](Engine& engine, const Cancel& cancel) { return engine.code(steps, cancel); },
+               [this](const Listing& code) { setCode(code); },
+               [this](const QString& problem) { setCode({}, problem); });
+}
+
+void Snapshots::setTree(TreeView tree, const QString& problem) {
+  tree_ = std::make_shared<TreeView>(std::move(tree));
+  treeProblem_ = problem;
+  Q_EMIT treeChanged();
+}
+
+void Snapshots::setCode(Listing code, const QString& problem) {
+  code_ = std::move(code);
+  codeProblem_ = problem;
+  Q_EMIT codeChanged();
+}
+
+const TreeRow* findRow(const std::vector<TreeRow>& rows,
+                       const std::function<bool(const TreeRow&)>& matches) {
+  for (const TreeRow& row : rows) {
+    if (matches(row))
+      return &row;
+    if (const TreeRow* below = findRow(row.children, matches))
+      return below;
+  }
+  return nullptr;
+}
+
+} // namespace espalier::ui

@@ -1,0 +1,141 @@
+#include "ui/document/stepper.h"
+
+#include "ui/common/text.h"
+
+namespace espalier::ui {
+
+Stepper::Stepper(Lanes& lanes, Document& document, Notices& notices)
+    : document_(document), notices_(notices), preparing_(lanes.verdicts), judging_(lanes.verdicts),
+      repairing_(lanes.searches) {
+  connect(&document, &Document::subjectChanged, this, [this] {
+    preparing_.start(
+        [](Engine* engine, const Cancel& cancel) {
+          if (engine)
+            engine->prepare(cancel);
+          return [] {};
+        },
+        notices_.failure("The region cannot be analysed"));
+  });
+  connect(&document, &Document::stateChanged, this, [this] {
+    judging_.cancel();
+    waiting_.clear();
+    describeState();
+  });
+}
+
+void Stepper::take(const Steps& steps, const Steps& forced) {
+  if (steps.empty() || !document_.region())
+    return;
+  if (pending())
+    waiting_.push_back({steps, forced});
+  else
+    judge(document_.history().current(), {steps, forced});
+}
+
+void Stepper::rewrite(int state, const Steps& replacement) {
+  const History& history = document_.history();
+  const Replay replay = history.rewrite(state, replacement);
+  Steps forced;
+  for (const int passed : history.pathTo(history.current()))
+    if (const HistoryState& at = history.at(passed); at.verdict && at.verdict->refused())
+      forced.push_back(at.step);
+  judge(replay.from, {replay.steps, forced});
+}
+
+const Witness* Stepper::witness() const {
+  const std::optional<Verdict>& verdict = refusal_ ? refusal_->verdict : document_.verdict();
+  return verdict && verdict->witness ? &*verdict->witness : nullptr;
+}
+
+void Stepper::judge(int from, const Request& request) {
+  forced_ = request.forced;
+  judging_.ask(
+      [before = document_.history().stepsTo(from), request](Engine& engine, const Cancel& cancel) {
+        return attempt(engine, before, request.steps, request.forced, cancel);
+      },
+      [this, from](const Attempt& outcome) { conclude(from, outcome); },
+      [this](const QString& message) {
+        waiting_.clear();
+        notices_.failure("The step could not be judged")(message);
+      });
+}
+
+void Stepper::conclude(int from, const Attempt& outcome) {
+  std::deque<Request> waiting = std::exchange(waiting_, {});
+  document_.advance(from, outcome.taken);
+  if (outcome.stop)
+    return refuse(*outcome.stop);
+  if (!outcome.taken.empty()) {
+    Notice notice = notices_.standing();
+    notice.aside = "Checked in " + duration(outcome.taken.back().ms / 1000);
+    notices_.show(notice);
+    Q_EMIT stepped();
+  }
+  for (const Request& request : waiting)
+    take(request.steps, request.forced);
+}
+
+void Stepper::refuse(const Attempt::Stop& stop) {
+  refusal_ = stop;
+  showRefusal(std::nullopt);
+  repairing_.ask([before = document_.steps(), step = stop.step](
+                     Engine& engine,
+                     const Cancel& cancel) { return engine.repairs(before, step, cancel); },
+                 [this](const std::vector<Steps>& repairs) { showRefusal(repairs); },
+                 [this](const QString&) { showRefusal(std::vector<Steps>()); });
+  Q_EMIT refusalChanged();
+}
+
+void Stepper::showRefusal(const std::optional<std::vector<Steps>>& repairs) {
+  const Attempt::Stop& stop = *refusal_;
+  Notice notice = stop.verdict
+                      ? describe(stop.step, *stop.verdict)
+                      : Notice{Tone::Caution, qs(stop.step) + " does not apply", qs(stop.whyNot)};
+  if (!stop.rest.empty())
+    notice.detail += " Still to come: " + joined(stop.rest, "; ");
+  for (const Steps& repair : repairs.value_or(std::vector<Steps>()))
+    notice.choices.push_back(
+        {joined(repair, "; "),
+         [this, all = concatenated(repair, stop.rest), forced = forced_] { take(all, forced); },
+         repair});
+  const Steps again = concatenated({stop.step}, stop.rest);
+  if (stop.verdict && stop.verdict->kind == Verdict::Kind::Unknown)
+    notice.choices.push_back({"Allow " + QString::number(document_.timeLimit() * 4) + " s", [=, this] {
+                                document_.setTimeLimit(document_.timeLimit() * 4);
+                                take(again);
+                              }});
+  if (stop.verdict)
+    notice.choices.push_back({"Apply anyway", [this, again, forced = concatenated(forced_, {stop.step})] {
+                                take(again, forced);
+                              }});
+  notice.choices.push_back({"Dismiss", [this] { describeState(); }});
+  if (!repairs)
+    notice.aside = "Looking for repairs…";
+  else if (repairs->empty() && stop.verdict)
+    notice.aside = "No repair was found.";
+  notices_.show(notice);
+}
+
+void Stepper::describeState() {
+  repairing_.cancel();
+  if (std::exchange(refusal_, std::nullopt))
+    Q_EMIT refusalChanged();
+  const RegionDescription* region = document_.region();
+  if (!region)
+    return notices_.show({});
+  if (!document_.verdict())
+    return notices_.show(
+        {Tone::Neutral, "The original order",
+         "Select a loop, then choose a step from the toolbar or its context menu. " +
+             capitalised(qs(region->note))});
+
+  Notice notice = describe(document_.steps().back(), *document_.verdict());
+  if (document_.verdict()->refused()) {
+    notice.title += ", and was applied anyway";
+    notice.aside = "A later step can mend it.";
+    notice.choices = {{"Undo", [this] { document_.undo(); }}};
+  }
+  notices_.show(notice);
+}
+
+} // namespace espalier::ui

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "ui/document/attempt.h"
+#include "ui/document/document.h"
+#include "ui/document/notices.h"
+
+namespace espalier::ui {
+
+/// Has steps judged, takes those that pass, and explains the others: the verdict first, and the
+/// repairs when they are found.
+class Stepper : public QObject {
+  Q_OBJECT
+public:
+  Stepper(Lanes& lanes, Document& document, Notices& notices);
+
+  /// Takes the steps from the current state, after any that are still being judged.
+  void take(const Steps& steps, const Steps& forced = {});
+  /// Replaces the step that led to `state`, and replays those after it on a new branch.
+  void rewrite(int state, const Steps& replacement);
+  /// Forgets the refusal, and shows the current state's own verdict.
+  void describeState();
+
+  bool pending() const { return judging_.pending(); }
+  /// The step that was just refused from the current state.
+  const std::optional<Attempt::Stop>& refusal() const { return refusal_; }
+  /// What is wrong with the refused step, or else with the current state; null if nothing is.
+  const Witness* witness() const;
+
+Q_SIGNALS:
+  void refusalChanged();
+  /// Steps were judged, and at least one was taken.
+  void stepped();
+
+private:
+  struct Request {
+    Steps steps;
+    Steps forced;
+  };
+
+  void judge(int from, const Request& request);
+  void conclude(int from, const Attempt& outcome);
+  void refuse(const Attempt::Stop& stop);
+  void showRefusal(const std::optional<std::vector<Steps>>& repairs);
+
+  Document& document_;
+  Notices& notices_;
+  Job preparing_, judging_, repairing_;
+  std::deque<Request> waiting_;
+  Steps forced_; ///< Of the request that was judged last.
+  std::optional<Attempt::Stop> refusal_;
+};
+
+} // namespace espalier::ui

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/legality/verdict.h"
+#include "core/workspace/views.h"
+#include "ui/common/theme.h"
+
+#include <QAbstractItemModel>
+
+#include <deque>
+
+namespace espalier::ui {
+
+struct Badge {
+  QString text;
+  QString meaning;
+  QColor colour;
+  bool solid = false; ///< Set by a step or a fault, where the others only say what is possible.
+};
+
+/// What is worth knowing about a row. `witness` may be null.
+std::vector<Badge> badgesOf(const TreeRow& row, const Witness* witness);
+
+/// A schedule tree, as loops and statements or as isl's nodes.
+class ScheduleModel : public QAbstractItemModel {
+public:
+  using QAbstractItemModel::QAbstractItemModel;
+
+  void setTree(std::shared_ptr<const TreeView> tree, bool raw);
+  /// The rows that it names are marked.
+  void setWitness(const Witness* witness);
+
+  const TreeRow& rowAt(const QModelIndex& index) const { return *nodeAt(index).row; }
+  std::vector<Badge> badgesAt(const QModelIndex& index) const;
+  /// Every row, parents before children.
+  QModelIndexList indexes() const;
+
+  QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
+  QModelIndex parent(const QModelIndex& child) const override;
+  int rowCount(const QModelIndex& parent = {}) const override;
+  int columnCount(const QModelIndex& = {}) const override { return 1; }
+  QVariant data(const QModelIndex& index, int role) const override;
+
+private:
+  struct Node {
+    const TreeRow* row = nullptr;
+    const Node* parent = nullptr;
+    int position = 0;
+    std::vector<const Node*> children;
+  };
+
+  void add(const TreeRow& row, Node& parent);
+  const Node& nodeAt(const QModelIndex& index) const;
+  QModelIndex indexOf(const Node& node) const;
+
+  std::shared_ptr<const TreeView> tree_;
+  Node root_;
+  std::deque<Node> nodes_;
+  std::optional<Witness> witness_;
+};
+
+} // namespace espalier::ui

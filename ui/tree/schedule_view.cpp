@@ -1,0 +1,118 @@
+#include "ui/tree/schedule_view.h"
+
+#include "ui/code/highlighter.h"
+#include "ui/common/text.h"
+
+#include <QApplication>
+#include <QPainter>
+#include <QStyledItemDelegate>
+
+namespace espalier::ui {
+namespace {
+
+class RowDelegate : public QStyledItemDelegate {
+public:
+  explicit RowDelegate(ScheduleModel* model) : QStyledItemDelegate(model), model_(model) {}
+
+  QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex&) const override {
+    return {100, option.fontMetrics.height() * 8 / 5};
+  }
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option,
+             const QModelIndex& index) const override {
+    painter->save();
+    QRectF place = option.rect.adjusted(2, 0, -6, 0);
+    const std::vector<Badge> badges = model_->badgesAt(index);
+    for (auto badge = badges.rbegin(); badge != badges.rend(); ++badge)
+      if (place.width() > 14 * option.fontMetrics.averageCharWidth())
+        place.setRight(drawBadge(*painter, *badge, place.right(), place.center().y()) - 4);
+    painter->setFont(option.font);
+    drawCode(*painter, place, index.data().toString().simplified());
+    painter->restore();
+  }
+
+private:
+  ScheduleModel* model_;
+};
+
+} // namespace
+
+qreal drawBadge(QPainter& painter, const Badge& badge, qreal right, qreal middle) {
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setFont(scaled(QApplication::font(), 0.85));
+  const qreal height = painter.fontMetrics().height() + 2;
+  const qreal width = painter.fontMetrics().horizontalAdvance(badge.text) + height * 0.8;
+  const QRectF pill(right - width, std::round(middle - height / 2), width, height);
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(badge.solid ? badge.colour : tint(badge.colour));
+  painter.drawRoundedRect(pill, height / 2, height / 2);
+  painter.setPen(badge.solid ? theme().base : badge.colour);
+  painter.drawText(pill, Qt::AlignCenter, badge.text);
+  return pill.left();
+}
+
+ScheduleView::ScheduleView(const QString& name) : model_(new ScheduleModel(this)) {
+  setAccessibleName(name);
+  setModel(model_);
+  setItemDelegate(new RowDelegate(model_));
+  setHeaderHidden(true);
+  setUniformRowHeights(true);
+  setExpandsOnDoubleClick(false);
+  followTheme(this, [this] {
+    setFont(codeFont());
+    setIndentation(fontMetrics().height() + 1);
+  });
+}
+
+void ScheduleView::setTree(const std::shared_ptr<const TreeView>& tree, bool raw) {
+  model_->setTree(tree, raw);
+  expandAll();
+}
+
+void ScheduleView::setTarget(const QModelIndex& index, Tone tone, const QString& text) {
+  target_ = index;
+  targetTone_ = tone;
+  targetText_ = text;
+  viewport()->update();
+}
+
+void ScheduleView::drawRow(QPainter* painter, const QStyleOptionViewItem& option,
+                           const QModelIndex& index) const {
+  const QRectF whole = QRectF(option.rect).adjusted(3, 0.5, -3, -0.5);
+  QStyleOptionViewItem item = option;
+  item.rect = visualRect(index);
+  painter->save();
+  painter->setRenderHint(QPainter::Antialiasing);
+  painter->setPen(hasFocus() && index == currentIndex() ? QPen(tint(theme().accent, 0.6)) : Qt::NoPen);
+  painter->setBrush(selectionModel()->isSelected(index) ? QBrush(theme().selection) : Qt::NoBrush);
+  if (index == target_) {
+    painter->setPen(QPen(colourOf(targetTone_), 1.5));
+    painter->setBrush(tint(colourOf(targetTone_)));
+  }
+  painter->drawRoundedRect(whole, 4, 4);
+  drawBranches(painter, QRect(0, item.rect.y(), item.rect.x(), item.rect.height()), index);
+  if (index == target_)
+    item.rect.setRight(drawBadge(*painter, {targetText_, {}, colourOf(targetTone_), true},
+                                 whole.right() - 3, whole.center().y()));
+  itemDelegate()->paint(painter, item, index);
+  painter->restore();
+}
+
+void ScheduleView::drawBranches(QPainter* painter, const QRect& rect,
+                                const QModelIndex& index) const {
+  const qreal step = indentation();
+  const QPointF centre(std::round(rect.right() - step / 2) + 2.5, rect.center().y() + 1);
+  painter->setPen(QPen(theme().line, 1));
+  for (int level = 1; level * step < centre.x(); ++level)
+    painter->drawLine(QLineF(centre.x() - level * step, rect.top(), centre.x() - level * step,
+                             rect.bottom() + 1));
+  if (model_->rowCount(index) == 0)
+    return;
+  const qreal arm = step / 5;
+  const QPointF along = isExpanded(index) ? QPointF(0, arm / 2) : QPointF(arm / 2, 0);
+  const QPointF across = along.transposed() * 2;
+  painter->setPen(QPen(theme().faint, 1.4, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+  painter->drawPolyline(QPolygonF({centre - along - across, centre + along, centre - along + across}));
+}
+
+} // namespace espalier::ui

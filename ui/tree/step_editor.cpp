@@ -1,0 +1,107 @@
+#include "ui/tree/step_editor.h"
+
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+
+#include <QKeyEvent>
+#include <QPushButton>
+
+namespace espalier::ui {
+
+StepEditor::StepEditor(Desk& desk, QWidget* parent)
+    : QFrame(parent), desk_(desk), fixed_(plainLabel()), numbers_(lineEdit("Step arguments", {})),
+      hint_(plainLabel({}, true)) {
+  setObjectName("stepEditor");
+  auto* apply = new QPushButton("Apply");
+  apply->setProperty("role", "primary");
+  apply->setFocusPolicy(Qt::NoFocus);
+  fixed_->setWordWrap(false);
+  setLayout(column({holding(row({fixed_, numbers_, apply})), hint_}, 8, 4));
+  hide();
+  followTheme(this, [this] {
+    fixed_->setFont(scaled(codeFont(), 1, true));
+    numbers_->setFont(codeFont());
+  });
+
+  connect(apply, &QPushButton::clicked, this, [this] { handleKey(Qt::Key_Return); });
+  connect(numbers_, &QLineEdit::textChanged, this, [this] { desk_.preview.show(steps()); });
+  connect(&desk.document, &Document::stateChanged, this, &StepEditor::dismiss);
+  connect(&desk.selection, &Selection::changed, this, &StepEditor::dismiss);
+  watchEvents(numbers_, [this](QEvent* event) {
+    if (event->type() == QEvent::FocusOut &&
+        static_cast<QFocusEvent*>(event)->reason() == Qt::MouseFocusReason && !underMouse())
+      dismiss();
+    return event->type() == QEvent::KeyPress && handleKey(static_cast<QKeyEvent*>(event)->key());
+  });
+}
+
+void StepEditor::edit(const StepOffer& offer, const QRect& anchor) {
+  fixed_->setText(qs(offer.fixed));
+  hint_->setText(qs(offer.info.verb + ' ' + offer.info.arguments) +
+                 "  ·  ↑ ↓ change a number, Esc cancels");
+  numbers_->setText(qs(offer.editable));
+  numbers_->selectAll();
+
+  const QRect room = parentWidget()->rect().adjusted(6, 2, -6, -2);
+  const int wide = std::min(room.width(), 62 * fontMetrics().averageCharWidth());
+  const int high = heightForWidth(wide);
+  setGeometry(std::clamp(anchor.left(), room.left(), room.right() + 1 - wide),
+              anchor.bottom() + high < room.bottom() ? anchor.bottom() + 2
+                                                     : std::max(0, anchor.top() - high - 2),
+              wide, high);
+  show();
+  raise();
+  numbers_->setFocus();
+  desk_.preview.show(steps());
+}
+
+Steps StepEditor::steps() const {
+  return {(fixed_->text() + ' ' + numbers_->text()).trimmed().toStdString()};
+}
+
+bool StepEditor::handleKey(int key) {
+  if (key == Qt::Key_Up || key == Qt::Key_Down) {
+    nudge(key == Qt::Key_Up ? 1 : -1);
+  } else if (key == Qt::Key_Return || key == Qt::Key_Enter) {
+    dismiss();
+    desk_.stepper.take(steps());
+  } else if (key == Qt::Key_Escape) {
+    dismiss();
+  } else {
+    return false;
+  }
+  return true;
+}
+
+/// Changes the number at the cursor, or all that are selected. Sizes double and halve.
+void StepEditor::nudge(int direction) {
+  const bool all = numbers_->selectedText() == numbers_->text();
+  const bool sizes = hint_->text().contains("SIZE");
+  const int cursor = numbers_->cursorPosition();
+  QStringList words = numbers_->text().split(' ');
+  int start = 0;
+  for (QString& word : words) {
+    const bool atCursor = start <= cursor && cursor <= start + word.size();
+    start += word.size() + 1;
+    bool isNumber = false;
+    const long value = word.toInt(&isNumber);
+    if (isNumber && (all || atCursor))
+      word.setNum(!sizes ? value + direction : direction > 0 ? value * 2 : std::max(1L, value / 2));
+  }
+  numbers_->setText(words.join(' '));
+  if (all)
+    numbers_->selectAll();
+  else
+    numbers_->setCursorPosition(cursor);
+}
+
+void StepEditor::dismiss() {
+  if (isHidden())
+    return;
+  if (numbers_->hasFocus())
+    parentWidget()->setFocus();
+  hide();
+  desk_.preview.clear();
+}
+
+} // namespace espalier::ui
