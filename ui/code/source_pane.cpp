@@ -37,6 +37,11 @@ SourcePane::SourcePane(Desk& desk)
   connect(&desk.selection, &Selection::changed, this, &SourcePane::showSelection);
   connect(&desk.stepper, &Stepper::refusalChanged, this, &SourcePane::showNotes);
   connect(&desk.document, &Document::stateChanged, this, &SourcePane::showNotes);
+  connect(&desk.selection, &Selection::lineWanted, this, [this](int line) {
+    bringForward();
+    view_->scrollTo(line);
+    view_->setMarkedLines({line});
+  });
   connect(&typing_, &QTimer::timeout, this, &SourcePane::submitText);
   connect(view_->document(), &QTextDocument::contentsChanged, this, [this] {
     if (view_->document()->isModified() && !view_->isReadOnly())

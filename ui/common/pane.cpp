@@ -3,7 +3,6 @@
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 
-#include <QMainWindow>
 #include <QTabBar>
 #include <QTimer>
 
@@ -36,7 +35,7 @@ Pane::Pane(const QString& name, const QString& title)
     chosen->bringForward();
     if (tabs_->hasFocus())
       chosen->tabs_->setFocus();
-    updateTabs();
+    setGroup(group_);
   });
   connect(this, &QDockWidget::visibilityChanged, this, [this](bool visible) {
     inView_ = visible;
@@ -50,16 +49,14 @@ void Pane::bringForward() {
   raise();
 }
 
-void Pane::updateTabs() {
-  const auto* window = qobject_cast<QMainWindow*>(parentWidget());
-  const QList<QDockWidget*> others = window->tabifiedDockWidgets(this);
-  QList<Pane*> group;
-  for (QDockWidget* dock : window->findChildren<QDockWidget*>(Qt::FindDirectChildrenOnly))
-    if (dock == this || (!isFloating() && others.contains(dock) && !dock->isHidden()))
-      group << static_cast<Pane*>(dock);
-  // Raising a pane reorders the window's children, so the order is kept apart.
-  std::ranges::sort(group, {}, [](const Pane* pane) { return pane->property("order").toInt(); });
+void Pane::enter() {
+  bringForward();
+  for (QWidget* child : widget()->findChildren<QWidget*>())
+    if (child->isVisible() && (child->focusPolicy() & Qt::TabFocus))
+      return child->setFocus();
+}
 
+void Pane::setGroup(const QList<Pane*>& group) {
   const QSignalBlocker blocker(tabs_);
   if (group != group_) {
     group_ = group;

@@ -17,7 +17,10 @@ public:
 
   /// Shows the pane and puts it before the others in its place.
   void bringForward();
-  void updateTabs();
+  /// The same, and gives it the keyboard.
+  void enter();
+  /// The panes in its place, itself among them.
+  void setGroup(const QList<Pane*>& group);
 
 protected:
   void setBody(QLayout* layout);

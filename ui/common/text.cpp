@@ -77,6 +77,22 @@ std::vector<std::string> parseFlags(const QString& text) {
   return toStrings(QProcess::splitCommand(text));
 }
 
+std::vector<std::string> parseSteps(const QString& line) {
+  QStringList steps(1);
+  int depth = 0; // isl's sets have semicolons of their own, inside braces.
+  for (const QChar letter : line) {
+    depth += (letter == '{') - (letter == '}');
+    if (letter == ';' && depth <= 0)
+      steps.emplace_back();
+    else
+      steps.back() += letter;
+  }
+  for (QString& step : steps)
+    step = step.simplified();
+  steps.removeAll(QString());
+  return toStrings(steps);
+}
+
 Tone toneOf(const Verdict& verdict) {
   switch (verdict.kind) {
   case Verdict::Kind::Legal:

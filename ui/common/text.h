@@ -36,6 +36,9 @@ QString sizesText(const Sizes& sizes);
 QString flagsText(const std::vector<std::string>& flags);
 std::vector<std::string> parseFlags(const QString& text);
 
+/// The steps of a line, in which semicolons part them.
+std::vector<std::string> parseSteps(const QString& line);
+
 Tone toneOf(const Verdict& verdict);
 
 } // namespace espalier::ui

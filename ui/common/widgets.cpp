@@ -4,6 +4,7 @@
 
 #include <QApplication>
 #include <QHeaderView>
+#include <QScrollArea>
 
 namespace espalier::ui {
 namespace {
@@ -51,6 +52,11 @@ QLabel* headingLabel(const QString& text, double scale) {
   label->setWordWrap(false);
   followTheme(label, [label, scale] { label->setFont(scaled(QApplication::font(), scale, true)); });
   return label;
+}
+
+void setTextColour(QLabel* label, const QColor& colour) {
+  if (const QString sheet = "QLabel { color: " + colour.name() + " }"; sheet != label->styleSheet())
+    label->setStyleSheet(sheet);
 }
 
 QToolButton* toolButton(const QString& name, const QString& tip, const QIcon& icon) {
@@ -109,6 +115,15 @@ QWidget* holding(QLayout* layout) {
   auto* widget = new QWidget;
   widget->setLayout(layout);
   return widget;
+}
+
+QWidget* scrolling(QWidget* page) {
+  auto* area = new QScrollArea;
+  page->setProperty("role", "page");
+  area->setWidget(page);
+  area->setWidgetResizable(true);
+  area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  return area;
 }
 
 void clear(QLayout* layout) {

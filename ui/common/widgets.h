@@ -15,6 +15,7 @@ namespace espalier::ui {
 /// A label that never reads its text as markup, and wraps.
 QLabel* plainLabel(const QString& text = {}, bool muted = false);
 QLabel* headingLabel(const QString& text, double scale = 1);
+void setTextColour(QLabel* label, const QColor& colour);
 
 /// A flat button with an icon, or with its name if it has none.
 QToolButton* toolButton(const QString& name, const QString& tip, const QIcon& icon = {});
@@ -30,6 +31,8 @@ void fitColumns(QTreeWidget* table);
 QBoxLayout* column(const QList<QWidget*>& parts, int margin = 0, int spacing = 0);
 QBoxLayout* row(const QList<QWidget*>& parts, int margin = 0, int spacing = 6);
 QWidget* holding(QLayout* layout);
+/// `page` in an area that scrolls up and down.
+QWidget* scrolling(QWidget* page);
 /// Removes the layout's widgets, which may be in the middle of a signal.
 void clear(QLayout* layout);
 

@@ -32,6 +32,8 @@ public:
 
 Q_SIGNALS:
   void changed();
+  /// A pane asks that this line of the source, counted from 0, be brought into view.
+  void lineWanted(int line);
 
 private:
   const TreeRow* find(const std::function<bool(const TreeRow&)>& matches) const;

@@ -51,10 +51,7 @@ void VerdictBar::showNotice() {
   const int side = QFontMetrics(QApplication::font()).height() * 7 / 4;
   icon_->setPixmap(iconOf(notice.tone).pixmap(QSize(side, side), devicePixelRatio()));
   title_->setText(notice.title);
-  QPalette colours = title_->palette();
-  colours.setColor(QPalette::WindowText,
-                   notice.tone == Tone::Neutral ? theme().text : colourOf(notice.tone));
-  title_->setPalette(colours);
+  setTextColour(title_, notice.tone == Tone::Neutral ? theme().text : colourOf(notice.tone));
   detail_->setText(shortened(notice.detail));
   detail_->setToolTip(detail_->text() == notice.detail ? QString() : plainTip(notice.detail));
   aside_->setText(notice.aside);

@@ -1,0 +1,149 @@
+#include "ui/runtime/run_settings.h"
+
+#include "core/workspace/running.h"
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFormLayout>
+#include <QRegularExpressionValidator>
+#include <QSettings>
+#include <QSpinBox>
+
+namespace espalier::ui {
+
+SizeFields::SizeFields(Desk& desk) : desk_(desk), job_(desk.lanes.searches), grid_(new QGridLayout(this)) {
+  grid_->setContentsMargins({});
+  grid_->setSpacing(4);
+  connect(&desk.document, &Document::subjectChanged, this, &SizeFields::rebuild);
+  connect(&desk.document, &Document::settingsChanged, this, &SizeFields::propose);
+  connect(&desk.document, &Document::historyChanged, this, [this] {
+    if (const Measurement* measurement = desk_.runner.measurement()) {
+      job_.cancel();
+      showChosen(measurement->sizes);
+    }
+  });
+}
+
+void SizeFields::rebuild() {
+  clear(grid_);
+  fields_.clear();
+  const RegionDescription* region = desk_.document.region();
+  if (!region)
+    return;
+  constexpr int perRow = 3;
+  for (const Parameter& parameter : region->parameters) {
+    QLineEdit* field = lineEdit("Size " + qs(parameter.name), "auto");
+    field->setToolTip(plainTip("The value of " + qs(parameter.name) +
+                               " for timing. Leave it empty to have one chosen."));
+    field->setValidator(new QRegularExpressionValidator(QRegularExpression(R"(-?\d{0,15})"), field));
+    field->setMaximumWidth(fontMetrics().horizontalAdvance("000000000000"));
+    const Sizes& sizes = desk_.document.workspace().settings.sizes;
+    if (const auto given = sizes.find(parameter.name); given != sizes.end())
+      field->setText(QString::number(given->second));
+    connect(field, &QLineEdit::textEdited, this, [this, name = parameter.name](const QString& text) {
+      RunSettings settings = desk_.document.workspace().settings;
+      bool given = false;
+      settings.sizes[name] = text.toLong(&given);
+      if (!given)
+        settings.sizes.erase(name);
+      desk_.document.setSettings(settings);
+    });
+    connect(field, &QLineEdit::returnPressed, &desk_.runner, &Runner::run);
+
+    const int place = static_cast<int>(fields_.size());
+    QLabel* label = plainLabel(qs(parameter.name), true);
+    label->setWordWrap(false);
+    grid_->addWidget(holding(row({label, field}, 0, 4)), place / perRow, place % perRow);
+    fields_[parameter.name] = field;
+  }
+}
+
+void SizeFields::propose() {
+  job_.ask([settings = desk_.document.workspace().settings](
+               Engine& engine, const Cancel& cancel) { return proposeSizes(engine, settings, cancel); },
+           [this](const Sizes& sizes) { showChosen(sizes); });
+}
+
+void SizeFields::showChosen(const Sizes& sizes) {
+  for (const auto& [name, value] : sizes)
+    if (fields_.contains(name))
+      fields_[name]->setPlaceholderText(QString::number(value));
+}
+
+RunSettingsForm::RunSettingsForm(Desk& desk)
+    : document_(desk.document), form_(new QFormLayout(this)), compiler_(new QComboBox),
+      flags_(lineEdit("Flags for timing", {})), threads_(new QSpinBox), seconds_(new QSpinBox) {
+  auto* automatic = new QCheckBox("Measure after each step");
+  compiler_->addItems({"clang", "gcc"});
+  threads_->setRange(0, 1024);
+  threads_->setSpecialValueText("one for each core");
+  seconds_->setRange(1, 600);
+  seconds_->setSuffix(" s");
+  form_->setContentsMargins({});
+  form_->setVerticalSpacing(4);
+  form_->addRow(automatic);
+  form_->addRow("Compiler", compiler_);
+  form_->addRow("Flags", flags_);
+  form_->addRow("Threads", threads_);
+  form_->addRow("Time for at most", seconds_);
+  form_->addRow(plainLabel("Contents, as C expressions of the subscripts i, j, k:", true));
+  fixedRows_ = form_->rowCount();
+
+  connect(automatic, &QCheckBox::toggled, this, [&desk](bool on) {
+    desk.runner.setAutomatic(on);
+    QSettings().setValue("measureEachStep", on);
+  });
+  automatic->setChecked(QSettings().value("measureEachStep").toBool());
+  connect(compiler_, &QComboBox::activated, this, [this](int index) {
+    change([&](RunSettings& settings) { settings.compiler = static_cast<Compiler>(index); });
+  });
+  connect(flags_, &QLineEdit::textEdited, this, [this](const QString& text) {
+    change([&](RunSettings& settings) { settings.flags = parseFlags(text); });
+  });
+  connect(threads_, &QSpinBox::valueChanged, this, [this](int threads) {
+    change([&](RunSettings& settings) { settings.threads = threads; });
+  });
+  connect(seconds_, &QSpinBox::valueChanged, this, [this](int seconds) {
+    change([&](RunSettings& settings) { settings.seconds = seconds; });
+  });
+  connect(&document_, &Document::subjectChanged, this, &RunSettingsForm::showSettings);
+}
+
+void RunSettingsForm::showSettings() {
+  const RunSettings& settings = document_.workspace().settings;
+  const QSignalBlocker quietThreads(threads_), quietSeconds(seconds_);
+  compiler_->setCurrentIndex(static_cast<int>(settings.compiler));
+  flags_->setText(flagsText(settings.flags));
+  threads_->setValue(settings.threads);
+  seconds_->setValue(static_cast<int>(settings.seconds));
+
+  while (form_->rowCount() > fixedRows_)
+    form_->removeRow(fixedRows_);
+  if (!document_.region())
+    return;
+  for (const ArrayDescription& array : document_.region()->arrays) {
+    if (array.variable.empty())
+      continue;
+    QLineEdit* field = lineEdit("Contents of " + qs(array.label), "seeded random data");
+    if (const auto given = settings.contents.find(array.name); given != settings.contents.end())
+      field->setText(qs(given->second));
+    connect(field, &QLineEdit::textEdited, this, [this, name = array.name](const QString& text) {
+      change([&](RunSettings& changed) {
+        changed.contents[name] = text.toStdString();
+        if (text.trimmed().isEmpty())
+          changed.contents.erase(name);
+      });
+    });
+    form_->addRow(plainLabel(qs(array.label)), field);
+  }
+}
+
+void RunSettingsForm::change(const std::function<void(RunSettings&)>& edit) {
+  RunSettings settings = document_.workspace().settings;
+  edit(settings);
+  document_.setSettings(settings);
+}
+
+} // namespace espalier::ui

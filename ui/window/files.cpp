@@ -1,0 +1,210 @@
+#include "ui/window/files.h"
+
+#include "ui/common/text.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QSaveFile>
+#include <QSettings>
+
+namespace espalier::ui {
+namespace {
+
+constexpr const char* kernelTemplate = R"(// Edit this kernel: it is read again as you type.
+void kernel(int n, double A[n][n], double B[n][n]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      B[i][j] = A[j][i];
+}
+)";
+
+} // namespace
+
+Files::Files(Desk& desk, QWidget* window)
+    : desk_(desk), window_(window), exporting_(desk.lanes.files), keeping_(desk.lanes.files) {
+  connect(&desk.loader, &Loader::opened, this, &Files::opened);
+  connect(&desk.document, &Document::edited, this, &Files::keepCopy);
+}
+
+void Files::open(const Opening& opening) {
+  if (mayLeave())
+    desk_.loader.open(opening);
+}
+
+void Files::chooseAndOpen() {
+  const QString path = QFileDialog::getOpenFileName(
+      window_, "Open", QFileInfo(recent().value(0)).path(),
+      "Loop nests (*.c *.cc *.cpp *.cxx *.ll *.bc *.isl *.st *.sc *.yaml *.jscop *.espalier);;"
+      "All files (*)");
+  if (!path.isEmpty())
+    openPath(path);
+}
+
+void Files::newKernel() {
+  open({{"untitled.c", kernelTemplate}});
+}
+
+void Files::pasteIsl() {
+  const QString text = QApplication::clipboard()->text();
+  if (text.trimmed().isEmpty())
+    desk_.notices.show({Tone::Caution, "The clipboard holds no text",
+                        "Copy an isl schedule tree, schedule constraints or a union map first."});
+  else
+    open({{"clipboard.isl", text.toStdString()}});
+}
+
+void Files::recover(const AbandonedWork& work) {
+  recovering_ = work;
+  openPath(qs(work.path));
+}
+
+void Files::close() {
+  if (mayLeave())
+    desk_.loader.close();
+}
+
+bool Files::mayLeave() {
+  const Opening& opening = desk_.loader.opening();
+  if (!desk_.document.modified() || (opening.scratch && savedAs_.isEmpty()))
+    return true;
+  QMessageBox question(QMessageBox::Question, "Espalier",
+                       "Save the work on " + QFileInfo(qs(desk_.document.input()->path)).fileName() +
+                           " as a workspace?",
+                       QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, window_);
+  question.setTextFormat(Qt::PlainText);
+  const int answer = question.exec();
+  return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save(false));
+}
+
+void Files::opened() {
+  const Opening& opening = desk_.loader.opening();
+  const QString path = qs(opening.request.path);
+  const std::optional<AbandonedWork> work = std::exchange(recovering_, std::nullopt);
+  savedAs_.clear();
+  if (work && work->path == opening.request.path) {
+    desk_.document.setModified(true);
+    discard(*work);
+    Q_EMIT recentChanged();
+  } else if (isWorkspacePath(opening.request.path)) {
+    remember(savedAs_ = path);
+  } else if (!opening.scratch && !opening.request.text) {
+    remember(path);
+  }
+}
+
+QString Files::suggestedPath(const QString& ending) const {
+  const QFileInfo input(savedAs_.isEmpty() ? qs(desk_.document.input()->path) : savedAs_);
+  const QDir folder = desk_.loader.opening().scratch && savedAs_.isEmpty() ? QDir::current() : input.absoluteDir();
+  return folder.filePath(input.completeBaseName() + ending);
+}
+
+bool Files::save(bool askWhere) {
+  if (!askWhere && !savedAs_.isEmpty())
+    return saveTo(savedAs_);
+  QFileDialog dialog(window_, "Save Workspace", suggestedPath(".espalier"), "Workspaces (*.espalier)");
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setDefaultSuffix("espalier");
+  return dialog.exec() == QDialog::Accepted && saveTo(dialog.selectedFiles().front());
+}
+
+bool Files::saveTo(const QString& path) {
+  try {
+    saveWorkspace(desk_.document.workspace(), path.toStdString());
+  } catch (const Error& error) {
+    desk_.notices.show({Tone::Bad, "The workspace was not saved", error.what()});
+    return false;
+  }
+  remember(savedAs_ = path);
+  desk_.document.setModified(false);
+  Q_EMIT done("Saved " + path);
+  return true;
+}
+
+void Files::saveSource() {
+  const QString path = QFileDialog::getSaveFileName(
+      window_, "Save Source", suggestedPath('.' + QFileInfo(qs(desk_.document.input()->path)).suffix()));
+  if (path.isEmpty())
+    return;
+  QSaveFile file(path);
+  if (file.open(QIODevice::WriteOnly) && file.write(QByteArray::fromStdString(desk_.loader.text())) >= 0 &&
+      file.commit())
+    Q_EMIT done("Saved " + path);
+  else
+    desk_.notices.show({Tone::Bad, "The source was not saved", path + ": " + file.errorString()});
+}
+
+void Files::chooseAndExport(const FormatInfo& format) {
+  // Polly finds a jscop by its name, so that goes into a folder, with the IR that it fits.
+  const QString path =
+      format.name == "jscop"
+          ? QFileDialog::getExistingDirectory(window_, "Export into a Folder")
+          : QFileDialog::getSaveFileName(window_, "Export " + qs(format.title),
+                                         suggestedPath("-scheduled." + qs(format.extension)));
+  if (!path.isEmpty())
+    exportTo(format, path);
+}
+
+void Files::exportTo(const FormatInfo& format, const QString& path, bool force) {
+  const Workspace& workspace = desk_.document.workspace();
+  ExportRequest request{format.name, force};
+  bool refused = false;
+  for (const auto& [region, history] : workspace.histories) {
+    const bool other = region != workspace.region;
+    if (!history.canUndo() || (other && format.name != "source"))
+      continue;
+    if (other)
+      request.otherRegions[region] = history.steps();
+    refused |= history.at(history.current()).verdict->refused();
+  }
+  if (refused && !force)
+    return desk_.notices.show({Tone::Bad, "This schedule is not known to be legal",
+                               "Its code may compute other results. If you export it anyway, it "
+                               "says so at its top.",
+                               {{"Export anyway", [=, this] { exportTo(format, path, true); }},
+                                {"Dismiss", [this] { desk_.stepper.describeState(); }}}});
+  if (force)
+    desk_.stepper.describeState();
+  exporting_.ask(
+      [request, path, steps = desk_.document.steps()](Engine& engine, const Cancel& cancel) {
+        if (path.isEmpty())
+          return exportText(engine, steps, request, cancel);
+        exportFile(engine, steps, request, path.toStdString(), cancel);
+        return std::string();
+      },
+      [this, path](const std::string& text) {
+        if (path.isEmpty())
+          QApplication::clipboard()->setText(qs(text));
+        Q_EMIT done(path.isEmpty() ? "Copied to the clipboard" : "Exported " + path);
+      },
+      desk_.notices.failure("Nothing was exported"));
+}
+
+QStringList Files::recent() const {
+  return QSettings().value("recent").toStringList();
+}
+
+void Files::remember(const QString& path) {
+  constexpr int most = 8;
+  QStringList paths = recent();
+  paths.prepend(QFileInfo(path).absoluteFilePath());
+  paths.removeDuplicates();
+  QSettings().setValue("recent", paths.mid(0, most));
+  Q_EMIT recentChanged();
+}
+
+void Files::keepCopy() {
+  const bool unsaved = desk_.document.modified() && desk_.document.region();
+  keeping_.start(
+      [copy = copy_, unsaved, workspace = desk_.document.workspace()](Engine*, const Cancel&) {
+        if (unsaved)
+          copy->keep(workspace);
+        else
+          copy->clear();
+        return [] {};
+      },
+      [this](const QString& problem) { Q_EMIT done("No copy of unsaved work: " + problem); });
+}
+
+} // namespace espalier::ui

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/workspace/exporting.h"
+#include "core/workspace/recovery.h"
+#include "ui/document/desk.h"
+
+#include <QStringList>
+
+namespace espalier::ui {
+
+/// Opening, saving and exporting as the user asks for them, the list of recent files, and the copy
+/// of unsaved work.
+class Files : public QObject {
+  Q_OBJECT
+public:
+  Files(Desk& desk, QWidget* window);
+
+  /// These first ask about unsaved work.
+  void open(const Opening& opening);
+  void openPath(const QString& path) { open({{path.toStdString()}}); }
+  void chooseAndOpen();
+  void newKernel();
+  void pasteIsl();
+  void recover(const AbandonedWork& work);
+  void close();
+  /// Whether the open work is saved, or may be given up.
+  bool mayLeave();
+
+  /// Returns whether the workspace was saved.
+  bool save(bool askWhere);
+  bool saveTo(const QString& path);
+  void saveSource();
+  void chooseAndExport(const FormatInfo& format);
+  /// To the clipboard if `path` is empty.
+  void exportTo(const FormatInfo& format, const QString& path, bool force = false);
+
+  QStringList recent() const;
+
+Q_SIGNALS:
+  void recentChanged();
+  /// For the status bar.
+  void done(const QString& what);
+
+private:
+  void opened();
+  void remember(const QString& path);
+  void keepCopy();
+  QString suggestedPath(const QString& ending) const;
+
+  Desk& desk_;
+  QWidget* window_;
+  Job exporting_, keeping_;
+  QString savedAs_;
+  std::optional<AbandonedWork> recovering_;
+  std::shared_ptr<RecoveryFile> copy_ = std::make_shared<RecoveryFile>();
+};
+
+} // namespace espalier::ui

@@ -1,0 +1,175 @@
+#include "ui/window/main_window.h"
+
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+#include "ui/palette/step_palette.h"
+#include "ui/start/samples.h"
+#include "ui/start/start_page.h"
+#include "ui/tree/schedule_pane.h"
+#include "ui/verdict/verdict_bar.h"
+#include "ui/window/activity.h"
+#include "ui/window/step_actions.h"
+#include "ui/window/workbench.h"
+
+#include <QApplication>
+#include <QDateTime>
+#include <QDropEvent>
+#include <QFileInfo>
+#include <QMenuBar>
+#include <QMimeData>
+#include <QScreen>
+#include <QSettings>
+#include <QStackedWidget>
+#include <QStatusBar>
+#include <QToolBar>
+
+namespace espalier::ui {
+namespace {
+
+QString droppedFile(const QDropEvent* event) {
+  return event->mimeData()->urls().value(0).toLocalFile();
+}
+
+} // namespace
+
+MainWindow::MainWindow()
+    : workbench_(new Workbench(desk_)),
+      steps_(new StepActions(desk_, workbench_,
+                             [this](const StepOffer& offer) { workbench_->schedule().edit(offer); })),
+      palette_(new StepPalette(desk_, this, workbench_->schedule().view())),
+      activity_(new Activity(desk_)), pages_(new QStackedWidget) {
+  setWindowIcon(QIcon(":/icons/espalier.svg"));
+  setAcceptDrops(true);
+  setContextMenuPolicy(Qt::NoContextMenu);
+  addFileMenu();
+  addEditMenu();
+  needRegion_ << menuBar()->addMenu(steps_->menu());
+  addRunMenu();
+  addViewMenu();
+  addHelpMenu();
+  addToolbar();
+  addStartPage();
+  pages_->addWidget(workbench_);
+  QBoxLayout* layout = column({new VerdictBar(desk_), pages_}, 0, 5);
+  layout->setContentsMargins(5, 1, 5, 0);
+  layout->setStretch(1, 1);
+  setCentralWidget(holding(layout));
+  statusBar()->addPermanentWidget(activity_);
+  statusBar()->setSizeGripEnabled(false);
+
+  workbench_->offerInTrees(steps_->menu());
+  connect(&files_, &Files::recentChanged, this, &MainWindow::showRecent);
+  connect(&files_, &Files::done, this,
+          [this](const QString& what) { statusBar()->showMessage(what, 6000); });
+  connect(&desk_.document, &Document::edited, this, &MainWindow::showDocument);
+  showRecent();
+  showDocument();
+  if (!restoreGeometry(QSettings().value("geometry").toByteArray()))
+    resize(QSize(1500, 900).boundedTo(screen()->availableSize() - QSize(2, 28)));
+}
+
+MainWindow::~MainWindow() {
+  // The widgets refer to the desk, which as a member would go before them.
+  delete toolbar_;
+  delete activity_;
+  delete centralWidget();
+}
+
+void MainWindow::addToolbar() {
+  toolbar_ = addToolBar("Steps");
+  toolbar_->setMovable(false);
+  toolbar_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  followTheme(toolbar_, [this] {
+    const int side = QFontMetrics(QApplication::font()).height() + 3;
+    toolbar_->setIconSize({side, side});
+  });
+  for (QAction* action : {beginnings_.front(), undo_, redo_}) {
+    toolbar_->addAction(action);
+    auto* button = static_cast<QToolButton*>(toolbar_->widgetForAction(action));
+    button->setToolButtonStyle(Qt::ToolButtonIconOnly);
+    button->setAccessibleName(action->iconText());
+  }
+  toolbar_->addSeparator();
+  steps_->addButtons(toolbar_);
+  toolbar_->addSeparator();
+  toolbar_->addAction(run_);
+  toolbar_->addSeparator();
+  toolbar_->addWidget(palette_);
+}
+
+void MainWindow::addStartPage() {
+  start_ = new StartPage(beginnings_);
+  QList<StartPage::Entry> entries;
+  for (const Sample& sample : samples()) {
+    const QString suffix = QFileInfo(sample.name).suffix();
+    entries.append({sample.title, sample.summary, suffix == "c" ? "C" : suffix == "ll" ? "IR" : suffix,
+                    [this, name = sample.name] {
+                      files_.open({.request = {samplePath(name).toStdString()}, .scratch = true});
+                    }});
+  }
+  start_->addShelf("Samples", entries);
+  pages_->addWidget(start_);
+}
+
+void MainWindow::showRecent() {
+  QList<StartPage::Entry> entries;
+  for (const AbandonedWork& work : abandonedWork())
+    entries.append({QFileInfo(qs(work.input)).fileName(),
+                    counted(work.steps, "step") + ", " +
+                        QLocale().toString(QDateTime::fromSecsSinceEpoch(work.modified), QLocale::ShortFormat),
+                    "unsaved", [this, work] { files_.recover(work); }});
+  for (const QString& path : files_.recent())
+    entries.append({QFileInfo(path).fileName(), QFileInfo(path).path(), {},
+                    [this, path] { files_.openPath(path); }});
+  start_->setRecent(entries.mid(0, 8));
+  recentMenu_->clear();
+  for (const StartPage::Entry& entry : entries)
+    recentMenu_->addAction(plainCaption(entry.title + "  (" + (entry.tag + ' ' + entry.summary).trimmed() + ')'),
+                           this, entry.open, Qt::QueuedConnection);
+  recentMenu_->setEnabled(!entries.isEmpty());
+}
+
+void MainWindow::showDocument() {
+  const Document& document = desk_.document;
+  const Input* input = document.input();
+  const RegionDescription* region = document.region();
+  QString title = input ? QFileInfo(qs(input->path)).fileName() : QString();
+  if (region && !region->function.empty())
+    title += ": " + qs(region->function);
+  setWindowTitle(input ? title + "[*] – Espalier" : "Espalier[*]");
+  setWindowModified(document.modified());
+
+  for (QAction* action : needFile_)
+    action->setEnabled(input);
+  for (QAction* action : needRegion_)
+    action->setEnabled(region);
+  palette_->setEnabled(region);
+  undo_->setEnabled(document.history().canUndo());
+  redo_->setEnabled(document.history().canRedo());
+  toolbar_->setVisible(input);
+  if (input && pages_->currentWidget() == start_) {
+    pages_->setCurrentWidget(workbench_);
+    workbench_->schedule().view()->setFocus();
+  } else if (!input) {
+    pages_->setCurrentWidget(start_);
+  }
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  if (!files_.mayLeave())
+    return event->ignore();
+  QSettings().setValue("geometry", saveGeometry());
+  workbench_->rememberLayout();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (!droppedFile(event).isEmpty())
+    event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  // Later, so that a question about unsaved work does not hold up the drag's source.
+  QTimer::singleShot(0, this, [this, path = droppedFile(event)] { files_.openPath(path); });
+}
+
+} // namespace espalier::ui

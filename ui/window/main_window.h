@@ -1,0 +1,63 @@
+#pragma once
+
+#include "ui/document/desk.h"
+#include "ui/window/files.h"
+
+#include <QMainWindow>
+
+class QStackedWidget;
+class QToolBar;
+
+namespace espalier::ui {
+
+class Activity;
+class StartPage;
+class StepActions;
+class StepPalette;
+class Workbench;
+
+/// The frame around the start page and the panes: menus, toolbar, verdict bar and status bar.
+class MainWindow : public QMainWindow {
+public:
+  MainWindow();
+  ~MainWindow() override;
+
+  Desk& desk() { return desk_; }
+  Files& files() { return files_; }
+
+protected:
+  void closeEvent(QCloseEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+private:
+  // In menus.cpp.
+  void addFileMenu();
+  void addEditMenu();
+  void addRunMenu();
+  void addViewMenu();
+  void addHelpMenu();
+
+  void addToolbar();
+  void addStartPage();
+  void showRecent();
+  void showDocument();
+
+  Desk desk_;
+  Files files_{desk_, this};
+  Workbench* workbench_;
+  StepActions* steps_;
+  StepPalette* palette_;
+  Activity* activity_;
+  QStackedWidget* pages_;
+  StartPage* start_ = nullptr;
+  QToolBar* toolbar_ = nullptr;
+  QMenu* recentMenu_ = nullptr;
+  QList<QAction*> beginnings_; ///< Open, new and paste.
+  QList<QAction*> needFile_, needRegion_;
+  QAction* undo_ = nullptr;
+  QAction* redo_ = nullptr;
+  QAction* run_ = nullptr;
+};
+
+} // namespace espalier::ui

@@ -1,0 +1,114 @@
+#include "ui/window/main_window.h"
+
+#include "ui/code/source_pane.h"
+#include "ui/common/text.h"
+#include "ui/palette/step_palette.h"
+#include "ui/window/activity.h"
+#include "ui/window/workbench.h"
+
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QSettings>
+
+namespace espalier::ui {
+
+void MainWindow::addFileMenu() {
+  QMenu* menu = menuBar()->addMenu("&File");
+  beginnings_ = {
+      menu->addAction(icon("open"), "&Open…", QKeySequence::Open, &files_, &Files::chooseAndOpen),
+      menu->addAction(icon("new"), "&New Kernel", QKeySequence::New, &files_, &Files::newKernel),
+      menu->addAction(icon("paste"), "&Paste isl Text", {"Ctrl+Shift+V"}, &files_, &Files::pasteIsl)};
+  recentMenu_ = menu->addMenu("Open &Recent");
+  menu->addSeparator();
+  needFile_ << menu->addAction("Re&load", {"Ctrl+R"}, &desk_.loader, &Loader::reloadFromDisk)
+            << menu->addAction("Compiler &Flags", &workbench_->source(), &SourcePane::editFlags);
+  menu->addSeparator();
+  needRegion_ << menu->addAction("&Save Workspace", QKeySequence::Save, this, [this] { files_.save(false); })
+              << menu->addAction("Save Workspace &As…", {"Ctrl+Shift+S"}, this, [this] { files_.save(true); });
+  needFile_ << menu->addAction("Save So&urce As…", &files_, &Files::saveSource);
+  QMenu* exports = menu->addMenu("&Export");
+  for (const FormatInfo& format : exportFormats())
+    exports->addAction(plainCaption(qs(format.title)) + "…", this,
+                       [this, format] { files_.chooseAndExport(format); });
+  needRegion_ << exports->menuAction();
+  menu->addSeparator();
+  needFile_ << menu->addAction("&Close", {"Ctrl+W"}, &files_, &Files::close);
+  menu->addAction("&Quit", {"Ctrl+Q"}, this, &QWidget::close);
+}
+
+void MainWindow::addEditMenu() {
+  QMenu* menu = menuBar()->addMenu("&Edit");
+  undo_ = menu->addAction(icon("undo"), "&Undo", QKeySequence::Undo, &desk_.document, &Document::undo);
+  redo_ = menu->addAction(icon("redo"), "&Redo", &desk_.document, &Document::redo);
+  redo_->setShortcuts({{"Ctrl+Shift+Z"}, {"Ctrl+Y"}});
+  menu->addSeparator();
+  needRegion_ << menu->addAction(icon("search"), "&Type a Step", {"Ctrl+K"}, this,
+                                 [this] { palette_->setFocus(Qt::ShortcutFocusReason); });
+  QMenu* copies = menu->addMenu(icon("copy"), "&Copy As");
+  for (const FormatInfo& format : exportFormats())
+    copies->addAction(plainCaption(qs(format.title)), this, [this, format] { files_.exportTo(format, {}); });
+  needRegion_ << copies->menuAction();
+  menu->addSeparator();
+
+  QMenu* limits = menu->addMenu("Time &Limit of a Verdict");
+  desk_.document.setTimeLimit(QSettings().value("timeLimit", desk_.document.timeLimit()).toDouble());
+  connect(limits, &QMenu::aboutToShow, this, [this, limits] {
+    limits->clear();
+    for (const double seconds : std::set{1.0, 3.0, 10.0, 30.0, 120.0, 600.0, desk_.document.timeLimit()}) {
+      QAction* limit = limits->addAction(QString::number(seconds) + " s", this, [this, seconds] {
+        desk_.document.setTimeLimit(seconds);
+        QSettings().setValue("timeLimit", seconds);
+      });
+      limit->setCheckable(true);
+      limit->setChecked(seconds == desk_.document.timeLimit());
+    }
+  });
+}
+
+void MainWindow::addRunMenu() {
+  QMenu* menu = menuBar()->addMenu("&Run");
+  run_ = menu->addAction(icon("run", &Theme::good), "&Run", Qt::Key_F5, this, [this] {
+    workbench_->findChild<QDockWidget*>("runtime")->show();
+    desk_.runner.run();
+  });
+  run_->setToolTip("Verify and time this schedule against your own code (F5)");
+  needRegion_ << run_;
+  menu->addAction(icon("stop"), "&Cancel", {"Ctrl+."}, activity_, &Activity::cancel);
+}
+
+void MainWindow::addViewMenu() {
+  QMenu* menu = menuBar()->addMenu("&View");
+  int number = 0;
+  for (Pane* pane : workbench_->panes()) {
+    ++number;
+    const QKeySequence keys(number <= 9 ? QString("Ctrl+%1").arg(number)
+                                        : QString("Ctrl+Alt+%1").arg(number - 9));
+    needFile_ << menu->addAction(pane->windowTitle(), keys, pane, &Pane::enter);
+  }
+  needFile_ << menu->addAction("&Reset Layout", workbench_, &Workbench::resetLayout);
+  menu->addSeparator();
+
+  QAction* dark = menu->addAction("&Dark");
+  QAction* large = menu->addAction("&Presentation", Qt::Key_F11);
+  dark->setCheckable(true);
+  dark->setChecked(theme().dark);
+  large->setCheckable(true);
+  connect(dark, &QAction::toggled, this, [large](bool on) {
+    QSettings().setValue("dark", on);
+    applyTheme(on, large->isChecked());
+  });
+  connect(large, &QAction::toggled, this, [this](bool on) {
+    applyTheme(theme().dark, on);
+    setWindowState(windowState().setFlag(Qt::WindowFullScreen, on));
+  });
+}
+
+void MainWindow::addHelpMenu() {
+  menuBar()->addMenu("&Help")->addAction("&About Espalier", this, [this] {
+    QMessageBox::about(this, "About Espalier",
+                       "Espalier " ESPALIER_VERSION "\nExplore the schedules of loop nests, with "
+                       "every step checked and every speed-up verified.");
+  });
+}
+
+} // namespace espalier::ui

@@ -1,0 +1,113 @@
+#include "ui/window/workbench.h"
+
+#include "ui/code/ast_pane.h"
+#include "ui/code/code_pane.h"
+#include "ui/code/source_pane.h"
+#include "ui/dependences/dependences_pane.h"
+#include "ui/diagram/diagram_pane.h"
+#include "ui/history/compare_pane.h"
+#include "ui/history/history_pane.h"
+#include "ui/memory/memory_pane.h"
+#include "ui/model/model_pane.h"
+#include "ui/regions/regions_pane.h"
+#include "ui/runtime/runtime_pane.h"
+#include "ui/space/space_pane.h"
+#include "ui/tree/schedule_pane.h"
+
+#include <QMenu>
+#include <QSettings>
+
+namespace espalier::ui {
+namespace {
+
+constexpr int layoutVersion = 1;
+enum Place { TopLeft, BottomLeft, TopRight, BottomMiddle, BottomRight };
+
+} // namespace
+
+Workbench::Workbench(Desk& desk) : schedule_(new SchedulePane(desk)), diagram_(new DiagramPane(desk)), source_(new SourcePane(desk)) {
+  setWindowFlags(Qt::Widget);
+  setDockOptions(AllowNestedDocks | AllowTabbedDocks);
+  setContextMenuPolicy(Qt::NoContextMenu);
+  places_ = {{schedule_, diagram_, new RegionsPane(desk)},
+             {source_, new HistoryPane(desk), new ModelPane(desk)},
+             {new CodePane(desk), new AstPane(desk), new DependencesPane(desk), new ComparePane(desk)},
+             {new SpacePane(desk), new MemoryPane(desk)},
+             {new RuntimePane(desk)}};
+  auto* moved = new QTimer(this);
+  moved->setSingleShot(true);
+  connect(moved, &QTimer::timeout, this, &Workbench::updateTabs);
+  for (const QList<Pane*>& place : places_)
+    panes_ << place;
+  for (Pane* pane : panes_) {
+    addDockWidget(Qt::LeftDockWidgetArea, pane);
+    const auto later = qOverload<>(&QTimer::start);
+    connect(pane, &QDockWidget::visibilityChanged, moved, later);
+    connect(pane, &QDockWidget::dockLocationChanged, moved, later);
+    connect(pane, &QDockWidget::topLevelChanged, moved, later);
+  }
+  resetLayout();
+}
+
+void Workbench::offerInTrees(QMenu* steps) {
+  for (QWidget* view : {schedule_->view(), diagram_->view()}) {
+    view->setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(view, &QWidget::customContextMenuRequested, steps,
+            [view, steps](const QPoint& point) { steps->popup(view->mapToGlobal(point)); });
+  }
+}
+
+void Workbench::resetLayout() {
+  for (Pane* pane : panes_) {
+    pane->setFloating(false);
+    removeDockWidget(pane);
+  }
+  const auto first = [this](Place place) { return places_[place].front(); };
+  addDockWidget(Qt::LeftDockWidgetArea, first(TopLeft));
+  splitDockWidget(first(TopLeft), first(TopRight), Qt::Horizontal);
+  splitDockWidget(first(TopLeft), first(BottomLeft), Qt::Vertical);
+  splitDockWidget(first(TopRight), first(BottomMiddle), Qt::Vertical);
+  splitDockWidget(first(BottomMiddle), first(BottomRight), Qt::Horizontal);
+  for (const QList<Pane*>& place : places_) {
+    for (Pane* pane : place) {
+      if (pane != place.front())
+        tabifyDockWidget(place.front(), pane);
+      pane->show();
+    }
+    place.front()->raise();
+  }
+  const auto percent = [](int whole, int part) { return whole * part / 100; };
+  resizeDocks({first(TopLeft), first(TopRight)}, {percent(width(), 37), percent(width(), 63)}, Qt::Horizontal);
+  resizeDocks({first(BottomMiddle), first(BottomRight)}, {percent(width(), 34), percent(width(), 29)},
+              Qt::Horizontal);
+  resizeDocks({first(TopLeft), first(BottomLeft), first(TopRight), first(BottomMiddle)},
+              {percent(height(), 56), percent(height(), 44), percent(height(), 40), percent(height(), 60)},
+              Qt::Vertical);
+}
+
+void Workbench::rememberLayout() const {
+  if (laidOut_)
+    QSettings().setValue("layout", saveState(layoutVersion));
+}
+
+void Workbench::showEvent(QShowEvent* event) {
+  QMainWindow::showEvent(event);
+  // Only now is there a size to share out.
+  if (!std::exchange(laidOut_, true) &&
+      !restoreState(QSettings().value("layout").toByteArray(), layoutVersion))
+    resetLayout();
+}
+
+void Workbench::updateTabs() {
+  for (Pane* pane : panes_) {
+    QList<Pane*> group;
+    const QList<QDockWidget*> others = tabifiedDockWidgets(pane);
+    for (Pane* other : panes_)
+      if (other == pane || (others.contains(other) && !other->isHidden() && !other->isFloating() &&
+                            !pane->isFloating()))
+        group << other;
+    pane->setGroup(group);
+  }
+}
+
+} // namespace espalier::ui
