@@ -23,7 +23,11 @@ Pane::Pane(const QString& name, const QString& title)
   QToolButton* closer = toolButton("Close " + title, "Close; the View menu brings it back",
                                    icon("close", &Theme::faint));
   connect(closer, &QToolButton::clicked, this, &QWidget::close);
-  QBoxLayout* layout = row({tabs_, nullptr, holding(tools_), closer}, 0, 2);
+  QToolButton* enlarger =
+      toolButton("Enlarge " + title, "Give this pane the whole window, or give it back",
+                 icon("fit", &Theme::faint));
+  connect(enlarger, &QToolButton::clicked, this, [this] { enlarge_(); });
+  QBoxLayout* layout = row({tabs_, nullptr, holding(tools_), enlarger, closer}, 0, 0);
   layout->setContentsMargins(2, 0, 2, 1);
   QWidget* bar = holding(layout);
   bar->setObjectName("paneTitle");

@@ -19,6 +19,7 @@ public:
   void bringForward();
   /// The same, and gives it the keyboard.
   void enter();
+  void setEnlarger(std::function<void()> toggle) { enlarge_ = std::move(toggle); }
   /// The panes in its place, itself among them.
   void setGroup(const QList<Pane*>& group);
 
@@ -36,6 +37,7 @@ private:
 
   QTabBar* tabs_;
   QBoxLayout* tools_;
+  std::function<void()> enlarge_;
   QList<Pane*> group_;
   bool inView_ = false;
   bool stale_ = false;

@@ -3,6 +3,7 @@
 #include "ui/document/document.h"
 #include "ui/document/loader.h"
 #include "ui/document/notices.h"
+#include "ui/document/playback.h"
 #include "ui/document/preview.h"
 #include "ui/document/runner.h"
 #include "ui/document/selection.h"
@@ -21,6 +22,7 @@ struct Desk {
   Snapshots snapshots{lanes, document};
   Selection selection{snapshots};
   Preview preview{lanes, document, notices};
+  Playback playback{lanes, document, stepper};
   Loader loader{lanes, document, notices, stepper};
 };
 

@@ -14,8 +14,11 @@ struct Lanes {
   Lane searches; ///< Repairs, previews and figures.
   Lane measuring;
   Lane files;
+  Lane drawing; ///< Scenes and their images; it needs no engine.
 
-  std::array<Lane*, 5> all() { return {&measuring, &files, &verdicts, &views, &searches}; }
+  std::array<Lane*, 6> all() {
+    return {&measuring, &files, &verdicts, &views, &searches, &drawing};
+  }
   bool busy() { return std::ranges::any_of(all(), &Lane::busy); }
 };
 
@@ -33,7 +36,9 @@ public:
   /// Null if no file is open, or it has no region.
   const RegionDescription* region() const;
   /// That of the current state; the original has none.
-  const std::optional<Verdict>& verdict() const { return history().at(history().current()).verdict; }
+  const std::optional<Verdict>& verdict() const {
+    return history().at(history().current()).verdict;
+  }
   double timeLimit() const { return timeLimit_; }
   /// Whether it holds work that no file has.
   bool modified() const { return modified_; }

@@ -35,6 +35,10 @@ std::shared_ptr<const Input> draftOf(const LoadRequest& request, const InputErro
 
 } // namespace
 
+Opening openingOf(const Lesson& lesson) {
+  return {.request = lesson.kernel, .scratch = true, .lesson = std::make_shared<Lesson>(lesson)};
+}
+
 struct Loader::Reading {
   Workspace workspace; ///< After a problem, its input is whatever could be read, or null.
   Steps left;
@@ -66,7 +70,9 @@ Loader::Reading Loader::read(const LoadRequest& request,
 
 void Loader::open(const Opening& opening) {
   job_.start(
-      [this, opening](Engine*, const Cancel& cancel) {
+      [this, opening](Engine*, const Cancel& cancel) -> Lane::Reply {
+        if (!opening.lesson && isLessonPath(opening.request.path))
+          return [this, lesson = readLesson(opening.request.path)] { open(openingOf(lesson)); };
         const auto choose = [&](Reading& reading) {
           Workspace& workspace = reading.workspace;
           workspace.region = chooseRegion(*workspace.input, opening.function, opening.region);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/workspace/lessons.h"
 #include "ui/document/document.h"
 #include "ui/document/stepper.h"
 
@@ -18,7 +19,10 @@ struct Opening {
   int threads = 0;
   bool force = false;   ///< Take the steps whatever their verdicts.
   bool scratch = false; ///< A sample or lesson: not a recent file, and not worth asking to save.
+  std::shared_ptr<const Lesson> lesson;
 };
+
+Opening openingOf(const Lesson& lesson);
 
 /// Reads files into the document, and again when their text or flags change. After a failure the
 /// open work stays as it was.
@@ -53,8 +57,8 @@ Q_SIGNALS:
 
 private:
   struct Reading;
-  static Reading read(const LoadRequest& request,
-                      const std::function<void(Reading&)>& arrange, const Cancel& cancel);
+  static Reading read(const LoadRequest& request, const std::function<void(Reading&)>& arrange,
+                      const Cancel& cancel);
 
   void adopt(const Opening& opening, const Reading& reading);
   void refuse(const Opening& opening, const Reading& reading);

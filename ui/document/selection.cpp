@@ -5,7 +5,7 @@ namespace {
 
 /// "j" of "S1:j"
 std::string unqualified(const std::string& target) {
-  return target.substr(target.find(':') + 1);
+  return target.substr(target.snapshots_.find(':') + 1);
 }
 
 } // namespace
@@ -61,8 +61,9 @@ void Selection::select(const std::vector<const TreeRow*>& rows) {
 }
 
 void Selection::selectInCode(const std::string& loop, const std::string& statement) {
-  const TreeRow* row = loop.empty() ? statementRow(statement)
-                                    : find([&](const TreeRow& at) { return at.path == loop; });
+  const TreeRow* row = loop.empty()
+                           ? statementRow(statement)
+                           : snapshots_.find([&](const TreeRow& at) { return at.path == loop; });
   if (row)
     select({row});
 }
@@ -72,7 +73,7 @@ void Selection::selectSourceLine(int line) {
     return row.lines.first == line || (row.kind == TreeRow::Kind::Statement &&
                                        row.lines.first < line && line <= row.lines.last);
   };
-  const TreeRow* row = find(onLine);
+  const TreeRow* row = snapshots_.find(onLine);
   // A loop's tile loops have its line too, and the loop itself is the innermost of them.
   while (const TreeRow* inner = row ? findRow(row->children, onLine) : nullptr)
     row = inner;
@@ -89,14 +90,8 @@ void Selection::selectDependence(const DependenceRow& dependence) {
   Q_EMIT changed();
 }
 
-const TreeRow* Selection::find(const std::function<bool(const TreeRow&)>& matches) const {
-  const TreeView& tree = *snapshots_.tree();
-  const TreeRow* row = findRow(tree.loops, matches);
-  return row ? row : findRow(tree.raw.children, matches);
-}
-
 const TreeRow* Selection::statementRow(const std::string& name) const {
-  return find([&](const TreeRow& row) {
+  return snapshots_.find([&](const TreeRow& row) {
     return row.kind == TreeRow::Kind::Statement && row.statements == std::vector{name};
   });
 }
@@ -105,13 +100,15 @@ void Selection::follow() {
   const TreeRow* same = nullptr;
   if (!rows_.empty()) {
     const TreeRow& old = rows_.front();
-    same = find([&](const TreeRow& row) { return row.target == old.target; });
+    same = snapshots_.find([&](const TreeRow& row) { return row.target == old.target; });
     if (!same)
-      same = find([&](const TreeRow& row) {
+      same = snapshots_.find([&](const TreeRow& row) {
         return row.kind == old.kind && unqualified(row.target) == unqualified(old.target);
       });
   }
-  select({same ? same : find([](const TreeRow& row) { return row.kind == TreeRow::Kind::Loop; })});
+  select({same ? same : snapshots_.find([](const TreeRow& row) {
+    return row.kind == TreeRow::Kind::Loop;
+  })});
 }
 
 } // namespace espalier::ui

@@ -36,7 +36,6 @@ Q_SIGNALS:
   void lineWanted(int line);
 
 private:
-  const TreeRow* find(const std::function<bool(const TreeRow&)>& matches) const;
   const TreeRow* statementRow(const std::string& name) const;
   void follow();
 

@@ -33,6 +33,13 @@ void Snapshots::setCode(Listing code, const QString& problem) {
   Q_EMIT codeChanged();
 }
 
+const TreeRow* Snapshots::find(const std::function<bool(const TreeRow&)>& matches) const {
+  if (const TreeRow* row = findRow(tree_->loops, matches))
+    return row;
+  return !tree_->raw.text.empty() && matches(tree_->raw) ? &tree_->raw
+                                                         : findRow(tree_->raw.children, matches);
+}
+
 const TreeRow* findRow(const std::vector<TreeRow>& rows,
                        const std::function<bool(const TreeRow&)>& matches) {
   for (const TreeRow& row : rows) {

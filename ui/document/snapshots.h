@@ -12,6 +12,8 @@ public:
   Snapshots(Lanes& lanes, Document& document);
 
   const std::shared_ptr<const TreeView>& tree() const { return tree_; }
+  /// Among the loops and statements, or else among the raw nodes.
+  const TreeRow* find(const std::function<bool(const TreeRow&)>& matches) const;
   const Listing& code() const { return code_; }
   bool treePending() const { return treeJob_.pending(); }
   bool codePending() const { return codeJob_.pending(); }

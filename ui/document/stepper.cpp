@@ -78,12 +78,13 @@ void Stepper::conclude(int from, const Attempt& outcome) {
 void Stepper::refuse(const Attempt::Stop& stop) {
   refusal_ = stop;
   showRefusal(std::nullopt);
-  repairing_.ask([before = document_.steps(), step = stop.step](
-                     Engine& engine,
-                     const Cancel& cancel) { return engine.repairs(before, step, cancel); },
-                 [this](const std::vector<Steps>& repairs) { showRefusal(repairs); },
-                 [this](const QString&) { showRefusal(std::vector<Steps>()); });
-  Q_EMIT refusalChanged();
+  Q_EMIT refusalChanged(); // First, so that the figure does not wait for the repairs.
+  repairing_.ask(
+      [before = document_.steps(), step = stop.step](Engine& engine, const Cancel& cancel) {
+        return engine.repairs(before, step, cancel);
+      },
+      [this](const std::vector<Steps>& repairs) { showRefusal(repairs); },
+      [this](const QString&) { showRefusal(std::vector<Steps>()); });
 }
 
 void Stepper::showRefusal(const std::optional<std::vector<Steps>>& repairs) {
@@ -100,14 +101,15 @@ void Stepper::showRefusal(const std::optional<std::vector<Steps>>& repairs) {
          repair});
   const Steps again = concatenated({stop.step}, stop.rest);
   if (stop.verdict && stop.verdict->kind == Verdict::Kind::Unknown)
-    notice.choices.push_back({"Allow " + QString::number(document_.timeLimit() * 4) + " s", [=, this] {
-                                document_.setTimeLimit(document_.timeLimit() * 4);
-                                take(again);
-                              }});
+    notice.choices.push_back(
+        {"Allow " + QString::number(document_.timeLimit() * 4) + " s", [=, this] {
+           document_.setTimeLimit(document_.timeLimit() * 4);
+           take(again);
+         }});
   if (stop.verdict)
-    notice.choices.push_back({"Apply anyway", [this, again, forced = concatenated(forced_, {stop.step})] {
-                                take(again, forced);
-                              }});
+    notice.choices.push_back(
+        {"Apply anyway",
+         [this, again, forced = concatenated(forced_, {stop.step})] { take(again, forced); }});
   notice.choices.push_back({"Dismiss", [this] { describeState(); }});
   if (!repairs)
     notice.aside = "Looking for repairs…";

@@ -38,11 +38,12 @@ void Activity::showWork() {
     return hide();
   }
   const bool measuring = desk_.runner.running();
-  label_->setText(measuring               ? desk_.runner.activity()
-                  : lanes.files.busy()    ? "Working on the file"
-                  : lanes.verdicts.busy() ? "Checking dependences"
-                  : lanes.views.busy()    ? "Generating code"
-                                          : "Looking for repairs, or drawing");
+  label_->setText(measuring                 ? desk_.runner.activity()
+                  : lanes.files.busy()      ? "Working on the file"
+                  : lanes.verdicts.busy()   ? "Checking dependences"
+                  : lanes.views.busy()      ? "Generating code"
+                  : desk_.stepper.refusal() ? "Looking for repairs"
+                                            : "Drawing");
   bar_->setRange(0, measuring ? 100 : 0);
   bar_->setValue(static_cast<int>(100 * desk_.runner.fraction()));
   if (isHidden() && !patience_.isActive())

@@ -34,10 +34,11 @@ void Files::open(const Opening& opening) {
 }
 
 void Files::chooseAndOpen() {
-  const QString path = QFileDialog::getOpenFileName(
-      window_, "Open", QFileInfo(recent().value(0)).path(),
-      "Loop nests (*.c *.cc *.cpp *.cxx *.ll *.bc *.isl *.st *.sc *.yaml *.jscop *.espalier);;"
-      "All files (*)");
+  const QString path =
+      QFileDialog::getOpenFileName(window_, "Open", QFileInfo(recent().value(0)).path(),
+                                   "Loop nests (*.c *.cc *.cpp *.cxx *.ll *.bc *.isl *.st *.sc "
+                                   "*.yaml *.jscop *.espalier *.lesson);;"
+                                   "All files (*)");
   if (!path.isEmpty())
     openPath(path);
 }
@@ -70,7 +71,8 @@ bool Files::mayLeave() {
   if (!desk_.document.modified() || (opening.scratch && savedAs_.isEmpty()))
     return true;
   QMessageBox question(QMessageBox::Question, "Espalier",
-                       "Save the work on " + QFileInfo(qs(desk_.document.input()->path)).fileName() +
+                       "Save the work on " +
+                           QFileInfo(qs(desk_.document.input()->path)).fileName() +
                            " as a workspace?",
                        QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, window_);
   question.setTextFormat(Qt::PlainText);
@@ -96,14 +98,16 @@ void Files::opened() {
 
 QString Files::suggestedPath(const QString& ending) const {
   const QFileInfo input(savedAs_.isEmpty() ? qs(desk_.document.input()->path) : savedAs_);
-  const QDir folder = desk_.loader.opening().scratch && savedAs_.isEmpty() ? QDir::current() : input.absoluteDir();
+  const QDir folder =
+      desk_.loader.opening().scratch && savedAs_.isEmpty() ? QDir::current() : input.absoluteDir();
   return folder.filePath(input.completeBaseName() + ending);
 }
 
 bool Files::save(bool askWhere) {
   if (!askWhere && !savedAs_.isEmpty())
     return saveTo(savedAs_);
-  QFileDialog dialog(window_, "Save Workspace", suggestedPath(".espalier"), "Workspaces (*.espalier)");
+  QFileDialog dialog(window_, "Save Workspace", suggestedPath(".espalier"),
+                     "Workspaces (*.espalier)");
   dialog.setAcceptMode(QFileDialog::AcceptSave);
   dialog.setDefaultSuffix("espalier");
   return dialog.exec() == QDialog::Accepted && saveTo(dialog.selectedFiles().front());
@@ -124,12 +128,13 @@ bool Files::saveTo(const QString& path) {
 
 void Files::saveSource() {
   const QString path = QFileDialog::getSaveFileName(
-      window_, "Save Source", suggestedPath('.' + QFileInfo(qs(desk_.document.input()->path)).suffix()));
+      window_, "Save Source",
+      suggestedPath('.' + QFileInfo(qs(desk_.document.input()->path)).suffix()));
   if (path.isEmpty())
     return;
   QSaveFile file(path);
-  if (file.open(QIODevice::WriteOnly) && file.write(QByteArray::fromStdString(desk_.loader.text())) >= 0 &&
-      file.commit())
+  if (file.open(QIODevice::WriteOnly) &&
+      file.write(QByteArray::fromStdString(desk_.loader.text())) >= 0 && file.commit())
     Q_EMIT done("Saved " + path);
   else
     desk_.notices.show({Tone::Bad, "The source was not saved", path + ": " + file.errorString()});
@@ -159,7 +164,8 @@ void Files::exportTo(const FormatInfo& format, const QString& path, bool force) 
     refused |= history.at(history.current()).verdict->refused();
   }
   if (refused && !force)
-    return desk_.notices.show({Tone::Bad, "This schedule is not known to be legal",
+    return desk_.notices.show({Tone::Bad,
+                               "This schedule is not known to be legal",
                                "Its code may compute other results. If you export it anyway, it "
                                "says so at its top.",
                                {{"Export anyway", [=, this] { exportTo(format, path, true); }},

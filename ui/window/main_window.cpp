@@ -34,8 +34,9 @@ QString droppedFile(const QDropEvent* event) {
 
 MainWindow::MainWindow()
     : workbench_(new Workbench(desk_)),
-      steps_(new StepActions(desk_, workbench_,
-                             [this](const StepOffer& offer) { workbench_->schedule().edit(offer); })),
+      steps_(
+          new StepActions(desk_, workbench_,
+                          [this](const StepOffer& offer) { workbench_->schedule().edit(offer); })),
       palette_(new StepPalette(desk_, this, workbench_->schedule().view())),
       activity_(new Activity(desk_)), pages_(new QStackedWidget) {
   setWindowIcon(QIcon(":/icons/espalier.svg"));
@@ -100,9 +101,16 @@ void MainWindow::addToolbar() {
 void MainWindow::addStartPage() {
   start_ = new StartPage(beginnings_);
   QList<StartPage::Entry> entries;
+  for (const Lesson& lesson : builtInLessons())
+    entries.append({qs(lesson.title), qs(lesson.summary), QString::number(entries.size() + 1),
+                    [this, lesson] { files_.open(openingOf(lesson)); }});
+  start_->addShelf("Lessons", std::exchange(entries, {}));
   for (const Sample& sample : samples()) {
     const QString suffix = QFileInfo(sample.name).suffix();
-    entries.append({sample.title, sample.summary, suffix == "c" ? "C" : suffix == "ll" ? "IR" : suffix,
+    entries.append({sample.title, sample.summary,
+                    suffix == "c"    ? "C"
+                    : suffix == "ll" ? "IR"
+                                     : suffix,
                     [this, name = sample.name] {
                       files_.open({.request = {samplePath(name).toStdString()}, .scratch = true});
                     }});
@@ -114,18 +122,21 @@ void MainWindow::addStartPage() {
 void MainWindow::showRecent() {
   QList<StartPage::Entry> entries;
   for (const AbandonedWork& work : abandonedWork())
-    entries.append({QFileInfo(qs(work.input)).fileName(),
-                    counted(work.steps, "step") + ", " +
-                        QLocale().toString(QDateTime::fromSecsSinceEpoch(work.modified), QLocale::ShortFormat),
-                    "unsaved", [this, work] { files_.recover(work); }});
+    entries.append(
+        {QFileInfo(qs(work.input)).fileName(),
+         counted(work.steps, "step") + ", " +
+             QLocale().toString(QDateTime::fromSecsSinceEpoch(work.modified), QLocale::ShortFormat),
+         "unsaved", [this, work] { files_.recover(work); }});
   for (const QString& path : files_.recent())
-    entries.append({QFileInfo(path).fileName(), QFileInfo(path).path(), {},
-                    [this, path] { files_.openPath(path); }});
+    entries.append({QFileInfo(path).fileName(), QFileInfo(path).path(), {}, [this, path] {
+                      files_.openPath(path);
+                    }});
   start_->setRecent(entries.mid(0, 8));
   recentMenu_->clear();
   for (const StartPage::Entry& entry : entries)
-    recentMenu_->addAction(plainCaption(entry.title + "  (" + (entry.tag + ' ' + entry.summary).trimmed() + ')'),
-                           this, entry.open, Qt::QueuedConnection);
+    recentMenu_->addAction(
+        plainCaption(entry.title + "  (" + (entry.tag + ' ' + entry.summary).trimmed() + ')'), this,
+        entry.open, Qt::QueuedConnection);
   recentMenu_->setEnabled(!entries.isEmpty());
 }
 

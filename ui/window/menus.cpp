@@ -17,14 +17,17 @@ void MainWindow::addFileMenu() {
   beginnings_ = {
       menu->addAction(icon("open"), "&Open…", QKeySequence::Open, &files_, &Files::chooseAndOpen),
       menu->addAction(icon("new"), "&New Kernel", QKeySequence::New, &files_, &Files::newKernel),
-      menu->addAction(icon("paste"), "&Paste isl Text", {"Ctrl+Shift+V"}, &files_, &Files::pasteIsl)};
+      menu->addAction(icon("paste"), "&Paste isl Text", {"Ctrl+Shift+V"}, &files_,
+                      &Files::pasteIsl)};
   recentMenu_ = menu->addMenu("Open &Recent");
   menu->addSeparator();
   needFile_ << menu->addAction("Re&load", {"Ctrl+R"}, &desk_.loader, &Loader::reloadFromDisk)
             << menu->addAction("Compiler &Flags", &workbench_->source(), &SourcePane::editFlags);
   menu->addSeparator();
-  needRegion_ << menu->addAction("&Save Workspace", QKeySequence::Save, this, [this] { files_.save(false); })
-              << menu->addAction("Save Workspace &As…", {"Ctrl+Shift+S"}, this, [this] { files_.save(true); });
+  needRegion_ << menu->addAction("&Save Workspace", QKeySequence::Save, this,
+                                 [this] { files_.save(false); })
+              << menu->addAction("Save Workspace &As…", {"Ctrl+Shift+S"}, this,
+                                 [this] { files_.save(true); });
   needFile_ << menu->addAction("Save So&urce As…", &files_, &Files::saveSource);
   QMenu* exports = menu->addMenu("&Export");
   for (const FormatInfo& format : exportFormats())
@@ -38,7 +41,8 @@ void MainWindow::addFileMenu() {
 
 void MainWindow::addEditMenu() {
   QMenu* menu = menuBar()->addMenu("&Edit");
-  undo_ = menu->addAction(icon("undo"), "&Undo", QKeySequence::Undo, &desk_.document, &Document::undo);
+  undo_ =
+      menu->addAction(icon("undo"), "&Undo", QKeySequence::Undo, &desk_.document, &Document::undo);
   redo_ = menu->addAction(icon("redo"), "&Redo", &desk_.document, &Document::redo);
   redo_->setShortcuts({{"Ctrl+Shift+Z"}, {"Ctrl+Y"}});
   menu->addSeparator();
@@ -46,15 +50,18 @@ void MainWindow::addEditMenu() {
                                  [this] { palette_->setFocus(Qt::ShortcutFocusReason); });
   QMenu* copies = menu->addMenu(icon("copy"), "&Copy As");
   for (const FormatInfo& format : exportFormats())
-    copies->addAction(plainCaption(qs(format.title)), this, [this, format] { files_.exportTo(format, {}); });
+    copies->addAction(plainCaption(qs(format.title)), this,
+                      [this, format] { files_.exportTo(format, {}); });
   needRegion_ << copies->menuAction();
   menu->addSeparator();
 
   QMenu* limits = menu->addMenu("Time &Limit of a Verdict");
-  desk_.document.setTimeLimit(QSettings().value("timeLimit", desk_.document.timeLimit()).toDouble());
+  desk_.document.setTimeLimit(
+      QSettings().value("timeLimit", desk_.document.timeLimit()).toDouble());
   connect(limits, &QMenu::aboutToShow, this, [this, limits] {
     limits->clear();
-    for (const double seconds : std::set{1.0, 3.0, 10.0, 30.0, 120.0, 600.0, desk_.document.timeLimit()}) {
+    for (const double seconds :
+         std::set{1.0, 3.0, 10.0, 30.0, 120.0, 600.0, desk_.document.timeLimit()}) {
       QAction* limit = limits->addAction(QString::number(seconds) + " s", this, [this, seconds] {
         desk_.document.setTimeLimit(seconds);
         QSettings().setValue("timeLimit", seconds);
@@ -80,6 +87,8 @@ void MainWindow::addViewMenu() {
   QMenu* menu = menuBar()->addMenu("&View");
   int number = 0;
   for (Pane* pane : workbench_->panes()) {
+    if (pane->objectName() == "lesson")
+      continue;
     ++number;
     const QKeySequence keys(number <= 9 ? QString("Ctrl+%1").arg(number)
                                         : QString("Ctrl+Alt+%1").arg(number - 9));

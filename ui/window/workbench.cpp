@@ -7,6 +7,7 @@
 #include "ui/diagram/diagram_pane.h"
 #include "ui/history/compare_pane.h"
 #include "ui/history/history_pane.h"
+#include "ui/lesson/lesson_pane.h"
 #include "ui/memory/memory_pane.h"
 #include "ui/model/model_pane.h"
 #include "ui/regions/regions_pane.h"
@@ -25,15 +26,18 @@ enum Place { TopLeft, BottomLeft, TopRight, BottomMiddle, BottomRight };
 
 } // namespace
 
-Workbench::Workbench(Desk& desk) : schedule_(new SchedulePane(desk)), diagram_(new DiagramPane(desk)), source_(new SourcePane(desk)) {
+Workbench::Workbench(Desk& desk)
+    : schedule_(new SchedulePane(desk)), diagram_(new DiagramPane(desk)),
+      source_(new SourcePane(desk)), lesson_(new LessonPane(desk)), desk_(desk) {
   setWindowFlags(Qt::Widget);
   setDockOptions(AllowNestedDocks | AllowTabbedDocks);
   setContextMenuPolicy(Qt::NoContextMenu);
-  places_ = {{schedule_, diagram_, new RegionsPane(desk)},
-             {source_, new HistoryPane(desk), new ModelPane(desk)},
-             {new CodePane(desk), new AstPane(desk), new DependencesPane(desk), new ComparePane(desk)},
-             {new SpacePane(desk), new MemoryPane(desk)},
-             {new RuntimePane(desk)}};
+  places_ = {
+      {schedule_, diagram_, new RegionsPane(desk)},
+      {source_, new HistoryPane(desk), new ModelPane(desk), lesson_},
+      {new CodePane(desk), new AstPane(desk), new DependencesPane(desk), new ComparePane(desk)},
+      {new SpacePane(desk), new MemoryPane(desk)},
+      {new RuntimePane(desk)}};
   auto* moved = new QTimer(this);
   moved->setSingleShot(true);
   connect(moved, &QTimer::timeout, this, &Workbench::updateTabs);
@@ -45,7 +49,9 @@ Workbench::Workbench(Desk& desk) : schedule_(new SchedulePane(desk)), diagram_(n
     connect(pane, &QDockWidget::visibilityChanged, moved, later);
     connect(pane, &QDockWidget::dockLocationChanged, moved, later);
     connect(pane, &QDockWidget::topLevelChanged, moved, later);
+    pane->setEnlarger([this, pane] { toggleEnlarged(pane); });
   }
+  connect(&desk.loader, &Loader::opened, this, &Workbench::showLesson);
   resetLayout();
 }
 
@@ -57,7 +63,27 @@ void Workbench::offerInTrees(QMenu* steps) {
   }
 }
 
+void Workbench::toggleEnlarged(Pane* pane) {
+  if (!unenlarged_.isEmpty()) {
+    restoreState(std::exchange(unenlarged_, {}));
+    return pane->bringForward();
+  }
+  unenlarged_ = saveState();
+  const QList<QDockWidget*> beside = tabifiedDockWidgets(pane);
+  for (Pane* other : panes_)
+    if (other != pane && !beside.contains(other))
+      other->hide();
+}
+
+void Workbench::showLesson() {
+  if (!desk_.loader.opening().lesson)
+    return lesson_->hide();
+  lesson_->bringForward();
+  resizeDocks({schedule_, lesson_}, {height() * 2 / 5, height() * 3 / 5}, Qt::Vertical);
+}
+
 void Workbench::resetLayout() {
+  unenlarged_.clear();
   for (Pane* pane : panes_) {
     pane->setFloating(false);
     removeDockWidget(pane);
@@ -77,16 +103,19 @@ void Workbench::resetLayout() {
     place.front()->raise();
   }
   const auto percent = [](int whole, int part) { return whole * part / 100; };
-  resizeDocks({first(TopLeft), first(TopRight)}, {percent(width(), 37), percent(width(), 63)}, Qt::Horizontal);
-  resizeDocks({first(BottomMiddle), first(BottomRight)}, {percent(width(), 34), percent(width(), 29)},
+  resizeDocks({first(TopLeft), first(TopRight)}, {percent(width(), 37), percent(width(), 63)},
               Qt::Horizontal);
-  resizeDocks({first(TopLeft), first(BottomLeft), first(TopRight), first(BottomMiddle)},
-              {percent(height(), 56), percent(height(), 44), percent(height(), 40), percent(height(), 60)},
-              Qt::Vertical);
+  resizeDocks({first(BottomMiddle), first(BottomRight)},
+              {percent(width(), 34), percent(width(), 29)}, Qt::Horizontal);
+  resizeDocks(
+      {first(TopLeft), first(BottomLeft), first(TopRight), first(BottomMiddle)},
+      {percent(height(), 56), percent(height(), 44), percent(height(), 40), percent(height(), 60)},
+      Qt::Vertical);
+  showLesson();
 }
 
 void Workbench::rememberLayout() const {
-  if (laidOut_)
+  if (laidOut_ && unenlarged_.isEmpty() && lesson_->isHidden())
     QSettings().setValue("layout", saveState(layoutVersion));
 }
 

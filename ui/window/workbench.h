@@ -22,6 +22,8 @@ public:
 
   /// Makes `steps` the context menu of the views of the tree.
   void offerInTrees(QMenu* steps);
+  /// Gives the pane and its tabs the whole window, or gives it back.
+  void toggleEnlarged(Pane* pane);
   void resetLayout();
   void rememberLayout() const;
 
@@ -30,10 +32,14 @@ protected:
 
 private:
   void updateTabs();
+  void showLesson();
 
   SchedulePane* schedule_;
   DiagramPane* diagram_;
   SourcePane* source_;
+  Pane* lesson_;
+  Desk& desk_;
+  QByteArray unenlarged_;      ///< The layout to go back to, while one pane has all the room.
   QList<QList<Pane*>> places_; ///< The panes that share each place of the default layout.
   QList<Pane*> panes_;
   bool laidOut_ = false;

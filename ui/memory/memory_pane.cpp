@@ -1,0 +1,83 @@
+#include "ui/memory/memory_pane.h"
+
+#include "core/workspace/figures.h"
+#include "ui/common/widgets.h"
+#include "ui/figure/playback_bar.h"
+#include "ui/figure/scene_view.h"
+
+#include <QComboBox>
+
+namespace espalier::ui {
+
+constexpr int arraysFigure = 0;
+
+MemoryPane::MemoryPane(Desk& desk)
+    : Pane("memory", "Memory"), desk_(desk), drawing_(desk.lanes.drawing),
+      simulating_(desk.lanes.searches), view_(new SceneView(desk, "Memory view")),
+      subject_(new QComboBox), cache_(new QComboBox),
+      playback_(playbackBar(desk.playback, "the accesses")) {
+  subject_->setAccessibleName("Memory figure");
+  subject_->addItems({"Accesses", "Misses, before and after"});
+  cache_->setAccessibleName("Size of the simulated cache");
+  for (const int bytes : {128, 256, 512, 1024, 2048, 4096})
+    cache_->addItem(QString("%1-byte cache").arg(bytes), bytes);
+  cache_->setCurrentIndex(cache_->findData(static_cast<int>(CacheShape().bytes)));
+  addTool(view_->menuButton());
+  setBody(column({holding(row({subject_, cache_, nullptr})), view_, playback_}, 5, 2));
+
+  connect(subject_, &QComboBox::currentIndexChanged, this, &MemoryPane::invalidate);
+  connect(cache_, &QComboBox::currentIndexChanged, this, &MemoryPane::invalidate);
+  connect(&desk.playback, &Playback::outdated, this, &MemoryPane::invalidate);
+  connect(&desk.playback, &Playback::ticked, this, [this] {
+    if (subject_->currentIndex() == arraysFigure)
+      invalidate();
+  });
+}
+
+void MemoryPane::refresh() {
+  const bool arrays = subject_->currentIndex() == arraysFigure;
+  cache_->setVisible(arrays);
+  playback_->setVisible(arrays);
+  (arrays ? simulating_ : drawing_).cancel();
+  if (arrays)
+    drawArrays();
+  else
+    drawMisses();
+}
+
+void MemoryPane::drawArrays() {
+  desk_.playback.want();
+  const std::shared_ptr<const Trace> trace = desk_.playback.trace();
+  if (trace->arrays.empty()) {
+    drawing_.cancel();
+    return view_->setEmpty(trace->points.empty()
+                               ? desk_.playback.problem()
+                               : "The input gives no accesses. Add them in the Model pane.");
+  }
+  behind_ = drawing_.pending();
+  if (behind_)
+    return;
+  drawing_.start(
+      [this, trace, tick = desk_.playback.tick(),
+       bytes = cache_->currentData().toInt()](Engine*, const Cancel&) {
+        return [this, trace, scene = std::make_shared<Scene>(memoryScene(*trace, tick, {bytes}))] {
+          view_->setScene(scene, std::exchange(drawn_, trace) == trace);
+          if (behind_)
+            drawArrays();
+        };
+      },
+      [this](const QString& problem) { view_->setEmpty(problem); });
+}
+
+void MemoryPane::drawMisses() {
+  drawn_.reset();
+  view_->setEmpty("Simulating the cache…");
+  simulating_.ask(
+      [steps = desk_.playback.steps()](Engine& engine, const Cancel& cancel) {
+        return std::make_shared<Scene>(cacheScene(compareCaches(engine, steps, cancel)));
+      },
+      [this](const std::shared_ptr<Scene>& scene) { view_->setScene(scene); },
+      [this](const QString& problem) { view_->setEmpty(problem); });
+}
+
+} // namespace espalier::ui

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ui/common/pane.h"
+#include "ui/document/desk.h"
+
+class QComboBox;
+
+namespace espalier::ui {
+
+class SceneView;
+
+/// The arrays as grids that light up during playback, with what a simulated cache holds; or that
+/// simulation's misses before and after.
+class MemoryPane : public Pane {
+public:
+  explicit MemoryPane(Desk& desk);
+
+private:
+  void refresh() override;
+  void drawArrays();
+  void drawMisses();
+
+  Desk& desk_;
+  Job drawing_, simulating_;
+  SceneView* view_;
+  QComboBox* subject_;
+  QComboBox* cache_;
+  QWidget* playback_;
+  std::shared_ptr<const Trace> drawn_;
+  bool behind_ = false; ///< The moment moved on while the last one was being drawn.
+};
+
+} // namespace espalier::ui

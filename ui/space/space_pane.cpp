@@ -1,0 +1,78 @@
+#include "ui/space/space_pane.h"
+
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+#include "ui/figure/playback_bar.h"
+#include "ui/space/axis_controls.h"
+#include "ui/space/space_picture.h"
+
+#include <QMenu>
+#include <QRegularExpression>
+
+namespace espalier::ui {
+
+SpacePane::SpacePane(Desk& desk)
+    : Pane("space", "Iterations"), desk_(desk), picture_(new SpacePicture(desk)),
+      sizes_(lineEdit("Sizes of the figure", {})),
+      axes_(new AxisControls([this] { draw(); }, sizes_)), refused_(plainLabel("as refused")),
+      original_(picture_->menu()->addAction("Original Coordinates")),
+      dependences_(picture_->menu()->addAction("Dependences")),
+      order_(picture_->menu()->addAction("Line of Execution")) {
+  for (QAction* option : {original_, dependences_, order_})
+    option->setCheckable(true);
+  dependences_->setChecked(true);
+  sizes_->setToolTip("Sizes to draw, such as n = 12; then Enter. Left empty, they are chosen.");
+  refused_->setWordWrap(false);
+  refused_->setToolTip("The figure shows the schedule that was refused");
+  addTool(refused_);
+  addTool(picture_->menuButton());
+  refused_->hide();
+  setBody(column({axes_, picture_, playbackBar(desk.playback, "the iterations")}, 5, 2));
+  followTheme(this, [this] { setTextColour(refused_, theme().bad); });
+
+  connect(original_, &QAction::toggled, this, &SpacePane::showTrace);
+  connect(dependences_, &QAction::toggled, this, &SpacePane::draw);
+  connect(order_, &QAction::toggled, this, &SpacePane::draw);
+  connect(sizes_, &QLineEdit::returnPressed, this, &SpacePane::submitSizes);
+  connect(&desk.playback, &Playback::outdated, this, &SpacePane::invalidate);
+  connect(&desk.playback, &Playback::traced, this, &SpacePane::showTrace);
+  connect(&desk.loader, &Loader::opened, this, [this] {
+    const Opening& opening = desk_.loader.opening();
+    desk_.playback.setSizes(opening.lesson ? opening.lesson->sizes : opening.sizes);
+  });
+}
+
+void SpacePane::showTrace() {
+  const Trace& trace = *desk_.playback.trace();
+  const bool transformed = !original_->isChecked();
+  if (trace.points.empty())
+    axes_->setAxes({}, {}, false);
+  else
+    axes_->setAxes(axesOf(trace, transformed), defaultView(trace, transformed), !trace.stale);
+  sizes_->setText(sizesText(desk_.playback.sizes()));
+  sizes_->setPlaceholderText(sizesText(trace.sizes));
+  refused_->setVisible(desk_.playback.showsRefusal());
+  draw();
+}
+
+void SpacePane::draw() {
+  SpaceView view = axes_->view();
+  view.dependences = dependences_->isChecked();
+  view.order = order_->isChecked();
+  picture_->draw(desk_.playback.trace(), view);
+}
+
+void SpacePane::submitSizes() {
+  static const QRegularExpression setting(R"((?:([^\s=,]+)\s*=\s*)?(-?\d{1,9}))");
+  Sizes sizes;
+  for (const QRegularExpressionMatch& match : setting.globalMatch(sizes_->text()))
+    for (const Parameter& parameter :
+         desk_.document.region() ? desk_.document.region()->parameters : std::vector<Parameter>())
+      if (match.captured(1).isEmpty() ||
+          match.captured(1) == qs(parameter.name)) // A bare number sets all.
+        sizes[parameter.name] = match.captured(2).toLong();
+  sizes_->setText(sizesText(sizes));
+  desk_.playback.setSizes(sizes);
+}
+
+} // namespace espalier::ui
