@@ -5,7 +5,7 @@ namespace {
 
 /// "j" of "S1:j"
 std::string unqualified(const std::string& target) {
-  return target.substr(target.snapshots_.find(':') + 1);
+  return target.substr(target.find(':') + 1);
 }
 
 } // namespace

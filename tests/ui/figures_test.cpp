@@ -1,0 +1,97 @@
+#include "tests/ui/driver.h"
+#include "ui/common/text.h"
+#include "ui/figure/scene_painter.h"
+#include "ui/figure/scene_view.h"
+
+using namespace espalier;
+using namespace espalier::test;
+
+namespace {
+
+qsizetype instancesIn(const Scene& scene) {
+  return std::ranges::count_if(scene.dots, [](const Dot& dot) { return dot.point >= 0; });
+}
+
+QPoint placeOfNode(const ui::SceneView* view, const std::string& target) {
+  const auto node = std::ranges::find(view->scene().shapes, target, &Shape::target);
+  return view->transform().map(ui::outlineOf(*node).boundingRect().center()).toPoint();
+}
+
+} // namespace
+
+class FiguresTest : public QObject {
+  Q_OBJECT
+private Q_SLOTS:
+  void initTestCase() { isolateUserFolders(); }
+
+  void theSpaceHasAPointForEachInstanceAtTheTypedSize() {
+    Driver user;
+    user.drop(sample("skewed.c"));
+    QTest::keyClicks(user.find<QLineEdit>("Sizes of the figure"), "n = 5\r");
+    user.settle();
+    QCOMPARE(instancesIn(user.find<ui::SceneView>("Iteration space")->scene()), 4 * 4);
+  }
+
+  void playbackOfARefusedOrderStopsAtTheStaleRead() {
+    Driver user;
+    user.drop(sample("skewed.c"));
+    user.step("interchange i j");
+    user.click("Play the iterations");
+    EVENTUALLY(user.label("fault in the iterations").contains("A[1][1]"));
+    QVERIFY(!user.window.desk().playback.playing());
+  }
+
+  void aLoopDraggedOntoItsSiblingInTheDiagramIsFused() {
+    const Scratch folder;
+    Driver user;
+    user.drop(folder.write("two.c", "void two(int n, double* A, double* B) {\n"
+                                    "  for (int i = 0; i < n; i++) A[i] = 1;\n"
+                                    "  for (int j = 0; j < n; j++) B[j] = A[j];\n}\n"));
+    user.choose("Diagram");
+    auto* diagram = user.find<ui::SceneView>("Tree diagram");
+    QTest::mousePress(diagram, Qt::LeftButton, {}, placeOfNode(diagram, "j"));
+    QTest::mouseMove(diagram, placeOfNode(diagram, "i"));
+    QTest::mouseRelease(diagram, Qt::LeftButton, {}, placeOfNode(diagram, "i"));
+    user.settle();
+    QCOMPARE(user.verdict(), "fuse i j is legal");
+  }
+
+  void aFigureIsSavedInTheFormatOfItsName_data() {
+    QTest::addColumn<QString>("name");
+    QTest::addColumn<QByteArray>("signature");
+    QTest::newRow("svg") << "figure.svg" << QByteArray("<svg");
+    QTest::newRow("png") << "figure.PNG" << QByteArray("\x89PNG");
+    QTest::newRow("pdf") << "figure.pdf" << QByteArray("%PDF");
+  }
+
+  void aFigureIsSavedInTheFormatOfItsName() {
+    QFETCH(QString, name);
+    QFETCH(QByteArray, signature);
+    const Scratch folder;
+    Scene scene{
+        .width = 40, .height = 30, .dots = {{{20, 15}, 5, Dot::Form::Square, {Role::Accent}}}};
+    ui::saveScene(scene, folder.path(name), false);
+    QFile file(folder.path(name));
+    QVERIFY(file.open(QIODevice::ReadOnly));
+    QCOMPARE(file.read(4), signature);
+  }
+
+  void aLessonGoesOnOnlyWhenItsGoalsAreMet() {
+    const Lesson lesson = builtInLessons().at(1);
+    const auto line = [](const Steps& steps) { return ui::joined(steps, "; "); };
+    Driver user;
+    user.click(QString::fromStdString(lesson.title));
+    QVERIFY(!user.find<QPushButton>("Next")->isEnabled());
+    user.click("Hint");
+    QVERIFY(user.find<QTextBrowser>("Lesson text")->toPlainText().contains("Hint."));
+    user.step(line(lesson.tasks.front().wrong));
+    QVERIFY(!user.find<QPushButton>("Next")->isEnabled());
+    user.click("Start over");
+    user.step(line(lesson.tasks.front().solution));
+    QVERIFY(user.find<QPushButton>("Next")->isEnabled());
+    QVERIFY(!user.label("goals").contains("○"));
+  }
+};
+
+QTEST_MAIN(FiguresTest)
+#include "figures_test.moc"
