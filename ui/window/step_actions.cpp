@@ -11,20 +11,22 @@
 namespace espalier::ui {
 namespace {
 
-/// The common steps have a key. Any other has two: N for nodes or else X, then a letter of its verb.
+/// The common steps have a key. Any other has two: N for nodes or else X, then a letter of its
+/// verb.
 std::map<std::string, QKeySequence> shortcutsOf(const std::vector<StepInfo>& catalog) {
   std::map<std::string, QKeySequence> keys = {
-      {"tile", {"T"}},        {"split", {"S"}},    {"merge", {"M"}},
-      {"distribute", {"D"}},  {"cut", {"C"}},      {"fuse", {"F"}},
-      {"hoist", {"H"}},       {"sink", {"Shift+H"}}, {"interchange", {"I"}},
-      {"swap", {"W"}},        {"skew", {"K"}},     {"shift", {"Shift+S"}},
-      {"reverse", {"R"}},     {"parallel", {"P"}}, {"vectorize", {"V"}},
-      {"unroll", {"U"}},      {"assume", {"A"}},   {"wavefront", {"Shift+W"}}};
+      {"tile", {"T"}},       {"split", {"S"}},      {"merge", {"M"}},
+      {"distribute", {"D"}}, {"cut", {"C"}},        {"fuse", {"F"}},
+      {"hoist", {"H"}},      {"sink", {"Shift+H"}}, {"interchange", {"I"}},
+      {"swap", {"W"}},       {"skew", {"K"}},       {"shift", {"Shift+S"}},
+      {"reverse", {"R"}},    {"parallel", {"P"}},   {"vectorize", {"V"}},
+      {"unroll", {"U"}},     {"assume", {"A"}},     {"wavefront", {"Shift+W"}}};
   QSet<QString> taken;
   for (const StepInfo& step : catalog)
     for (const QChar letter : qs(step.verb).toUpper() + "1234567890QZJYKWBG") {
       const QString chord = (step.group == "Nodes" ? "N, " : "X, ") + QString(letter);
-      if (letter.isLetterOrNumber() && !taken.contains(chord) && keys.try_emplace(step.verb, chord).second)
+      if (letter.isLetterOrNumber() && !taken.contains(chord) &&
+          keys.try_emplace(step.verb, chord).second)
         taken << chord;
     }
   return keys;
@@ -49,18 +51,13 @@ StepActions::StepActions(Desk& desk, QWidget* scope, Edit edit)
         menu_->addSeparator();
       menu_->addMenu(group = addMenu(qs(step.group)));
     }
-    const Candidates namesakes = withVerb(step.verb);
-    QString text = capitalised(qs(step.verb)).replace('-', ' ');
-    if (namesakes.size() > 1)
-      text += step.arguments.starts_with("STMT") ? " statement" : " loop";
-    QAction* action = addControl(text, {index}, keys[step.verb]);
+    QAction* action = group->addAction(capitalised(qs(step.verb)).replace('-', ' '),
+                                       keys[step.verb], this, [this, index] { trigger(index); });
+    actions_ << action;
     // The action only shows its keys. A shortcut of its own is never disabled, and so can say why
     // a step does not apply.
-    action->setShortcut(keys[step.verb]);
     action->setShortcutContext(Qt::WidgetShortcut);
-    group->addAction(action);
-    if (namesakes.front() == index)
-      new QShortcut(keys[step.verb], scope, this, [this, namesakes] { trigger(namesakes); });
+    new QShortcut(keys[step.verb], scope, this, [this, index] { trigger(index); });
   }
   connect(&desk.selection, &Selection::changed, this, &StepActions::askOffers);
   connect(&desk.document, &Document::stateChanged, this, [this] { job_.cancel(); });
@@ -74,27 +71,10 @@ QMenu* StepActions::addMenu(const QString& title) {
   return menu;
 }
 
-QAction* StepActions::addControl(const QString& text, const Candidates& candidates,
-                                 const QKeySequence& keys) {
-  auto* action = new QAction(text, this);
-  action->setEnabled(false);
-  connect(action, &QAction::triggered, this, [this, candidates] { trigger(candidates); });
-  controls_.push_back({action, candidates, keys.toString(QKeySequence::NativeText)});
-  return action;
-}
-
-StepActions::Candidates StepActions::withVerb(const std::string& verb) const {
-  Candidates found;
-  for (size_t index = 0; index < catalog_.size(); ++index)
-    if (catalog_[index].verb == verb)
-      found.push_back(index);
-  return found;
-}
-
 void StepActions::addButtons(QToolBar* toolbar) {
-  std::map<std::string, QKeySequence> keys = shortcutsOf(catalog_);
   for (const std::string verb : {"tile", "split", "fuse", "hoist"}) {
-    QAction* action = addControl(capitalised(qs(verb)), withVerb(verb), keys[verb]);
+    QAction* action =
+        actions_.at(std::ranges::find(catalog_, verb, &StepInfo::verb) - catalog_.begin());
     action->setIcon(icon(qs(verb)));
     toolbar->addAction(action);
     QWidget* button = toolbar->widgetForAction(action);
@@ -102,7 +82,8 @@ void StepActions::addButtons(QToolBar* toolbar) {
     watchEvents(button, [this, action](QEvent* event) {
       if (event->type() == QEvent::Enter)
         preview(action);
-      else if (event->type() == QEvent::Leave && !qobject_cast<QLineEdit*>(QApplication::focusWidget()))
+      else if (event->type() == QEvent::Leave &&
+               !qobject_cast<QLineEdit*>(QApplication::focusWidget()))
         desk_.preview.clear();
       return false;
     });
@@ -111,10 +92,11 @@ void StepActions::addButtons(QToolBar* toolbar) {
   QMenu* hoists = addMenu("Hoist");
   for (size_t index = 0; index < catalog_.size(); ++index)
     if (catalog_[index].group == "Hoist")
-      hoists->addAction(controls_[index].action);
+      hoists->addAction(actions_[index]);
   QToolButton* moreHoists = toolButton("Other hoists", "Every kind of hoisting", icon("more"));
   moreHoists->setObjectName("arrow");
-  QToolButton* all = toolButton("All steps", "Every step, as in the tree's context menu", icon("steps"));
+  QToolButton* all =
+      toolButton("All steps", "Every step, as in the tree's context menu", icon("steps"));
   all->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   for (const auto& [button, menu] : {std::pair(moreHoists, hoists), std::pair(all, menu_)}) {
     button->setMenu(menu);
@@ -138,55 +120,44 @@ void StepActions::askOffers() {
 
 void StepActions::showOffers(std::vector<StepOffer> offers) {
   offers_ = std::move(offers);
-  for (const Control& control : controls_) {
-    const StepOffer* offer = meant(control.candidates);
-    if (!offer)
-      continue;
-    const bool applies = offer->whyNot.empty();
-    const QString help = capitalised(qs(offer->info.help));
-    const QString status = applies ? qs(stepsOf(*offer).front()) + "  (" + control.keys + ')'
-                                   : "Does not apply: " + qs(offer->whyNot);
-    control.action->setEnabled(applies);
-    control.action->setToolTip(plainTip(status + '\n' + help));
-    control.action->setStatusTip(applies ? help : status);
+  for (size_t index = 0; index < offers_.size(); ++index) {
+    const StepOffer& offer = offers_[index];
+    QAction* action = actions_.at(index);
+    const bool applies = offer.whyNot.empty();
+    const QString help = capitalised(qs(offer.info.help));
+    const QString status =
+        applies ? qs(stepsOf(offer).front()) + "  (" + action->shortcut().toString() + ')'
+                : "Does not apply: " + qs(offer.whyNot);
+    action->setEnabled(applies);
+    action->setToolTip(plainTip(status + '\n' + help));
+    action->setStatusTip(applies ? help : status);
   }
-  if (const std::optional<Candidates> deferred = std::exchange(deferred_, std::nullopt))
+  if (const std::optional<size_t> deferred = std::exchange(deferred_, std::nullopt))
     trigger(*deferred);
 }
 
-const StepOffer* StepActions::meant(const Candidates& candidates) const {
-  if (offers_.empty() || candidates.empty())
-    return nullptr;
-  for (const size_t index : candidates)
-    if (offers_.at(index).whyNot.empty())
-      return &offers_[index];
-  const std::vector<TreeRow>& rows = desk_.selection.rows();
-  const bool statement = !rows.empty() && rows.front().kind == TreeRow::Kind::Statement;
-  return &offers_[statement ? candidates.back() : candidates.front()];
-}
-
-void StepActions::trigger(const Candidates& candidates) {
-  if (job_.pending() || desk_.snapshots.treePending()) {
-    deferred_ = candidates;
+void StepActions::trigger(size_t step) {
+  if (job_.pending() || desk_.snapshots.treePending() || offers_.empty()) {
+    deferred_ = step;
     return;
   }
-  const StepOffer* offer = meant(candidates);
-  if (!offer)
-    return;
+  const StepOffer offer = offers_.at(step);
   desk_.preview.clear();
-  if (!offer->whyNot.empty())
-    desk_.notices.show({Tone::Caution, qs(offer->info.verb) + " does not apply here", qs(offer->whyNot),
+  if (!offer.whyNot.empty())
+    desk_.notices.show({Tone::Caution,
+                        qs(offer.info.verb) + " does not apply here",
+                        qs(offer.whyNot),
                         {{"Dismiss", [this] { desk_.stepper.describeState(); }}}});
-  else if (offer->editable.empty())
-    desk_.stepper.take(stepsOf(*offer));
+  else if (offer.editable.empty())
+    desk_.stepper.take(stepsOf(offer));
   else
-    edit_(*offer);
+    edit_(offer);
 }
 
-void StepActions::preview(const QAction* action) {
-  const auto control = std::ranges::find(controls_, action, &Control::action);
-  const StepOffer* offer = control == controls_.end() ? nullptr : meant(control->candidates);
-  desk_.preview.show(offer && offer->whyNot.empty() ? stepsOf(*offer) : Steps());
+void StepActions::preview(QAction* action) {
+  const size_t step = actions_.indexOf(action);
+  desk_.preview.show(step < offers_.size() && action->isEnabled() ? stepsOf(offers_[step])
+                                                                  : Steps());
 }
 
 } // namespace espalier::ui

@@ -22,32 +22,20 @@ public:
   void addButtons(QToolBar* toolbar);
 
 private:
-  /// Steps that one gesture stands for, by position in the catalog: the first that applies is meant.
-  using Candidates = std::vector<size_t>;
-
-  struct Control {
-    QAction* action;
-    Candidates candidates;
-    QString keys;
-  };
-
-  QAction* addControl(const QString& text, const Candidates& candidates, const QKeySequence& keys);
   QMenu* addMenu(const QString& title);
-  Candidates withVerb(const std::string& verb) const;
   void askOffers();
   void showOffers(std::vector<StepOffer> offers);
-  const StepOffer* meant(const Candidates& candidates) const;
-  void trigger(const Candidates& candidates);
-  void preview(const QAction* action);
+  void trigger(size_t step);
+  void preview(QAction* action);
 
   Desk& desk_;
   QWidget* scope_;
   Edit edit_;
   Job job_;
   std::vector<StepInfo> catalog_ = stepCatalog();
-  std::vector<StepOffer> offers_; ///< One for each of the catalog, or none.
-  std::vector<Control> controls_;
-  std::optional<Candidates> deferred_; ///< Triggered before the offers were up to date.
+  QList<QAction*> actions_;        ///< One for each step of the catalog.
+  std::vector<StepOffer> offers_;  ///< Likewise, once a region is open.
+  std::optional<size_t> deferred_; ///< Triggered before the offers were up to date.
   QMenu* menu_;
 };
 
