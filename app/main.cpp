@@ -61,6 +61,6 @@ int main(int argc, char** argv) {
   for (std::size_t i = 0; const CLI::App* command : program.get_subcommands({}))
     if (const Action& action = actions[i++]; command->parsed())
       return runCommand(argc, argv, action);
-  fmt::print(stderr, "{}", program.help());
-  return BadInput;
+  return reportingErrors(
+      [&] { return openWindow(argv, options, program.count("--time-limit") > 0); });
 }

@@ -38,4 +38,7 @@ Action addExport(CLI::App& program, Options& options);
 Action addSteps(CLI::App& program, Options& options);
 Action addCheckLesson(CLI::App& program, Options& options);
 
+/// What the program does without a subcommand.
+int openWindow(char** argv, const Options& options, bool timeLimitGiven);
+
 } // namespace espalier::app
