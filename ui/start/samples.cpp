@@ -1,5 +1,7 @@
 #include "ui/start/samples.h"
 
+#include "ui/common/text.h"
+
 #include <QDir>
 #include <QRegularExpression>
 #include <QSaveFile>
@@ -23,8 +25,12 @@ QList<Sample> samples() {
   static const QRegularExpression firstLine(R"(^\W+([^:\n]+): (.*))");
   QList<Sample> found;
   for (const QFileInfo& file : sampleFiles())
-    if (const auto match = firstLine.match(contents(file.filePath())); match.hasMatch())
-      found.append({file.fileName(), match.captured(1), match.captured(2)});
+    if (const auto match = firstLine.match(contents(file.filePath())); match.hasMatch()) {
+      const QString summary = match.captured(2);
+      const bool startsWithFileName = summary.section(' ', 0, 0).contains('.');
+      found.append({file.fileName(), match.captured(1),
+                    startsWithFileName ? summary : capitalised(summary)});
+    }
   std::ranges::sort(found, {}, &Sample::title);
   return found;
 }
