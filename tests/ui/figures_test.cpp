@@ -32,6 +32,17 @@ private Q_SLOTS:
     QCOMPARE(instancesIn(user.find<ui::SceneView>("Iteration space")->scene()), 4 * 4);
   }
 
+  void tilesTooLargeToSeeAreDrawnSmallAndSaySo() {
+    Driver user;
+    user.drop(sample("matmul.c"));
+    user.step("tile i 64 64 64");
+    const Scene& scene = user.find<ui::SceneView>("Iteration space")->scene();
+    QCOMPARE(std::ranges::count_if(
+                 scene.shapes, [](const Shape& shape) { return shape.fill.role == Role::Tile; }),
+             4);
+    QVERIFY(toSvg(scene).find("tiles of 64 drawn as 4") != std::string::npos);
+  }
+
   void playbackOfARefusedOrderStopsAtTheStaleRead() {
     Driver user;
     user.drop(sample("skewed.c"));

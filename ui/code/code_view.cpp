@@ -82,6 +82,7 @@ void CodeView::setDifference(const QString& before, const QString& after) {
 
 void CodeView::setNotes(std::map<int, Note> notes) {
   notes_ = std::move(notes);
+  gutter_->update();
   viewport()->update();
 }
 
@@ -158,7 +159,8 @@ void CodeView::paintGutter() {
 }
 
 void CodeView::layOutGutter() {
-  const int width = fontMetrics().horizontalAdvance(QString::number(std::max(blockCount(), 10))) + 12;
+  const int width =
+      fontMetrics().horizontalAdvance(QString::number(std::max(blockCount(), 10))) + 12;
   setViewportMargins(width, 0, 0, 0);
   gutter_->setGeometry(0, viewport()->y(), width, height());
 }

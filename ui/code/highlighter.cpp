@@ -61,8 +61,9 @@ void drawCode(QPainter& painter, const QRectF& rect, const QString& line) {
   QTextLayout layout(shown, painter.font());
   layout.setFormats(colourLine(shown, Language::C, inComment));
   layout.beginLayout();
-  const qreal height = layout.createLine().height();
+  layout.createLine();
   layout.endLayout();
+  const qreal height = layout.lineAt(0).height();
   painter.setPen(theme().text);
   layout.draw(&painter, {rect.left(), std::round(rect.center().y() - height / 2)});
 }

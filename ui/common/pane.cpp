@@ -68,6 +68,7 @@ void Pane::setGroup(const QList<Pane*>& group) {
       tabs_->removeTab(0);
     for (const Pane* pane : group_)
       tabs_->addTab(pane->windowTitle());
+    tabs_->updateGeometry(); // A hidden tab bar does not ask for this itself.
   }
   tabs_->setCurrentIndex(group_.indexOf(this));
 }

@@ -1,6 +1,7 @@
 #include "ui/document/playback.h"
 
 #include "core/workspace/figures.h"
+#include "ui/document/small_tiles.h"
 
 namespace espalier::ui {
 
@@ -44,7 +45,10 @@ void Playback::want() {
     return;
   job_.ask(
       [steps = steps(), sizes = sizes_](Engine& engine, const Cancel& cancel) {
-        return std::make_shared<const Trace>(traceState(engine, steps, {sizes}, cancel));
+        // Whoever gives sizes sees the tiles as they are.
+        return std::make_shared<const Trace>(sizes.empty()
+                                                 ? traceWithSmallTiles(engine, steps, cancel)
+                                                 : traceState(engine, steps, {sizes}, cancel));
       },
       [this](const std::shared_ptr<const Trace>& trace) { setTrace(trace); },
       [this](const QString& problem) { setTrace(std::make_shared<Trace>(), problem); });

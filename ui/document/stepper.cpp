@@ -113,7 +113,9 @@ void Stepper::showRefusal(const std::optional<std::vector<Steps>>& repairs) {
   notice.choices.push_back({"Dismiss", [this] { describeState(); }});
   if (!repairs)
     notice.aside = "Looking for repairs…";
-  else if (repairs->empty() && stop.verdict)
+  else if (!repairs->empty())
+    notice.aside = "Try:";
+  else if (stop.verdict)
     notice.aside = "No repair was found.";
   notices_.show(notice);
 }

@@ -114,7 +114,7 @@ void paintArrow(QPainter& painter, const Arrow& arrow, bool dark) {
   painter.drawPolygon(toPolygon(arrow.headCorners()));
 }
 
-void paintScene(QPainter& painter, const Scene& scene, bool dark) {
+void paintScene(QPainter& painter, const Scene& scene, bool dark, double leastText) {
   painter.setRenderHint(QPainter::Antialiasing);
   const QRectF visible = visibleArea(painter);
   for (const Shape& shape : scene.shapes)
@@ -126,8 +126,10 @@ void paintScene(QPainter& painter, const Scene& scene, bool dark) {
   for (const Dot& dot : scene.dots)
     if (visible.contains(toPoint(dot.centre)))
       paintDot(painter, dot, dark);
-  for (const Label& label : scene.labels)
+  for (Label label : scene.labels) {
+    label.size = std::clamp(leastText, label.size, label.size * 1.5);
     paintLabel(painter, label, dark);
+  }
 }
 
 void stampDots(QPainter& painter, const std::vector<Dot>& dots, bool dark) {

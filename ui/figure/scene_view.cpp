@@ -96,12 +96,14 @@ QImage SceneView::render(const Look& look) {
   image.fill(Qt::transparent);
   QPainter painter(&image);
   painter.setWorldTransform(look.transform * QTransform::fromScale(look.ratio, look.ratio));
-  paintScene(painter, *look.scene, look.dark);
+  paintScene(painter, *look.scene, look.dark, look.leastText / look.transform.m11());
   return image;
 }
 
 void SceneView::updateImage() {
-  const Look look{scene_, transform(), size(), devicePixelRatio(), theme().dark};
+  const Look look{scene_,       transform(),
+                  size(),       devicePixelRatio(),
+                  theme().dark, looseLabels ? fontMetrics().height() * 0.72 : 0};
   if ((look == imageLook_ && !image_.isNull()) || rendering_.pending())
     return;
   constexpr size_t paintedAtOnce = 300;

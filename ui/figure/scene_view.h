@@ -17,6 +17,8 @@ class SceneView : public QWidget {
 public:
   SceneView(Desk& desk, const QString& name);
 
+  /// Whether labels have room to stay legible while the scene shrinks.
+  bool looseLabels = false;
   /// Paints over the scene, in its units.
   std::function<void(QPainter&)> overlay;
   /// Asked for the tooltip of a dot.
@@ -57,6 +59,7 @@ private:
     QSize size;
     double ratio = 1;
     bool dark = false;
+    double leastText = 0;
 
     bool operator==(const Look&) const = default;
   };

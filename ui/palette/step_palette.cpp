@@ -7,7 +7,8 @@
 
 namespace espalier::ui {
 
-StepPalette::StepPalette(Desk& desk, QWidget* window, QWidget* home) : desk_(desk), home_(home), list_(outline("Completions")) {
+StepPalette::StepPalette(Desk& desk, QWidget* window, QWidget* home)
+    : desk_(desk), home_(home), list_(outline("Completions")) {
   setAccessibleName("Step palette");
   setPlaceholderText("Type a step, such as tile i 32 32  (Ctrl+K)");
   addAction(icon("search", &Theme::muted), LeadingPosition);
@@ -71,10 +72,12 @@ QStringList StepPalette::words() const {
 void StepPalette::suggest() {
   const QStringList typed = words();
   list_->clear();
-  const auto offer = [&](const std::string& word, const std::string& after, const std::string& help) {
+  const auto offer = [&](const std::string& word, const std::string& after,
+                         const std::string& help) {
     if (!qs(word).startsWith(typed.back()) && !qs(word).contains(':' + typed.back()))
       return;
-    QTreeWidgetItem* item = addRow(list_->invisibleRootItem(), {qs(word + after), qs(help).simplified()});
+    QTreeWidgetItem* item =
+        addRow(list_->invisibleRootItem(), {qs(word + after), qs(help).simplified()});
     item->setData(0, Qt::UserRole, qs(word));
     item->setFont(0, codeFont());
     item->setForeground(1, theme().muted);
@@ -100,8 +103,10 @@ void StepPalette::suggest() {
   if (count == 0)
     return;
   fitColumns(list_);
+  list_->setColumnWidth(1, 1); // The last column stretches, and elides its text.
   const QWidget* window = list_->parentWidget();
-  const int wide = std::min(window->width(), std::max(width(), 100 * fontMetrics().averageCharWidth()));
+  const int wide =
+      std::min(window->width(), std::max(width(), 100 * fontMetrics().averageCharWidth()));
   const QPoint corner = mapTo(window, rect().bottomLeft());
   list_->setGeometry(std::min(corner.x(), window->width() - wide - 6), corner.y() + 3, wide,
                      std::min(count, 10) * list_->sizeHintForRow(0) + 2 * list_->frameWidth());
@@ -111,11 +116,13 @@ void StepPalette::suggest() {
 void StepPalette::previewText() {
   // A verb alone is not yet a step, and its refusal would only be noise.
   const Steps steps = parseSteps(text());
-  desk_.preview.show(!steps.empty() && steps.back().find(' ') != std::string::npos ? steps : Steps());
+  desk_.preview.show(!steps.empty() && steps.back().find(' ') != std::string::npos ? steps
+                                                                                   : Steps());
 }
 
 void StepPalette::complete() {
-  const QTreeWidgetItem* item = list_->currentItem() ? list_->currentItem() : list_->topLevelItem(0);
+  const QTreeWidgetItem* item =
+      list_->currentItem() ? list_->currentItem() : list_->topLevelItem(0);
   const QString word = item->data(0, Qt::UserRole).toString();
   const int length = words().back().size();
   setSelection(cursorPosition() - length, length);

@@ -12,6 +12,7 @@ namespace espalier::ui {
 
 SpacePicture::SpacePicture(Desk& desk)
     : SceneView(desk, "Iteration space"), desk_(desk), job_(desk.lanes.drawing) {
+  looseLabels = true;
   glide_.setStartValue(0.0);
   glide_.setEndValue(1.0);
   glide_.setDuration(550);

@@ -15,9 +15,8 @@ bool isNamedBy(const TreeRow& row, const Witness& witness) {
          (row.target == witness.loop || row.target.ends_with(':' + witness.loop));
 }
 
-} // namespace
-
-std::vector<Badge> badgesOf(const TreeRow& row, const Witness* witness) {
+/// Of loops that can be tiled together, only the first says so.
+std::vector<Badge> badgesOf(const TreeRow& row, bool firstTileable, const Witness* witness) {
   std::vector<Badge> badges;
   if (witness && isNamedBy(row, *witness))
     badges.push_back({row.kind == TreeRow::Kind::Loop ? "breaks here" : "out of order",
@@ -26,8 +25,9 @@ std::vector<Badge> badgesOf(const TreeRow& row, const Witness* witness) {
     badges.push_back({mark == "parallel" ? "on threads" : qs(mark),
                       "Marked “" + qs(mark) + "” by a step.", theme().accent, true});
   if (row.canBeParallel && std::ranges::find(row.marks, "parallel") == row.marks.end())
-    badges.push_back({"parallel", "It carries no dependence, so it may run on threads.", theme().good});
-  if (row.tileable > 0)
+    badges.push_back(
+        {"parallel", "It carries no dependence, so it may run on threads.", theme().good});
+  if (row.tileable > 0 && firstTileable)
     badges.push_back({"tileable " + QString::number(row.tileable),
                       counted(row.tileable, "loop") + " from here can be tiled together.",
                       theme().accent});
@@ -35,6 +35,8 @@ std::vector<Badge> badgesOf(const TreeRow& row, const Witness* witness) {
     badges.push_back({"reduction", "A reduction: " + qs(row.reduction) + '.', theme().keyword});
   return badges;
 }
+
+} // namespace
 
 void ScheduleModel::setTree(std::shared_ptr<const TreeView> tree, bool raw) {
   beginResetModel();
@@ -65,7 +67,9 @@ void ScheduleModel::setWitness(const Witness* witness) {
 }
 
 std::vector<Badge> ScheduleModel::badgesAt(const QModelIndex& index) const {
-  return badgesOf(rowAt(index), witness_ ? &*witness_ : nullptr);
+  const Node& node = nodeAt(index);
+  const bool continues = node.parent->row && node.parent->row->tileable > node.row->tileable;
+  return badgesOf(*node.row, !continues, witness_ ? &*witness_ : nullptr);
 }
 
 QModelIndexList ScheduleModel::indexes() const {

@@ -17,9 +17,6 @@ struct Badge {
   bool solid = false; ///< Set by a step or a fault, where the others only say what is possible.
 };
 
-/// What is worth knowing about a row. `witness` may be null.
-std::vector<Badge> badgesOf(const TreeRow& row, const Witness* witness);
-
 /// A schedule tree, as loops and statements or as isl's nodes.
 class ScheduleModel : public QAbstractItemModel {
 public:

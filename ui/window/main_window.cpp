@@ -30,6 +30,23 @@ QString droppedFile(const QDropEvent* event) {
   return event->mimeData()->urls().value(0).toLocalFile();
 }
 
+QString summaryOf(const Document& document) {
+  const RegionDescription* region = document.region();
+  if (!region)
+    return {};
+  const FileDescription& file = document.input()->file;
+  QStringList parts{counted(region->loops, "loop") + ", " +
+                    counted(region->statements.size(), "statement")};
+  if (file.regions.size() > 1)
+    parts
+        << QString("region %1 of %2").arg(document.workspace().region + 1).arg(file.regions.size());
+  if (!file.rejected.empty())
+    parts << counted(file.rejected.size(), "loop") + " left out, see Regions";
+  if (document.history().canUndo())
+    parts << counted(document.steps().size(), "step") + " taken";
+  return parts.join("  ·  ");
+}
+
 } // namespace
 
 MainWindow::MainWindow()
@@ -38,7 +55,7 @@ MainWindow::MainWindow()
           new StepActions(desk_, workbench_,
                           [this](const StepOffer& offer) { workbench_->schedule().edit(offer); })),
       palette_(new StepPalette(desk_, this, workbench_->schedule().view())),
-      activity_(new Activity(desk_)), pages_(new QStackedWidget) {
+      activity_(new Activity(desk_)), summary_(plainLabel({}, true)), pages_(new QStackedWidget) {
   setWindowIcon(QIcon(":/icons/espalier.svg"));
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
@@ -55,6 +72,9 @@ MainWindow::MainWindow()
   layout->setContentsMargins(5, 1, 5, 0);
   layout->setStretch(1, 1);
   setCentralWidget(holding(layout));
+  summary_->setWordWrap(false);
+  summary_->setIndent(6);
+  statusBar()->addWidget(summary_, 1);
   statusBar()->addPermanentWidget(activity_);
   statusBar()->setSizeGripEnabled(false);
 
@@ -149,6 +169,7 @@ void MainWindow::showDocument() {
     title += ": " + qs(region->function);
   setWindowTitle(input ? title + "[*] – Espalier" : "Espalier[*]");
   setWindowModified(document.modified());
+  summary_->setText(summaryOf(document));
 
   for (QAction* action : needFile_)
     action->setEnabled(input);

@@ -5,6 +5,7 @@
 
 #include <QMainWindow>
 
+class QLabel;
 class QStackedWidget;
 class QToolBar;
 
@@ -49,6 +50,7 @@ private:
   StepActions* steps_;
   StepPalette* palette_;
   Activity* activity_;
+  QLabel* summary_;
   QStackedWidget* pages_;
   StartPage* start_ = nullptr;
   QToolBar* toolbar_ = nullptr;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/trace/trace.h"
+#include "core/workspace/engine.h"
+
+namespace espalier::ui {
+
+/// A trace in which tiles can be seen. One tile of a useful size would fill a whole figure, so
+/// where the steps are legal with tiles a few points wide too, those are traced, and Trace::note
+/// and Trace::reduced say so.
+Trace traceWithSmallTiles(Engine& engine, const Steps& steps, const Cancel& cancel);
+
+} // namespace espalier::ui
