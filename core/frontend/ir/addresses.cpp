@@ -8,7 +8,7 @@ constexpr unsigned addressBits = 64;
 
 /// Sums and products of iterators and arguments, with a true product among them: `i * m + j`.
 bool isProductOfCounts(const Value* value, const ScalarFacts& facts, Loop* scope) {
-  return isa<BinaryOperator>(value) && value->getType()->isIntegerTy(32) &&
+  return isa<BinaryOperator, PHINode>(value) && value->getType()->isIntegerTy(32) &&
          facts.isFormula(value, scope) &&
          !facts.isAffine(facts.evolution().getSCEVAtScope(const_cast<Value*>(value), scope), scope);
 }
@@ -84,13 +84,13 @@ Polynomial Addresses::expand(Value* value, bool trusted) {
       loop && !facts_.inductionOf(loop).mayWrap)
     result = polynomial({Symbol::Kind::Iterator, loop}) - facts_.inductionOf(loop).offset;
   else if (isa<PHINode>(value) && facts_.isFormula(value, scope))
-    result = expand(facts_.evolution().getSCEVAtScope(value, scope));
+    result = expand(facts_.evolution().getSCEVAtScope(value, scope), trusted);
   else if (const auto* operation = dyn_cast<Instruction>(value))
     result = expandOperation(*operation, trusted);
   return expanded_[value] = result ? *result : leaf(value);
 }
 
-Polynomial Addresses::expand(const SCEV* formula) {
+Polynomial Addresses::expand(const SCEV* formula, bool trusted) {
   if (const auto* constant = dyn_cast<SCEVConstant>(formula))
     return expand(constant->getValue());
   if (const auto* unknown = dyn_cast<SCEVUnknown>(formula))
@@ -98,18 +98,20 @@ Polynomial Addresses::expand(const SCEV* formula) {
   if (isa<SCEVSignExtendExpr>(formula))
     return expand(formula->operands().front());
   const auto* operation = dyn_cast<SCEVNAryExpr>(formula);
-  const bool exact =
-      operation && (formula->getType()->isIntegerTy(addressBits) || operation->hasNoSignedWrap());
+  const bool exact = operation && (trusted || formula->getType()->isIntegerTy(addressBits) ||
+                                   operation->hasNoSignedWrap());
   if (exact && isa<SCEVAddExpr, SCEVMulExpr>(formula)) {
-    Polynomial result = expand(operation->getOperand(0));
+    Polynomial result = expand(operation->getOperand(0), trusted);
     for (const SCEV* operand : drop_begin(operation->operands()))
-      result = isa<SCEVAddExpr>(formula) ? result + expand(operand) : result * expand(operand);
+      result = isa<SCEVAddExpr>(formula) ? result + expand(operand, trusted)
+                                         : result * expand(operand, trusted);
     return result;
   }
   if (const auto* walk = dyn_cast<SCEVAddRecExpr>(formula);
       exact && walk && walk->isAffine() && walk->getLoop()->contains(access_))
-    return expand(walk->getStart()) +
-           expand(walk->getOperand(1)) * polynomial({Symbol::Kind::Count, walk->getLoop()});
+    return expand(walk->getStart(), trusted) +
+           expand(walk->getOperand(1), trusted) *
+               polynomial({Symbol::Kind::Count, walk->getLoop()});
   return polynomial({.formula = formula});
 }
 

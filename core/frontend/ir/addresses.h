@@ -44,14 +44,14 @@ public:
   const std::vector<Reference>& references() const { return references_; }
   const Symbol& symbol(int number) const { return symbols_.at(number); }
   Polynomial polynomial(const Symbol& symbol);
-  /// Whether a product of unsigned integers was taken not to wrap around.
+  /// Whether a product without a promise was taken not to wrap around.
   bool trustsProducts() const { return trustsProducts_; }
 
 private:
   bool follow(Value* pointer, Reference& reference);
   bool followStep(GetElementPtrInst& step, Reference& reference);
   Polynomial expand(Value* value, bool trusted = false);
-  Polynomial expand(const SCEV* formula);
+  Polynomial expand(const SCEV* formula, bool trusted = false);
   std::optional<Polynomial> expandOperation(const Instruction& operation, bool trusted);
   Polynomial leaf(Value* value);
   void sweep(Function& function);

@@ -110,8 +110,18 @@ Expression converted(const Expression& value, CType type) {
                         value.type.bits < type.bits && type.bits <= 32;
   if (promoted)
     return {value.text, value.precedence, type, value.reads};
-  return {fmt::format("({}){}", type.name(), within(value, Precedence::Unary)), Precedence::Unary,
-          type, value.reads};
+  // Of two casts between integers in a row, the first does nothing unless it is the narrower.
+  const std::string firstCast = "(" + value.type.name() + ")";
+  const bool recast = type.isInteger() && type.bits <= value.type.bits && value.operation == "cast";
+  const bool ofIntegers = type.isInteger() && value.type.isInteger();
+  return {
+      fmt::format("({}){}", type.name(),
+                  recast ? value.text.substr(firstCast.size()) : within(value, Precedence::Unary)),
+      Precedence::Unary,
+      type,
+      value.reads,
+      {},
+      ofIntegers ? "cast" : ""};
 }
 
 Expression withSign(const Expression& value, bool isSigned) {

@@ -39,9 +39,8 @@ std::optional<Shape> numberOf(const DIBasicType& type) {
 
 std::optional<Shape> arrayOf(const DICompositeType& type, bool& variable) {
   std::optional<Shape> shape = shapeOf(type.getBaseType(), variable);
-  for (const DINode* dimension :
-       reverse(SmallVector<const DINode*>(type.getElements().begin(), type.getElements().end()))) {
-    const auto* range = dyn_cast_or_null<DISubrange>(dimension);
+  for (unsigned dimension = type.getElements().size(); dimension-- > 0;) {
+    const auto* range = dyn_cast_or_null<DISubrange>(type.getElements()[dimension]);
     const auto* count = range ? dyn_cast_if_present<ConstantInt*>(range->getCount()) : nullptr;
     variable = variable || !count || count->getSExtValue() <= 0;
     if (shape && !variable)

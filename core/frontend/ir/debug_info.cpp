@@ -64,13 +64,15 @@ std::string nameInIr(const Value* value) {
     return name.substr(name.find_last_of(":.") + 1);
   }
   const StringRef name = value->getName().ltrim('.').split('.').first;
-  return name == "indvars" ? "" : name.str();
+  return name == "indvars" || name.starts_with("scevgep") ? "" : name.str();
 }
 
 std::string labelOfLoad(const LoadInst& load) {
   int64_t offset = 0;
   const Value* base = baseOf(load, offset);
   const std::string owner = labelOf(base);
+  if (isa<GetElementPtrInst>(base) && !load.hasName() && variableOf(getUnderlyingObject(base)))
+    return "element of " + labelOf(getUnderlyingObject(base));
   if (owner.empty() || isa<GetElementPtrInst>(base))
     return nameInIr(&load);
   const Part part = partAt(pointeeOf(base), offset);
@@ -96,7 +98,7 @@ std::string labelOfDistance(const Value* value) {
     bytes = scaled->getOperand(0);
   if (!match(bytes, m_Sub(m_PtrToInt(m_Value()), m_PtrToInt(m_Value(start)))))
     return "";
-  const std::string owner = labelOf(start);
+  const std::string owner = labelOf(getUnderlyingObject(start));
   return owner.empty() ? "" : owner + ".size()";
 }
 

@@ -162,7 +162,8 @@ private:
   }
 
   static isl::map constant(const isl::map& time, int dimension, int value) {
-    return isl::manage(isl_map_insert_dims(time.copy(), isl_dim_out, dimension, 1)).fix_si(isl::dim::out, dimension, value);
+    return isl::manage(isl_map_insert_dims(time.copy(), isl_dim_out, dimension, 1))
+        .fix_si(isl::dim::out, dimension, value);
   }
 
   /// Polly's region may begin earlier and end later than ours; those statements keep their order.

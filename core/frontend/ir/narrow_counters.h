@@ -4,9 +4,16 @@
 
 namespace espalier::ir {
 
-/// Gives each counter of 8 or 16 bits a twin of 32 that does not wrap around, and takes its value
-/// as a remainder of the twin's. Polly models that exactly, where it would assume that the counter
-/// stays below 128.
-void widenCounters(Outline& outline);
+/// The assumption that `value` lies in [least, most] wherever `block` runs.
+struct RangeAssumption {
+  Value* value = nullptr;
+  BasicBlock* block = nullptr;
+  int64_t least = 0;
+  int64_t most = 0;
+};
+
+/// Gives each counter of 8 or 16 bits a twin of 32, which conditions test in its place. That is
+/// right under the assumptions returned; Polly would assume that an unsigned char stays below 128.
+std::vector<RangeAssumption> widenCounters(Outline& outline);
 
 } // namespace espalier::ir

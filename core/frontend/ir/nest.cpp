@@ -1,7 +1,7 @@
 #include "core/frontend/ir/nest.h"
 
 #include "core/frontend/ir/choices.h"
-#include "core/frontend/ir/narrow_counters.h"
+
 #include "core/frontend/ir/rejections.h"
 
 #include <llvm/Support/CommandLine.h>
@@ -23,20 +23,24 @@ Region& regionBetween(BasicBlock* entry, BasicBlock* exit, Analyses& analyses) {
 /// Whether the IR promises that no bound, condition or subscript wraps around. Scalar evolution
 /// forgets such promises, and Polly would assume each one again.
 bool neverWraps(Function& function) {
+  std::vector<const Value*> conditions;
   std::vector<const Value*> roots;
   for (Instruction& instruction : instructions(function)) {
     if (const Value* condition = conditionOf(instruction); condition && !dependsOnData(condition))
-      roots.push_back(condition);
+      conditions.push_back(condition);
     for (const Use* address : addressesOf(instruction))
       roots.push_back(address->get());
     if (const auto* transfer = dyn_cast<MemIntrinsic>(&instruction))
       roots.push_back(transfer->getLength());
   }
-  return all_of(sliceOf(roots), [](const Value* value) {
+  const auto promised = [](const Value* value) {
     const auto* operation = dyn_cast<Instruction>(value);
     return !operation || !isa<OverflowingBinaryOperator, TruncInst>(value) ||
            operation->hasNoSignedWrap();
-  });
+  };
+  return all_of(sliceOf(conditions), promised) && all_of(sliceOf(roots), [&](const Value* value) {
+           return promised(value) || value->getType()->isIntegerTy(64);
+         });
 }
 
 void configurePolly(bool ignoreWrapping, ErrorPaths errorPaths) {
@@ -49,11 +53,6 @@ void configurePolly(bool ignoreWrapping, ErrorPaths errorPaths) {
   setOption("polly-stmt-granularity", "store");
   setOption("polly-ignore-integer-wrapping", ignoreWrapping ? "true" : "false");
   setOption("polly-allow-error-blocks", errorPaths == ErrorPaths::AssumeAway ? "true" : "false");
-}
-
-ValueSet prepare(Outline& outline) {
-  widenCounters(outline);
-  return flattenChoices(*outline.function);
 }
 
 void appendLeaves(const isl::schedule_node& node, std::vector<polly::ScopStmt*>& order) {
@@ -88,8 +87,8 @@ std::vector<polly::ScopStmt*> statementsInOrder(polly::Scop& scop) {
 }
 
 Nest::Nest(Outline& outline, const Places& places, ErrorPaths errorPaths)
-    : outline_(outline), lazy_(prepare(outline)), analyses_(*outline.function),
-      region_(regionBetween(outline.start, outline.end, analyses_)),
+    : outline_(outline), lazy_(flattenChoices(*outline.function)), ranges_(widenCounters(outline)),
+      analyses_(*outline.function), region_(regionBetween(outline.start, outline.end, analyses_)),
       facts_(outline, analyses_, region_), addresses_(facts_), aliases_(analyses_.library),
       remarks_(outline.function, nullptr),
       detection_(analyses_.dominators, analyses_.evolution, analyses_.loops, analyses_.regions,

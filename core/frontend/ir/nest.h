@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/frontend/ir/addresses.h"
+#include "core/frontend/ir/narrow_counters.h"
 #include "core/frontend/ir/places.h"
 
 namespace espalier::ir {
@@ -30,6 +31,7 @@ public:
   const ScalarFacts& facts() const { return facts_; }
   Addresses& addresses() { return addresses_; }
   polly::Scop& scop() const { return *scop_; }
+  const std::vector<RangeAssumption>& ranges() const { return ranges_; }
   /// In the order of execution within an iteration.
   const std::vector<NestStatement>& statements() const { return statements_; }
   /// The position of the statement that holds the instruction, or -1.
@@ -42,6 +44,7 @@ private:
 
   Outline& outline_;
   ValueSet lazy_;
+  std::vector<RangeAssumption> ranges_;
   Analyses analyses_;
   Region& region_;
   ScalarFacts facts_;

@@ -72,11 +72,37 @@ void countComparison(ICmpInst& comparison, const Loop& loop, ScalarEvolution& ev
       builder.CreateICmp(comparison.getSignedPredicate(), reached, bound));
 }
 
+/// Gives the loop around this one a formula for each pointer or counter that this one advances, as
+/// in
+/// `*p++`, since scalar evolution follows no recurrence through an inner loop.
+void spellOutLastValues(const Loop& loop, ScalarEvolution& evolution) {
+  Loop* parent = loop.getParentLoop();
+  if (!parent || !loop.getLoopPreheader())
+    return;
+  evolution.forgetAllLoops();
+  SCEVExpander expander(evolution, "walk", false);
+  Instruction* before = loop.getLoopPreheader()->getTerminator();
+  const auto afterwards = [&](const Use& use) {
+    return !loop.contains(cast<Instruction>(use.getUser()));
+  };
+  for (BasicBlock* block : loop.blocks())
+    for (Instruction& value : *block) {
+      if (!evolution.isSCEVable(value.getType()) || none_of(value.uses(), afterwards) ||
+          !isa<SCEVAddRecExpr>(evolution.getSCEV(&value)))
+        continue;
+      const SCEV* last = evolution.getSCEVAtScope(&value, parent);
+      if (evolution.isLoopInvariant(last, &loop) && expander.isSafeToExpandAt(last, before))
+        value.replaceUsesWithIf(expander.expandCodeFor(last, value.getType(), before), afterwards);
+    }
+}
+
 } // namespace
 
 void countPointerLoops(Function& function) {
   Analyses analyses(function);
-  for (Loop* loop : reverse(analyses.loops.getLoopsInPreorder())) {
+  const SmallVector<Loop*> loops = analyses.loops.getLoopsInPreorder();
+  for (Loop* loop : reverse(loops)) {
+    spellOutLastValues(*loop, analyses.evolution);
     const BasicBlock* exiting = loop->getExitingBlock();
     if (!exiting || !loop->isLoopSimplifyForm())
       continue;

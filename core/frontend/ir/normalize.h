@@ -16,7 +16,8 @@ void simplifyCalls(Function& function);
 /// memory, where each assignment to them is a store.
 void promoteVariables(Function& function);
 
-/// Makes loops that compare pointers count instead.
+/// Makes loops that compare pointers count instead, and lets outer loops see what inner ones
+/// advance.
 void countPointerLoops(Function& function);
 
 /// Where the optimiser keeps an array element in a register across a loop, and still stores it in

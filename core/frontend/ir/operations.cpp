@@ -146,6 +146,9 @@ Expression liftMultiplyAdd(const CallInst& operation, const std::vector<Expressi
   const Expression product = binary(arguments[0], "*", arguments[1], type);
   if (negated(2))
     return binary(product, "-", plain(2), type);
+  if (const APFloat* constant = nullptr; match(operation.getArgOperand(2), m_APFloat(constant)) &&
+                                         constant->isNegative() && !constant->isNaN())
+    return binary(product, "-", floatLiteral(-*constant, type), type);
   const bool addendFirst = !addendIsProduct && addend && factor &&
                            addend->getParent() == factor->getParent() &&
                            addend->comesBefore(factor);

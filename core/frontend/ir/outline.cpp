@@ -198,7 +198,8 @@ private:
           value = builder_.CreateZExt(value, builder_.getInt32Ty());
         builder_.CreateStore(value, port.copy);
       }
-    FoldSingleEntryPHINodes(finish_);
+    if (finish_->getSinglePredecessor())
+      FoldSingleEntryPHINodes(finish_);
   }
 
   const Stretch& stretch_;

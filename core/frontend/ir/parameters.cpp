@@ -57,7 +57,7 @@ public:
     assumeValid(valid, context.intersect(typeRanges(valid)));
     if (spaces_.nest().addresses().trustsProducts())
       result_.assumptions.push_back(
-          {"products of unsigned integers in subscripts do not wrap around", "", false});
+          {"32-bit products in subscripts do not wrap around", "", false});
     return result_;
   }
 

@@ -5,6 +5,11 @@
 namespace espalier::ir {
 namespace {
 
+bool leadsNowhere(const BasicBlock* block) {
+  return any_of(successors(block),
+                [](const BasicBlock* next) { return isa<UnreachableInst>(next->getTerminator()); });
+}
+
 /// The branch that leaves the loop from its middle, if it has several ways out.
 const Instruction* earlyExit(const Loop& loop) {
   SmallVector<BasicBlock*> exiting;
@@ -13,14 +18,13 @@ const Instruction* earlyExit(const Loop& loop) {
     return nullptr;
   const auto byData = find_if(exiting, [](const BasicBlock* block) {
     const Value* condition = conditionOf(*block->getTerminator());
-    return !condition || dependsOnData(condition);
+    return !condition || dependsOnData(condition) || leadsNowhere(block);
   });
   return (byData == exiting.end() ? exiting.back() : *byData)->getTerminator();
 }
 
 Unsupported exitsEarly(const Instruction& branch, const std::string& at) {
-  if (any_of(successors(&branch),
-             [](const BasicBlock* next) { return isa<UnreachableInst>(next->getTerminator()); }))
+  if (leadsNowhere(branch.getParent()))
     return {"the loop can end the program or throw" + at,
             "check before the loop; -DNDEBUG removes assert"};
   return {"the loop can exit early" + at,

@@ -28,6 +28,15 @@ const SCEV* narrowOperand(const SCEV* formula) {
   return ring && operand->getType()->getIntegerBitWidth() <= narrowBits ? operand : nullptr;
 }
 
+/// i mod 256 is i, if the domain says so.
+isl::aff withoutRemainders(const isl::aff& function, const isl::set& domain) {
+  if (!isl_aff_involves_locals(function.get()))
+    return function;
+  const isl::aff aligned =
+      isl::manage(isl_aff_align_params(function.copy(), domain.get_space().release()));
+  return aligned.gist(domain.align_params(isl::manage(isl_aff_get_space(aligned.get()))));
+}
+
 } // namespace
 
 isl::pw_aff dimensionOn(const isl::space& space, int position) {
@@ -44,13 +53,36 @@ Spaces::Spaces(Nest& nest, Names& names)
   nameIterators(names);
   for (const NestStatement& statement : nest.statements())
     addStatement(statement);
+  for (const RangeAssumption& range : nest.ranges())
+    assume(range);
+}
+
+void Spaces::assume(const RangeAssumption& range) {
+  polly::Scop& scop = nest_.scop();
+  Loop* scope = nest_.analyses().loops.getLoopFor(range.block);
+  const SCEV* formula = nest_.facts().evolution().getSCEVAtScope(range.value, scope);
+  if (!nest_.facts().isAffine(formula, scope))
+    throw Unsupported("a narrow counter starts from a value that depends on data",
+                      "count with an int");
+  const isl::set runs = scop.getDomainConditions(range.block);
+  const isl::pw_aff value = scop.getPwAffOnly(formula, range.block);
+  const isl::space space = value.domain().get_space();
+  const isl::set outside = value.lt_set(constantOn(space, range.least))
+                               .unite(value.gt_set(constantOn(space, range.most)));
+  invalid_ = invalid_.unite(renamed(outside.intersect(runs).params()));
 }
 
 void Spaces::namePorts(Names& names) {
   const std::vector<Port>& ports = nest_.outline().ports;
+  // The value that an iterator starts from may go by the iterator's name.
+  std::set<std::string> iterators;
+  for (const Loop* loop : nest_.analyses().loops.getLoopsInPreorder())
+    iterators.insert(nest_.facts().inductionOf(loop).label);
   for (const Port& port : ports)
     if (const std::string label = labelOf(port.value); !label.empty())
-      ports_[port.copy] = names.claim(port.kind == Port::Kind::Output ? label + "_out" : label);
+      ports_[port.copy] = names.claim(label + (port.kind == Port::Kind::Output ? "_out"
+                                               : iterators.contains(label)     ? "_start"
+                                                                               : ""));
   for (const Port& port : ports)
     if (!ports_.contains(port.copy))
       ports_[port.copy] = names.invent(port.kind == Port::Kind::Memory       ? "ABCDEFGH"
@@ -181,8 +213,7 @@ std::optional<Polynomial> Spaces::linear(const isl::pw_aff& function, int statem
   std::vector<isl::aff> pieces;
   function.foreach_piece([&](const isl::set& where, const isl::aff& piece) {
     if (!where.intersect(domain(statement)).is_empty())
-      pieces.push_back(isl_aff_involves_locals(piece.get()) ? piece.gist(domain(statement))
-                                                            : piece);
+      pieces.push_back(withoutRemainders(piece, domain(statement)));
     return isl::stat::ok();
   });
   if (pieces.size() != 1)

@@ -35,6 +35,7 @@ public:
 private:
   void namePorts(Names& names);
   void nameIterators(Names& names);
+  void assume(const RangeAssumption& range);
   void addStatement(const NestStatement& statement);
   isl::pw_aff renamed(isl::pw_aff function) const;
   isl::id idOf(const isl::id& parameter) const;

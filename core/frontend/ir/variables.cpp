@@ -148,9 +148,20 @@ void nameStoredValues(Function& function) {
     }
 }
 
+/// Moves what debug information says of each variable to its alloca, out of blocks that may go.
+void keepDeclarations(Function& function) {
+  for (Instruction& slot : function.getEntryBlock())
+    if (isa<AllocaInst>(slot))
+      for (DbgVariableRecord* record : findDVRDeclares(&slot)) {
+        record->removeFromParent();
+        slot.getParent()->insertDbgRecordAfter(record, &slot);
+      }
+}
+
 } // namespace
 
 void promoteVariables(Function& function) {
+  keepDeclarations(function);
   const Allocas variables = sourceVariables(function);
   restoreRepeatedNames(function, variables);
   nameStoredValues(function);
