@@ -20,9 +20,6 @@ void requireRunnable(const Program& program) {
     if (statement.expanded.empty())
       throw Error(fmt::format("cannot run this region: {} has no body in C.{}{}", statement.name,
                               note.empty() ? "" : " ", note));
-  if (!program.region->hasAccesses)
-    throw Error(
-        "cannot run this region: the sizes of its arrays are unknown. Add reads and writes");
 }
 
 } // namespace

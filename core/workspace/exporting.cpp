@@ -118,7 +118,9 @@ std::string writeIsl(const Job& job) {
 }
 
 std::string writeAst(const Job& job) {
-  return emitIslAst(job.state());
+  // Analyses reorder the parts of shared sets, which changes the code that isl finds for them.
+  const State state = job.state();
+  return emitIslAst(job.steps.empty() ? buildState(state.program->region) : state);
 }
 
 std::string writeRecipe(const Job& job) {

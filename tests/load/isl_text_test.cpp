@@ -1,8 +1,10 @@
 #include "core/export/isl_tree.h"
+#include "core/load/files.h"
 #include "core/load/isl_text.h"
 #include "core/model/isl_context.h"
 #include "core/model/isl_tools.h"
 #include "core/model/lower.h"
+#include "core/workspace/exporting.h"
 #include "core/workspace/isl_editing.h"
 #include "tests/support/paths.h"
 
@@ -50,9 +52,7 @@ std::string astOf(const isl::schedule& schedule) {
 }
 
 std::string contentsOf(const QString& path) {
-  QFile file(path);
-  file.open(QIODevice::ReadOnly);
-  return file.readAll().toStdString();
+  return readFile(path.toStdString());
 }
 
 isl::schedule stockIsl(const std::string& text) {
@@ -78,10 +78,10 @@ void IslTextTest::treesOfIslsTestsGiveTheirAstsAndSurviveExport() {
   if (!folder.exists())
     QSKIP("isl's test inputs are not beside the repository");
   for (const QFileInfo& file : folder.entryInfoList({"*.st"})) {
-    const State state = stateOf(contentsOf(file.filePath()), file.fileName().toStdString());
+    Engine engine(load({file.filePath().toStdString()}), 0, 120);
     const std::string expected = contentsOf(folder.filePath(file.completeBaseName() + ".expected"));
-    QVERIFY2(astOf(lower(state.tree)) == expected, qPrintable(file.fileName()));
-    const std::string exported = exportIslTree(state);
+    QVERIFY2(exportText(engine, {}, {"ast"}) == expected, qPrintable(file.fileName()));
+    const std::string exported = exportText(engine, {}, {"isl"});
     const isl::union_map order = orderOf(stockIsl(contentsOf(file.filePath())));
     QVERIFY2(orderOf(stockIsl(exported)).is_equal(order), qPrintable(file.fileName()));
     QVERIFY2(orderOf(lower(stateOf(exported).tree)).is_equal(order), qPrintable(file.fileName()));
@@ -253,7 +253,8 @@ void IslTextTest::bodiesAreMatchedWithTheirAccesses() {
       regionOf(domainLine + R"(reads: "{ S[i, j] -> A[i, j + 1]; S[i, j] -> s[] }"
 writes: "{ S[i, j] -> s[] }"
 statements:
-  S: "s += alpha * sqrt(A[i][j + 1]);"
+  S: |
+    s += alpha * sqrt(A[i][j + 1]); /* 2" or 'tis "so */
 )" + bandLines);
   const State exported =
       stateOf(exportIslTree(buildState(std::make_shared<RegionDescription>(region))));
@@ -337,5 +338,5 @@ void IslTextTest::relationsCanBeAddedReplacedAndRemoved() {
   QCOMPARE(astOf(lower(bare.tree)), astOf(stockIsl(clean)));
 }
 
-QTEST_APPLESS_MAIN(IslTextTest)
+QTEST_GUILESS_MAIN(IslTextTest)
 #include "isl_text_test.moc"

@@ -57,11 +57,28 @@ private:
       return closingQuote(position) + 1;
     if (character == '\'' && startsToken)
       return std::min(text_.find('\'', position + 1), text_.size()) + 1;
+    if ((character == '|' || character == '>') && position > 1 &&
+        text_.compare(position - 2, 2, ": ") == 0)
+      return endOfBlock(position);
     if (!isNameCharacter(character))
       return position + 1;
     const std::size_t end = endOfName(text_, position);
     if (text_[end] == ':' && holdsValue(text_.substr(position, end - position)))
       return value(end + 1);
+    return end;
+  }
+
+  /// A block of text goes on while lines are indented more than the one that opens it.
+  std::size_t endOfBlock(std::size_t opening) const {
+    const auto indentAt = [&](std::size_t position) {
+      const std::size_t start = text_.rfind('\n', position) + 1;
+      return skipSpace(text_, start) - start;
+    };
+    const std::size_t outer = indentAt(opening);
+    std::size_t end = endOfLine(text_, opening);
+    for (std::size_t next = skipSpace(text_, end); next < text_.size() && indentAt(next) > outer;
+         next = skipSpace(text_, end))
+      end = endOfLine(text_, next);
     return end;
   }
 
