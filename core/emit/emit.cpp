@@ -1,5 +1,6 @@
 #include "core/emit/emit.h"
 
+#include "core/emit/loop_body.h"
 #include "core/emit/openmp.h"
 #include "core/emit/statement_text.h"
 #include "core/emit/temporaries.h"
@@ -71,6 +72,7 @@ private:
   }
 
   std::vector<AstRow> block(AstBlock& contents) {
+    const std::size_t outer = scope_.size();
     std::vector<std::string> allocated;
     std::map<const AstCall*, std::string> initialisers;
     for (const Declaration& declaration : contents.declarations) {
@@ -78,6 +80,7 @@ private:
         initialisers[call] = declaration.array->type + " ";
       else if (declare(declaration))
         allocated.push_back(declaration.name);
+      scope_.push_back({passed(declaration), declaration.array});
     }
     std::vector<AstRow> rows;
     for (AstNode& node : contents.nodes) {
@@ -93,7 +96,19 @@ private:
     }
     for (const std::string& name : allocated)
       line(fmt::format("free({});", name));
+    scope_.resize(outer);
     return rows;
+  }
+
+  /// A temporary as a function would take it.
+  Variable passed(const Declaration& declaration) {
+    const Array& array = *declaration.array;
+    if (array.rank() == 0)
+      return {declaration.name, Variable::Kind::Value, array.type + " $"};
+    std::string declarator = array.type + (array.rank() == 1 ? " *$" : " (*$)");
+    for (const std::optional<isl::pw_aff>& extent : array.extents | std::views::drop(1))
+      declarator += fmt::format("[{}]", parameters_.value(*extent));
+    return {declaration.name, Variable::Kind::Memory, declarator};
   }
 
   /// The statement that first touches a scalar, if it can double as its declaration.
@@ -241,7 +256,12 @@ private:
     AstRow row{.text = header(head), .loop = head.origin ? toString(*head.origin) : ""};
     const bool braces = !standsAlone(node.body, false);
     line(row.text + (braces ? " {" : ""), {}, row.loop);
+    const int first = static_cast<int>(listing_.lines.size());
+    scope_.push_back({{head.variable, Variable::Kind::Value, head.type + " $"}});
     row.children = indented(node.body);
+    if (const auto body = separableBody(*state_.program, node, scope_, listing_, first))
+      listing_.bodies.push_back(*body);
+    scope_.pop_back();
     if (braces)
       line("}");
     for (const AstLoop::Accumulator& total : head.accumulators)
@@ -297,6 +317,7 @@ private:
   ExprPrinter printer_{preamble_};
   ParameterPrinter parameters_;
   Listing listing_;
+  std::vector<Declared> scope_;
   int depth_ = 0;
 };
 

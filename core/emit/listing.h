@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/model/description.h"
+
 #include <string>
 #include <vector>
 
@@ -21,6 +23,14 @@ struct AstRow {
   std::vector<AstRow> children;
 };
 
+/// The body of a loop, which can be moved into a function of these variables.
+struct LoopBody {
+  int firstLine = 0; ///< Positions in Listing::lines.
+  int lastLine = 0;
+  bool threaded = false; ///< The loop starts threads.
+  std::vector<Variable> variables;
+};
+
 /// The region as C statements, which stand where the original stood, in a block of their own. They
 /// declare their loop variables and temporaries, and are right wherever the assumptions hold.
 struct Listing {
@@ -28,7 +38,8 @@ struct Listing {
   std::vector<AstRow> ast;
   /// Lines that must precede the code at file scope: #include and #define.
   std::vector<std::string> preamble;
-  bool parallel = false; ///< It starts threads.
+  std::vector<LoopBody> bodies; ///< In order; none lies within another.
+  bool parallel = false;        ///< It starts threads.
 
   std::string text() const;
 };

@@ -21,19 +21,20 @@ std::string exportCFunction(const TransformedRegion& region, const std::string& 
   const RegionDescription& description = *region.state.program->region;
   const EmitOptions options{.keepMacros = false, .guardPragmas = true};
   const RunTimeGuard guard = region.guard();
-  const Listing transformed = emitCode(region.state, options);
-  std::vector<std::string> preamble = transformed.preamble;
+  const Listing listing = withThreadedBodiesOnly(emitCode(region.state, options));
+  const Outlined transformed = outline(listing, name + "_body");
+  std::vector<std::string> preamble = listing.preamble;
 
   std::string functions;
   const bool apart = guard.untestable.empty();
   if (guard.conditions.empty()) {
     functions =
-        region.recipeComment(guard) + regionFunction(description, name, transformed.text(), apart);
+        region.recipeComment(guard) + regionFunction(description, name, transformed.code, apart);
   } else {
     // Behind the guard the arrays are known to be apart, which only parameters can tell a compiler.
     const std::string fast = name + "_transformed";
     const std::string slow = fallback.empty() ? name + "_original" : fallback;
-    functions = "static " + regionFunction(description, fast, transformed.text(), apart) + '\n';
+    functions = "static " + regionFunction(description, fast, transformed.code, apart) + '\n';
     if (!fallback.empty()) {
       functions += signature(description, slow, false) + ";\n\n";
     } else {
@@ -49,7 +50,7 @@ std::string exportCFunction(const TransformedRegion& region, const std::string& 
   }
 
   const std::string head = joinLines(linesOf(description.source.prelude)) + joinLines(preamble);
-  return head + (head.empty() ? "" : "\n") + functions;
+  return head + (head.empty() ? "" : "\n") + transformed.functions + functions;
 }
 
 std::string exportedFunctionName(const RegionDescription& region) {

@@ -2,10 +2,14 @@
 
 #include "core/emit/c_text.h"
 #include "core/emit/emit.h"
+#include "core/emit/function.h"
 #include "core/export/source_layout.h"
 #include "core/model/error.h"
 
+#include <QRegularExpression>
 #include <fmt/format.h>
+
+#include <map>
 
 namespace espalier {
 namespace {
@@ -23,6 +27,24 @@ std::string pinMacros(const RegionSource& source) {
                         stringLiteral(fmt::format("these loops were generated for {} = {}",
                                                   macro.code, macro.value)));
   }
+  return text;
+}
+
+/// Functions for loop bodies spell out the element types, which may come from macros or typedefs.
+std::string pinTypes(const Program& program, const std::string& file,
+                     const std::string& functions) {
+  const Span span = program.region->source.function;
+  const std::string definition = file.substr(span.begin, span.end - span.begin);
+  std::string text;
+  for (const Array& array : program.arrays)
+    if (!array.variable.empty() && !array.temporary &&
+        array.type.find("struct") == std::string::npos &&
+        findIdentifier(functions, array.variable) != std::string::npos &&
+        findIdentifier(definition, array.type) == std::string::npos)
+      text +=
+          fmt::format("_Static_assert(_Generic({}, {}: 1, default: 0), {});\n",
+                      array.elementCode(std::vector<std::string>(array.rank(), "0")), array.type,
+                      stringLiteral("these loops were generated for " + array.type));
   return text;
 }
 
@@ -54,30 +76,80 @@ bool needsScope(const Listing& listing) {
   });
 }
 
-/// The statements that replace the region, not yet indented.
-std::string replacement(const TransformedRegion& region, const RegionLayout& layout,
-                        std::vector<std::string>& preamble) {
+/// Whether the function defines, before the region, what code outside of it would not see.
+bool definesNamesLocally(const std::string& file, const RegionSource& source) {
+  static const QRegularExpression definition(
+      R"(#\s*(define|undef|include)\b|\b(typedef|enum|extern)\b|\b(struct|union)\b[\s\w]*\{)");
+  return definition
+      .match(QString::fromLatin1(file.data() + source.function.begin,
+                                 source.span.end - source.function.begin))
+      .hasMatch();
+}
+
+/// Loop bodies become functions only where a compiler would lose by their staying in place.
+Listing withBodiesToMove(const TransformedRegion& region, const std::string& file,
+                         Listing listing) {
+  if (region.steps.empty() || definesNamesLocally(file, descriptionOf(region).source))
+    listing.bodies.clear();
+  return region.original.program->possibleOverlaps().empty() ? withThreadedBodiesOnly(listing)
+                                                             : listing;
+}
+
+/// What replaces the region; the statements are not yet indented. `taken` has the names in use.
+Outlined replacement(const TransformedRegion& region, const std::string& file,
+                     const RegionLayout& layout, const std::string& taken,
+                     std::vector<std::string>& preamble) {
   const RegionSource& source = descriptionOf(region).source;
   const RunTimeGuard guard = region.guard();
-  const Listing listing = emitCode(region.state, {.guardPragmas = true, .indent = layout.step});
+  const Listing listing = withBodiesToMove(
+      region, file, emitCode(region.state, {.guardPragmas = true, .indent = layout.step}));
   addMissing(preamble, listing.preamble);
   addMissing(preamble, guard.preamble);
 
-  std::string code = listing.text();
+  auto [functions, code] =
+      outline(listing, descriptionOf(region).function + "_body", taken, layout.step);
   bool scoped = !guard.setup.empty();
   if (guard.conditions.empty()) {
     code = touchUnused(*region.state.program, code) + code;
     scoped = needsScope(listing);
   }
-  code = pinMacros(source) + guard.choose(code, layout.outdented(source.original), layout.step);
+  code = pinMacros(source) + pinTypes(*region.original.program, file, functions) +
+         guard.choose(code, layout.outdented(source.original), layout.step);
   if (scoped || !layout.inBlock)
     code = "{\n" + indented(code, layout.step) + "}\n";
-  return region.recipeComment(guard) + joinLines(source.declarations) + code;
+  return {functions, region.recipeComment(guard) + joinLines(source.declarations) + code};
 }
 
-struct Edit {
-  Span span;
-  std::string text;
+/// Replacements in the file, by where they start.
+class Edits {
+public:
+  explicit Edits(const std::string& file) : file_(file) {}
+
+  void replace(Span span, const std::string& text) { edits_[{span.begin, span.end}] += text; }
+
+  /// Puts file-scope lines before a function, above any that were put there earlier.
+  void defineBefore(Span function, const std::string& lines) {
+    const int at = placeBefore(file_, function);
+    const bool midLine = at > textStart(file_) && file_[at - 1] != '\n';
+    if (!lines.empty())
+      edits_[{at, at}].insert(0, (midLine ? "\n" : "") + lines);
+  }
+
+  std::string applied() const {
+    std::string text;
+    int done = 0;
+    for (const auto& [span, replacement] : edits_) {
+      if (span.first < done)
+        throw Error("cannot export as source: two of the regions overlap. Export one at a time");
+      text += file_.substr(done, span.first - done) + withLineEndsOf(file_, replacement);
+      done = span.second;
+    }
+    return text + file_.substr(done);
+  }
+
+private:
+  const std::string& file_;
+  std::map<std::pair<int, int>, std::string> edits_;
 };
 
 } // namespace
@@ -90,26 +162,20 @@ std::string exportSource(const Input& input, std::vector<TransformedRegion> regi
     return descriptionOf(region).source.span.begin;
   });
 
-  std::vector<Edit> edits;
+  Edits edits(input.text);
   std::vector<std::string> preamble;
+  std::string taken = input.text;
   for (const TransformedRegion& region : regions) {
     region.requireBodies("source");
     const RegionLayout layout = layoutOf(input.text, descriptionOf(region));
-    if (!edits.empty() && layout.span.begin < edits.back().span.end)
-      throw Error("cannot export as source: two of the regions overlap. Export one at a time");
-    edits.push_back({layout.span, layout.placed(replacement(region, layout, preamble))});
+    const auto [functions, code] = replacement(region, input.text, layout, taken, preamble);
+    edits.replace(layout.span, layout.placed(code));
+    edits.defineBefore(descriptionOf(region).source.function, functions);
+    taken += functions;
   }
-  if (!preamble.empty()) {
-    const int at = placeBefore(input.text, descriptionOf(regions.front()).source.function);
-    const bool midLine = at > 0 && input.text[at - 1] != '\n' && at != textStart(input.text);
-    edits.insert(edits.begin(), {{at, at}, (midLine ? "\n" : "") + joinLines(preamble) + '\n'});
-  }
-
-  std::string text = input.text;
-  for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit)
-    text.replace(edit->span.begin, edit->span.end - edit->span.begin,
-                 withLineEndsOf(input.text, edit->text));
-  return text;
+  if (!preamble.empty())
+    edits.defineBefore(descriptionOf(regions.front()).source.function, joinLines(preamble) + '\n');
+  return edits.applied();
 }
 
 } // namespace espalier

@@ -53,7 +53,7 @@ Measurement Bench::measure(const State& state, const Verdict& verdict) {
   const int racing = code.parallel ? std::max(result.threads, 2) : 1;
   result.verified = verify(state, verdict, {transformedName, built.front().path}, racing, result);
   if (result.verified && timing) {
-    result.remarks = readRemarks(built.back().messages, code);
+    result.remarks = readRemarks(jobs.back(), built.back().messages, code);
     time({transformedName, built.back().path}, result);
   }
   return result;

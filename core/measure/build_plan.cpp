@@ -3,6 +3,7 @@
 #include "core/emit/c_text.h"
 #include "core/emit/function.h"
 #include "core/measure/child.h"
+#include "core/measure/remarks.h"
 #include "core/measure/strict_ir.h"
 #include "core/model/c_tokens.h"
 
@@ -117,11 +118,11 @@ BuildJob BuildPlan::generated(const Listing& code, Purpose purpose) const {
                    "-Rpass-analysis=loop-vectorize", "-fno-caret-diagnostics"});
   else if (purpose == Purpose::Time)
     flags.emplace_back("-fopt-info-vec-optimized-missed");
-  // A file of its own gives the code the line numbers that it has in the pane.
-  BuildJob job = library(
-      "the transformed code",
-      joinLines(code.preamble) + callable(fmt::format("#include <{}>\n", listingFile)), flags);
-  job.files.push_back({std::string(listingFile), code.text()});
+  const Outlined parts = outline(withThreadedBodiesOnly(numbered(code)), "espalier_body");
+  BuildJob job =
+      library("the transformed code", fmt::format("#include <{}>\n", generatedFile), flags);
+  job.files.push_back({std::string(generatedFile),
+                       joinLines(code.preamble) + parts.functions + callable(parts.code)});
   return job;
 }
 

@@ -15,9 +15,6 @@ enum class Purpose {
   Time,   ///< With the user's flags alone.
 };
 
-/// The name by which a compiler's messages refer to the lines of a Listing.
-inline constexpr std::string_view listingFile = "espalier/transformed.c";
-
 class BuildPlan {
 public:
   /// The first two must outlive the plan. Throws Error if the compiler cannot build this input.

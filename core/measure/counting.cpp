@@ -1,6 +1,7 @@
 #include "core/measure/counting.h"
 
-#include <isl/ilp.h>
+#include "core/model/isl_tools.h"
+
 #include <isl/set.h>
 #include <isl/val.h>
 
@@ -16,17 +17,16 @@ struct Progression {
   double count = 0;
 };
 
-double toDouble(isl_val* value) {
-  const isl::val owned = isl::manage(value);
-  return owned.is_rat() ? isl_val_get_d(owned.get()) : HUGE_VAL;
+double toDouble(const isl::val& value) {
+  return value.is_rat() ? isl_val_get_d(value.get()) : HUGE_VAL;
 }
 
 Progression valuesOf(const isl::set& points, int dimension) {
-  const double first = toDouble(isl_set_dim_min_val(points.copy(), dimension));
-  const double last = toDouble(isl_set_dim_max_val(points.copy(), dimension));
+  const double first = toDouble(leastOf(points, dimension));
+  const double last = toDouble(greatestOf(points, dimension));
   if (std::isinf(first) || std::isinf(last))
     return {0, 1, HUGE_VAL};
-  const double stride = dimension == 0 ? toDouble(isl_set_get_stride(points.get(), 0)) : 1;
+  const double stride = dimension == 0 ? toDouble(points.stride(0)) : 1;
   return {first, stride, std::floor((last - first) / stride) + 1};
 }
 

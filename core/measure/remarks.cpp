@@ -1,12 +1,22 @@
 #include "core/measure/remarks.h"
 
 #include "core/emit/c_text.h"
-#include "core/measure/build_plan.h"
 
 #include <QRegularExpression>
 
 namespace espalier {
 namespace {
+
+constexpr std::string_view numberStart = " // line ";
+
+/// The position in the listing of the line with this number, from 1, or -1.
+int positionOf(const std::vector<std::string>& lines, int number) {
+  const size_t at = number < 1 || number > std::ssize(lines) ? std::string::npos
+                                                             : lines[number - 1].rfind(numberStart);
+  return at == std::string::npos
+             ? -1
+             : QString::fromStdString(lines[number - 1].substr(at + numberStart.size())).toInt();
+}
 
 /// The line of the innermost loop at `line`, or -1. A pragma belongs to the loop below it.
 int loopAround(const std::vector<AstRow>& rows, int line) {
@@ -52,18 +62,31 @@ Remark reword(const QString& message) {
 
 } // namespace
 
-std::vector<Remark> readRemarks(const std::string& messages, const Listing& code) {
+Listing numbered(Listing code) {
+  for (size_t line = 0; line < code.lines.size(); ++line)
+    if (std::string& text = code.lines[line].text; !text.ends_with('\\'))
+      text.append(numberStart).append(std::to_string(line));
+  return code;
+}
+
+std::vector<Remark> readRemarks(const BuildJob& job, const std::string& messages,
+                                const Listing& code) {
   static const QRegularExpression pattern(
       R"(^(.*?):(\d+):\d+: (?:remark|optimized|missed): +(.*?)(?: \[-Rpass.*)?$)");
+  const std::vector<std::string> lines =
+      linesOf(std::ranges::find(job.files, generatedFile, &StoredFile::path)->text);
   std::map<int, Remark> byLine;
   for (const std::string& message : linesOf(messages)) {
     const auto match = pattern.match(QString::fromStdString(message));
-    if (!match.captured(1).toStdString().ends_with(listingFile))
+    if (!match.captured(1).toStdString().ends_with(generatedFile))
       continue;
     Remark remark = reword(match.captured(3));
-    const int line = skipPragmas(code, match.captured(2).toInt() - 1);
+    const int line = skipPragmas(code, positionOf(lines, match.captured(2).toInt()));
     remark.line = skipPragmas(code, loopAround(code.ast, line));
     if (remark.line < 0 || remark.text.empty())
+      continue;
+    // gcc remarks on every outer loop that it is one.
+    if (remark.text.find("nested loops") != std::string::npos)
       continue;
     remark.loop = code.lines.at(remark.line).loop;
     Remark& kept = byLine.try_emplace(remark.line, remark).first->second;

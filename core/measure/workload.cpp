@@ -5,7 +5,6 @@
 #include "core/model/isl_tools.h"
 
 #include <isl/aff.h>
-#include <isl/ilp.h>
 #include <isl/set.h>
 
 namespace espalier {
@@ -20,17 +19,15 @@ isl::set at(isl::set set, const Sizes& sizes) {
   return set.project_out_all_params();
 }
 
-std::optional<long> finite(isl_val* value) {
-  const isl::val owned = isl::manage(value);
-  return owned.is_int() ? std::optional(toLong(owned)) : std::nullopt;
+std::optional<long> finite(const isl::val& value) {
+  return value.is_int() ? std::optional(toLong(value)) : std::nullopt;
 }
 
 std::optional<long> extentAt(const Array& array, int dimension, const Sizes& sizes) {
   const auto& extent = array.extents[dimension];
   if (!extent)
     return {};
-  return finite(isl_set_dim_max_val(
-      at(isl::manage(isl_set_from_pw_aff(extent->copy())), sizes).release(), 0));
+  return finite(greatestOf(at(isl::manage(isl_set_from_pw_aff(extent->copy())), sizes), 0));
 }
 
 double elementBytes(const std::string& type) {
@@ -93,8 +90,8 @@ Footprints Workload::footprints(const Sizes& sizes) const {
       continue;
     double bytes = elementBytes(array->type);
     for (int dimension = 0; dimension < array->rank(); ++dimension) {
-      const auto first = finite(isl_set_dim_min_val(elements.copy(), dimension));
-      const auto last = finite(isl_set_dim_max_val(elements.copy(), dimension));
+      const auto first = finite(leastOf(elements, dimension));
+      const auto last = finite(greatestOf(elements, dimension));
       box[dimension] = {first.value_or(0),
                         last.value_or(longest + (array->rank() == 1 ? spare : 0))};
       if (byData[dimension]) {

@@ -14,9 +14,11 @@ private Q_SLOTS:
   void sourceComputesTheSame();
   void sourceCompilesWithoutWarnings_data();
   void sourceCompilesWithoutWarnings();
+  void parallelLoopsStillVectorise();
   void onlyTheRegionChanges();
   void lineEndsAndByteOrderMarkAreKept();
   void macrosAreKeptAndPinned();
+  void typesOfAMovedBodyArePinned();
   void severalRegionsGoTogether();
   void untestableOverlapIsRefused();
   void functionCompilesAloneAndComputesTheSame_data();
@@ -95,6 +97,16 @@ void addKernels() {
                      "f(2, (double *[]){m, m + 2}, (double *[]){m + 4, m})", "f(0, 0, 0)"};
   QTest::newRow("iterators declared outside")
       << marked << "tile i 8 16; parallel i_tile" << QStringList{"f((void *)m)"};
+  QTest::newRow("unrolled copies, and a scalar from before the loop")
+      << "void f(int n, double A[n][n], double *x) {\n  double s = x[0] / 3;\n"
+         "  for (int i = 0; i < n; i++) {\n    double t = s * i;\n    for (int j = 0; j < n; j++)\n"
+         "      A[i][j] += t * x[j];\n  }\n}\n"
+      << "unroll j 2" << QStringList{"f(9, (void *)m, m + 81)", "f(9, (void *)m, m + 3)"};
+  QTest::newRow("macro of the function's own in a parallel loop")
+      << "void f(int n, double A[n][n]) {\n#define HALF(x) ((x) / 2)\n  for (int i = 0; i < n; "
+         "i++)\n"
+         "    for (int j = 0; j < n; j++)\n      A[i][j] = HALF(A[i][j]);\n}\n"
+      << "parallel i" << QStringList{"f(9, (void *)m)"};
   QTest::newRow("variables read afterwards")
       << "double f(int n, double *restrict x) {\n  int i = -1;\n  double s = 1;\n"
          "  for (i = 0; i < n; i += 3)\n    s = s / 2 + x[i];\n  return s + i;\n}\n"
@@ -151,6 +163,20 @@ void CExportsTest::sourceCompilesWithoutWarnings() {
     }
 }
 
+/// With this many accesses gcc gives up on testing for overlaps, so it must know that there are
+/// none.
+void CExportsTest::parallelLoopsStillVectorise() {
+  Engine engine(loadSample("matmul.c"), 0, 60);
+  const Steps steps = stepsOf("assume n % 4 = 0; interchange j k; tile i 4 4; sink i; sink k; "
+                              "unroll i; unroll k; parallel i_tile");
+  for (const char* format : {"source", "c"}) {
+    const QString file = scratch_.write("product.c", exportText(engine, steps, {format}).c_str());
+    const Finished built = runProgram(
+        "gcc", {"-O3", "-fopenmp", "-fopt-info-vec", "-S", file, "-o", scratch_.path("out.s")});
+    ESPALIER_CONTAINS(built.err, "loop vectorized");
+  }
+}
+
 void CExportsTest::onlyTheRegionChanges() {
   const QString text = exported(marked, "interchange i j");
   QVERIFY2(text.startsWith(marked.left(marked.indexOf("#pragma scop"))), qPrintable(text));
@@ -178,6 +204,16 @@ void CExportsTest::macrosAreKeptAndPinned() {
       runProgram("gcc", {"-fsyntax-only", scratch_.write("changed.c", changed.toUtf8())});
   QVERIFY(built.exit > 0);
   ESPALIER_CONTAINS(built.err, "generated for N = 40");
+}
+
+void CExportsTest::typesOfAMovedBodyArePinned() {
+  const QString text =
+      exported("typedef double real;\n" + QString(marked).replace("double", "real"), "parallel i");
+  const auto compiles = [&](const QString& code) {
+    return runProgram("gcc", {"-fsyntax-only", scratch_.write("typed.c", code.toUtf8())}).exit == 0;
+  };
+  QVERIFY(compiles(text));
+  QVERIFY(!compiles(QString(text).replace("typedef double", "typedef float")));
 }
 
 void CExportsTest::severalRegionsGoTogether() {

@@ -1,3 +1,4 @@
+#include "core/measure/bench.h"
 #include "core/workspace/running.h"
 #include "tests/support/cli.h"
 #include "tests/support/kernel.h"
@@ -42,6 +43,8 @@ private Q_SLOTS:
   void failuresAreReported_data();
   void failuresAreReported();
   void cancelStopsAHungKernel();
+  void benchOutlivesACandidateThatIsTooSlow();
+  void commandReportsByExitCodeAndJson();
 
 private:
   Scratch home_;
@@ -389,6 +392,41 @@ void RunningTest::cancelStopsAHungKernel() {
     };
     QVERIFY_THROWS_EXCEPTION(Cancelled, measureState(engine, {}, settings, progress, cancel));
   }
+}
+
+void RunningTest::benchOutlivesACandidateThatIsTooSlow() {
+  Engine engine(oneStatement("A[i] += 3;"), 0);
+  Engine hanging(oneStatement("for (;;) ((volatile double *)A)[i] = 3;"), 0);
+  const State original = engine.state({});
+  Bench bench({engine.input(),
+               original,
+               original.program,
+               {.sizes = {{"n", 99}}, .flags = {"-O1"}, .seconds = 0}});
+  QVERIFY(!bench.quickTime(hanging.state({}), 3, 0.05));
+  const State reversed = engine.state({"reverse i"});
+  QVERIFY(bench.quickTime(reversed, 3, 60).value_or(0) > 0);
+  QVERIFY(bench.measure(reversed, {}).verified);
+}
+
+void RunningTest::commandReportsByExitCodeAndJson() {
+  const auto command = [](const QStringList& more) {
+    return runEspalier(QStringList{"run", sourcePath("samples/skewed.c"), "--json", "--cflags",
+                                   "-O1", "--seconds", "0", "--param", "n=20"} +
+                       more);
+  };
+  const Finished good = command({"-e", "reverse j"});
+  QCOMPARE(good.exit, 0);
+  QVERIFY(good.json().at("verified") == true);
+  QVERIFY(good.json().at("original").at("median_s") > 0);
+  QCOMPARE(command({"-e", "interchange i j"}).exit, 1);
+  const Finished wrong = command({"-e", "interchange i j", "--force"});
+  QCOMPARE(wrong.exit, 3);
+  QVERIFY(wrong.json().at("verified") == false);
+  ESPALIER_CONTAINS(wrong.err, "A[2][0] is");
+  const Finished unbuilt = command({"--init", "A=i +"});
+  QCOMPARE(unbuilt.exit, 3);
+  QVERIFY(unbuilt.json().at("verified") == false);
+  QCOMPARE(command({"--param", "n=2000000"}).exit, 2);
 }
 
 QTEST_GUILESS_MAIN(RunningTest)
