@@ -150,7 +150,8 @@ private:
     }
     pitch_ =
         std::clamp(720 / std::max(columns_.slots(), rows_.slots()), 12.0, crowd > 1 ? 58.0 : 44.0);
-    radius_ = std::clamp(pitch_ * (crowd > 1 ? 0.1 : 0.14), 1.8, 5.5);
+    radius_ = std::clamp(
+        pitch_ * std::min(crowd > 1 ? 0.1 : 0.14, 0.55 / static_cast<double>(crowd)), 1.8, 5.5);
     for (const Shown& shown : shown_) {
       const int statement = trace_.points[shown.point].statement;
       const std::set<int>& statements = sharing[{shown.x, shown.y}];
@@ -270,6 +271,11 @@ private:
       const auto& to = places_[arrow.sink];
       if (!from || !to || !(view_.dependences || arrow.broken))
         continue;
+      if (!arrow.broken && trace_.points[arrow.source].iteration.empty() &&
+          !trace_.points[arrow.sink].iteration.empty()) {
+        drawn_.insert(Entry::Omitted);
+        continue;
+      }
       int& chosen = best.try_emplace({from->x, from->y, to->x, to->y}, position).first->second;
       if (weight(position) > weight(chosen))
         chosen = position;
@@ -331,6 +337,8 @@ private:
                  fmt::format("witness: {} must run before {}", trace_.name(witness.source),
                              trace_.name(witness.sink)));
     }
+    if (drawn_.contains(Entry::Omitted))
+      legend.addNote("Arrows into the loops from statements before them are left out.");
     std::string note = trace_.points.empty() ? "No instance runs. " + trace_.note : trace_.note;
     for (const auto& [axis, value] : view_.slice)
       if (axis != view_.across && axis != view_.down)
@@ -339,7 +347,7 @@ private:
       legend.addNote(note);
   }
 
-  enum class Entry { Flow, Reuse, Broken, Witness };
+  enum class Entry { Flow, Reuse, Broken, Witness, Omitted };
 
   const Trace& trace_;
   const SpaceView& view_;

@@ -29,8 +29,11 @@ DiagramNode nodeOf(const TreeRow& row, const std::vector<std::string>& statement
     node.paint = {Role::Statement,
                   static_cast<int>(std::ranges::find(statements, row.statements.front()) -
                                    statements.begin())};
+  // A raw band names its loops already.
   for (const TreeRow& child : row.children)
-    node.children.push_back(nodeOf(child, statements));
+    if (row.kind != TreeRow::Kind::Node || child.kind != TreeRow::Kind::Loop ||
+        !child.children.empty())
+      node.children.push_back(nodeOf(child, statements));
   return node;
 }
 
