@@ -25,3 +25,8 @@ foreach(file ${tests})
 endforeach()
 
 add_subdirectory(fuzz)
+
+add_executable(step-speed benchmarks/step_speed.cpp)
+target_link_libraries(step-speed PRIVATE espalier_test_support)
+target_precompile_headers(step-speed REUSE_FROM espalier_test_support)
+add_dependencies(step-speed espalier-worker)

@@ -143,6 +143,17 @@ std::string sentence(const State& state, const Witness& witness, const Violation
                                                                   : "in different vector lanes");
 }
 
+std::string legalWhen(const State& state, const isl::set& violated) {
+  const isl::set& context = state.program->context;
+  const isl::set legal = context.subtract(violated).coalesce();
+  if (legal.is_empty())
+    return "false";
+  // What only says that the loops run is left out, where the condition means the same without it.
+  const isl::set shorter =
+      legal.gist(context.intersect(parameterValues(state.tree.as<Domain>()->instances)));
+  return conditionText(shorter.intersect(context).is_equal(legal) ? shorter : legal.gist(context));
+}
+
 } // namespace
 
 isl::set whereViolated(const std::vector<Violation>& violations) {
@@ -193,9 +204,8 @@ Verdict explain(const State& state, const std::vector<Violation>& violations) {
     witness.element =
         smallestPoint((first.is_disjoint(second) ? second : first.intersect(second)).as_set());
   }
-  const isl::set legal = program.context.subtract(violated).coalesce();
   return {Verdict::Kind::Illegal, witness, sentence(state, witness, violation, certain),
-          legal.is_empty() ? "false" : conditionText(legal.gist(program.context))};
+          legalWhen(state, violated)};
 }
 
 } // namespace espalier

@@ -249,6 +249,7 @@ private:
   void forParameters() {
     const Program& program = *state_.program;
     const isl::set legal = program.context.subtract(whereViolated(violations_)).coalesce();
+    std::vector<std::string> conditions;
     legal.foreach_basic_set([&](isl::basic_set part) {
       const auto staysLong = [&](const Statement& statement) {
         const isl::set all = statement.domain.intersect_params(program.context);
@@ -261,11 +262,18 @@ private:
         return left.is_empty() == all.is_empty();
       };
       if (std::ranges::all_of(program.statements, staysLong))
-        add(StepTexts{"assume " + conditionText(isl::set(part)
-                                                    .gist(program.context)
-                                                    .gist(parameterValues(
-                                                        state_.tree.as<Domain>()->instances)))});
+        conditions.push_back(
+            conditionText(isl::set(part)
+                              .gist(program.context)
+                              .gist(parameterValues(state_.tree.as<Domain>()->instances))));
     });
+    // Ranges come before single values, and positive ones before negative.
+    std::ranges::sort(conditions, {}, [](const std::string& text) {
+      return std::tuple(text.find(" = ") != std::string::npos, text.find("<=") != std::string::npos,
+                        text);
+    });
+    for (const std::string& condition : conditions)
+      add(StepTexts{"assume " + condition});
   }
 
   const State& state_;
