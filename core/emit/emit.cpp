@@ -219,7 +219,7 @@ private:
       // `i < n` reads better than `i <= n - 1`, and `j <= i` better than `j < i + 1`.
       const Expr& last = *loop.last;
       const bool inclusive = loop.step < 0 || last.op == Expr::Op::Name ||
-                             (last.op == Expr::Op::Sum && !last.isNumber() && last.constant >= 0) ||
+                             (last.op == Expr::Op::Sum && !last.isNumber() && last.constant == 0) ||
                              last.op == Expr::Op::FloorDiv || last.op == Expr::Op::Div;
       const Expr bound = inclusive ? last : last + Expr::number(1);
       condition = fmt::format("{} {} {}", name,

@@ -139,6 +139,20 @@ std::vector<Path> leavesOf(const Tree& root, const Statement& statement) {
   return leaves;
 }
 
+std::vector<LoopRef> loopsAroundAll(const Tree& root,
+                                    const std::vector<const Statement*>& statements) {
+  std::optional<std::vector<LoopRef>> shared;
+  for (const Statement* statement : statements) {
+    for (const Path& leaf : leavesOf(root, *statement)) {
+      std::vector<LoopRef> own = loopsAbove(root, leaf);
+      if (shared)
+        own.erase(std::ranges::mismatch(own, *shared).in1, own.end());
+      shared = own;
+    }
+  }
+  return shared ? std::vector(shared->rbegin(), shared->rend()) : std::vector<LoopRef>{};
+}
+
 std::vector<LoopRef> matchingLoops(const State& state, const std::string& text) {
   const std::size_t colon = text.rfind(':');
   if (colon == std::string::npos) {

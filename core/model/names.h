@@ -32,4 +32,8 @@ std::string loopTarget(const State& state, const LoopRef& loop);
 /// The leaves that instances of the statement reach.
 std::vector<Path> leavesOf(const Tree& root, const Statement& statement);
 
+/// The loops that are around every instance of the statements, innermost first.
+std::vector<LoopRef> loopsAroundAll(const Tree& root,
+                                    const std::vector<const Statement*>& statements);
+
 } // namespace espalier

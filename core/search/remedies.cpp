@@ -7,6 +7,7 @@
 
 #include <fmt/ranges.h>
 
+#include <numeric>
 #include <sstream>
 
 namespace espalier {
@@ -57,6 +58,22 @@ std::optional<StepTexts> fusionBelow(State state, const LoopRef& top) {
   return steps;
 }
 
+/// Whether two loops share at least half as many values as the shorter can have.
+bool runTogether(const State& state, const LoopRef& a, const LoopRef& b) {
+  const auto valuesOf = [&](const LoopRef& loop) {
+    return valuesAt(state.tree, loop.band + 0, {loop})
+        .intersect_params(state.program->context)
+        .range()
+        .as_set();
+  };
+  const auto span = [](const isl::set& values) {
+    return greatestOf(allPairs(values, values).deltas(), 0);
+  };
+  const isl::set first = valuesOf(a);
+  const isl::set second = valuesOf(b);
+  return span(first.intersect(second)).mul(2).ge(span(first).min(span(second)));
+}
+
 class Remedies {
 public:
   Remedies(const State& state, const Aim& aim, const State& refused,
@@ -64,6 +81,7 @@ public:
       : state_(state), aim_(aim), refused_(refused), violations_(violations) {}
 
   std::vector<Remedy> find() {
+    forRepeatedWork();
     forStorage();
     forReductions();
     if (const std::vector<LoopRef> nest = nestToPermute(state_, aim_); nest.size() > 1)
@@ -93,38 +111,46 @@ private:
           visit(violation, part);
   }
 
+  void forRepeatedWork() {
+    std::set<int> repeating;
+    forEachBroken([&](const Violation& violation, const Dependence& part) {
+      if (part.kind == DependenceKind::Output && violation.source == violation.sink)
+        repeating.insert(violation.source);
+    });
+    for (const int statement : repeating)
+      add(StepTexts{"hoist " + state_.program->statements[statement].name});
+  }
+
   /// Storage that is only reused can be had anew for each iteration.
   void forStorage() {
     std::set<std::string> overlapping;
-    std::map<std::string, int> reused; // With a statement that uses it.
+    std::map<std::string, std::set<int>> reused; // With the statements that clash on it.
     forEachBroken([&](const Violation& violation, const Dependence& part) {
       if (violation.cause == Witness::Cause::Overlap)
         overlapping.insert(part.array);
       else if (part.kind != DependenceKind::Flow)
-        reused.emplace(part.array, violation.source);
+        reused[part.array].insert({violation.source, violation.sink});
     });
     StepTexts steps;
     for (const std::string& array : overlapping)
       steps.push_back("expand " + array);
     State now = state_;
-    for (const auto& [array, statement] : reused)
-      if (const std::optional<std::string> step =
-              privatizing(now, array, state_.program->statements.at(statement).name))
+    for (const auto& [array, statements] : reused)
+      if (const std::optional<std::string> step = privatizing(now, array, statements))
         now = applyStep(now, steps.emplace_back(*step));
     add(steps);
   }
 
-  /// Privatizes for the innermost loop around the statement that allows it.
+  /// Privatizes for the innermost loop around the statements that allows it.
   static std::optional<std::string> privatizing(const State& state, const std::string& array,
-                                                const std::string& statement) {
-    for (const Path& leaf : leavesOf(state.tree, findStatement(state, statement))) {
-      for (std::vector<LoopRef> loops = loopsAbove(state.tree, leaf); !loops.empty();
-           loops.pop_back()) {
-        std::string step = fmt::format("privatize {} {}", array, loopTarget(state, loops.back()));
-        if (applies(state, step))
-          return step;
-      }
-    }
+                                                const std::set<int>& statements) {
+    std::vector<const Statement*> users;
+    for (const int index : statements)
+      users.push_back(&state.program->statements.at(index));
+    for (const LoopRef& loop : loopsAroundAll(state.tree, users))
+      if (std::string step = fmt::format("privatize {} {}", array, loopTarget(state, loop));
+          applies(state, step))
+        return step;
     return std::nullopt;
   }
 
@@ -161,19 +187,21 @@ private:
   }
 
   void forFusing(const LoopRef& first, const LoopRef& second) {
-    add(shiftToFuse(state_, first, second));
+    const std::optional<StepTexts> shift = shiftToFuse(state_, first, second);
+    const bool together = shift && runTogether(after(*shift), first, second);
+    if (together)
+      add(shift);
     for (const LoopRef& loop : {second, first}) {
       StepTexts steps = {"reverse " + loopTarget(state_, loop)};
-      if (const std::optional<StepTexts> shift =
-              shiftToFuse(applyStep(state_, steps.front()), first, second)) {
-        steps.insert(steps.end(), shift->begin(), shift->end());
-        // Running backwards is worth it only where it brings the two loops together.
-        found_.insert(shift->empty() || found_.empty() || loop == second
-                          ? found_.begin() + (isConstantShift() ? 1 : 0)
-                          : found_.end(),
-                      {steps});
+      if (const std::optional<StepTexts> then = shiftToFuse(after(steps), first, second)) {
+        steps.insert(steps.end(), then->begin(), then->end());
+        if (runTogether(after(steps), first, second))
+          add(steps);
       }
     }
+    // A shift past the first loop's end is legal, and gains little.
+    if (!together)
+      add(shift);
     if (second < first)
       add(StepTexts{}, Aim(fmt::format("fuse {} {}", aim_.words[2], aim_.words[1])));
     // What stands between the two may have to go first.
@@ -184,21 +212,12 @@ private:
                                 toString(parent + (position + 1)))});
   }
 
-  bool isConstantShift() const {
-    return !found_.empty() && found_.front().first.back().starts_with("shift") &&
-           Aim(found_.front().first.back()).words.back().find_first_not_of("0123456789") ==
-               std::string::npos;
+  State after(const StepTexts& steps) const {
+    return std::accumulate(steps.begin(), steps.end(), state_, applyStep);
   }
 
   void forIndependence(const LoopRef& loop) {
     const std::string target = loopTarget(state_, loop);
-    std::set<int> repeating;
-    forEachBroken([&](const Violation& violation, const Dependence& part) {
-      if (part.kind == DependenceKind::Output && violation.source == violation.sink)
-        repeating.insert(violation.source);
-    });
-    for (const int statement : repeating)
-      add(StepTexts{"hoist " + state_.program->statements[statement].name});
     add(shiftsToAlign(state_, loop));
     add(StepTexts{"distribute " + target});
     if (aim_.verb() == "reverse")

@@ -65,8 +65,6 @@ std::optional<std::string> expressionText(const isl::aff& function) {
 
 /// The least affine function of the parameters that is found to bound a set of numbers from above.
 std::optional<std::string> upperBound(const isl::set& values) {
-  if (const isl::val most = greatestOf(values, 0); most.is_int())
-    return std::to_string(toLong(most));
   if (isl_set_dim_has_upper_bound(values.get(), isl_dim_set, 0) != isl_bool_true)
     return std::nullopt;
   const isl::pw_aff exact = values.max_multi_pw_aff().at(0).coalesce();
@@ -74,7 +72,8 @@ std::optional<std::string> upperBound(const isl::set& values) {
     if (exact.gt_set(piece).is_empty())
       if (auto text = expressionText(piece))
         return text;
-  return std::nullopt;
+  const isl::val most = greatestOf(values, 0);
+  return most.is_int() ? std::optional(std::to_string(toLong(most))) : std::nullopt;
 }
 
 } // namespace
@@ -128,12 +127,13 @@ std::optional<StepTexts> shiftToFuse(const State& state, const LoopRef& first,
                                  .deltas();
         lead = (lead ? lead->unite(own) : own).coalesce();
       });
-  if (!lead || lead->is_empty() || greatestOf(*lead, 0).is_nonpos())
+  if (!lead || lead->is_empty())
     return StepTexts{};
   const std::optional<std::string> offset = upperBound(*lead);
   if (!offset)
     return std::nullopt;
-  return StepTexts{fmt::format("shift {} {}", loopTarget(state, second), *offset)};
+  return *offset == "0" ? StepTexts{}
+                        : StepTexts{fmt::format("shift {} {}", loopTarget(state, second), *offset)};
 }
 
 std::optional<StepTexts> shiftsToAlign(const State& state, const LoopRef& loop) {

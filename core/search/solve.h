@@ -16,7 +16,7 @@ using StepTexts = std::vector<std::string>;
 std::optional<StepTexts> skewsToPermute(const State& state, const std::vector<LoopRef>& nest);
 
 /// The least shift of `second` after which it runs no iteration before one of `first` that it
-/// depends on, once the two are fused. Empty if none is needed; none if no affine shift does that.
+/// depends on, once the two are fused. Empty if that is 0; none if no affine shift does that.
 std::optional<StepTexts> shiftToFuse(const State& state, const LoopRef& first,
                                      const LoopRef& second);
 

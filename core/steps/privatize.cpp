@@ -158,18 +158,11 @@ State expandLocal(const State& state, const Array& array, const std::string& nam
 
 /// The loops around every access of the array, innermost first.
 std::vector<LoopRef> loopsAroundUses(const State& state, const Array& array) {
-  std::optional<std::vector<LoopRef>> shared;
-  for (const Statement& statement : state.program->statements) {
-    if (std::ranges::count(statement.accesses, array.name, &Access::array) == 0)
-      continue;
-    for (const Path& leaf : leavesOf(state.tree, statement)) {
-      std::vector<LoopRef> own = loopsAbove(state.tree, leaf);
-      if (shared)
-        own.erase(std::ranges::mismatch(own, *shared).in1, own.end());
-      shared = own;
-    }
-  }
-  return shared ? std::vector(shared->rbegin(), shared->rend()) : std::vector<LoopRef>{};
+  std::vector<const Statement*> users;
+  for (const Statement& statement : state.program->statements)
+    if (std::ranges::count(statement.accesses, array.name, &Access::array) != 0)
+      users.push_back(&statement);
+  return loopsAroundAll(state.tree, users);
 }
 
 bool hasLifetimes(const Program& program, const Array& array) {

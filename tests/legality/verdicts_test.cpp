@@ -1,7 +1,8 @@
 #include "tests/support/cli.h"
-#include "tests/support/stepper.h"
+
 #include "tests/support/kernels.h"
 #include "tests/support/paths.h"
+#include "tests/support/stepper.h"
 
 #include <QFile>
 #include <QTest>
@@ -70,7 +71,7 @@ void VerdictsTest::aRefusalNamesTheSmallestPair_data() {
       "no order");
   row(localSum, "distribute i",
       "two lifetimes of s would overlap: S0(i=1) could write it before S1(i=0, j=0), of an earlier "
-      "one, writes it");
+      "one, reads it");
   row(sweep, "insert-filter /0 { S0[i, j] : j != 3 }", "S0(i=1, j=3) would never run");
   row(sweep, "insert-guard /0 { : n < 9 }", "S0(i=1, j=1) would never run");
   row(sweep, "insert-sequence /0 { S0[i, j] : i <= 2 } { S0[i, j] : i >= 2 }",
@@ -198,7 +199,7 @@ void VerdictsTest::pastTheTimeLimitTheVerdictIsUnknown() {
   Engine engine(load({.path = "sweep.c", .text = sweep}), 0, 0.05);
   const StepResult result =
       engine.apply({}, QString("insert-band /0 [{ S0[i, j] -> [(%1)] }]").arg(value).toStdString());
-  QCOMPARE(result.verdict.kind, Verdict::Kind::Unknown);
+  QCOMPARE(toString(result.verdict.kind), "unknown");
   QVERIFY(result.verdict.refused());
   QCOMPARE(engine.tree({"interchange i j"}).loops.at(0).target, "j");
 }

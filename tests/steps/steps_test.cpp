@@ -1,6 +1,7 @@
 #include "core/workspace/running.h"
-#include "tests/support/stepper.h"
+
 #include "tests/support/kernels.h"
+#include "tests/support/stepper.h"
 
 #include <QTest>
 
@@ -127,8 +128,8 @@ void StepsTest::aStepThatDoesNotApplySaysWhy_data() {
   row(product, "hoist i", "there is no loop around it");
   row(product, "hoist S1", "it reads another element of A in each iteration of k");
   row(product, "unroll k", "it may have more than 256 iterations");
-  row(product, "unroll i 4; interchange i_tile i; delete /0/0; unroll k",
-      "it may have more than 256 iterations");
+  row(product, "unroll i 4; interchange i_tile i",
+      "i would be unrolled, but have no small constant");
   row(product, "reassociate S0", "it is no reduction");
   row(product, "delete /7", "there is no node /7");
   row(product, "insert-band /0 [{ S0[i, j] -> [(i)] }]", "gives no value to { S1[");

@@ -1,5 +1,7 @@
 #include "tests/support/stepper.h"
 
+#include "tests/support/kernel.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -25,7 +27,7 @@ void outlineRows(const std::vector<TreeRow>& rows, QStringList& words) {
 } // namespace
 
 Stepper::Stepper(const QString& text, const std::string& name)
-    : engine_(load({.path = name, .text = text.toStdString()}), 0) {}
+    : engine_(loadText(name, text.toStdString()), 0) {}
 
 QString Stepper::take(const QString& steps) {
   for (const QString& step : steps.split(';', Qt::SkipEmptyParts)) {
