@@ -39,12 +39,15 @@ std::vector<std::string> timesOf(const State& state) {
 /// Safe in a shell without quotes.
 std::string plainStem(const std::string& path) {
   static const QRegularExpression other("^-|[^A-Za-z0-9_-]");
-  return QFileInfo(QString::fromStdString(path)).completeBaseName().replace(other, "_").toStdString();
+  return QFileInfo(QString::fromStdString(path))
+      .completeBaseName()
+      .replace(other, "_")
+      .toStdString();
 }
 
 std::string commandFor(const nlohmann::json& reply, const std::string& stem, bool forced) {
   std::vector<std::string> options = reply.at("options");
-  // The importer takes a regular expression, and would complain of every other function.
+  // Polly takes a regular expression here, and would look for a file for every other function.
   static const QRegularExpression other("[^A-Za-z0-9_]");
   const QString pattern = QString::fromStdString(reply.at("function")).replace(other, ".");
   options.push_back(fmt::format("'-polly-only-func=^{}$'", pattern.toStdString()));
@@ -58,10 +61,13 @@ std::string commandFor(const nlohmann::json& reply, const std::string& stem, boo
 } // namespace
 
 void requireReordering(const State& before, const std::string& step, const State& after) {
-  const std::optional<std::string> extra =
-      before.program != after.program ? "a change to statements, storage or assumptions" : extraIn(after.tree);
+  const std::optional<std::string> extra = before.program != after.program
+                                               ? "a change to statements, storage or assumptions"
+                                               : extraIn(after.tree);
   if (extra)
-    throw Error(fmt::format("cannot export as jscop after '{}': the format holds an order, and not {}. Try: --format llvm", step, *extra));
+    throw Error(fmt::format("cannot export as jscop after '{}': the format holds an order, and not "
+                            "{}. Try: --format llvm",
+                            step, *extra));
 }
 
 JscopFiles exportJscop(const Input& input, const RegionDescription& description, const State& state,
@@ -76,7 +82,8 @@ JscopFiles exportJscop(const Input& input, const RegionDescription& description,
   if (!warning.empty())
     file["warning"] = warning;
   if (reply.at("normalized"))
-    file["note"] = "This fits the IR as Espalier prepared it. Export into a folder to get that too.";
+    file["note"] =
+        "This fits the IR as Espalier prepared it. Export into a folder to get that too.";
   for (const char* key : {"name", "context", "statements"})
     file[key] = reply.at("jscop").at(key);
   const std::string name = reply.at("name");

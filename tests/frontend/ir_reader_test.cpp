@@ -103,14 +103,18 @@ void IrReaderTest::readsEveryFormOfAModule() {
 void IrReaderTest::readsTypedPointersOfOlderLlvm() {
   const auto input = loadText("old.ll", R"(define void @shift(i64 %n, double* %A) {
 entry:
+  %bytes = bitcast double* %A to i8*
+  %same = bitcast i8* %bytes to double*
   br label %loop
 loop:
   %i = phi i64 [ 1, %entry ], [ %next, %loop ]
   %next = add nsw i64 %i, 1
-  %from = getelementptr inbounds double, double* %A, i64 %next
+  %from = getelementptr inbounds double, double* %same, i64 %next
   %to = getelementptr inbounds double, double* %A, i64 %i
   %value = load double, double* %from
-  store double %value, double* %to
+  %raw = bitcast double* %to to i8*
+  %back = bitcast i8* %raw to double*
+  store double %value, double* %back
   %more = icmp slt i64 %next, %n
   br i1 %more, label %loop, label %done
 done:
@@ -196,7 +200,7 @@ void IrReaderTest::judgesAsTheCReaderDoes_data() {
   row("shared scalar",
       "void f(int n, double *a, double *b) { double t; for (int i = 0; i < n; i++) { t = a[i]; "
       "b[i] = t * t; } }",
-      "reverse i", "parallel i");
+      "tile i 4", "parallel i");
   row("local array",
       "void f(int n, int A[][4]) { for (int i = 0; i < n; i++) { int t[4]; for (int k = 0; k < 4; "
       "k++) t[k] = A[i][3 - k]; for (int l = 0; l < 4; l++) A[i][l] = t[l]; } }",

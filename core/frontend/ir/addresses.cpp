@@ -141,6 +141,8 @@ bool Addresses::follow(Value* pointer, Reference& reference) {
     reference.base = pointer;
     return true;
   }
+  if (const auto* cast = dyn_cast<BitCastInst>(pointer))
+    return follow(cast->getOperand(0), reference);
   if (auto* step = dyn_cast<GetElementPtrInst>(pointer))
     return followStep(*step, reference);
   if (auto* row = dyn_cast<LoadInst>(pointer)) {

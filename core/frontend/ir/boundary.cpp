@@ -109,7 +109,8 @@ private:
 
   /// Whether the outlined function works the value out from others, so that the model sees how.
   bool seenThrough(const Instruction& operation) {
-    if (isa<GetElementPtrInst>(operation) || invariants_.loadsRow(&operation))
+    if ((isa<GetElementPtrInst, BitCastInst>(operation) && operation.getType()->isPointerTy()) ||
+        invariants_.loadsRow(&operation))
       return true;
     const bool product = operation.getOpcode() == Instruction::Mul &&
                          operation.getType()->isIntegerTy() && !control_.contains(&operation);

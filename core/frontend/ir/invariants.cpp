@@ -13,7 +13,8 @@ struct Bytes {
 /// bounds; nothing if it can be anywhere.
 std::optional<Bytes> reachOf(const Value* pointer, int64_t size, const DataLayout& layout) {
   Bytes bytes{0, size};
-  for (; const auto* step = dyn_cast<GEPOperator>(pointer); pointer = step->getPointerOperand()) {
+  for (pointer = pointer->stripPointerCasts(); const auto* step = dyn_cast<GEPOperator>(pointer);
+       pointer = step->getPointerOperand()->stripPointerCasts()) {
     const Type* outer = nullptr;
     for (auto index = gep_type_begin(step); index != gep_type_end(step);
          outer = index.getIndexedType(), ++index) {

@@ -40,14 +40,20 @@ public:
   explicit ConditionFinder(const Spaces& spaces) : spaces_(spaces), scop_(spaces.nest().scop()) {}
 
   Conditions find() {
-    const isl::set context = spaces_.renamed(scop_.getContext());
+    isl::set context = spaces_.renamed(scop_.getContext());
+    // Polly drops what it is told of parameters that only subscripts have.
+    for (const Instruction& instruction : *spaces_.nest().outline().start)
+      if (isa<AssumeInst>(instruction))
+        context =
+            context.intersect(spaces_.renamed(whereTrue(instruction.getOperand(0)))).coalesce();
     const isl::set valid =
         spaces_.renamed(scop_.getAssumedContext().subtract(scop_.getInvalidContext()))
             .subtract(spaces_.invalid());
     if (!scop_.hasFeasibleRuntimeContext() || valid.intersect(context).is_empty())
       throw Unsupported("a counter or subscript wraps around whatever the sizes are",
                         "use wider, signed integers");
-    result_.known = result_.valid = withoutUnused(context.gist(typeRanges(context)));
+    result_.known = result_.valid =
+        withoutUnused(context.intersect(typeRanges(context)).coalesce().gist(typeRanges(context)));
     const Outline& outline = spaces_.nest().outline();
     if (outline.hasPromises && !isUniverse(result_.known)) {
       result_.assumptions.push_back(
@@ -62,6 +68,36 @@ public:
   }
 
 private:
+  /// The parameter values that satisfy the condition, or more.
+  isl::set whereTrue(const Value* condition) const {
+    const isl::set all(scop_.getIslCtx(), "{ : }");
+    if (const auto* logic = dyn_cast<BinaryOperator>(condition);
+        logic && logic->getOpcode() != Instruction::Xor) {
+      const isl::set left = whereTrue(logic->getOperand(0));
+      const isl::set right = whereTrue(logic->getOperand(1));
+      return logic->getOpcode() == Instruction::And ? left.intersect(right) : left.unite(right);
+    }
+    const auto* comparison = dyn_cast<ICmpInst>(condition);
+    if (!comparison || comparison->isUnsigned())
+      return all;
+    const ScalarFacts& facts = spaces_.nest().facts();
+    std::vector<isl::pw_aff> sides;
+    for (Value* side : comparison->operands()) {
+      const SCEV* formula = facts.evolution().getSCEV(side);
+      if (!facts.isAffine(formula, nullptr))
+        return all;
+      sides.push_back(scop_.getPwAffOnly(formula));
+    }
+    const auto where = [&](int order, const isl::set& values) {
+      const bool holds =
+          ICmpInst::compare(APInt(2, order, true), APInt(2, 0), comparison->getPredicate());
+      return holds ? values.params() : all.complement();
+    };
+    return where(-1, sides[0].lt_set(sides[1]))
+        .unite(where(0, sides[0].eq_set(sides[1])))
+        .unite(where(1, sides[0].gt_set(sides[1])));
+  }
+
   isl::set typeRanges(const isl::set& of) const {
     return box(of, [&](const std::string& name) {
       const auto port = find_if(spaces_.nest().outline().ports, [&](const Port& each) {

@@ -87,6 +87,8 @@ Unsupported Explainer::unknownArray(const Instruction& access) const {
 }
 
 Unsupported Explainer::noModel() const {
+  if (none_of(instructions(*outline_.function), IsaPred<StoreInst, MemIntrinsic>))
+    return {"nothing uses what the loop computes", "store its result"};
   return {"the loop may never end, its counter always wraps around, or its conditions are too "
           "intricate",
           "use signed counters, and fewer conditions"};
