@@ -157,7 +157,7 @@ void IrReaderTest::writesBodiesAsAPersonWould_data() {
       "mod_[and_] = max_;");
   row("std::vector",
       "#include <vector>\nvoid f(std::vector<double>& y, const std::vector<double>& x) { for "
-      "(size_t i = 0; i < y.size(); ++i) y[i] /= x[i]; }",
+      "(std::size_t i = 0; i < y.size(); ++i) y[i] /= x[i]; }",
       "y[i] /= x[i];");
   row("range-based for",
       "#include <vector>\nvoid f(std::vector<int>& v) { for (int& x : v) x *= 3; }", "v[c0] *= 3;");
