@@ -149,6 +149,10 @@ void IrReaderTest::writesBodiesAsAPersonWould_data() {
       "void f(int n, int m, long *a) { for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) "
       "*a++ = 7; }",
       "a[i][j] = 7;");
+  row("first arm first",
+      "void f(int n, int *a) { for (int i = 0; i < n; i++) if (i < 5) a[i] = 1; else a[i + 1] *= "
+      "2; }",
+      "a[i] = 1;");
   row("choice",
       "void f(int n, double *a) { for (int i = 0; i < n; i++) a[i] = a[i] > 0 ? a[i + 1] : 1; }",
       "a[i] = a[i] > 0.0 ? a[i + 1] : 1.0;");

@@ -1,6 +1,7 @@
 #include "core/frontend/c/scope.h"
 
 #include "core/frontend/c/printing.h"
+#include "core/frontend/isl_keywords.h"
 
 #include <fmt/format.h>
 
@@ -155,11 +156,8 @@ std::string Scope::cite(const Expr* expr) const {
 }
 
 std::string islName(std::string name, const std::function<bool(const std::string&)>& taken) {
-  static const std::set<std::string> keywords = {
-      "exists", "and", "or",   "implies", "not",   "infty",  "infinity", "nan",  "min",
-      "max",    "rat", "true", "false",   "ceild", "floord", "mod",      "ceil", "floor"};
   std::ranges::replace_if(name, [](char letter) { return !llvm::isAlnum(letter); }, '_');
-  if (keywords.contains(StringRef(name).lower()))
+  if (isIslKeyword(name))
     name += '_';
   std::string result = name;
   for (int number = 2; taken && taken(result); ++number)

@@ -254,7 +254,9 @@ private:
     else if (commutes && unmarked(value.right).text == plain)
       update(value.right, value.left);
     else
-      lines_.push_back(fmt::format("{} = {};", target.text, value.text));
+      lines_.push_back(
+          fmt::format("{} = {};", target.text,
+                      (value.operation == "cast" ? converted(value, target.type) : value).text));
   }
 
   void runTransfer(const MemIntrinsic& transfer) {

@@ -120,13 +120,21 @@ ValueSet flattenChoices(Function& function) {
       while (flattener.flatten(block))
         changed = true;
   }
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
   for (Instruction& instruction : instructions(function)) {
     const bool tests =
         isa<AssumeInst>(instruction) || (isa<BranchInst>(instruction) && conditionOf(instruction));
     if (!tests || dependsOnData(instruction.getOperand(0)))
       continue;
     IRBuilder<> builder(&instruction);
-    instruction.setOperand(0, plainCondition(instruction.getOperand(0), false, builder));
+    // Polly lists the second arm of an `if` first, and statements are to be in the source's order.
+    const Loop* loop = loops.getLoopFor(instruction.getParent());
+    const bool turns =
+        isa<BranchInst>(instruction) && !(loop && loop->isLoopExiting(instruction.getParent()));
+    instruction.setOperand(0, plainCondition(instruction.getOperand(0), turns, builder));
+    if (turns)
+      cast<BranchInst>(instruction).swapSuccessors();
   }
   return flattener.lazy;
 }

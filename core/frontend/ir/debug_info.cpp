@@ -129,6 +129,8 @@ std::string labelOf(const Value* value) {
     return variable->getName().str();
   if (const auto* load = dyn_cast<LoadInst>(value))
     return labelOfLoad(*load);
+  if (isa<TruncInst>(value) && variableOf(cast<Instruction>(value)->getOperand(0)))
+    return labelOf(cast<Instruction>(value)->getOperand(0));
   if (const auto* product = dyn_cast<MulOperator>(value);
       product && variableOf(product->getOperand(0)) && variableOf(product->getOperand(1)))
     return labelOf(product->getOperand(0)) + " * " + labelOf(product->getOperand(1));

@@ -1,6 +1,7 @@
 #include "core/frontend/ir/names.h"
 
 #include "core/frontend/ir/normalize.h"
+#include "core/frontend/isl_keywords.h"
 
 #include <llvm/Support/Regex.h>
 
@@ -8,16 +9,13 @@ namespace espalier::ir {
 namespace {
 
 bool isReserved(const std::string& name) {
-  static const Regex isl("^(exists|and|or|implies|not|infty|infinity|nan|min|max|rat|true|false|"
-                         "ceild|floord|mod|ceil|floor)$",
-                         Regex::IgnoreCase);
   static const Regex c("^(auto|break|case|char|const|continue|default|do|double|else|enum|extern|"
                        "float|for|goto|if|inline|int|"
                        "long|register|restrict|return|short|signed|sizeof|static|struct|switch|"
                        "typedef|union|unsigned|void|"
                        "volatile|while|asm|typeof|bool|linux|unix|errno|NULL|M_[A-Z0-9_]+|memset|"
                        "memcpy|memmove|malloc|free|S[0-9]+)$");
-  return isl.match(name) || c.match(name) || isMathName(name);
+  return isIslKeyword(name) || c.match(name) || isMathName(name);
 }
 
 std::string identifier(const std::string& label) {
