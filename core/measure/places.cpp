@@ -53,7 +53,8 @@ void findSteps(const Variable& root, Place& place) {
 
 void addParameters(const RegionDescription& region, std::vector<Place>& places) {
   for (const Parameter& parameter : region.parameters)
-    if (const int variable = rootVariable(region, parameter.code); variable >= 0)
+    if (const int variable = rootVariable(region, parameter.code);
+        variable >= 0 && parameter.factors.empty())
       places.push_back({.label = parameter.name,
                         .element = parameter.code,
                         .variable = variable,

@@ -206,7 +206,8 @@ isl::set Sizer::asPoints(const isl::set& values) const {
 Sizes Sizer::named(const std::vector<long>& values) const {
   Sizes sizes;
   for (size_t at = 0; at < values.size(); ++at)
-    sizes[parameters_[at].name] = values[at];
+    sizes[parameters_[at].name] =
+        parameters_[at].factors.empty() ? values[at] : productAt(parameters_[at], sizes);
   return sizes;
 }
 

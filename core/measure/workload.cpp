@@ -2,6 +2,7 @@
 
 #include "core/emit/reach.h"
 #include "core/measure/counting.h"
+#include "core/model/isl_context.h"
 #include "core/model/isl_tools.h"
 
 #include <isl/aff.h>
@@ -51,6 +52,17 @@ std::vector<bool> dataDependentSubscripts(const Program& program, const Array& a
 }
 
 } // namespace
+
+long productAt(const Parameter& parameter, const Sizes& sizes) {
+  constexpr double largest = 1e18;
+  double product = 1;
+  for (const std::string& factor : parameter.factors) {
+    const isl::set value =
+        isl::manage(isl_set_from_pw_aff(isl::pw_aff(islContext(), factor).release()));
+    product *= static_cast<double>(toLong(at(value, sizes).dim_max_val(0)));
+  }
+  return static_cast<long>(std::clamp(product, -largest, largest));
+}
 
 Workload::Workload(std::shared_ptr<const Program> program) : program_(std::move(program)) {
   for (const Array& array : program_->arrays)

@@ -35,4 +35,7 @@ private:
   std::vector<Reached> arrays_;
 };
 
+/// The value of a parameter that stands for a product, from those of its factors.
+long productAt(const Parameter& parameter, const Sizes& sizes);
+
 } // namespace espalier

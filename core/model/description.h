@@ -27,6 +27,8 @@ struct Parameter {
   std::string code;          ///< As a C operand: "n", "grid->n".
   std::string type = "int";  ///< Its C type, without typedefs.
   std::optional<long> value; ///< What the file's own call of the function passes.
+  /// If it stands for a product such as `n * m`: the factors, as functions of earlier parameters.
+  std::vector<std::string> factors;
 };
 
 enum class Layout {

@@ -27,7 +27,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Variable::Kind, {{Variable::Kind::Value, "value"},
 
 ESPALIER_JSON_FIELDS(Span, begin, end)
 ESPALIER_JSON_FIELDS(Lines, first, last)
-ESPALIER_JSON_FIELDS(Parameter, name, code, type, value)
+ESPALIER_JSON_FIELDS(Parameter, name, code, type, value, factors)
 ESPALIER_JSON_FIELDS(ArrayDescription, name, label, element, type, variable, layout, pointer,
                      exposed, liveOut, localDepth, extents)
 ESPALIER_JSON_FIELDS(AccessDescription, kind, array, exact, conditional, typed, expanded, relation)

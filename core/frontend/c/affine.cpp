@@ -41,7 +41,7 @@ const FunctionDecl* Frame::definitionFor(const CallExpr* call, const Frame* call
 }
 
 Evaluator::Evaluator(Scope& scope, isl::set domain, const Frame* frame)
-    : scope_(&scope), domain_(std::move(domain)), frame_(frame) {}
+    : scope_(&scope), domain_(domain), frame_(frame) {}
 
 isl::pw_aff Evaluator::value(const Expr* expr) {
   const Residue result = residue(expr);
@@ -264,9 +264,12 @@ Evaluator::Residue Evaluator::binary(const BinaryOperator* operation) {
   const bool exact = !wraps(operation->getType());
   if (operation->isAdditiveOp())
     return {operation->getOpcode() == BO_Add ? left.add(right) : left.sub(right), exact};
-  if (!left.is_cst() && !right.is_cst())
-    fail(operation, "multiplies two variables", varies(left) || varies(right) ? "" : computeBefore);
-  return {left.mul(right), exact};
+  if (left.is_cst() || right.is_cst())
+    return {left.mul(right), exact};
+  if (const auto product =
+          products_ ? scope_->product(left, right, operation->getType()) : std::nullopt)
+    return {*product};
+  fail(operation, "multiplies two variables", varies(left) || varies(right) ? "" : computeBefore);
 }
 
 Evaluator::Residue Evaluator::withConstant(const BinaryOperator* operation) {
@@ -303,6 +306,8 @@ isl::pw_aff Evaluator::variable(const Expr* name) {
     fail(name, "is volatile", "Copy it to a plain variable before the loops.");
   if (std::optional<Meaning> meaning = meaningOf(name))
     return meaning->evaluator.value(meaning->expr);
+  if (frame_ && variable->hasGlobalStorage() && !isTable(variable))
+    fail(name, "is a global variable in a called function", "Pass it as an argument.");
   if (scope_->tracked(variable))
     return scope_->valueOf(variable, domain_);
   const Expr* initial = variable->getType().isConstQualified() && !isa<ParmVarDecl>(variable)
@@ -326,10 +331,14 @@ isl::pw_aff Evaluator::variable(const Expr* name) {
 }
 
 isl::pw_aff Evaluator::loaded(const Expr* object) {
+  if (Expr::EvalResult folded;
+      object->EvaluateAsInt(folded, scope_->unit.context) && folded.Val.getInt().tryExtValue())
+    return constant(folded.Val.getInt().getExtValue());
   const std::optional<Place> place = findPlace(object, *this);
   const std::optional<std::string> code = place ? place->fixedCode() : std::nullopt;
   if (!code || scope_->isInternal(place->root) || scope_->declared.contains(place->root) ||
-      object->getType().isVolatileQualified())
+      isTable(place->root) || object->getType().isVolatileQualified() ||
+      (frame_ && place->root->hasGlobalStorage()))
     fail(object, "depends on data", "Bounds must follow from iterators and fixed sizes alone.");
   if (scope_->setbacks.changing.contains(place->key()))
     fail(object, "may be changed by the loops", "Copy it to a variable before the loops.");

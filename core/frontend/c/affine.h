@@ -45,6 +45,9 @@ public:
   struct Meaning;
   std::optional<Meaning> meaningOf(const Expr* expr) const;
 
+  /// Lets a product of sizes count as a parameter, which suits a bound and spoils a subscript.
+  void allowProducts() { products_ = true; }
+
   Scope& scope() const { return *scope_; }
   const isl::set& domain() const { return domain_; }
   /// One for the same points whose results this one does not commit.
@@ -87,6 +90,7 @@ private:
   Scope* scope_;
   isl::set domain_;
   const Frame* frame_;
+  bool products_ = false;
   std::shared_ptr<Notes> notes_ = std::make_shared<Notes>(); ///< Shared with those made from it.
 };
 

@@ -111,8 +111,9 @@ struct Memory {
 std::vector<Memory> memoryOf(const std::vector<Array>& arrays, const Scope& scope) {
   std::vector<Memory> all;
   for (const ParameterSymbol& parameter : scope.parameters)
-    all.push_back({parameter.code, parameter.key, parameter.declared, false,
-                   llvm::is_contained(parameter.key.way, nullptr)});
+    if (parameter.key.root)
+      all.push_back({parameter.code, parameter.key, parameter.declared, false,
+                     llvm::is_contained(parameter.key.way, nullptr)});
   for (const Array& array : arrays)
     if (!scope.isLocal(array.key.root))
       all.push_back({array.label, array.key, array.elementType, array.written, array.indirect,

@@ -9,27 +9,6 @@
 namespace espalier::c {
 namespace {
 
-/// An affine function of the parameters as a C operand.
-std::string operandCode(const isl::pw_aff& value, const Scope& scope) {
-  const isl::aff affine = value.as_aff();
-  std::string code;
-  const auto add = [&](const isl::val& number, const std::string& name) {
-    const long factor = number.num_si();
-    if (factor == 0)
-      return;
-    code += factor < 0 ? (code.empty() ? "-" : " - ") : (code.empty() ? "" : " + ");
-    const std::string digits = std::to_string(std::abs(factor));
-    code += name.empty() ? digits : std::abs(factor) == 1 ? name : digits + " * " + name;
-  };
-  for (const isl::id& id : symbolsIn(value)) {
-    const int position = isl_space_find_dim_by_id(affine.space().get(), isl_dim_param, id.get());
-    add(isl::manage(isl_aff_get_coefficient_val(affine.get(), isl_dim_param, position)),
-        scope.parameter(id).code);
-  }
-  add(affine.constant_val(), "");
-  return code.find(' ') == std::string::npos && code[0] != '-' ? code : "(" + code + ")";
-}
-
 /// Works out an array's dimensions, by following the way to its elements through their types.
 class Shaper {
 public:
@@ -85,7 +64,7 @@ private:
     // A struct may end in an array of one element or none, and be allocated with more.
     const auto* fixed = dyn_cast_or_null<ConstantArrayType>(type);
     const bool open = fixed && fixed->getZExtSize() <= 1 && step > 0 && array_.key.way[step - 1];
-    const Evaluator evaluator(scope_, array_.references[0]->where);
+    const Evaluator evaluator(scope_, always());
     array_.extents.push_back(type && !open ? extentOf(type, evaluator) : std::nullopt);
     for (auto [reference, subscripts] : llvm::zip(array_.references, array_.subscripts)) {
       const std::optional<Polynomial>& sum = reference->place.steps[step].subscript;
@@ -114,7 +93,7 @@ private:
     for (const isl::pw_aff& extent : shape->extents) {
       code =
           fmt::format("{} * {} + ${}", &extent == shape->extents.data() ? code : "(" + code + ")",
-                      operandCode(extent, scope_), array_.extents.size());
+                      scope_.operandCode(extent), array_.extents.size());
       array_.extents.emplace_back(extent);
     }
     codes_.push_back(code);
@@ -163,7 +142,8 @@ void name(std::vector<Array>& arrays, const Nest& nest, const Scope& scope) {
 } // namespace
 
 isl::map Array::relation(size_t position, const Statement& statement) const {
-  isl::set pairs = references[position]->where;
+  const isl::set& where = references[position]->where;
+  isl::set pairs = where.get() == statement.domain.get() ? always() : where.gist(statement.domain);
   std::vector<isl::id> dimensions;
   for (const auto [subscript, extent] : llvm::zip(subscripts[position], extents)) {
     dimensions.push_back(freshIterator(fmt::format("o{}", dimensions.size())));
@@ -174,8 +154,7 @@ isl::map Array::relation(size_t position, const Statement& statement) const {
   isl::set elements = pairs.unbind_params(tuple(name, dimensions));
   for (unsigned at = 0; at < dimensions.size(); ++at)
     elements = isl::manage(isl_set_set_dim_name(elements.release(), isl_dim_set, at, nullptr));
-  return withoutIterators(elements.unbind_params_insert_domain(statement.instance()))
-      .gist_domain(statement.domain.unbind_params(statement.instance()));
+  return withoutIterators(elements.unbind_params_insert_domain(statement.instance()));
 }
 
 bool Array::isExact(size_t position) const {

@@ -42,6 +42,15 @@ public:
 
   Effects take() { return std::move(effects_); }
 
+  template <typename Range>
+  void inOrder(const Range& nodes, Guard guard) {
+    for (const Stmt* node : nodes) {
+      statement(node, guard);
+      guard.conditional |=
+          jumpOutOf(node) || llvm::any_of(descendants(node), llvm::IsaPred<ReturnStmt>);
+    }
+  }
+
   void statement(const Stmt* node, const Guard& guard) {
     if (!node || isa<NullStmt, BreakStmt, ContinueStmt>(node))
       return;
@@ -49,13 +58,13 @@ public:
     if (const auto* expr = dyn_cast<Expr>(node)) {
       evaluate(expr, guard);
     } else if (isa<CompoundStmt>(node)) {
-      block(node, guard);
+      inOrder(node->children(), guard);
     } else if (isa<DeclStmt>(node)) {
       declare(node, guard);
     } else if (const auto* branch = dyn_cast<IfStmt>(node)) {
       choice(branch->getCond(), branch->getThen(), branch->getElse(), guard);
     } else if (isa<ForStmt, WhileStmt, DoStmt, SwitchStmt, SwitchCase>(node)) {
-      block(node, guard.under(guard.where));
+      inOrder(node->children(), guard.under(guard.where));
     } else if (const auto* result = dyn_cast<ReturnStmt>(node); result && guard.frame) {
       statement(result->getRetValue(), guard);
     } else {
@@ -65,14 +74,6 @@ public:
 
 private:
   Evaluator evaluator(const Guard& guard) const { return {scope_, guard.where, guard.frame}; }
-
-  void block(const Stmt* node, Guard guard) {
-    for (const Stmt* child : node->children()) {
-      statement(child, guard);
-      guard.conditional |=
-          jumpOutOf(child) || llvm::any_of(descendants(child), llvm::IsaPred<ReturnStmt>);
-    }
-  }
 
   void declare(const Stmt* node, const Guard& guard) {
     checkDeclaration(node, scope_.unit);
@@ -245,9 +246,7 @@ private:
     if (isa<ReturnStmt>(node))
       throw earlyExit(line);
     if (isa<GotoStmt, IndirectGotoStmt, LabelStmt>(node))
-      throw Refusal{
-          fmt::format("a goto jumps {} line {}", isa<LabelStmt>(node) ? "to" : "from", line),
-          "Use if and for in its place."};
+      throw Refusal{fmt::format("a goto is used at line {}", line), "Use if and for in its place."};
     if (const auto* expr = dyn_cast<Expr>(node))
       throw Refusal{scope_.cite(expr) + " is an expression that cannot be analysed",
                     "Write it with plain operators and variables."};
@@ -264,14 +263,9 @@ private:
 
 } // namespace
 
-Effects effectsOf(const Stmt* statement, Scope& scope, const isl::set& domain) {
-  if (const Stmt* jump = jumpOutOf(statement); isa_and_nonnull<BreakStmt>(jump))
-    throw earlyExit(scope.unit.line(jump));
-  else if (jump)
-    throw Refusal{fmt::format("the continue at line {} depends on data", scope.unit.line(jump)),
-                  "Put the rest of the loop's body under an if in its place."};
+Effects effectsOf(Items code, Scope& scope, const isl::set& domain) {
   Collector collector(scope);
-  collector.statement(statement, {domain});
+  collector.inOrder(code, {domain});
   return collector.take();
 }
 

@@ -22,8 +22,8 @@ struct Effects {
   int flops = 0;
 };
 
-/// Throws Refusal for what cannot be modelled.
-Effects effectsOf(const Stmt* statement, Scope& scope, const isl::set& domain);
+/// Of some code that runs as one statement. Throws Refusal for what cannot be modelled.
+Effects effectsOf(Items code, Scope& scope, const isl::set& domain);
 
 /// Throws Refusal if it declares a type, or a variable that outlives its block or runs code.
 void checkDeclaration(const Stmt* declaration, const Unit& unit);

@@ -93,23 +93,33 @@ Facts::Facts(const Unit& unit, const std::string& path) : unit_(unit) {
     const Stmt* root = function && function->doesThisDeclarationHaveABody() ? function->getBody()
                        : global                                             ? global->getInit()
                                                                             : nullptr;
-    llvm::DenseMap<const Stmt*, int> depths;
-    for (const Stmt* node : descendants(root)) {
-      const int depth = depths.lookup(node);
-      if (depth > limits::syntaxDepth)
-        throw InputError(
-            fmt::format("{}:{}: the code is nested more than {} deep, which is the limit", path,
-                        unit.line(declaration), limits::syntaxDepth));
-      for (const Stmt* child : node->children()) {
-        if (child) {
-          parents_[child] = node;
-          depths[child] = depth + 1;
-        }
+    scan(root, path);
+  }
+}
+
+void Facts::scan(const Stmt* root, const std::string& path) {
+  struct Depth {
+    int nodes = 0;
+    int loops = 0;
+  };
+  llvm::DenseMap<const Stmt*, Depth> depths;
+  for (const Stmt* node : descendants(root)) {
+    const Depth around = depths.lookup(node);
+    const Depth depth{around.nodes + 1, around.loops + isa<ForStmt, WhileStmt, DoStmt>(node)};
+    const bool loops = depth.loops > limits::loopDepth;
+    if (loops || depth.nodes > limits::syntaxDepth)
+      throw InputError(fmt::format("{}:{}: {} nested more than {} deep, which is the limit", path,
+                                   unit_.line(node), loops ? "loops are" : "the code is",
+                                   loops ? limits::loopDepth : limits::syntaxDepth));
+    for (const Stmt* child : node->children()) {
+      if (child) {
+        parents_[child] = node;
+        depths[child] = depth;
       }
-      if (isa<GotoStmt, IndirectGotoStmt>(node))
-        bodiesWithGoto_.insert(root);
-      note(node);
     }
+    if (isa<GotoStmt, IndirectGotoStmt>(node))
+      bodiesWithGoto_.insert(root);
+    note(node);
   }
 }
 
@@ -203,8 +213,8 @@ std::optional<double> Facts::evaluate(const Expr* expr, int depth) const {
     bool inexact = false;
     real.convert(llvm::APFloat::IEEEdouble(), llvm::APFloat::rmNearestTiesToEven, &inexact);
     value = real.convertToDouble();
-  } else if (const std::optional<long> constant = constantOf(expr, unit_.context)) {
-    value = *constant;
+  } else if (Expr::EvalResult whole; expr->EvaluateAsInt(whole, unit_.context)) {
+    value = whole.Val.getInt().tryExtValue();
   } else if (const auto* conversion = dyn_cast<CastExpr>(expr)) {
     value = evaluate(conversion->getSubExpr(), depth + 1);
   } else if (const VarDecl* variable = variableOf(expr)) {

@@ -28,6 +28,7 @@ public:
   std::optional<double> knownValue(const VarDecl* variable) const;
 
 private:
+  void scan(const Stmt* root, const std::string& path);
   void note(const Stmt* node);
   std::optional<double> evaluate(const Expr* expr, int depth) const;
   std::optional<double> evaluate(const VarDecl* variable, int depth) const;

@@ -58,10 +58,9 @@ std::optional<Factors> findExtents(const std::vector<Subscript>& subscripts) {
   }
   if (const auto guess = extents.empty() ? guessExtent(subscripts) : std::nullopt)
     extents.push_back(*guess);
-  const auto plain = [](const isl::pw_aff& extent) {
-    return extent.isa_aff() && !extent.involves_locals();
-  };
-  return !extents.empty() && llvm::all_of(extents, plain) ? std::optional(extents) : std::nullopt;
+
+  return !extents.empty() && llvm::all_of(extents, isLinear) ? std::optional(extents)
+                                                             : std::nullopt;
 }
 
 /// The subscript's value in each dimension, innermost first.

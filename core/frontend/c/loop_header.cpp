@@ -64,8 +64,8 @@ const Stmt* writeIn(const Stmt* code, const VarDecl* variable, const Stmt* excep
 
 class HeaderReader {
 public:
-  HeaderReader(const ForStmt* loop, Scope& scope, isl::set around)
-      : loop_(loop), scope_(scope), around_(std::move(around)) {}
+  HeaderReader(const ForStmt* loop, Scope& scope, const isl::set& around)
+      : loop_(loop), scope_(scope), around_(around) {}
 
   Iterations read() {
     if (!loop_->getCond())
@@ -120,12 +120,8 @@ private:
       const VarDecl* target = variableOf(targetOf(update->IgnoreParenCasts()));
       const bool leads = !result_.iterator.variable && llvm::is_contained(tested, target);
       if (leads && !target->getType()->isIntegerType())
-        throw Refusal{
-            fmt::format("its iterator {} is {}", target->getNameAsString(),
-                        target->getType()->isPointerType() ? "a pointer" : "not an integer"),
-            target->getType()->isPointerType()
-                ? "Count with an integer and use subscripts, or load the file with --ir."
-                : "Count with an integer, and compute the value from it."};
+        throw Refusal{fmt::format("its iterator {} is not an integer", target->getNameAsString()),
+                      "Count with an integer, and compute the value from it."};
       const std::optional<Counter> counter = counterOf(update, Evaluator(scope_, around_), leads);
       if (leads)
         result_.iterator = *counter;
@@ -175,6 +171,7 @@ private:
     const auto& [variable, step, update] = result_.iterator;
     const isl::pw_aff iterator = symbol(result_.symbol);
     Evaluator evaluator(scope_, reachable);
+    evaluator.allowProducts();
     const isl::set passes = !countdown_      ? evaluator.truth(loop_->getCond())
                             : countsToZero() ? iterator.ne_set(constant(-1))
                                              : iterator.ge_set(constant(0));
@@ -194,7 +191,7 @@ private:
     followers_.push_back(result_.iterator);
     for (const Counter& counter : followers_) {
       const isl::pw_aff value = scope_.values.at(counter.variable);
-      if (canWrap(counter.variable->getType()) &&
+      if (mayWrap(counter.variable->getType(), scope_.unit.context) &&
           (!countdown_ || scope_.facts.liveAfter(loop_, variable)))
         evaluator.require(value, counter.variable->getType(), counter.update);
       result_.exits[counter.variable] = substitute(value, result_.symbol, exit);
@@ -206,8 +203,6 @@ private:
     const auto* comparison = dyn_cast<BinaryOperator>(loop_->getCond()->IgnoreParenImpCasts());
     return !comparison || comparison->getOpcode() == BO_NE;
   }
-
-  bool canWrap(QualType type) const { return mayWrap(type, scope_.unit.context); }
 
   const ForStmt* loop_;
   Scope& scope_;

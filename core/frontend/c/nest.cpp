@@ -12,6 +12,27 @@
 namespace espalier::c {
 namespace {
 
+/// A pointer that the loop's third clause moves and its test compares, or null.
+const VarDecl* walkedPointer(const ForStmt* loop) {
+  for (const Stmt* node : descendants(loop->getInc()))
+    if (const VarDecl* moved = variableOf(targetOf(node));
+        moved && moved->getType()->isPointerType() &&
+        llvm::is_contained(variablesIn(loop->getCond()), moved))
+      return moved;
+  return nullptr;
+}
+
+/// A region is entered at its start only.
+void checkEntries(const Stmt* node, const Unit& unit, bool inSwitch = false) {
+  const auto* label = dyn_cast<LabelStmt>(node);
+  if ((label && label->getDecl()->isUsed(false)) || (isa<SwitchCase>(node) && !inSwitch))
+    throw Refusal{fmt::format("a {} jumps to line {}", label ? "goto" : "switch", unit.line(node)),
+                  "Use if and for in its place."};
+  for (const Stmt* child : node->children())
+    if (child)
+      checkEntries(child, unit, inSwitch || isa<SwitchStmt>(node));
+}
+
 class NestReader {
 public:
   NestReader(Scope& scope, bool mayCut) : scope_(scope), temporaries_(scope, mayCut) {}
@@ -21,6 +42,7 @@ public:
     Subtrees parts;
     for (const Stmt* item : scope_.items) {
       try {
+        checkEntries(item, scope_.unit);
         read(item, parts);
       } catch (Refusal& refusal) {
         refusal.item = item_;
@@ -52,7 +74,7 @@ private:
 
   void assume(const Expr* condition) {
     scope_.avoid(reach_.subtract(Evaluator(scope_, reach_).outcomes(condition).holds), reach_,
-                 "the assumption " + scope_.cite(condition) + " holds");
+                 scope_.cite(condition) + " holds, as the code promises");
   }
 
   void read(const Stmt* node, Subtrees& parts) {
@@ -118,10 +140,7 @@ private:
         throw Refusal{
             fmt::format("it is a {} loop", isa<WhileStmt>(node) ? "while" : "do"),
             "Write it as a for loop with an integer iterator, or load the file with --ir."};
-      if (loops_.size() == limits::loopDepth)
-        throw Refusal{fmt::format("loops are nested more than {} deep, which is the limit",
-                                  limits::loopDepth),
-                      "Move the inner loops into a function of their own."};
+
       readFor(cast<ForStmt>(node), parts);
     } catch (Refusal& refusal) {
       refusal.loop = refusal.loop ? refusal.loop : node;
@@ -130,6 +149,9 @@ private:
   }
 
   void readFor(const ForStmt* loop, Subtrees& parts) {
+    if (const VarDecl* pointer = walkedPointer(loop))
+      throw Refusal{fmt::format("its iterator {} is a pointer", pointer->getNameAsString()),
+                    "Count with an integer and use subscripts, or load the file with --ir."};
     inHeader_ = true;
     read(loop->getInit(), parts);
     inHeader_ = false;
@@ -142,7 +164,7 @@ private:
 
     Subtrees body;
     reach_ = iterations.domain;
-    read(loop->getBody(), body);
+    readBody(loop->getBody(), body);
     reach_ = iterations.domain;
     for (const Expr* update : iterations.updates)
       read(update, body);
@@ -157,6 +179,28 @@ private:
                                  static_cast<int>(loops_.size()), iterations.iterator.step < 0));
   }
 
+  void readBody(const Stmt* body, Subtrees& parts) {
+    const auto* block = dyn_cast<CompoundStmt>(body);
+    const auto skips = [&](const Stmt* node) {
+      return scope_.setbacks.skips.contains(node) && jumpsTo(node, body);
+    };
+    for (Items rest = block ? Items(block->body_begin(), block->body_end()) : Items(body);
+         !rest.empty(); rest = rest.drop_front()) {
+      if (llvm::any_of(descendants(rest.front()), skips) && !reach_.is_empty()) {
+        add(rest, parts);
+        return;
+      }
+      read(rest.front(), parts);
+    }
+  }
+
+  /// Whether the loop with this body is the innermost around the jump.
+  bool jumpsTo(const Stmt* jump, const Stmt* body) const {
+    while (jump != body && !isLoop(jump))
+      jump = scope_.facts.parent(jump);
+    return jump == body && !isLoop(body);
+  }
+
   /// A statement with control flow inside. Outside all loops, its own loops make better regions.
   void addCompound(const Stmt* node, Subtrees& parts) {
     if (loops_.empty() && !loopsIn(node).empty())
@@ -166,22 +210,28 @@ private:
     add(node, parts);
   }
 
-  void add(const Stmt* node, Subtrees& parts, const VarDecl* declares = nullptr) {
+  void add(Items code, Subtrees& parts, const VarDecl* declares = nullptr) {
+    const Stmt* jump = jumpOutOf(code.front());
+    if (jump && (loops_.empty() || isa<BreakStmt>(jump)))
+      throw earlyExit(scope_.unit.line(jump));
+    if (jump && scope_.setbacks.skips.insert(jump).second)
+      throw ReadAgain();
     const int number = static_cast<int>(nest_.statements.size());
     if (number == limits::statements)
       throw Refusal{
           fmt::format("it has more than {} statements, which is the limit", limits::statements),
           "Split the loop."};
+    const Stmt* initial = declares ? initialiserOf(declares) : nullptr;
     Statement statement{fmt::format("S{}", number),
-                        node,
+                        code,
                         declares,
                         item_,
                         loops_,
                         reach_,
-                        effectsOf(declares ? initialiserOf(declares) : node, scope_, reach_)};
+                        effectsOf(initial ? Items(initial) : code, scope_, reach_)};
     if (declares)
       statement.effects.references.push_back(
-          {{declares}, AccessKind::Write, reach_, false, node, scope_.unit.line(declares)});
+          {{declares}, AccessKind::Write, reach_, false, code[0], scope_.unit.line(declares)});
     for (const VarDecl* variable : statement.effects.tracked)
       if (std::ranges::count(loops_, variable, &EnclosingLoop::iterator) == 0)
         statement.bindings.emplace_back(variable, scope_.valueOf(variable, reach_));

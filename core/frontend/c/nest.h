@@ -12,7 +12,8 @@ struct EnclosingLoop {
 /// A statement of the model.
 struct Statement {
   std::string name;
-  const Stmt* node;
+  /// One node, or else the rest of a loop's body from a `continue` that depends on data.
+  std::vector<const Stmt*> code;
   /// If it is an initialised declaration: what it declares, and writes with its last reference.
   const VarDecl* declares = nullptr;
   int item = 0; ///< The position of the region's item that holds it.

@@ -167,7 +167,8 @@ class ParseOnly : public ASTFrontendAction {
 
 std::shared_ptr<CompilerInvocation>
 invocationFor(const std::string& path, const std::vector<std::string>& flags, Messages& messages) {
-  std::vector<const char*> arguments = {ESPALIER_LLVM_PREFIX "/bin/clang",
+  const char* const driver = ESPALIER_LLVM_PREFIX "/bin/clang";
+  std::vector<const char*> arguments = {driver,
                                         "-fsyntax-only",
                                         "-Wno-error=implicit-function-declaration",
                                         "-Wno-error=implicit-int",

@@ -80,7 +80,7 @@ std::optional<Polynomial> decomposed(const Expr* expr, Evaluator& evaluator) {
 std::optional<Polynomial> subscriptOf(const Expr* expr, const Evaluator& around) {
   try {
     Evaluator evaluator = around.apart();
-    const Polynomial sum = polynomialOf(expr, evaluator);
+    Polynomial sum = polynomialOf(expr, evaluator);
     evaluator.commit();
     return sum;
   } catch (const NotAffine&) {

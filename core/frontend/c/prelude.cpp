@@ -168,7 +168,8 @@ std::string preludeFor(const Nest& nest, const std::vector<const VarDecl*>& vari
   for (const VarDecl* variable : variables)
     prelude.addType(variable->getType());
   for (const Statement& statement : nest.statements)
-    prelude.addCode(statement.node);
+    for (const Stmt* node : statement.code)
+      prelude.addCode(node);
   for (const VarDecl* variable : scope.inlined)
     prelude.addCode(variable->getInit());
   return prelude.text();

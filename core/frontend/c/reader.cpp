@@ -163,7 +163,7 @@ private:
     const Stmt* node = unwrapped(item);
     const std::string outer = note_;
     if (isLoop(node)) {
-      const bool inner = refusal.loop && refusal.loop != node;
+      const bool inner = refusal.loop && unit_.line(refusal.loop) != unit_.line(node);
       reject(node,
              inner ? fmt::format("in the loop at line {}, {}", unit_.line(refusal.loop),
                                  refusal.reason)

@@ -10,20 +10,36 @@
 namespace espalier::c {
 namespace {
 
-/// A statement's code as a whole C statement; a declaration as an assignment.
+void append(Printed& whole, const Printed& part) {
+  const int shift = static_cast<int>(whole.text.size());
+  for (const auto& [node, span] : part.spans)
+    whole.spans[node] = {span.begin + shift, span.end + shift};
+  whole.text += part.text;
+  whole.hidesNames |= part.hidesNames;
+}
+
+/// A statement's code as one C statement; a declaration as an assignment.
 Printed codeOf(const Statement& statement, const CodePrinter& printer, bool expand) {
-  const Stmt* node = statement.declares ? initialiserOf(statement.declares) : statement.node;
-  Printed code = expand ? printer.expanded(node) : printer.typed(node);
-  if (isa<Expr>(node))
-    code.text += ';';
-  if (!statement.declares)
-    return code;
-  const std::string name = statement.declares->getNameAsString();
-  const std::string start = name + " = ";
-  code.text.insert(0, start);
-  for (auto& [_, span] : code.spans)
-    span = {span.begin + static_cast<int>(start.size()), span.end + static_cast<int>(start.size())};
-  code.spans[statement.node] = {0, static_cast<int>(name.size())};
+  Printed code;
+  const auto add = [&](const Stmt* node) {
+    append(code, expand ? printer.expanded(node) : printer.typed(node));
+    code.text += isa<Expr>(node) ? ";" : "";
+  };
+  if (statement.declares) {
+    code.text = statement.declares->getNameAsString();
+    code.spans[statement.code[0]] = {0, static_cast<int>(code.text.size())};
+    code.text += " = ";
+    add(initialiserOf(statement.declares));
+  } else if (jumpOutOf(statement.code[0])) {
+    code.text = "do {";
+    for (const Stmt* node : statement.code) {
+      code.text += ' ';
+      add(node);
+    }
+    code.text += " } while (0);";
+  } else {
+    add(statement.code[0]);
+  }
   return code;
 }
 
@@ -31,8 +47,8 @@ std::string displayText(const Statement& statement, const Unit& unit) {
   const CodePrinter printer(unit);
   if (!statement.declares)
     return codeOf(statement, printer, false).text;
-  if (cast<DeclStmt>(statement.node)->isSingleDecl())
-    return printer.typed(statement.node).text;
+  if (cast<DeclStmt>(statement.code[0])->isSingleDecl())
+    return printer.typed(statement.code[0]).text;
   return statement.declares->getType().getAsString() + " " + codeOf(statement, printer, false).text;
 }
 
@@ -93,6 +109,10 @@ private:
       for (const Reference* reference : array.references)
         use(symbolsIn(reference->where));
     }
+    for (const ParameterSymbol& parameter : llvm::reverse(scope_.parameters))
+      if (isUsed(parameter))
+        for (const isl::pw_aff& operand : parameter.operands)
+          use(symbolsIn(operand));
     llvm::copy_if(scope_.parameters, std::back_inserter(parameters_),
                   [&](const Parameter& parameter) { return isUsed(parameter); });
   }
@@ -126,7 +146,8 @@ private:
     const Printed typed = codeOf(statement, printer, false);
     const Printed expanded = codeOf(statement, printer, true);
     StatementDescription described{{.name = statement.name,
-                                    .lines = scope_.unit.lines(statement.node),
+                                    .lines = {scope_.unit.line(statement.code.front()),
+                                              scope_.unit.lines(statement.code.back()).last},
                                     .text = displayText(statement, scope_.unit),
                                     .typed = typed.text,
                                     .expanded = expanded.text,
@@ -183,6 +204,8 @@ private:
     isl::set known = always();
     for (const ParameterSymbol& parameter : parameters_) {
       region_.parameters.push_back(parameter);
+      for (const isl::pw_aff& operand : parameter.operands)
+        region_.parameters.back().factors.push_back(toText(operand));
       const isl::pw_aff value = symbol(parameterId(parameter.name));
       if (context.getIntWidth(parameter.declared) < context.getIntWidth(context.IntTy))
         known = known.intersect(scope_.inRange(value, parameter.declared));

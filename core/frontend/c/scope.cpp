@@ -111,7 +111,7 @@ isl::pw_aff Scope::parameter(const ArrayKey& key, const std::string& name, const
     return std::ranges::count(parameters, candidate, &Parameter::name) > 0;
   });
   constexpr double largest = 1e18;
-  if (const auto value = key.way.empty() ? facts.knownValue(key.root) : std::nullopt;
+  if (const auto value = key.root && key.way.empty() ? facts.knownValue(key.root) : std::nullopt;
       value && std::abs(*value) < largest)
     added.value = static_cast<long>(*value);
   parameters.push_back(added);
@@ -122,6 +122,50 @@ isl::pw_aff Scope::parameter(const ArrayKey& key, const std::string& name, const
 
 const ParameterSymbol& Scope::parameter(const isl::id& id) const {
   return *std::ranges::find(parameters, id.name(), &Parameter::name);
+}
+
+std::string Scope::operandCode(const isl::pw_aff& value) const {
+  const isl::aff affine = value.as_aff();
+  std::string code;
+  const auto add = [&](const isl::val& number, const std::string& name) {
+    const long factor = number.num_si();
+    if (factor == 0)
+      return;
+    code += factor < 0 ? (code.empty() ? "-" : " - ") : (code.empty() ? "" : " + ");
+    const std::string digits = std::to_string(std::abs(factor));
+    code += name.empty() ? digits : std::abs(factor) == 1 ? name : digits + " * " + name;
+  };
+  for (const isl::id& id : symbolsIn(value)) {
+    const int position = isl_space_find_dim_by_id(affine.space().get(), isl_dim_param, id.get());
+    add(isl::manage(isl_aff_get_coefficient_val(affine.get(), isl_dim_param, position)),
+        parameter(id).code);
+  }
+  add(affine.constant_val(), "");
+  return code.find(' ') == std::string::npos && code[0] != '-' ? code : "(" + code + ")";
+}
+
+std::optional<isl::pw_aff> Scope::product(const isl::pw_aff& left, const isl::pw_aff& right,
+                                          QualType type) {
+  if (!isLinear(left) || !isLinear(right) || varies(left) || varies(right))
+    return std::nullopt;
+  std::vector<std::string> names;
+  bool widens = false;
+  for (const isl::pw_aff& factor : {left, right}) {
+    for (const isl::id& id : symbolsIn(factor)) {
+      // C must compute each factor as the model does.
+      const std::string& own = parameter(id).type;
+      if (own != typeName(type, unit) && own != "int")
+        return std::nullopt;
+      widens |= own != typeName(type, unit);
+      names.push_back(id.name());
+    }
+  }
+  const std::string code =
+      fmt::format("({}{} * {})", widens ? "(" + typeName(type, unit) + ")" : "", operandCode(left),
+                  operandCode(right));
+  isl::pw_aff result = parameter({}, llvm::join(names, "_"), code, type);
+  std::ranges::find(parameters, code, &Parameter::code)->operands = {left, right};
+  return result;
 }
 
 isl::set Scope::inRange(const isl::pw_aff& value, QualType type) const {
@@ -140,9 +184,13 @@ bool Scope::avoid(const isl::set& violation, const isl::set& domain, const std::
   const isl::set bad = overParameters(violation).intersect(known);
   if (bad.is_empty())
     return true;
-  if (overParameters(domain).intersect(known).is_subset(bad))
+  const isl::set runs = overParameters(domain).intersect(known);
+  if (runs.is_subset(bad))
     return false;
-  assume(text, known.subtract(bad).coalesce().gist(known));
+  // Leaving out that the code may not run at all gives a shorter test, if it is still enough.
+  const isl::set exact = known.subtract(bad).coalesce().gist(known);
+  const isl::set simpler = exact.gist(runs).coalesce();
+  assume(text, simpler.is_disjoint(bad) && isl_set_n_basic_set(exact.get()) > 1 ? simpler : exact);
   return true;
 }
 

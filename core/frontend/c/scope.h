@@ -26,14 +26,17 @@ struct Setbacks {
   std::map<const VarDecl*, std::optional<NotAffine>> stored;
   /// Integers in memory that the region writes, and that are no parameters therefore.
   std::set<ArrayKey> changing;
+  /// Each `continue` that depends on data, and so makes one statement of the rest of its loop.
+  std::set<const Stmt*> skips;
 };
 
 /// Thrown when a setback has been added.
 struct ReadAgain {};
 
 struct ParameterSymbol : Parameter {
-  ArrayKey key;
+  ArrayKey key; ///< Empty for a product.
   QualType declared;
+  std::vector<isl::pw_aff> operands; ///< Of a product.
 };
 
 /// An assumption, if `holds` is not null about the parameters.
@@ -90,6 +93,11 @@ public:
   isl::pw_aff parameter(const ArrayKey& key, const std::string& name, const std::string& code,
                         QualType type);
   const ParameterSymbol& parameter(const isl::id& id) const;
+  /// A parameter that stands for the product of two functions of the others, if C can compute it.
+  std::optional<isl::pw_aff> product(const isl::pw_aff& left, const isl::pw_aff& right,
+                                     QualType type);
+  /// A linear function of the parameters as a C operand.
+  std::string operandCode(const isl::pw_aff& value) const;
   /// The values that the parameters' types allow.
   const isl::set& typeRanges() const { return typeRanges_; }
   /// Where the value is one of the type's. No size comes near the top of a 64-bit type.

@@ -4,10 +4,10 @@
 
 namespace espalier::c::limits {
 
-constexpr long tokens = 20'000'000;        ///< In a file, with macros and headers expanded.
+constexpr long tokens = 5'000'000;         ///< In a file, with macros and headers expanded.
 constexpr long expressionTokens = 100'000; ///< Between two of ; { }
-constexpr long parserStack = 128L << 20;   ///< Bytes.
-constexpr int syntaxDepth = 10'000;
+constexpr long parserStack = 16L << 20;    ///< Bytes.
+constexpr int syntaxDepth = 2'000;
 constexpr int loopDepth = 24;
 constexpr int statements = 2'000; ///< In a region.
 constexpr int cases = 64;         ///< Pieces of one bound, condition or subscript.

@@ -67,6 +67,19 @@ bool attachesToLoop(const Directive& directive) {
   return directive.kind == Kind::Pragma && !StringRef(directive.text).contains("diagnostic");
 }
 
+/// Whether the text has a pragma, which may be switched off, and no line that is not a directive.
+bool guardsPragmasOnly(Span span, const Unit& unit) {
+  bool pragma = false;
+  int line = 0;
+  for (const Span token : unit.tokens(span)) {
+    if (std::exchange(line, unit.lineAt(token.begin)) != unit.lineAt(token.begin) &&
+        unit.slice(token) != "#")
+      return false;
+    pragma |= unit.slice(token) == "pragma";
+  }
+  return pragma;
+}
+
 int withLeadingPragmas(int begin, const Scope& scope) {
   const int earliest = endOfEarlierCode(scope.items.front(), scope);
   int open = 0;
@@ -78,7 +91,9 @@ int withLeadingPragmas(int begin, const Scope& scope) {
         directive.kind == Kind::EndScop)
       break;
     open += (directive.kind == Kind::EndIf) - (directive.kind == Kind::If);
-    wanted |= attachesToLoop(directive);
+    wanted |=
+        attachesToLoop(directive) ||
+        (directive.kind == Kind::If && guardsPragmasOnly({directive.offset, begin}, scope.unit));
     if (open < 0)
       break;
     if (wanted && open == 0) {
@@ -106,7 +121,8 @@ void checkDirectives(Span span, Scope& scope) {
     if (directive.kind == Kind::Pragma && !isHint(directive.text))
       throw Refusal{fmt::format("the #pragma at line {} changes what the code does", line),
                     "Remove it. The step `parallel` puts a loop on threads."};
-    if (directive.kind == Kind::If)
+    if (directive.kind == Kind::If &&
+        directive.offset > scope.unit.offset(withoutAttributes(scope.items.front())->getBeginLoc()))
       scope.assume(fmt::format("the preprocessor condition at line {} keeps its outcome", line));
     if (open < 0)
       break;

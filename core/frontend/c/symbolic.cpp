@@ -111,6 +111,10 @@ std::vector<isl::id> symbolsIn(const isl::set& set) {
   return symbolsOf(pruned(set).space());
 }
 
+bool isLinear(const isl::pw_aff& value) {
+  return value.isa_aff() && !value.involves_locals();
+}
+
 bool varies(const isl::pw_aff& value) {
   return std::ranges::any_of(symbolsIn(value), isIterator);
 }

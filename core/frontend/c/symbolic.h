@@ -35,6 +35,8 @@ bool equal(const isl::pw_aff& left, const isl::pw_aff& right);
 /// The symbols on which it depends.
 std::vector<isl::id> symbolsIn(const isl::pw_aff& value);
 std::vector<isl::id> symbolsIn(const isl::set& set);
+/// Whether it has one piece and no division.
+bool isLinear(const isl::pw_aff& value);
 /// Whether it depends on an iterator.
 bool varies(const isl::pw_aff& value);
 /// The values of the parameters for which some values of the iterators are in the set.

@@ -5,6 +5,16 @@
 #include <fmt/format.h>
 
 namespace espalier::c {
+namespace {
+
+isl::pw_aff valueOf(const Expr* expr, Evaluator& evaluator, bool inHeader) {
+  if (!inHeader)
+    return evaluator.value(expr);
+  evaluator.allowProducts();
+  return evaluator.unwrappedValue(expr);
+}
+
+} // namespace
 
 bool Temporaries::declare(const VarDecl* variable, const Loops& loops, const isl::set& reach,
                           bool inHeader) {
@@ -29,8 +39,7 @@ bool Temporaries::declare(const VarDecl* variable, const Loops& loops, const isl
     return initial != nullptr;
   try {
     Evaluator evaluator(scope_, reach);
-    const isl::pw_aff value =
-        inHeader ? evaluator.unwrappedValue(initial) : evaluator.value(initial);
+    const isl::pw_aff value = valueOf(initial, evaluator, inHeader);
     evaluator.commit();
     set(variable, value, reach);
   } catch (const NotAffine& cause) {
@@ -103,8 +112,7 @@ isl::pw_aff Temporaries::assignedValue(const Expr* assignment, Evaluator& evalua
   const VarDecl* variable = variableOf(targetOf(assignment));
   const auto* binary = dyn_cast<BinaryOperator>(assignment);
   if (binary && binary->getOpcode() == BO_Assign)
-    return inHeader ? evaluator.unwrappedValue(binary->getRHS())
-                    : evaluator.value(binary->getRHS());
+    return valueOf(binary->getRHS(), evaluator, inHeader);
   if (binary && binary->getOpcode() != BO_AddAssign && binary->getOpcode() != BO_SubAssign)
     scope_.store(variable);
   const isl::pw_aff old = scope_.valueOf(variable, evaluator.domain());

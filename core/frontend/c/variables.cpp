@@ -33,7 +33,8 @@ std::vector<const VarDecl*> outerVariables(const Scope& scope,
   std::vector<const VarDecl*> pending;
   std::set<const VarDecl*> seen;
   for (const ParameterSymbol& parameter : parameters)
-    pending.push_back(parameter.key.root);
+    if (parameter.key.root)
+      pending.push_back(parameter.key.root);
   for (const Stmt* item : scope.items) {
     llvm::append_range(pending, variablesIn(item));
     llvm::append_range(pending, declaredBy(item));
