@@ -3,6 +3,7 @@
 #include "core/emit/c_text.h"
 #include "core/emit/function.h"
 #include "core/measure/child.h"
+#include "core/measure/local_types.h"
 #include "core/measure/remarks.h"
 #include "core/measure/strict_ir.h"
 #include "core/model/c_tokens.h"
@@ -159,7 +160,8 @@ void BuildPlan::addUserFiles(BuildJob& job, const std::string& code) const {
     header.path = mirrored(header.path);
   const std::string unit =
       (std::filesystem::path(mirrored(input_.path)).parent_path() / "espalier-unit.c").string();
-  job.files.push_back({unit, withCodeInserted(input_.text, region_.source, code)});
+  job.files.push_back({unit, withCodeInserted(input_.text, region_.source,
+                                              localTypes(input_.text, region_) + code)});
   job.arguments.push_back(unit);
   // Optimising main, and all that it inlines, would take longer than the region does.
   if (definesMainAndNeverCallsIt(input_.text))

@@ -38,9 +38,11 @@ double usableMemory() {
 }
 
 std::string formatBytes(double bytes) {
-  for (const char* unit : {"kB", "MB", "GB"})
-    if ((bytes /= 1000) < 999.5)
+  for (const char* unit : {"kB", "MB", "GB"}) {
+    bytes /= 1000;
+    if (bytes < 999.5)
       return fmt::format("{:.3g} {}", bytes, unit);
+  }
   return fmt::format("{:.3g} TB", bytes / 1000);
 }
 

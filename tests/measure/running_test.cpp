@@ -155,6 +155,10 @@ void RunningTest::everyShapeOfDataIsCompared_data() {
       one + "A[at[i]] += x[at[i]] + 7;", "A[");
   row("integer division", "void f(int n, int *A, const int *B)", one + "A[i] = A[i] / B[i] + 7;",
       "A[0]");
+  row("types within the function", "void f(int n, void *data)",
+      "typedef double row[n];\ntypedef float real;\nstruct P { real x[2]; } *p = data;\n" + one +
+          "p[i].x[1] = (real)i / 3 + 7;",
+      "p.x[0][1]");
   row("macro within the function", "void f(int n, double *a)",
       "#define A(i) a[2 * (i)]\n" + one + "A(i) = A(i) + 7;\n#undef A", "a[0]");
 }
