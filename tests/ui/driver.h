@@ -11,7 +11,7 @@
 namespace espalier::test {
 
 /// Generous, since a loaded machine is slow; it only bounds how long a failure takes.
-constexpr int patience = 120'000;
+constexpr int patience = 60'000;
 
 #define EVENTUALLY(condition) QTRY_VERIFY_WITH_TIMEOUT(condition, patience)
 #define EVENTUALLY_EQUAL(actual, expected) QTRY_COMPARE_WITH_TIMEOUT(actual, expected, patience)

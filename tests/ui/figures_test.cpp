@@ -88,7 +88,8 @@ private Q_SLOTS:
   }
 
   void aLessonGoesOnOnlyWhenItsGoalsAreMet() {
-    const Lesson lesson = builtInLessons().at(1);
+    const std::vector<Lesson> lessons = builtInLessons();
+    const Lesson& lesson = *std::ranges::find(lessons, "Distribution", &Lesson::title);
     const auto line = [](const Steps& steps) { return ui::joined(steps, "; "); };
     Driver user;
     user.click(QString::fromStdString(lesson.title));

@@ -94,7 +94,7 @@ private Q_SLOTS:
     auto* regions = user.find<QTextBrowser>("Regions and loops left out");
     QVERIFY(regions->toPlainText().contains("Line 7 is left out"));
     QTextCursor link = regions->document()->find("Lines 12");
-    link.movePosition(QTextCursor::Left, QTextCursor::MoveAnchor, 2);
+    link.setPosition(link.selectionStart() + 2);
     QTest::mouseClick(regions->viewport(), Qt::LeftButton, {}, regions->cursorRect(link).center());
     user.settle();
     QCOMPARE(user.loops(), "z");

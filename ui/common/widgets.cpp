@@ -95,11 +95,10 @@ QTreeWidgetItem* addRow(QTreeWidgetItem* parent, const QStringList& cells) {
   return item;
 }
 
-void fitColumns(QTreeWidget* table) {
-  for (int cell = 0; cell < table->columnCount(); ++cell) {
+void fitColumns(QTreeWidget* table, bool elideLast) {
+  for (int cell = 0; cell < table->columnCount() - (elideLast ? 1 : 0); ++cell) {
     table->resizeColumnToContents(cell);
-    if (cell + 1 < table->columnCount())
-      table->setColumnWidth(cell, table->columnWidth(cell) + 12);
+    table->setColumnWidth(cell, table->columnWidth(cell) + 12);
   }
 }
 

@@ -25,7 +25,8 @@ QLineEdit* lineEdit(const QString& name, const QString& placeholder);
 QTreeWidget* outline(const QString& name, const QStringList& columns = {});
 /// Adds a row, each cell of which is also its tooltip.
 QTreeWidgetItem* addRow(QTreeWidgetItem* parent, const QStringList& cells);
-void fitColumns(QTreeWidget* table);
+/// With `elideLast`, the last column takes only the room that is left.
+void fitColumns(QTreeWidget* table, bool elideLast = false);
 
 /// Lays out `parts` in a line; a null part is a stretch.
 QBoxLayout* column(const QList<QWidget*>& parts, int margin = 0, int spacing = 0);

@@ -4,6 +4,13 @@
 #include "ui/common/widgets.h"
 
 namespace espalier::ui {
+namespace {
+
+QString tuple(const std::vector<std::string>& parts) {
+  return parts.empty() ? "–" : '(' + joined(parts, ", ") + ')';
+}
+
+} // namespace
 
 DependencesPane::DependencesPane(Desk& desk)
     : Pane("dependences", "Dependences"), desk_(desk), job_(desk.lanes.views),
@@ -48,12 +55,11 @@ void DependencesPane::showRows(const std::vector<DependenceRow>& rows, const QSt
     QTreeWidgetItem* item =
         addRow(view_->invisibleRootItem(),
                {row.broken ? "broken" : "kept", qs(toString(row.kind)), qs(row.array),
-                qs(row.source) + " → " + qs(row.sink), '(' + joined(row.loops, ", ") + ')',
-                '(' + joined(row.distance, ", ") + ')',
+                qs(row.source) + " → " + qs(row.sink), tuple(row.loops), tuple(row.distance),
                 row.carriedBy.empty() ? "no loop" : qs(row.carriedBy), qs(row.relation)});
     item->setIcon(0, row.broken ? broken : kept);
   }
-  fitColumns(view_);
+  fitColumns(view_, true);
   note_->say(rows.empty() ? ifNone : QString());
 }
 

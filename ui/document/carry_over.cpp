@@ -5,6 +5,13 @@
 namespace espalier::ui {
 namespace {
 
+bool sameReading(const Input& a, const Input& b) {
+  return a.text == b.text && a.flags == b.flags && a.kind == b.kind && a.module == b.module &&
+         a.file.regions.size() == b.file.regions.size() &&
+         std::ranges::equal(a.file.headers, b.file.headers, {}, &StoredFile::text,
+                            &StoredFile::text);
+}
+
 std::optional<int> matchingRegion(const Input& old, int region, const Input& input) {
   if (old.file.regions.empty())
     return std::nullopt;
@@ -59,12 +66,14 @@ void dropUnknownNames(RunSettings& settings, const RegionDescription& region) {
 CarriedOver carryOver(const Workspace& old, const Steps& more,
                       const std::shared_ptr<const Input>& input, double timeLimit,
                       const Cancel& cancel) {
+  if (sameReading(*old.input, *input) && !input->file.regions.empty())
+    return {old, more};
   const std::optional<int> chosen = matchingRegion(*old.input, old.region, *input);
   Workspace workspace{input, chosen ? *chosen : chooseRegion(*input), old.settings};
   dropUnknownNames(workspace.settings, input->file.regions[workspace.region]);
   for (const auto& [region, history] : old.histories) {
-    const auto match = region == old.region ? workspace.region
-                                            : matchingRegion(*old.input, region, *input);
+    const auto match =
+        region == old.region ? workspace.region : matchingRegion(*old.input, region, *input);
     if (match && (region == old.region || match != workspace.region)) {
       Engine engine(input, *match, timeLimit);
       workspace.histories[*match] = replayed(history, engine, cancel);

@@ -1,6 +1,15 @@
 #include "ui/document/snapshots.h"
 
+#include "ui/document/notices.h"
+
 namespace espalier::ui {
+namespace {
+
+QString withWayOn(const QString& problem) {
+  return isCancellation(problem) ? "Cancelled. File > Reload tries again." : problem;
+}
+
+} // namespace
 
 Snapshots::Snapshots(Lanes& lanes, Document& document)
     : treeJob_(lanes.views), codeJob_(lanes.views) {
@@ -23,13 +32,13 @@ void Snapshots::ask(const Steps& steps) {
 
 void Snapshots::setTree(TreeView tree, const QString& problem) {
   tree_ = std::make_shared<TreeView>(std::move(tree));
-  treeProblem_ = problem;
+  treeProblem_ = withWayOn(problem);
   Q_EMIT treeChanged();
 }
 
 void Snapshots::setCode(Listing code, const QString& problem) {
   code_ = std::move(code);
-  codeProblem_ = problem;
+  codeProblem_ = withWayOn(problem);
   Q_EMIT codeChanged();
 }
 

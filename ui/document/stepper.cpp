@@ -34,9 +34,13 @@ void Stepper::take(const Steps& steps, const Steps& forced) {
 
 void Stepper::rewrite(int state, const Steps& replacement) {
   const History& history = document_.history();
-  const Replay replay = history.rewrite(state, replacement);
+  // One edits a step by going to it, so the later steps are those that redo would take.
+  History ahead = history;
+  while (ahead.canRedo())
+    ahead.redo();
+  const Replay replay = ahead.rewrite(state, replacement);
   Steps forced;
-  for (const int passed : history.pathTo(history.current()))
+  for (const int passed : history.pathTo(ahead.current()))
     if (const HistoryState& at = history.at(passed); at.verdict && at.verdict->refused())
       forced.push_back(at.step);
   judge(replay.from, {replay.steps, forced});

@@ -127,7 +127,7 @@ void paintScene(QPainter& painter, const Scene& scene, bool dark, double leastTe
     if (visible.contains(toPoint(dot.centre)))
       paintDot(painter, dot, dark);
   for (Label label : scene.labels) {
-    label.size = std::clamp(leastText, label.size, label.size * 1.5);
+    label.size = std::clamp(leastText, label.size, label.size * 1.4);
     paintLabel(painter, label, dark);
   }
 }

@@ -15,8 +15,8 @@ QColor toColour(const Paint& paint, bool dark);
 QPointF toPoint(const Position& position);
 QPolygonF outlineOf(const Shape& shape);
 
-/// Leaves out dots and arrows that are far outside the painter's window. Labels grow by up to a
-/// half to reach `leastText`, in the scene's units.
+/// Leaves out dots and arrows that are far outside the painter's window. Labels grow a little
+/// to reach `leastText`, in the scene's units.
 void paintScene(QPainter& painter, const Scene& scene, bool dark, double leastText = 0);
 void paintArrow(QPainter& painter, const Arrow& arrow, bool dark);
 /// For the screen: quick enough to move ten thousand dots in every frame.

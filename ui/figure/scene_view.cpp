@@ -64,7 +64,7 @@ void SceneView::setStrength(double strength) {
 }
 
 QTransform SceneView::transform() const {
-  const double largest = fontMetrics().height() / 11.0 * std::max(1.0, height() / 420.0);
+  const double largest = fontMetrics().height() / 13.0 * std::max(1.0, height() / 420.0);
   const double scale = std::clamp(
       std::min(width() / std::max(scene_->width, 1.0), height() / std::max(scene_->height, 1.0)),
       1e-4, largest);

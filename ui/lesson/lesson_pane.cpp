@@ -71,6 +71,7 @@ void LessonPane::refresh() {
   widget()->setEnabled(lesson_ != nullptr);
   if (!lesson_)
     return;
+  next_->setEnabled(false);
   job_.ask(
       [steps = desk_.document.steps(), task = lesson_->tasks[task_]](
           Engine& engine, const Cancel& cancel) { return checkTask(engine, steps, task, cancel); },

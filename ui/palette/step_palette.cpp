@@ -102,8 +102,7 @@ void StepPalette::suggest() {
   list_->setVisible(count > 0);
   if (count == 0)
     return;
-  fitColumns(list_);
-  list_->setColumnWidth(1, 1); // The last column stretches, and elides its text.
+  fitColumns(list_, true);
   const QWidget* window = list_->parentWidget();
   const int wide =
       std::min(window->width(), std::max(width(), 100 * fontMetrics().averageCharWidth()));

@@ -13,7 +13,8 @@
 
 namespace espalier::ui {
 
-SizeFields::SizeFields(Desk& desk) : desk_(desk), job_(desk.lanes.searches), grid_(new QGridLayout(this)) {
+SizeFields::SizeFields(Desk& desk)
+    : desk_(desk), job_(desk.lanes.searches), grid_(new QGridLayout(this)) {
   grid_->setContentsMargins({});
   grid_->setSpacing(4);
   connect(&desk.document, &Document::subjectChanged, this, &SizeFields::rebuild);
@@ -33,16 +34,23 @@ void SizeFields::rebuild() {
   if (!region)
     return;
   constexpr int perRow = 3;
-  for (const Parameter& parameter : region->parameters) {
-    QLineEdit* field = lineEdit("Size " + qs(parameter.name), "auto");
-    field->setToolTip(plainTip("The value of " + qs(parameter.name) +
-                               " for timing. Leave it empty to have one chosen."));
-    field->setValidator(new QRegularExpressionValidator(QRegularExpression(R"(-?\d{0,15})"), field));
+  const Sizes& sizes = desk_.document.workspace().settings.sizes;
+  std::vector<std::string> names;
+  for (const Parameter& parameter : region->parameters)
+    names.push_back(parameter.name);
+  for (const auto& [name, value] : sizes) // The command line can set other variables too.
+    if (std::ranges::count(names, name) == 0)
+      names.push_back(name);
+  for (const std::string& name : names) {
+    QLineEdit* field = lineEdit("Size " + qs(name), "auto");
+    field->setToolTip(
+        plainTip("The value of " + qs(name) + " for timing. Leave it empty to have one chosen."));
+    field->setValidator(
+        new QRegularExpressionValidator(QRegularExpression(R"(-?\d{0,15})"), field));
     field->setMaximumWidth(fontMetrics().horizontalAdvance("000000000000"));
-    const Sizes& sizes = desk_.document.workspace().settings.sizes;
-    if (const auto given = sizes.find(parameter.name); given != sizes.end())
+    if (const auto given = sizes.find(name); given != sizes.end())
       field->setText(QString::number(given->second));
-    connect(field, &QLineEdit::textEdited, this, [this, name = parameter.name](const QString& text) {
+    connect(field, &QLineEdit::textEdited, this, [this, name](const QString& text) {
       RunSettings settings = desk_.document.workspace().settings;
       bool given = false;
       settings.sizes[name] = text.toLong(&given);
@@ -53,17 +61,19 @@ void SizeFields::rebuild() {
     connect(field, &QLineEdit::returnPressed, &desk_.runner, &Runner::run);
 
     const int place = static_cast<int>(fields_.size());
-    QLabel* label = plainLabel(qs(parameter.name), true);
+    QLabel* label = plainLabel(qs(name), true);
     label->setWordWrap(false);
     grid_->addWidget(holding(row({label, field}, 0, 4)), place / perRow, place % perRow);
-    fields_[parameter.name] = field;
+    fields_[name] = field;
   }
 }
 
 void SizeFields::propose() {
-  job_.ask([settings = desk_.document.workspace().settings](
-               Engine& engine, const Cancel& cancel) { return proposeSizes(engine, settings, cancel); },
-           [this](const Sizes& sizes) { showChosen(sizes); });
+  job_.ask(
+      [settings = desk_.document.workspace().settings](Engine& engine, const Cancel& cancel) {
+        return proposeSizes(engine, settings, cancel);
+      },
+      [this](const Sizes& sizes) { showChosen(sizes); });
 }
 
 void SizeFields::showChosen(const Sizes& sizes) {

@@ -30,7 +30,7 @@ SpacePicture::SpacePicture(Desk& desk)
       paintGlide(painter);
     else if (desk_.playback.tick() >= 0)
       paintMoment(painter);
-    else if (desk_.selection.dependence())
+    else if (showsDependence())
       paintDependence(painter, *desk_.selection.dependence());
   };
   connect(&glide_, &QVariantAnimation::valueChanged, this, &SpacePicture::updateStrength);
@@ -85,11 +85,15 @@ void SpacePicture::present(const Drawing& drawing, const Origins& origins, bool 
   updateStrength();
 }
 
+bool SpacePicture::showsDependence() const {
+  return desk_.selection.dependence() && !desk_.playback.showsRefusal();
+}
+
 void SpacePicture::updateStrength() {
   if (glide_.state() == QAbstractAnimation::Running)
     setStrength(std::pow(glide_.currentValue().toDouble(), 12));
   else
-    setStrength(desk_.playback.tick() >= 0 || desk_.selection.dependence() ? 0.35 : 1);
+    setStrength(desk_.playback.tick() >= 0 || showsDependence() ? 0.4 : 1);
 }
 
 void SpacePicture::paintGlide(QPainter& painter) const {
@@ -133,19 +137,22 @@ void SpacePicture::paintDependence(QPainter& painter, const DependenceRow& row) 
   const auto statementAt = [&](int point) {
     return trace.statements[trace.points[point].statement].name;
   };
+  // One arrow stands for all the dependences between its two points.
+  std::set<std::pair<int, int>> pairs;
+  for (const TraceArrow& traced : trace.arrows)
+    if (traced.kind == row.kind && statementAt(traced.source) == row.source &&
+        statementAt(traced.sink) == row.sink &&
+        (traced.array < 0 || trace.arrays[traced.array].label == row.array))
+      pairs.emplace(traced.source, traced.sink);
   const QRectF visible = transform().inverted().mapRect(QRectF(rect()));
-  int budget =
-      1200; // Beyond this many, single arrows cannot be told apart, and take long to paint.
+  int budget = 1200; // More cannot be told apart, and take long to paint.
   for (Arrow arrow : scene().arrows) {
     if (arrow.arrow < 0 || !visible.contains(toPoint(arrow.to)))
       continue;
     const TraceArrow& traced = trace.arrows[arrow.arrow];
-    if (traced.kind != row.kind || statementAt(traced.source) != row.source ||
-        statementAt(traced.sink) != row.sink ||
-        (traced.array >= 0 && trace.arrays[traced.array].label != row.array) || budget-- <= 0)
-      continue;
     arrow.paint = {traced.broken ? Role::Broken : Role::Text};
-    paintArrow(painter, arrow, theme().dark);
+    if (pairs.contains({traced.source, traced.sink}) && budget-- > 0)
+      paintArrow(painter, arrow, theme().dark);
   }
 }
 

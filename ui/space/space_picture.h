@@ -25,6 +25,7 @@ private:
 
   static Origins originsOf(const Drawing& now, const Drawing& before);
   void present(const Drawing& drawing, const Origins& origins, bool sameLayout);
+  bool showsDependence() const;
   void updateStrength();
   void paintGlide(QPainter& painter) const;
   void paintMoment(QPainter& painter) const;
