@@ -97,6 +97,7 @@ private Q_SLOTS:
     user.click("Hint");
     QVERIFY(user.find<QTextBrowser>("Lesson text")->toPlainText().contains("Hint."));
     user.step(line(lesson.tasks.front().wrong));
+    user.click("Apply anyway");
     QVERIFY(!user.find<QPushButton>("Next")->isEnabled());
     user.click("Start over");
     user.step(line(lesson.tasks.front().solution));

@@ -11,7 +11,7 @@ namespace {
 QString moment(const Trace& trace, int tick) {
   const auto now = std::ranges::equal_range(trace.points, tick, {}, &TracePoint::tick);
   if (now.empty())
-    return counted(trace.points.size(), "instance");
+    return trace.points.empty() ? QString() : counted(trace.points.size(), "instance");
   if (now.size() > 1)
     return QString::number(now.size()) + " at once";
   return qs(trace.name(now.begin() - trace.points.begin()));

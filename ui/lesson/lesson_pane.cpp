@@ -29,7 +29,10 @@ LessonPane::LessonPane(Desk& desk)
   setBody(column({text_, goals_, holding(row({hint_, again, nullptr, back_, next_}))}, 6, 5));
 
   connect(hint_, &QPushButton::clicked, this, &LessonPane::hint);
-  connect(again, &QPushButton::clicked, this, [this] { desk_.document.goTo(History::original); });
+  connect(again, &QPushButton::clicked, this, [this] {
+    desk_.document.goTo(History::original);
+    desk_.stepper.describeState();
+  });
   connect(back_, &QPushButton::clicked, this, [this] { turnTo(task_ - 1); });
   connect(next_, &QPushButton::clicked, this, [this] {
     if (task_ + 1 < lesson_->tasks.size())

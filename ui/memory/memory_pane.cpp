@@ -1,6 +1,7 @@
 #include "ui/memory/memory_pane.h"
 
 #include "core/workspace/figures.h"
+#include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/figure/playback_bar.h"
 #include "ui/figure/scene_view.h"
@@ -14,7 +15,7 @@ constexpr int arraysFigure = 0;
 MemoryPane::MemoryPane(Desk& desk)
     : Pane("memory", "Memory"), desk_(desk), drawing_(desk.lanes.drawing),
       simulating_(desk.lanes.searches), view_(new SceneView(desk, "Memory view")),
-      subject_(new QComboBox), cache_(new QComboBox),
+      subject_(new QComboBox), cache_(new QComboBox), sizes_(plainLabel({}, true)),
       playback_(playbackBar(desk.playback, "the accesses")) {
   subject_->setAccessibleName("Memory figure");
   subject_->addItems({"Accesses", "Misses, before and after"});
@@ -23,7 +24,7 @@ MemoryPane::MemoryPane(Desk& desk)
     cache_->addItem(QString("%1-byte cache").arg(bytes), bytes);
   cache_->setCurrentIndex(cache_->findData(static_cast<int>(CacheShape().bytes)));
   addTool(view_->menuButton());
-  setBody(column({holding(row({subject_, cache_, nullptr})), view_, playback_}, 5, 2));
+  setBody(column({holding(row({subject_, cache_, nullptr})), sizes_, view_, playback_}, 5, 2));
 
   connect(subject_, &QComboBox::currentIndexChanged, this, &MemoryPane::invalidate);
   connect(cache_, &QComboBox::currentIndexChanged, this, &MemoryPane::invalidate);
@@ -37,6 +38,8 @@ MemoryPane::MemoryPane(Desk& desk)
 void MemoryPane::refresh() {
   const bool arrays = subject_->currentIndex() == arraysFigure;
   cache_->setVisible(arrays);
+  sizes_->setText(qs(desk_.playback.trace()->note));
+  sizes_->setVisible(arrays && desk_.playback.trace()->reduced);
   playback_->setVisible(arrays);
   (arrays ? simulating_ : drawing_).cancel();
   if (arrays)

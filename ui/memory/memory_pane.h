@@ -4,6 +4,7 @@
 #include "ui/document/desk.h"
 
 class QComboBox;
+class QLabel;
 
 namespace espalier::ui {
 
@@ -25,6 +26,7 @@ private:
   SceneView* view_;
   QComboBox* subject_;
   QComboBox* cache_;
+  QLabel* sizes_;
   QWidget* playback_;
   std::shared_ptr<const Trace> drawn_;
   bool behind_ = false; ///< The moment moved on while the last one was being drawn.

@@ -1,5 +1,6 @@
 #include "ui/space/axis_controls.h"
 
+#include "core/figure/axes.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 
@@ -7,6 +8,13 @@
 #include <QSlider>
 
 namespace espalier::ui {
+namespace {
+
+int positionOf(long value, const Axis& axis) {
+  return static_cast<int>(std::ranges::find(axis.values, value) - axis.values.begin());
+}
+
+} // namespace
 
 AxisControls::AxisControls(std::function<void()> changed, QWidget* more)
     : changed_(std::move(changed)), down_(new QComboBox), across_(new QComboBox),
@@ -37,6 +45,14 @@ void AxisControls::setAxes(std::vector<Axis> axes, const SpaceView& fallback, bo
   showAxes();
 }
 
+void AxisControls::follow(const Trace& trace, const TracePoint& point) {
+  for (const Axis& axis : axes_) {
+    const std::optional<long> value = Coordinate(trace, view_.transformed, axis.name).of(point);
+    if (value && view_.slice.contains(axis.name))
+      sliderOf_.at(axis.name)->setValue(positionOf(*value, axis));
+  }
+}
+
 void AxisControls::choose() {
   const SpaceView old = view_;
   view_.down = down_->currentData().toString().toStdString();
@@ -54,6 +70,7 @@ void AxisControls::showAxes() {
   down_->clear();
   across_->clear();
   clear(sliders_);
+  sliderOf_.clear();
   const auto old = std::exchange(view_.slice, {});
   for (const Axis& axis : axes_) {
     down_->addItem("↓ " + qs(axis.name), qs(axis.name));
@@ -73,13 +90,11 @@ void AxisControls::showAxes() {
 }
 
 void AxisControls::addSlider(const Axis& axis) {
-  auto* slider = new QSlider(Qt::Horizontal);
+  auto* slider = sliderOf_[axis.name] = new QSlider(Qt::Horizontal);
   slider->setAccessibleName("Slice along " + qs(axis.name));
   slider->setRange(-1, static_cast<int>(axis.values.size()) - 1);
   const auto sliced = view_.slice.find(axis.name);
-  slider->setValue(sliced == view_.slice.end()
-                       ? -1
-                       : std::ranges::find(axis.values, sliced->second) - axis.values.begin());
+  slider->setValue(sliced == view_.slice.end() ? -1 : positionOf(sliced->second, axis));
   QLabel* label = plainLabel({}, true);
   label->setWordWrap(false);
   label->setMinimumWidth(fontMetrics().horizontalAdvance(qs(axis.name) + " = 000"));

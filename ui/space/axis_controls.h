@@ -6,6 +6,7 @@
 
 class QComboBox;
 class QGridLayout;
+class QSlider;
 
 namespace espalier::ui {
 
@@ -19,6 +20,9 @@ public:
   /// Keeps axes that the user chose if they are still there, else takes those of `fallback`.
   void setAxes(std::vector<Axis> axes, const SpaceView& fallback, bool keepChoice);
 
+  /// Moves the slice to where the point is.
+  void follow(const Trace& trace, const TracePoint& point);
+
 private:
   void choose();
   void showAxes();
@@ -31,6 +35,7 @@ private:
   QComboBox* down_;
   QComboBox* across_;
   QGridLayout* sliders_;
+  std::map<std::string, QSlider*> sliderOf_;
 };
 
 } // namespace espalier::ui

@@ -14,7 +14,7 @@ namespace espalier::ui {
 SpacePane::SpacePane(Desk& desk)
     : Pane("space", "Iterations"), desk_(desk), picture_(new SpacePicture(desk)),
       sizes_(lineEdit("Sizes of the figure", {})),
-      axes_(new AxisControls([this] { draw(); }, sizes_)), refused_(plainLabel("as refused")),
+      axes_(new AxisControls([this] { draw(); }, sizes_)), remark_(plainLabel()),
       original_(picture_->menu()->addAction("Original Coordinates")),
       dependences_(picture_->menu()->addAction("Dependences")),
       order_(picture_->menu()->addAction("Line of Execution")) {
@@ -22,13 +22,13 @@ SpacePane::SpacePane(Desk& desk)
     option->setCheckable(true);
   dependences_->setChecked(true);
   sizes_->setToolTip("Sizes to draw, such as n = 12; then Enter. Left empty, they are chosen.");
-  refused_->setWordWrap(false);
-  refused_->setToolTip("The figure shows the schedule that was refused");
-  addTool(refused_);
+  remark_->setWordWrap(false);
+
+  addTool(remark_);
   addTool(picture_->menuButton());
-  refused_->hide();
+
   setBody(column({axes_, picture_, playbackBar(desk.playback, "the iterations")}, 5, 2));
-  followTheme(this, [this] { setTextColour(refused_, theme().bad); });
+  followTheme(this, [this] { showRemark(); });
 
   connect(original_, &QAction::toggled, this, &SpacePane::showTrace);
   connect(dependences_, &QAction::toggled, this, &SpacePane::draw);
@@ -36,6 +36,14 @@ SpacePane::SpacePane(Desk& desk)
   connect(sizes_, &QLineEdit::returnPressed, this, &SpacePane::submitSizes);
   connect(&desk.playback, &Playback::outdated, this, &SpacePane::invalidate);
   connect(&desk.playback, &Playback::traced, this, &SpacePane::showTrace);
+  connect(&desk.playback, &Playback::ticked, this, [this] {
+    const Trace& trace = *desk_.playback.trace();
+    const auto now =
+        std::ranges::equal_range(trace.points, desk_.playback.tick(), {}, &TracePoint::tick);
+    if (inView() && !now.empty())
+      axes_->follow(trace,
+                    desk_.playback.atFault() ? trace.points[trace.stale->point] : now.front());
+  });
   connect(&desk.loader, &Loader::opened, this, [this] {
     const Opening& opening = desk_.loader.opening();
     desk_.playback.setSizes(opening.lesson ? opening.lesson->sizes : opening.sizes);
@@ -49,10 +57,20 @@ void SpacePane::showTrace() {
     axes_->setAxes({}, {}, false);
   else
     axes_->setAxes(axesOf(trace, transformed), defaultView(trace, transformed), !trace.stale);
-  sizes_->setText(sizesText(desk_.playback.sizes()));
+  sizes_->setText(desk_.playback.sizes().empty() ? QString() : sizesText(trace.sizes));
+  axes_->setHidden(trace.statements.empty() && desk_.playback.sizes().empty());
   sizes_->setPlaceholderText(sizesText(trace.sizes));
-  refused_->setVisible(desk_.playback.showsRefusal());
+  showRemark();
   draw();
+}
+
+void SpacePane::showRemark() {
+  const Trace& trace = *desk_.playback.trace();
+  const bool refused = desk_.playback.showsRefusal();
+  remark_->setText(refused ? "as refused" : trace.reduced ? "drawn smaller" : "");
+  remark_->setToolTip(
+      plainTip(refused ? "The figure shows the schedule that was refused" : qs(trace.note)));
+  setTextColour(remark_, refused ? theme().bad : theme().muted);
 }
 
 void SpacePane::draw() {

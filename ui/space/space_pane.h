@@ -19,6 +19,7 @@ public:
 private:
   void refresh() override { desk_.playback.want(); }
   void showTrace();
+  void showRemark();
   void draw();
   void submitSizes();
 
@@ -26,7 +27,7 @@ private:
   SpacePicture* picture_;
   QLineEdit* sizes_;
   AxisControls* axes_;
-  QLabel* refused_;
+  QLabel* remark_;
   QAction* original_;
   QAction* dependences_;
   QAction* order_;
