@@ -112,7 +112,13 @@ std::string rangeText(const isl::set& values, const std::vector<Expr>& outer,
   // What the outer loops' strides imply must go first, or it would loosen the bounds.
   const auto depth = static_cast<int>(outer.size());
   const isl::set own = values.gist(padded(leading(values, depth), depth + 1).affine_hull());
-  const isl::set shadow = isl::manage(isl_set_remove_divs(own.copy())).coalesce();
+  isl::set shadow = isl::manage(isl_set_remove_divs(own.copy())).coalesce();
+  // Without its stride, a loop over tiles would seem to start before its first tile.
+  for (int position = 0; position <= depth; ++position)
+    if (const isl::val least = values.dim_min_val(position);
+        values.stride(position).gt(1) && least.is_int())
+      shadow = isl::manage(
+          isl_set_lower_bound_val(shadow.release(), isl_dim_set, position, least.copy()));
   const std::optional<Expr> first = boundOf(shadow, outer, false);
   const std::optional<Expr> last = boundOf(shadow, outer, true);
   const long sign = negated ? -1 : 1;
