@@ -39,6 +39,23 @@ private Q_SLOTS:
     QVERIFY(user.label("verification").contains("n = 150"));
   }
 
+  void aRunCanBeCancelledAndStepsCanMeasureThemselves() {
+    Driver user;
+    user.drop(sample("matmul.c"));
+    QTest::keyClicks(user.find<QLineEdit>("Size n"), "3000\r");
+    QCOMPARE(user.label("speedup"), "Measuring…");
+    user.press(Qt::Key_Period, Qt::ControlModifier);
+    QCOMPARE(user.label("speedup"), "Not measured yet");
+
+    QTest::keyClicks(user.find<QLineEdit>("Size n"), "\b\b");
+    user.click("Run settings");
+    auto* automatic = user.window.findChild<QCheckBox*>();
+    QTest::keyClick(automatic, Qt::Key_Space);
+    user.step("interchange j k");
+    QTest::keyClick(automatic, Qt::Key_Space);
+    QCOMPARE(user.label("verified"), "✓ Verified");
+  }
+
   void aForcedStepStaysRedUntilMendedAndFailsItsRun() {
     Driver user;
     user.drop(sample("skewed.c"));

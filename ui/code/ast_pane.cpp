@@ -6,9 +6,9 @@
 namespace espalier::ui {
 namespace {
 
-enum Role { LoopRole = Qt::UserRole, StatementRole };
+enum Field { LoopRole = Qt::UserRole, StatementRole };
 
-std::string field(const QTreeWidgetItem* item, Role role) {
+std::string field(const QTreeWidgetItem* item, Field role) {
   return item->data(0, role).toString().toStdString();
 }
 
@@ -44,7 +44,8 @@ void AstPane::refresh() {
 
 void AstPane::showSelection() {
   for (QTreeWidgetItemIterator item(view_); *item; ++item)
-    (*item)->setSelected(desk_.selection.covers(field(*item, LoopRole), field(*item, StatementRole)));
+    (*item)->setSelected(
+        desk_.selection.covers(field(*item, LoopRole), field(*item, StatementRole)));
 }
 
 } // namespace espalier::ui

@@ -5,6 +5,7 @@
 #include "ui/common/widgets.h"
 
 #include <QFileInfo>
+#include <QStringDecoder>
 
 namespace espalier::ui {
 
@@ -104,8 +105,8 @@ void SourcePane::showNotes() {
   std::map<int, CodeView::Note> notes;
   if (desk_.document.input() && !showIr_->isChecked()) {
     if (const Witness* witness = linesMatch() ? desk_.stepper.witness() : nullptr) {
-      const QString order = qs(witness->source.toString() + " must run before " +
-                               witness->sink.toString());
+      const QString order =
+          qs(witness->source.toString() + " must run before " + witness->sink.toString());
       for (const Instance* instance : {&witness->source, &witness->sink})
         notes[instance->line - 1] = {Tone::Bad, {}, order};
     }

@@ -39,12 +39,7 @@ QString counted(qsizetype count, const QString& noun) {
 }
 
 QString duration(double seconds) {
-  for (const char* unit : {" s", " ms", " µs"}) {
-    if (seconds >= 1)
-      return QString::number(seconds, 'f', seconds < 10 ? 2 : seconds < 100 ? 1 : 0) + unit;
-    seconds *= 1000;
-  }
-  return QString::number(seconds, 'f', 0) + " ns";
+  return qs(formatSeconds(seconds));
 }
 
 QString speedupText(const Measurement& measurement) {
@@ -58,10 +53,7 @@ QString speedupText(const Measurement& measurement) {
 }
 
 QString sizesText(const Sizes& sizes) {
-  QStringList parts;
-  for (const auto& [name, value] : sizes)
-    parts << qs(name) + " = " + QString::number(value);
-  return parts.join(", ");
+  return qs(toString(sizes));
 }
 
 QString flagsText(const std::vector<std::string>& flags) {

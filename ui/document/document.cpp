@@ -27,6 +27,8 @@ void Document::chooseRegion(int region) {
 void Document::setTimeLimit(double seconds) {
   timeLimit_ = seconds;
   tellLanes();
+  if (region())
+    announceState(); // Views that ran out of time try again.
 }
 
 void Document::setSettings(const RunSettings& settings) {

@@ -90,7 +90,7 @@ public:
   /// `work(engine, cancel)` runs on the lane, and must capture by value; then `done(result)` or
   /// `failed(message)` runs on the window's thread.
   template <typename Work, typename Done>
-  void ask(Work work, Done done, Failed failed = {}) {
+  void ask(const Work& work, const Done& done, Failed failed = {}) {
     start(
         [work, done](Engine* engine, const Cancel& cancel) -> Lane::Reply {
           if (!engine)

@@ -97,7 +97,7 @@ RunSettingsForm::RunSettingsForm(Desk& desk)
   form_->addRow("Compiler", compiler_);
   form_->addRow("Flags", flags_);
   form_->addRow("Threads", threads_);
-  form_->addRow("Time for at most", seconds_);
+  form_->addRow("Time for about", seconds_);
   form_->addRow(plainLabel("Contents, as C expressions of the subscripts i, j, k:", true));
   fixedRows_ = form_->rowCount();
 

@@ -153,7 +153,10 @@ void Files::chooseAndExport(const FormatInfo& format) {
 
 void Files::exportTo(const FormatInfo& format, const QString& path, bool force) {
   const Workspace& workspace = desk_.document.workspace();
-  ExportRequest request{format.name, force};
+  ExportRequest request{.format = format.name,
+                        .force = force,
+                        .sizes = desk_.playback.sizes(),
+                        .workspace = workspace};
   bool refused = false;
   for (const auto& [region, history] : workspace.histories) {
     const bool other = region != workspace.region;

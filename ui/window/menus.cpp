@@ -11,6 +11,16 @@
 #include <QSettings>
 
 namespace espalier::ui {
+namespace {
+
+/// A workspace is saved, not exported.
+std::vector<FormatInfo> offeredFormats() {
+  std::vector<FormatInfo> formats = exportFormats();
+  std::erase_if(formats, [](const FormatInfo& format) { return format.name == "workspace"; });
+  return formats;
+}
+
+} // namespace
 
 void MainWindow::addFileMenu() {
   QMenu* menu = menuBar()->addMenu("&File");
@@ -30,7 +40,7 @@ void MainWindow::addFileMenu() {
                                  [this] { files_.save(true); });
   needFile_ << menu->addAction("Save So&urce As…", &files_, &Files::saveSource);
   QMenu* exports = menu->addMenu("&Export");
-  for (const FormatInfo& format : exportFormats())
+  for (const FormatInfo& format : offeredFormats())
     exports->addAction(plainCaption(qs(format.title)) + "…", this,
                        [this, format] { files_.chooseAndExport(format); });
   needRegion_ << exports->menuAction();
@@ -49,7 +59,7 @@ void MainWindow::addEditMenu() {
   needRegion_ << menu->addAction(icon("search"), "&Type a Step", {"Ctrl+K"}, this,
                                  [this] { palette_->setFocus(Qt::ShortcutFocusReason); });
   QMenu* copies = menu->addMenu(icon("copy"), "&Copy As");
-  for (const FormatInfo& format : exportFormats())
+  for (const FormatInfo& format : offeredFormats())
     copies->addAction(plainCaption(qs(format.title)), this,
                       [this, format] { files_.exportTo(format, {}); });
   needRegion_ << copies->menuAction();
