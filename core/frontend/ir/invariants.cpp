@@ -79,7 +79,7 @@ int Invariants::formOf(const Value* value) {
              analyses_.dominators.isReachableFromEntry(instruction->getParent())) {
     const auto* comparison = dyn_cast<CmpInst>(value);
     const auto* step = dyn_cast<GetElementPtrInst>(value);
-    form = {instruction->getOpcode(), comparison ? comparison->getPredicate() : 0,
+    form = {instruction->getOpcode(), comparison ? int64_t{comparison->getPredicate()} : 0,
             reinterpret_cast<intptr_t>(step ? step->getSourceElementType() : value->getType())};
     for (const Value* operand : instruction->operand_values())
       form.push_back(formOf(operand));
