@@ -33,7 +33,8 @@ RuntimePane::RuntimePane(Desk& desk)
   addTool(settings);
 
   QBoxLayout* results = column(
-      {holding(row({headline_, nullptr, badge_})), times_, states_, sweep_, detail_, nullptr}, 0, 5);
+      {holding(row({headline_, nullptr, badge_})), times_, states_, sweep_, detail_, nullptr}, 0,
+      5);
   results->setStretchFactor(sweep_, 100);
   auto* pages = new QStackedWidget;
   pages->addWidget(scrolling(holding(results)));
@@ -84,8 +85,9 @@ void RuntimePane::refresh() {
   else if (const Measurement* result = runner.measurement())
     showResult(*result);
   else
-    showMessage(Tone::Neutral, "Not measured yet",
-                "Run (F5) builds your code and this schedule, compares their results, and times both.");
+    showMessage(
+        Tone::Neutral, "Not measured yet",
+        "Run (F5) builds your code and this schedule, compares their results, and times both.");
   showPlot();
 }
 
@@ -107,7 +109,9 @@ void RuntimePane::showResult(const Measurement& result) {
   QString times = duration(result.original.median) + " → " + duration(result.transformed.median);
   if (result.transformed.gflops > 0)
     times += "  ·  " + QString::number(result.transformed.gflops, 'g', 3) + " GFLOP/s";
-  times += QString("  ·  95%: %1–%2×").arg(result.speedupLow, 0, 'f', 2).arg(result.speedupHigh, 0, 'f', 2);
+  times += QString("  ·  95%: %1–%2×")
+               .arg(result.speedupLow, 0, 'f', 2)
+               .arg(result.speedupHigh, 0, 'f', 2);
   showMessage(Tone::Neutral, capitalised(speedupText(result)), times);
   setTextColour(headline_, !result.measurable() ? theme().text
                            : result.speedup > 1 ? theme().good
@@ -121,9 +125,9 @@ void RuntimePane::showResult(const Measurement& result) {
   QStringList lines{capitalised(qs(result.verification))};
   for (const std::string& note : result.notes)
     lines << capitalised(qs(note));
-  QStringList setting{sizesText(result.sizes), counted(result.threads, "thread"), qs(result.machine)};
+  QStringList setting{sizesText(result.sizes), counted(result.threads, "thread")};
   setting.removeAll(QString());
-  lines << setting.join("  ·  ");
+  lines << setting.join("  ·  ") << qs(result.machine);
   detail_->setText(lines.join('\n'));
 }
 
