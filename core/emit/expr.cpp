@@ -16,6 +16,14 @@ Expr asSum(const Expr& expr) {
   return expr.op == Op::Sum ? expr : Expr{.operands = {expr}, .factors = {1}};
 }
 
+// Numbers that could push an int of ordinary size over its limit are written as long.
+bool isLarge(long constant) {
+  return std::abs(constant) > 1L << 28;
+}
+bool isLargeFactor(long factor) {
+  return std::abs(factor) > 1024;
+}
+
 bool isExtreme(const Expr& expr) {
   return expr.op == Op::Min || expr.op == Op::Max;
 }
@@ -66,7 +74,9 @@ Precedence precedenceOf(const Expr& expr) {
 } // namespace
 
 bool Expr::isLong() const {
-  return longName || std::abs(constant) > INT_MAX || std::ranges::any_of(operands, &Expr::isLong);
+  const bool large = isNumber() ? std::abs(constant) > INT_MAX : op == Op::Sum && isLarge(constant);
+  return longName || large || std::ranges::any_of(factors, isLargeFactor) ||
+         std::ranges::any_of(operands, &Expr::isLong);
 }
 
 bool Expr::mentions(const std::set<std::string>& names) const {
@@ -230,7 +240,8 @@ std::string ExprPrinter::sum(const Expr& expr, bool inLong) {
         order.push_back(i);
   const bool constantFirst =
       order.empty() || (expr.factors[order.front()] < 0 && expr.constant > 0);
-  std::string text = constantFirst ? std::to_string(expr.constant) : "";
+  const char* suffix = !order.empty() && isLarge(expr.constant) ? "L" : "";
+  std::string text = constantFirst ? std::to_string(expr.constant) + suffix : "";
   for (const std::size_t i : order) {
     const Expr& term = expr.operands[i];
     const long size = std::abs(expr.factors[i]);
@@ -240,12 +251,12 @@ std::string ExprPrinter::sum(const Expr& expr, bool inLong) {
     const bool leadingMinus = text.empty() && expr.factors[i] < 0;
     text += expr.factors[i] < 0 ? (text.empty() ? "-" : " - ") : (text.empty() ? "" : " + ");
     if (size != 1)
-      text += fmt::format("{}{} * ", size, widen ? "L" : "");
+      text += fmt::format("{}{} * ", size, widen || isLargeFactor(size) ? "L" : "");
     text += (cast ? "(long)" : "") +
             within(term, size != 1 || cast || leadingMinus ? Primary : Multiplicative, inLong);
   }
   if (!constantFirst && expr.constant != 0)
-    text += fmt::format(" {} {}", expr.constant < 0 ? '-' : '+', std::abs(expr.constant));
+    text += fmt::format(" {} {}{}", expr.constant < 0 ? '-' : '+', std::abs(expr.constant), suffix);
   return text;
 }
 

@@ -1,3 +1,4 @@
+#include "core/steps/anchors.h"
 #include "core/steps/edit.h"
 #include "core/steps/steps.h"
 
@@ -35,7 +36,8 @@ State withType(const State& state, const LoopRef& loop, LoopType type) {
 std::pair<State, LoopRef> inStrips(const State& state, const LoopRef& loop, long factor) {
   const LoopRef strips{loop.member == 0 ? loop.band : loop.band + 0};
   const LoopRef inner{strips.band + 0};
-  const State tiled = tile(state, loop, {factor});
+  const State tiled = state.with(
+      reanchor(state.tree, tile(state, loop, {factor}).tree, "unroll " + nameOf(state, loop)));
   return {withType(isolateFullTiles(tiled, strips).value_or(tiled), inner, LoopType::Unroll),
           inner};
 }
@@ -56,7 +58,7 @@ State unrollJam(const State& state, Arguments& arguments) {
     refuse(state, loop,
            fmt::format("cannot jam {0}: there is no loop inside it. Write: unroll {0} 4",
                        nameOf(state, loop)));
-  return sink(strips, inner);
+  return state.with(reanchor(strips.tree, sink(strips, inner).tree, "jam " + nameOf(state, loop)));
 }
 
 State loopType(const State& state, Arguments& arguments) {
