@@ -5,6 +5,8 @@
 #include "core/legality/witness.h"
 #include "core/model/isl_tools.h"
 
+#include <map>
+
 namespace espalier {
 namespace {
 
@@ -79,9 +81,78 @@ private:
     }
   }
 
-  /// Follows the pairs down the tree until some level puts them in order.
+  const std::optional<Shape>& shapeAt(const Level& level) {
+    const auto known = shapes_.find(&level);
+    return known != shapes_.end() ? known->second
+                                  : shapes_.emplace(&level, shapeOf(*level.value)).first->second;
+  }
+
+  static bool needsEqualValues(const Level& level) {
+    return level.concurrent() || (level.loop()->coincident && level.loop()->asserted);
+  }
+
+  static bool isClaimedPermutable(const Level& level) {
+    return level.node->as<Band>()->permutable && level.node->as<Band>()->asserted;
+  }
+
+  /// What goes wrong with pairs that no loop tells apart; for one statement, only with some of
+  /// them.
+  static std::optional<Cause> faultBelowLoops(const Placement& source, const Placement& sink) {
+    const std::size_t shared = sharedLevels(source, sink);
+    if (shared == source.levels.size())
+      return source.statement == sink.statement ? Cause::Reversed : Cause::Unordered;
+    if (source.levels[shared].node->type() == NodeType::Set)
+      return Cause::Unordered;
+    return source.levels[shared].place.member > sink.levels[shared].place.member
+               ? std::optional(Cause::Reversed)
+               : std::nullopt;
+  }
+
+  /// The number of leading levels at which pairs with these distances might go wrong; one more than
+  /// are shared if they might below those.
+  std::size_t levelsInDoubt(const Gaps& gaps, const Placement& source, const Placement& sink) {
+    const std::size_t shared = sharedLevels(source, sink);
+    std::size_t doubtful = 0;
+    for (std::size_t k = 0; k < shared; ++k) {
+      const Level& level = source.levels[k];
+      if (!level.value)
+        continue;
+      if (isClaimedPermutable(level))
+        return shared + 1;
+      const Gap gap = valueGap(shapeAt(level), shapeAt(sink.levels[k]), gaps);
+      if (needsEqualValues(level) ? !gap.isZero() : gap.least < 0)
+        doubtful = k + 1;
+      if (gap.least > 0 || gap.most < 0)
+        return doubtful;
+    }
+    // A leaf keeps the order of a statement's own instances, if their iterators only grow.
+    const bool forwards = shared == source.levels.size() && source.statement == sink.statement &&
+                          std::ranges::all_of(gaps, [](const Gap& gap) { return gap.least >= 0; });
+    return faultBelowLoops(source, sink) && !forwards ? shared + 1 : doubtful;
+  }
+
   void checkOrder(const StatementDependences& between, const Placement& source,
-                  const Placement& sink, isl::map pairs) {
+                  const Placement& sink, const isl::map& all) {
+    std::optional<isl::map> pairs;
+    std::size_t levels = 0;
+    for (const auto& [piece, gaps] : between.pieces) {
+      if (const std::size_t own = levelsInDoubt(gaps, source, sink); own > 0) {
+        pairs = pairs ? pairs->unite(piece) : piece;
+        levels = std::max(levels, own);
+      }
+    }
+    if (!pairs)
+      return;
+    const bool whole = all.get() == between.ordered.get();
+    follow(between, source, sink,
+           whole ? *pairs
+                 : pairs->intersect_domain(source.instances).intersect_range(sink.instances),
+           levels);
+  }
+
+  /// Follows the pairs down that many levels of the tree, or until one puts them in order.
+  void follow(const StatementDependences& between, const Placement& source, const Placement& sink,
+              isl::map pairs, std::size_t levels) {
     const auto report = [&](Cause cause, const isl::map& wrong, const Level* level = nullptr,
                             const std::string& claim = {}) {
       if (!wrong.is_empty())
@@ -94,34 +165,28 @@ private:
       const Level& level = source.levels[k];
       if (!level.value)
         continue;
-      const Band& band = *level.node->as<Band>();
-      const bool permutable = band.permutable && band.asserted;
       if (level.place.member == 0)
         atBand = pairs;
-      if ((permutable ? atBand : pairs).is_empty())
+      if ((isClaimedPermutable(level) ? atBand : pairs).is_empty())
         return;
       const isl::pw_aff& from = *level.value;
       const isl::pw_aff& to = *sink.levels[k].value;
       const isl::map backwards = greaterMap(from, to);
       report(Cause::Reversed, pairs.intersect(backwards), &level);
-      if (level.concurrent() || (level.loop()->coincident && level.loop()->asserted))
+      if (needsEqualValues(level))
         report(Cause::Unordered, pairs.intersect(lessMap(from, to)), &level,
                level.concurrent() ? "" : "coincident");
-      if (permutable)
+      if (isClaimedPermutable(level))
         report(Cause::Unordered, atBand.subtract(pairs).intersect(backwards), &level, "permutable");
+      if (k + 1 == levels)
+        return;
       pairs = pairs.intersect(equalMap(from, to));
     }
-    if (shared == source.levels.size()) {
-      // Within a leaf, isl runs one statement's instances in lexicographic order.
-      if (between.source == between.sink)
-        report(Cause::Reversed, pairs.intersect(lexLess(source.instances.space()).reverse()));
-      else
-        report(Cause::Unordered, pairs);
-    } else if (source.levels[shared].node->type() == NodeType::Set) {
-      report(Cause::Unordered, pairs);
-    } else if (source.levels[shared].place.member > sink.levels[shared].place.member) {
-      report(Cause::Reversed, pairs);
-    }
+    // Within a leaf, isl runs one statement's instances in lexicographic order.
+    if (shared == source.levels.size() && between.source == between.sink)
+      pairs = pairs.intersect(lexLess(source.instances.space()).reverse());
+    if (const std::optional<Cause> cause = faultBelowLoops(source, sink))
+      report(*cause, pairs);
   }
 
   void checkLifetimes(const Array& array, const Path& focus) {
@@ -138,6 +203,7 @@ private:
   const State& state_;
   Order order_;
   bool firstOnly_;
+  std::map<const Level*, std::optional<Shape>> shapes_;
   std::vector<Violation> found_;
 };
 

@@ -60,7 +60,9 @@ public:
     Dependences all;
     for (auto& [statements, dependences] : found_) {
       dependences.ordered = dependences.ordered.coalesce();
-      all.push_back(std::move(dependences));
+      StatementDependences& entry = all.emplace_back(std::move(dependences));
+      entry.ordered.foreach_basic_map(
+          [&](isl::basic_map piece) { entry.pieces.emplace_back(piece, iteratorGaps(piece)); });
     }
     return all;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/legality/gaps.h"
 #include "core/legality/order.h"
 #include "core/legality/verdict.h"
 #include "core/model/program.h"
@@ -25,6 +26,8 @@ struct StatementDependences {
   int sink = 0;
   std::vector<Dependence> parts;
   isl::map ordered; ///< The union of the parts that are not reorderable.
+  /// The same in convex pieces, each with the bounds on its distances.
+  std::vector<std::pair<isl::map, Gaps>> pieces;
 };
 
 using Dependences = std::vector<StatementDependences>;

@@ -79,13 +79,24 @@ Tree withoutExpansion(const Tree& root, const Path& path) {
   const Expansion& expansion = *root.at(path).as<Expansion>();
   const isl::union_set groups = instancesAt(root, path);
   const isl::union_set members = groups.apply(expansion.expansion);
+  const isl::union_set& all = root.as<Domain>()->instances;
+  const bool whole = all.intersect(groups.universe()).is_subset(groups);
+  const isl::union_set gone = whole ? groups.universe() : groups;
   const isl::union_pw_multi_aff contraction = expansion.contraction.intersect_domain(members);
-  return rewriteAbove(
+  Tree result = rewriteAbove(
       keepOutOfSiblings(root, path, members), path,
-      [&](const isl::union_set& set) { return set.subtract(groups).unite(members); },
+      [&](const isl::union_set& set) { return set.subtract(gone).unite(members).coalesce(); },
       [&](const isl::union_pw_aff& value, int) {
         return value.subtract_domain(members).union_add(value.pullback(contraction));
       });
+  // The contraction leaves the values in many pieces, which would slow all that follows.
+  for (const LoopRef& loop : loopsAbove(root, path)) {
+    Band band = *result.at(loop.band).as<Band>();
+    band.loops[loop.member].value =
+        restricted(band.loops[loop.member].value, instancesAt(result, loop.band));
+    result = result.replaced(loop.band, result.at(loop.band).withContent(band));
+  }
+  return result;
 }
 
 bool reshapes(const Tree& tree) {

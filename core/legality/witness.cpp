@@ -159,7 +159,8 @@ std::string legalWhen(const State& state, const isl::set& violated) {
 isl::set whereViolated(const std::vector<Violation>& violations) {
   isl::set values = isl::set::empty(anyParameters().space());
   for (const Violation& violation : violations)
-    if (const isl::set own = violation.pairs.wrap().params(); !own.is_subset(values))
+    if (const isl::set own = violation.pairs.wrap().params();
+        isl_set_plain_is_equal(own.get(), values.get()) != isl_bool_true && !own.is_subset(values))
       values = values.unite(own).coalesce();
   return values;
 }

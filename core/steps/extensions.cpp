@@ -78,8 +78,8 @@ State grouped(const State& state, const Path& path, const isl::union_map& groupO
       admit(state.tree, path, values)
           .replaced(path, Tree(Expansion{whole.as_union_pw_multi_aff(), whole.reverse()},
                                state.tree.at(path)));
-  return state.with(
-      tree.withContent(Domain{tree.as<Domain>()->instances.subtract(contraction.domain())}));
+  return state.with(tree.withContent(
+      Domain{tree.as<Domain>()->instances.subtract(contraction.domain()).coalesce()}));
 }
 
 State group(const State& state, Arguments& arguments) {
