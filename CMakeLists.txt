@@ -1,4 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
+# The worker needs clang 22 anyway, and that is the compiler that CI uses.
+if(NOT CMAKE_CXX_COMPILER AND NOT CMAKE_TOOLCHAIN_FILE AND NOT DEFINED ENV{CXX})
+  find_program(CMAKE_CXX_COMPILER NAMES clang++-22 c++)
+endif()
 project(Espalier VERSION 0.1.0 DESCRIPTION "Explore loop schedules" LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -25,8 +25,7 @@ std::string emitIslAst(const State& state);
 class ParameterPrinter {
 public:
   /// What `known` implies is left out.
-  ParameterPrinter(const Program& program, isl::set known)
-      : program_(program), known_(std::move(known)) {}
+  ParameterPrinter(const Program& program, isl::set known) : program_(program), known_(known) {}
 
   std::string value(const isl::pw_aff& function);
   /// "1" if the condition always holds.

@@ -115,7 +115,7 @@ std::string rangeText(const isl::set& values, const std::vector<Expr>& outer,
   isl::set shadow = isl::manage(isl_set_remove_divs(own.copy())).coalesce();
   // Without its stride, a loop over tiles would seem to start before its first tile.
   for (int position = 0; position <= depth; ++position)
-    if (const isl::val least = values.dim_min_val(position);
+    if (const isl::val least = leastOf(values, position);
         values.stride(position).gt(1) && least.is_int())
       shadow = isl::manage(
           isl_set_lower_bound_val(shadow.release(), isl_dim_set, position, least.copy()));

@@ -81,7 +81,7 @@ private:
     }
   }
 
-  const std::optional<Shape>& shapeAt(const Level& level) {
+  const std::optional<ValueShape>& shapeAt(const Level& level) {
     const auto known = shapes_.find(&level);
     return known != shapes_.end() ? known->second
                                   : shapes_.emplace(&level, shapeOf(*level.value)).first->second;
@@ -203,7 +203,7 @@ private:
   const State& state_;
   Order order_;
   bool firstOnly_;
-  std::map<const Level*, std::optional<Shape>> shapes_;
+  std::map<const Level*, std::optional<ValueShape>> shapes_;
   std::vector<Violation> found_;
 };
 

@@ -15,7 +15,7 @@ bool isSmall(const isl::val& value) {
 }
 
 /// The function without its divisions, if its numbers are small and whole.
-std::optional<Shape::Linear> linearPart(const isl::aff& function) {
+std::optional<ValueShape::Linear> linearPart(const isl::aff& function) {
   bool small = true;
   const auto number = [&](const isl::val& value) {
     small = small && isSmall(value);
@@ -24,7 +24,7 @@ std::optional<Shape::Linear> linearPart(const isl::aff& function) {
   const auto factor = [&](isl_dim_type type, int position) {
     return number(isl::manage(isl_aff_get_coefficient_val(function.get(), type, position)));
   };
-  Shape::Linear linear{.constant = number(function.constant_val())};
+  ValueShape::Linear linear{.constant = number(function.constant_val())};
   for (int position = 0; position < isl_aff_dim(function.get(), isl_dim_in); ++position)
     linear.factors.push_back(factor(isl_dim_in, position));
   while (!linear.factors.empty() && linear.factors.back() == 0)
@@ -43,7 +43,8 @@ void addTimes(Gap& sum, double factor, const Gap& gap) {
   sum.most += factor * (factor > 0 ? gap.most : gap.least);
 }
 
-Gap linearGap(const Shape::Linear& source, const Shape::Linear& sink, const Gaps& iterators) {
+Gap linearGap(const ValueShape::Linear& source, const ValueShape::Linear& sink,
+              const Gaps& iterators) {
   if (source.factors != sink.factors || source.parameters != sink.parameters ||
       source.factors.size() > iterators.size())
     return {};
@@ -71,20 +72,20 @@ Gaps iteratorGaps(const isl::basic_map& pairs) {
   return gaps;
 }
 
-std::optional<Shape> shapeOf(const isl::pw_aff& value) {
+std::optional<ValueShape> shapeOf(const isl::pw_aff& value) {
   if (!value.isa_aff())
     return std::nullopt;
   const isl::aff function = value.as_aff();
-  const std::optional<Shape::Linear> linear = linearPart(function);
+  const std::optional<ValueShape::Linear> linear = linearPart(function);
   if (!linear)
     return std::nullopt;
-  Shape shape{*linear};
+  ValueShape shape{*linear};
   for (int position = 0; position < isl_aff_dim(function.get(), isl_dim_div); ++position) {
     const isl::val factor =
         isl::manage(isl_aff_get_coefficient_val(function.get(), isl_dim_div, position));
     const isl::aff quotient = isl::manage(isl_aff_get_div(function.get(), position));
     const isl::val divisor = isl::manage(isl_aff_get_denominator_val(quotient.get()));
-    const std::optional<Shape::Linear> dividend = linearPart(quotient.scale(divisor));
+    const std::optional<ValueShape::Linear> dividend = linearPart(quotient.scale(divisor));
     for (int inner = 0; inner < position; ++inner)
       if (!isl::manage(isl_aff_get_coefficient_val(quotient.get(), isl_dim_div, inner)).is_zero())
         return std::nullopt;
@@ -96,14 +97,14 @@ std::optional<Shape> shapeOf(const isl::pw_aff& value) {
   return shape;
 }
 
-Gap valueGap(const std::optional<Shape>& source, const std::optional<Shape>& sink,
+Gap valueGap(const std::optional<ValueShape>& source, const std::optional<ValueShape>& sink,
              const Gaps& iterators) {
   if (!source || !sink || source->quotients.size() != sink->quotients.size())
     return {};
   Gap gap = linearGap(source->linear, sink->linear, iterators);
   for (std::size_t k = 0; k < source->quotients.size(); ++k) {
-    const Shape::Quotient& from = source->quotients[k];
-    const Shape::Quotient& to = sink->quotients[k];
+    const ValueShape::Quotient& from = source->quotients[k];
+    const ValueShape::Quotient& to = sink->quotients[k];
     if (from.factor != to.factor || from.divisor != to.divisor)
       return {};
     const Gap dividend = linearGap(from.dividend, to.dividend, iterators);

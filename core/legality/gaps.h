@@ -26,7 +26,7 @@ Gaps iteratorGaps(const isl::basic_map& pairs);
 
 /// A loop's value for one statement: a linear function, plus multiples of rounded quotients of
 /// others.
-struct Shape {
+struct ValueShape {
   struct Linear {
     std::vector<double> factors; ///< Of the iterators, without zeros at the end.
     std::vector<std::pair<const char*, double>> parameters; ///< By isl's own, unique strings.
@@ -42,10 +42,10 @@ struct Shape {
 };
 
 /// None if the function has several pieces, nested divisions or large numbers.
-std::optional<Shape> shapeOf(const isl::pw_aff& value);
+std::optional<ValueShape> shapeOf(const isl::pw_aff& value);
 
 /// The sink's value minus the source's; unbounded where the two have different shapes.
-Gap valueGap(const std::optional<Shape>& source, const std::optional<Shape>& sink,
+Gap valueGap(const std::optional<ValueShape>& source, const std::optional<ValueShape>& sink,
              const Gaps& iterators);
 
 } // namespace espalier

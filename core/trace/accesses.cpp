@@ -57,9 +57,9 @@ public:
     TracedArray box{array.label, zeros, zeros, bytesOf(array.type)};
     double cells = 1;
     for (int dimension = 0; touched_[position] && dimension < array.rank(); ++dimension) {
-      box.first[dimension] = toLong(touched_[position]->dim_min_val(dimension));
+      box.first[dimension] = toLong(leastOf(*touched_[position], dimension));
       box.shape[dimension] =
-          toLong(touched_[position]->dim_max_val(dimension)) - box.first[dimension] + 1;
+          toLong(greatestOf(*touched_[position], dimension)) - box.first[dimension] + 1;
       cells *= static_cast<double>(box.shape[dimension]);
     }
     if (cells > mostCells)
