@@ -62,23 +62,33 @@ struct Candidate {
 
 Candidate smallestCandidate(const std::vector<Violation>& violations, const isl::set& parameters) {
   std::optional<Candidate> best;
-  const auto consider = [&](const Violation& violation, const Dependence* dependence,
-                            const isl::map& pairs) {
+  std::optional<isl::set> last;
+  const auto consider = [&](const Violation& violation, const Dependence* dependence) {
     const Candidate unsized{&violation, dependence};
-    if ((best && unsized.rank() >= best->rank()) || pairs.is_empty())
+    if (best && unsized.rank() >= best->rank())
       return;
-    const Candidate candidate{&violation, dependence, smallestPoint(pairs.wrap().flatten())};
+    const isl::map pairs =
+        dependence ? violation.pairs.intersect(dependence->pairs) : violation.pairs;
+    const isl::set points = pairs.wrap().flatten();
+    // Statements of one form break the same pairs, and the first of them will do.
+    const bool asGood =
+        best && Candidate{best->violation, best->dependence}.rank() == unsized.rank();
+    if (asGood && last && isl_set_plain_is_equal(last->get(), points.get()) == isl_bool_true)
+      return;
+    const isl::set here = points.intersect_params(parameters);
+    if (here.is_empty())
+      return;
+    last = points;
+    const Candidate candidate{&violation, dependence, smallestPoint(here)};
     if (!best || candidate.rank() < best->rank())
       best = candidate;
   };
   for (const Violation& violation : violations) {
-    const isl::map pairs = violation.pairs.intersect_params(parameters);
     if (violation.dependences.empty())
-      consider(violation, nullptr, pairs);
-    else if (!pairs.is_empty())
-      for (const Dependence& dependence : violation.dependences)
-        if (!dependence.reorderable)
-          consider(violation, &dependence, pairs.intersect(dependence.pairs));
+      consider(violation, nullptr);
+    for (const Dependence& dependence : violation.dependences)
+      if (!dependence.reorderable)
+        consider(violation, &dependence);
   }
   return best.value();
 }
