@@ -108,7 +108,8 @@ std::string RegionLayout::outdented(const std::string& original) const {
 std::string RegionLayout::placed(const std::string& code) const {
   std::string text = indented(code, margin);
   text.pop_back();
-  return (startsLine ? "" : "\n") + commentsAbove + text + commentsBelow;
+  return (startsLine ? "" : "\n") + commentsAbove + text + commentsBelow +
+         (endsLine ? "" : "\n" + margin);
 }
 
 RegionLayout layoutOf(const std::string& file, const RegionDescription& region) {
@@ -128,6 +129,10 @@ RegionLayout layoutOf(const std::string& file, const RegionDescription& region) 
     layout.commentsAbove = takePragmaAbove(file, code, layout);
     layout.commentsBelow = takePragmaBelow(file, code, layout);
   }
+  layout.endsLine =
+      code.find_first_not_of(" \t", layout.span.end) >= lineEnd(code, layout.span.end);
+  if (!layout.endsLine)
+    layout.span.end = static_cast<int>(file.find_first_not_of(" \t", layout.span.end));
   layout.inBlock = inBlock(code, layout.span.begin);
   return layout;
 }

@@ -11,6 +11,7 @@ namespace espalier {
 struct RegionLayout {
   Span span;                 ///< The region, with the pragmas that belong to it.
   bool startsLine = false;   ///< The span starts at a line's start, and not after other code.
+  bool endsLine = false;     ///< No other code follows the span on its line.
   bool inBlock = false;      ///< Several statements can stand here without braces.
   std::string margin;        ///< The indentation of the region's first line.
   std::string step;          ///< One more level.

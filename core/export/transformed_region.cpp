@@ -15,12 +15,7 @@ void TransformedRegion::requireBodies(const std::string& format) const {
 }
 
 RunTimeGuard TransformedRegion::guard() const {
-  RunTimeGuard guard = runTimeGuard(*state.program, *original.program);
-  // The original order is right whatever overlaps.
-  if (!guard.untestable.empty() && !steps.empty() && !forced)
-    throw Error(fmt::format("cannot export: {}. With --force it is taken on trust",
-                            guard.untestable.front()));
-  return guard;
+  return runTimeGuard(*state.program, *original.program);
 }
 
 std::vector<std::string> TransformedRegion::recipeLines(const RunTimeGuard& guard) const {
@@ -30,9 +25,14 @@ std::vector<std::string> TransformedRegion::recipeLines(const RunTimeGuard& guar
     lines.push_back("  " + step);
   if (!guard.conditions.empty())
     lines.emplace_back("The original loops run where the assumptions below do not hold.");
+  // The original order is right whatever is assumed.
+  if (steps.empty())
+    return lines;
   for (const std::string& text : guard.untestable)
-    if (!steps.empty())
-      lines.push_back("Not tested: " + text + ".");
+    lines.push_back("Not tested: " + text + ".");
+  for (const Assumption& assumption : state.program->assumptions)
+    if (!assumption.tested)
+      lines.push_back("Assumed, and not tested: " + assumption.text + ".");
   return lines;
 }
 

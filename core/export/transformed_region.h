@@ -13,11 +13,10 @@ struct TransformedRegion {
   State original;
   State state;
   std::vector<std::string> steps;
-  bool forced = false; ///< Write it even if an assumption cannot be tested.
 
   /// Throws Error if a statement has no C body.
   void requireBodies(const std::string& format) const;
-  /// Throws Error if an assumption cannot be tested, unless forced.
+
   RunTimeGuard guard() const;
   /// The steps, and whatever `guard` cannot test.
   std::vector<std::string> recipeLines(const RunTimeGuard& guard) const;

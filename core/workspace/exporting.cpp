@@ -28,9 +28,7 @@ struct Job {
   std::string warning; ///< One line about a refused state that was forced; else empty.
 
   State state() const { return engine.state(steps, cancel); }
-  TransformedRegion region() const {
-    return {engine.state({}, cancel), state(), steps, request.force};
-  }
+  TransformedRegion region() const { return {engine.state({}, cancel), state(), steps}; }
 };
 
 struct Format {

@@ -1,7 +1,5 @@
 #include "core/workspace/readable_json.h"
 
-
-
 #include <QByteArray>
 #include <QString>
 #include <nlohmann/json.hpp>

@@ -17,7 +17,8 @@ std::unique_ptr<QLockFile> lockFor(const std::string& path) {
 }
 
 AbandonedWork summaryOf(const QFileInfo& file) {
-  AbandonedWork work{.path = file.filePath().toStdString(), .modified = static_cast<long>(file.lastModified().toSecsSinceEpoch())};
+  AbandonedWork work{.path = file.filePath().toStdString(),
+                     .modified = static_cast<long>(file.lastModified().toSecsSinceEpoch())};
   try {
     const Workspace workspace = openWorkspace(work.path);
     work.input = workspace.input->path;
@@ -32,7 +33,8 @@ AbandonedWork summaryOf(const QFileInfo& file) {
 } // namespace
 
 std::string recoveryFolder() {
-  return QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation).toStdString() + "/espalier/recovery";
+  return QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation).toStdString() +
+         "/espalier/recovery";
 }
 
 RecoveryFile::RecoveryFile(const std::string& folder)
@@ -59,7 +61,8 @@ void RecoveryFile::clear() {
 
 std::vector<AbandonedWork> abandonedWork(const std::string& folder) {
   std::vector<AbandonedWork> found;
-  for (const QFileInfo& file : QDir(QString::fromStdString(folder)).entryInfoList({"*.espalier"}, QDir::Files, QDir::Time))
+  for (const QFileInfo& file :
+       QDir(QString::fromStdString(folder)).entryInfoList({"*.espalier"}, QDir::Files, QDir::Time))
     if (lockFor(file.filePath().toStdString())->tryLock())
       found.push_back(summaryOf(file));
   return found;

@@ -34,18 +34,18 @@ void CommandsTest::aRefusalExitsWith1AndPrintsItsWitness() {
   QVERIFY(all["regions"] ==
           json::parse("[{\"function\": \"f\", \"line\": 2, \"loops\": 2, \"statements\": 1}]"));
   QVERIFY(all["arrays"] == json::parse("[{\"name\": \"A\", \"rank\": 2}]"));
-  QCOMPARE(all["statements"][0]["text"], "A[i][j] = A[i - 1][j + 1] + 1;");
+  QVERIFY(all["statements"][0]["text"] == "A[i][j] = A[i - 1][j + 1] + 1;");
   QCOMPARE(all["steps"].size(), 1U);
   const json& step = all["steps"][0];
-  QCOMPARE(step["step"], "interchange i j");
-  QCOMPARE(step["verdict"], "illegal");
-  QCOMPARE(step["legal_when"], "n <= 2");
-  QCOMPARE(step["witness"]["kind"], "flow");
-  QCOMPARE(step["witness"]["params"]["n"], 3);
-  QCOMPARE(step["witness"]["element"], json({1, 1}));
-  QCOMPARE(step["witness"]["source"]["iteration"], json({1, 1}));
-  QCOMPARE(step["witness"]["sink"]["iteration"], json({2, 0}));
-  QCOMPARE(step["repairs"][0], json::array({"skew j i 1", "interchange i j"}));
+  QVERIFY(step["step"] == "interchange i j");
+  QVERIFY(step["verdict"] == "illegal");
+  QVERIFY(step["legal_when"] == "n <= 2");
+  QVERIFY(step["witness"]["kind"] == "flow");
+  QVERIFY(step["witness"]["params"]["n"] == 3);
+  QVERIFY(step["witness"]["element"] == json({1, 1}));
+  QVERIFY(step["witness"]["source"]["iteration"] == json({1, 1}));
+  QVERIFY(step["witness"]["sink"]["iteration"] == json({2, 0}));
+  QVERIFY(step["repairs"][0] == json::array({"skew j i 1", "interchange i j"}));
   QVERIFY(all["code"].get<std::string>().starts_with("for (int i = 1; i < n; i++)"));
 }
 
@@ -53,8 +53,8 @@ void CommandsTest::forceGoesOnPastARefusal() {
   const Finished shown = runEspalier({"show", scratch_.write("k.c", kernels::diagonal), "--force",
                                       "-e", "interchange i j", "-e", "reverse j", "--json"});
   QCOMPARE(shown.exit, 0);
-  QCOMPARE(shown.json()["steps"][0]["verdict"], "illegal");
-  QCOMPARE(shown.json()["steps"][1]["verdict"], "legal");
+  QVERIFY(shown.json()["steps"][0]["verdict"] == "illegal");
+  QVERIFY(shown.json()["steps"][1]["verdict"] == "legal");
 }
 
 void CommandsTest::aRecipeAsWindowsSavesItComesBeforeOtherSteps() {
@@ -114,8 +114,8 @@ void CommandsTest::withoutAccessesAStepIsUnchecked() {
       "domain: \"{ S[i] : 0 <= i < 9 }\"\nchild:\n  schedule: \"[{ S[i] -> [(i)] }]\"\n");
   const Finished shown = runEspalier({"show", tree, "-e", "reverse i", "--json"});
   QCOMPARE(shown.exit, 0);
-  QCOMPARE(shown.json()["steps"][0]["verdict"], "unchecked");
-  QCOMPARE(shown.json()["code"], "for (int i = 8; i >= 0; i--)\n  S(i);\n");
+  QVERIFY(shown.json()["steps"][0]["verdict"] == "unchecked");
+  QVERIFY(shown.json()["code"] == "for (int i = 8; i >= 0; i--)\n  S(i);\n");
 }
 
 void CommandsTest::theReferencePageListsTheCatalog() {

@@ -20,7 +20,7 @@ private Q_SLOTS:
   void macrosAreKeptAndPinned();
   void typesOfAMovedBodyArePinned();
   void severalRegionsGoTogether();
-  void untestableOverlapIsRefused();
+  void untestableOverlapIsListedAtTheTop();
   void functionCompilesAloneAndComputesTheSame_data();
   void functionCompilesAloneAndComputesTheSame();
   void illegalStateNeedsForce();
@@ -231,12 +231,10 @@ void CExportsTest::severalRegionsGoTogether() {
                     "illegal");
 }
 
-void CExportsTest::untestableOverlapIsRefused() {
+void CExportsTest::untestableOverlapIsListedAtTheTop() {
   const QString code = "void f(int n, int *at, double *x, double *y) {\n"
                        "  for (int i = 0; i < n; i++)\n    y[i] = x[at[i]];\n}\n";
-  ESPALIER_CONTAINS(messageOf<Error>([&] { exported(code, "reverse i"); }),
-                    "the size of x is unknown");
-  ESPALIER_CONTAINS(exported(code, "reverse i", {.format = "source", .force = true}), "Not tested");
+  ESPALIER_CONTAINS(exported(code, "reverse i"), "Not tested: the size of x is unknown");
   ESPALIER_CONTAINS(exported(QString(code).replace("*x", "x[n]"), "reverse i"), "x[n - 1]");
 }
 

@@ -21,12 +21,14 @@ using Times = std::multimap<Instance, Time>;
 isl::set fixed(const Program& program, const std::map<std::string, long>& values) {
   isl::set set = program.context;
   for (const auto& [name, value] : values)
-    set = set.intersect(isl::set(set.ctx(), fmt::format("[{0}] -> {{ : {0} = {1} }}", name, value)));
+    set =
+        set.intersect(isl::set(set.ctx(), fmt::format("[{0}] -> {{ : {0} = {1} }}", name, value)));
   return set;
 }
 
 /// Calls `visit` for each pair of a relation.
-void forEachPair(const isl::map& relation, const std::function<void(const Instance&, const Numbers&)>& visit) {
+void forEachPair(const isl::map& relation,
+                 const std::function<void(const Instance&, const Numbers&)>& visit) {
   const std::string name = relation.domain_tuple_id().name();
   const auto split = relation.domain_tuple_dim();
   relation.project_out_all_params().wrap().foreach_point([&](isl::point point) {
@@ -38,8 +40,10 @@ void forEachPair(const isl::map& relation, const std::function<void(const Instan
   });
 }
 
-/// `loops` is { Statement[] -> [values of the loops so far] }; a tick without a value takes the next.
-void walk(const Tree& node, isl::union_map loops, std::vector<std::pair<std::optional<long>, bool>> ticks, Times& times) {
+/// `loops` is { Statement[] -> [values of the loops so far] }; a tick without a value takes the
+/// next.
+void walk(const Tree& node, isl::union_map loops,
+          std::vector<std::pair<std::optional<long>, bool>> ticks, Times& times) {
   if (const auto* filter = node.as<Filter>())
     loops = loops.intersect_domain(filter->instances);
   if (const auto* guard = node.as<Guard>())
@@ -48,7 +52,8 @@ void walk(const Tree& node, isl::union_map loops, std::vector<std::pair<std::opt
     loops = loops.apply_domain(expansion->expansion);
   if (const auto* band = node.as<Band>()) {
     for (const Loop& loop : band->loops) {
-      loops = isl::manage(isl_union_map_flat_range_product(loops.release(), isl_union_map_from_union_pw_aff(loop.value.copy())));
+      loops = isl::manage(isl_union_map_flat_range_product(
+          loops.release(), isl_union_map_from_union_pw_aff(loop.value.copy())));
       ticks.emplace_back(std::nullopt, !loop.parallel && !loop.vector);
     }
   }
@@ -78,18 +83,23 @@ void walk(const Tree& node, isl::union_map loops, std::vector<std::pair<std::opt
 
 Times timesOf(const Tree& tree, const isl::set& values) {
   Times times;
-  walk(tree, isl::union_map::from_domain(tree.as<Domain>()->instances.intersect_params(values)), {}, times);
+  walk(tree, isl::union_map::from_domain(tree.as<Domain>()->instances.intersect_params(values)), {},
+       times);
   return times;
 }
 
-std::size_t common(const Time& a, const Time& b) { return std::ranges::mismatch(a, b).in1 - a.begin(); }
+std::size_t common(const Time& a, const Time& b) {
+  return std::ranges::mismatch(a, b).in1 - a.begin();
+}
 
 bool listedBefore(const Time& a, const Time& b) {
   const std::size_t k = common(a, b);
   return k < a.size() && a[k].value < b[k].value;
 }
 
-bool surelyBefore(const Time& a, const Time& b) { return listedBefore(a, b) && a[common(a, b)].ordered; }
+bool surelyBefore(const Time& a, const Time& b) {
+  return listedBefore(a, b) && a[common(a, b)].ordered;
+}
 
 struct Touch {
   Instance instance;
@@ -99,12 +109,15 @@ struct Touch {
   bool adds; ///< The target of +=, which commutes with its like.
 };
 
-std::string nameOf(const Instance& instance) { return fmt::format("{}({})", instance.first, fmt::join(instance.second, ", ")); }
+std::string nameOf(const Instance& instance) {
+  return fmt::format("{}({})", instance.first, fmt::join(instance.second, ", "));
+}
 
 std::string reordered(const std::vector<Touch>& touches) {
   for (const Touch& a : touches)
     for (const Touch& b : touches)
-      if ((a.writes || b.writes) && !(a.adds && b.adds) && listedBefore(*a.was, *b.was) && !surelyBefore(*a.now, *b.now))
+      if ((a.writes || b.writes) && !(a.adds && b.adds) && listedBefore(*a.was, *b.was) &&
+          !surelyBefore(*a.now, *b.now))
         return fmt::format("{} may not precede {}", nameOf(a.instance), nameOf(b.instance));
   return {};
 }
@@ -113,16 +126,23 @@ std::string reordered(const std::vector<Touch>& touches) {
 /// parallel loop, where each has a variable of its own.
 bool areApart(const std::vector<const Time*>& a, const std::vector<const Time*>& b) {
   const auto always = [&](const auto& holds) {
-    return std::ranges::all_of(a, [&](const Time* x) { return std::ranges::all_of(b, [&](const Time* y) { return holds(*x, *y); }); });
+    return std::ranges::all_of(a, [&](const Time* x) {
+      return std::ranges::all_of(b, [&](const Time* y) { return holds(*x, *y); });
+    });
   };
   const std::size_t fork = common(*a.front(), *b.front());
-  return always(surelyBefore) || always([](const Time& x, const Time& y) { return surelyBefore(y, x); }) ||
-         always([&](const Time& x, const Time& y) { return common(x, *a.front()) > fork && common(y, *b.front()) > fork; });
+  return always(surelyBefore) ||
+         always([](const Time& x, const Time& y) { return surelyBefore(y, x); }) ||
+         always([&](const Time& x, const Time& y) {
+           return common(x, *a.front()) > fork && common(y, *b.front()) > fork;
+         });
 }
 
 } // namespace
 
-bool allows(const Program& program, const std::map<std::string, long>& values) { return !fixed(program, values).is_empty(); }
+bool allows(const Program& program, const std::map<std::string, long>& values) {
+  return !fixed(program, values).is_empty();
+}
 
 std::string findFaultByBruteForce(const State& state, const std::map<std::string, long>& values) {
   const Program& program = *state.program;
@@ -136,16 +156,20 @@ std::string findFaultByBruteForce(const State& state, const std::map<std::string
   std::map<std::string, std::map<Numbers, std::vector<const Time*>>> lifetimes;
   for (const Statement& statement : program.statements) {
     for (const Access& access : statement.accesses) {
-      const bool adds = statement.text.find(" += ") != std::string::npos && access.expanded->begin == 0;
+      const bool adds =
+          statement.text.find(" += ") != std::string::npos && access.expanded->begin == 0;
       const isl::map relation = access.relation.intersect_params(parameters);
       const auto rank = relation.range_tuple_dim();
-      forEachPair(access.lifetime ? relation.range_product(*access.lifetime) : relation, [&](const Instance& instance, const Numbers& place) {
-        const Numbers lifetime(place.begin() + rank, place.end());
-        const Time* time = &now.find(instance)->second;
-        cells[{access.array, {place.begin(), place.begin() + rank}, lifetime}].push_back({instance, &was.find(instance)->second, time, access.writes(), adds});
-        if (access.lifetime)
-          lifetimes[access.array][lifetime].push_back(time);
-      });
+      forEachPair(
+          access.lifetime ? relation.range_product(*access.lifetime) : relation,
+          [&](const Instance& instance, const Numbers& place) {
+            const Numbers lifetime(place.begin() + rank, place.end());
+            const Time* time = &now.find(instance)->second;
+            cells[{access.array, {place.begin(), place.begin() + rank}, lifetime}].push_back(
+                {instance, &was.find(instance)->second, time, access.writes(), adds});
+            if (access.lifetime)
+              lifetimes[access.array][lifetime].push_back(time);
+          });
     }
   }
   for (const auto& [cell, touches] : cells)

@@ -7,8 +7,9 @@
 
 namespace espalier::test {
 
-/// Lists every instance of a random kernel at these parameter values, and compares the state's order
-/// with the reference pair by pair. Returns the first fault, or nothing. Uses none of core/legality.
+/// Lists every instance of a random kernel at these parameter values, and compares the state's
+/// order with the reference pair by pair. Returns the first fault, or nothing. Uses none of
+/// core/legality.
 std::string findFaultByBruteForce(const State& state, const std::map<std::string, long>& values);
 
 /// Whether the assumptions allow the values.

@@ -103,7 +103,8 @@ public:
       return image;
     image = QPixmap(size);
     image.fill(Qt::transparent);
-    QSvgRenderer svg(resource(":/icons/" + name_ + ".svg").replace("currentColor", colour.toUtf8()));
+    QSvgRenderer svg(
+        resource(":/icons/" + name_ + ".svg").replace("currentColor", colour.toUtf8()));
     QPainter painter(&image);
     svg.render(&painter);
     painter.end();

@@ -113,6 +113,12 @@ void Loader::adopt(const Opening& opening, const Reading& reading) {
     showProblem(reading);
   else
     stepper_.take(opening.steps, opening.force ? opening.steps : Steps());
+  QStringList dropped;
+  for (const std::string& flag : reading.workspace.droppedFlags)
+    dropped << QString::fromStdString(flag);
+  if (!dropped.isEmpty())
+    notices_.show({Tone::Neutral, "Some compiler flags of this workspace were left out",
+                   "They could make a compiler run other programs: " + dropped.join(' ')});
 }
 
 void Loader::refuse(const Opening& opening, const Reading& reading) {

@@ -58,8 +58,8 @@ void Runner::sweep(Axis axis) {
   } else {
     if (settings.sizes.empty())
       return finish("This region has no size to vary: all its bounds are constants.");
-    const auto [name, largest] = *std::ranges::max_element(
-        settings.sizes, {}, [](const auto& size) { return size.second; });
+    const auto [name, largest] =
+        *std::ranges::max_element(settings.sizes, {}, [](const auto& size) { return size.second; });
     sweep = {qs(name)};
     constexpr int count = 6;
     for (int point = 1; point <= count; ++point) {

@@ -66,7 +66,8 @@ void ComparePane::showSide(Side& side) {
   const int state = side.state->currentIndex();
   QString time = timeOf(history.at(state));
   // Every run times the original too.
-  if (const Measurement* last = desk_.runner.measurement(); time.isEmpty() && state == 0 && last && last->verified)
+  if (const Measurement* last = desk_.runner.measurement();
+      time.isEmpty() && state == 0 && last && last->verified)
     time = duration(last->original.median);
   side.time->setText(time.isEmpty() ? "not measured" : time);
   const auto show = [this, &side](const TreeView& tree, const QString& code) {
@@ -78,15 +79,17 @@ void ComparePane::showSide(Side& side) {
       [steps = history.stepsTo(state)](Engine& engine, const Cancel& cancel) {
         return std::pair(engine.tree(steps, cancel), engine.code(steps, cancel).text());
       },
-      [show](const std::pair<TreeView, std::string>& views) { show(views.first, qs(views.second)); },
+      [show](const std::pair<TreeView, std::string>& views) {
+        show(views.first, qs(views.second));
+      },
       [show](const QString& problem) { show({}, problem); });
 }
 
 void ComparePane::markDifferences() {
   std::set<int> dropped, added;
   int left = 0, right = 0;
-  for (const DifferenceLine& line : difference(left_.code->toPlainText().split('\n'),
-                                               right_.code->toPlainText().split('\n'))) {
+  for (const DifferenceLine& line :
+       difference(left_.code->toPlainText().split('\n'), right_.code->toPlainText().split('\n'))) {
     if (line.change == DifferenceLine::Change::Dropped)
       dropped.insert(left);
     else if (line.change == DifferenceLine::Change::Added)

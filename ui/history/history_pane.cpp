@@ -23,8 +23,9 @@ QString timeOf(const HistoryState& state) {
 }
 
 HistoryPane::HistoryPane(Desk& desk)
-    : Pane("history", "History"), desk_(desk), view_(outline("History", {"Step", "Verdict", "Time"})),
-      edit_(new QAction("Edit", this)), delete_(new QAction("Delete", this)) {
+    : Pane("history", "History"), desk_(desk),
+      view_(outline("History", {"Step", "Verdict", "Time"})), edit_(new QAction("Edit", this)),
+      delete_(new QAction("Delete", this)) {
   view_->setRootIsDecorated(false);
   view_->setItemsExpandable(false);
   view_->setAllColumnsShowFocus(true);

@@ -92,13 +92,16 @@ void ModelPane::showFacts(const Facts& facts) {
   const ModelView& model = facts.model;
   view_->clear();
   addStatistics(addSection(view_, "Tree", "original → now"), facts.before, facts.after);
-  QTreeWidgetItem* section = addSection(view_, "Assumptions", model.assumptions.empty() ? "none" : "");
+  QTreeWidgetItem* section =
+      addSection(view_, "Assumptions", model.assumptions.empty() ? "none" : "");
   for (const std::string& assumption : model.assumptions)
     addRow(section, {{}, qs(assumption)});
-  addSection(view_, "Parameters", model.parameters.empty() ? "none" : joined(model.parameters, ", "));
+  addSection(view_, "Parameters",
+             model.parameters.empty() ? "none" : joined(model.parameters, ", "));
   section = addSection(view_, "Arrays");
   for (const ModelView::ArrayRow& array : model.arrays)
-    addRow(section, {qs(array.name), qs(array.shape + (array.note.empty() ? "" : ", " + array.note))});
+    addRow(section,
+           {qs(array.name), qs(array.shape + (array.note.empty() ? "" : ", " + array.note))});
   section = addSection(view_, "Statements");
   for (const ModelView::StatementRow& statement : model.statements)
     addStatement(section, statement);

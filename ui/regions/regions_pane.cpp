@@ -16,8 +16,10 @@ QString link(const QString& kind, int number, const QString& text) {
   return QString("<a href='%1:%2'>%3</a>").arg(kind).arg(number).arg(text);
 }
 
-QString entry(const QString& sign, const QColor& colour, const QString& first, const QString& second) {
-  QString html = "<tr><td width=20 style='color:" + colour.name() + "'>" + sign + "</td><td>" + first;
+QString entry(const QString& sign, const QColor& colour, const QString& first,
+              const QString& second) {
+  QString html =
+      "<tr><td width=20 style='color:" + colour.name() + "'>" + sign + "</td><td>" + first;
   if (!second.isEmpty())
     html += "<br><span style='color:" + theme().muted.name() + "'>" + second + "</span>";
   return html + "</td></tr>";
@@ -27,8 +29,9 @@ QString entry(const QString& sign, const QColor& colour, const QString& first, c
 
 RegionsPane::RegionsPane(Desk& desk)
     : Pane("regions", "Regions"), desk_(desk), view_(new QTextBrowser),
-      viaIr_(toolButton("Through IR", "Compile to LLVM IR and read that. It takes C++ and loops that "
-                                      "walk pointers, but cannot export your source.")) {
+      viaIr_(toolButton("Through IR",
+                        "Compile to LLVM IR and read that. It takes C++ and loops that "
+                        "walk pointers, but cannot export your source.")) {
   view_->setAccessibleName("Regions and loops left out");
   view_->setOpenLinks(false);
   viaIr_->setCheckable(true);
@@ -56,10 +59,11 @@ void RegionsPane::refresh() {
   const std::vector<RejectedLoop>& rejected = desk_.loader.findings().rejected;
   for (const RejectedLoop& loop : rejected) {
     const QString place = link("line", loop.line, "Line " + QString::number(loop.line));
-    entries.insert({loop.line,
-                    {loop.function, entry("⚠", theme().caution,
-                                          place + " is left out: " + qs(loop.reason).toHtmlEscaped(),
-                                          escaped(loop.advice))}});
+    entries.insert(
+        {loop.line,
+         {loop.function,
+          entry("⚠", theme().caution, place + " is left out: " + qs(loop.reason).toHtmlEscaped(),
+                escaped(loop.advice))}});
   }
 
   QString html = "<table cellspacing=0 cellpadding=2>";
@@ -74,7 +78,8 @@ void RegionsPane::refresh() {
   if (entries.empty())
     html = "<p>No loops were found. Write a <tt>for</tt> loop in the Source pane.</p>";
   if (!rejected.empty() && desk_.loader.canUseIr() && !viaIr_->isChecked())
-    html += "<p>" + link("ir", 1, "Load through LLVM IR") + ", which accepts some of these loops.</p>";
+    html +=
+        "<p>" + link("ir", 1, "Load through LLVM IR") + ", which accepts some of these loops.</p>";
   view_->setHtml(html);
 }
 
@@ -86,7 +91,8 @@ QString RegionsPane::regionEntry(int index) const {
                             : "Region " + QString::number(index);
   const bool open = index == workspace.region;
   QString text = (open ? "<b>" + place + "</b> (open)" : link("region", index, place)) + ": " +
-                 counted(region.loops, "loop") + ", " + counted(region.statements.size(), "statement");
+                 counted(region.loops, "loop") + ", " +
+                 counted(region.statements.size(), "statement");
   if (const auto found = workspace.histories.find(index); found != workspace.histories.end())
     if (found->second.canUndo())
       text += "; " + counted(found->second.steps().size(), "step") + " taken";

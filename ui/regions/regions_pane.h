@@ -8,7 +8,8 @@ class QToolButton;
 
 namespace espalier::ui {
 
-/// The file's functions with their regions, and every loop that was left out, with cause and advice.
+/// The file's functions with their regions, and every loop that was left out, with cause and
+/// advice.
 class RegionsPane : public Pane {
 public:
   explicit RegionsPane(Desk& desk);

@@ -67,7 +67,8 @@ void StatePlot::refresh() {
     const QString label = state == History::original ? "no steps" : qs(history.at(state).step);
     bars_.push_back({state, label, found->transformed,
                      (joined(history.stepsTo(state), "; ") + '\n' + timingText(found->transformed) +
-                      '\n' + speedupText(*found)).trimmed()});
+                      '\n' + speedupText(*found))
+                         .trimmed()});
     spoken << label + ": " + duration(found->transformed.median);
   }
   setAccessibleDescription(spoken.join("; "));
@@ -104,7 +105,8 @@ void StatePlot::paintEvent(QPaintEvent*) {
     painter.setPen(theme().text);
     drawWhisker(painter, at(bar.timing.low), at(bar.timing.high), {0, 2.5});
     painter.setFont(scaled(font(), 1, current));
-    painter.drawText(line, Qt::AlignVCenter, metrics.elidedText(bar.label, Qt::ElideRight, labels - 6));
+    painter.drawText(line, Qt::AlignVCenter,
+                     metrics.elidedText(bar.label, Qt::ElideRight, labels - 6));
     painter.drawText(line.adjusted(at(bar.timing.high).x() + 6, 0, 0, 0), Qt::AlignVCenter,
                      duration(bar.timing.median));
     line.translate(0, rowHeight());
@@ -139,8 +141,9 @@ void SweepPlot::setSweep(const Runner::Sweep& sweep) {
   sweep_ = sweep;
   QStringList lines;
   for (const auto& [at, result] : sweep.points)
-    lines << sweep.variable + " = " + QString::number(at) + ": " + duration(result.original.median) +
-                 " → " + duration(result.transformed.median) + ", " + speedupText(result);
+    lines << sweep.variable + " = " + QString::number(at) + ": " +
+                 duration(result.original.median) + " → " + duration(result.transformed.median) +
+                 ", " + speedupText(result);
   setToolTip(plainTip(lines.join('\n')));
   setAccessibleDescription(lines.join("; "));
   update();
@@ -172,7 +175,8 @@ void SweepPlot::paintEvent(QPaintEvent*) {
     painter.drawText(QRectF(0, y - em / 2, area.left() - 5, em), Qt::AlignRight,
                      line == 0 ? "0" : duration(line * step));
   }
-  painter.drawText(QRectF(0, area.bottom() + 3, area.left() + em, em), Qt::AlignRight, sweep_.variable);
+  painter.drawText(QRectF(0, area.bottom() + 3, area.left() + em, em), Qt::AlignRight,
+                   sweep_.variable);
   for (const auto& [at, result] : sweep_.points)
     painter.drawText(QRectF(place(at, 0).x() - 3 * em, area.bottom() + 3, 6 * em, em),
                      Qt::AlignCenter, QString::number(at));

@@ -50,19 +50,20 @@ protected:
 
     const QRect inside = framed_ ? rect().adjusted(10, 7, -8, -5) : rect().adjusted(8, 5, -8, 0);
     const int line = fontMetrics().height();
-    const qreal right = entry_.tag.isEmpty()
-                            ? inside.right()
-                            : drawBadge(painter, {entry_.tag, {}, theme().muted}, inside.right(),
-                                        inside.top() + line / 2.0);
+    const qreal right = entry_.tag.isEmpty() ? inside.right()
+                                             : drawBadge(painter, {entry_.tag, {}, theme().muted},
+                                                         inside.right(), inside.top() + line / 2.0);
     painter.setFont(scaled(font(), 1, framed_));
     painter.setPen(theme().text);
-    painter.drawText(inside, 0,
-                     painter.fontMetrics().elidedText(entry_.title, Qt::ElideRight, right - inside.left()));
+    painter.drawText(
+        inside, 0,
+        painter.fontMetrics().elidedText(entry_.title, Qt::ElideRight, right - inside.left()));
     painter.setFont(scaled(font(), 0.9));
     painter.setPen(theme().muted);
-    painter.drawText(inside.adjusted(0, line + (framed_ ? 2 : 0), 0, 0), framed_ ? Qt::TextWordWrap : 0,
-                     painter.fontMetrics().elidedText(entry_.summary, framed_ ? Qt::ElideRight : Qt::ElideLeft,
-                                                      inside.width() * (framed_ ? 2.6 : 1)));
+    painter.drawText(
+        inside.adjusted(0, line + (framed_ ? 2 : 0), 0, 0), framed_ ? Qt::TextWordWrap : 0,
+        painter.fontMetrics().elidedText(entry_.summary, framed_ ? Qt::ElideRight : Qt::ElideLeft,
+                                         inside.width() * (framed_ ? 2.6 : 1)));
   }
 
 private:

@@ -83,7 +83,8 @@ void ScheduleView::drawRow(QPainter* painter, const QStyleOptionViewItem& option
   item.rect = visualRect(index);
   painter->save();
   painter->setRenderHint(QPainter::Antialiasing);
-  painter->setPen(hasFocus() && index == currentIndex() ? QPen(tint(theme().accent, 0.6)) : Qt::NoPen);
+  painter->setPen(hasFocus() && index == currentIndex() ? QPen(tint(theme().accent, 0.6))
+                                                        : Qt::NoPen);
   painter->setBrush(selectionModel()->isSelected(index) ? QBrush(theme().selection) : Qt::NoBrush);
   if (index == target_) {
     painter->setPen(QPen(colourOf(targetTone_), 1.5));
@@ -112,7 +113,8 @@ void ScheduleView::drawBranches(QPainter* painter, const QRect& rect,
   const QPointF along = isExpanded(index) ? QPointF(0, arm / 2) : QPointF(arm / 2, 0);
   const QPointF across = along.transposed() * 2;
   painter->setPen(QPen(theme().faint, 1.4, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
-  painter->drawPolyline(QPolygonF({centre - along - across, centre + along, centre - along + across}));
+  painter->drawPolyline(
+      QPolygonF({centre - along - across, centre + along, centre - along + across}));
 }
 
 } // namespace espalier::ui
