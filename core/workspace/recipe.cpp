@@ -1,6 +1,7 @@
 #include "core/steps/catalog.h"
 #include "core/workspace/engine.h"
 
+#include <QRegularExpression>
 #include <QString>
 #include <QTextStream>
 
@@ -8,11 +9,12 @@ namespace espalier {
 
 std::vector<RecipeLine> parseRecipeLines(const std::string& text) {
   std::vector<RecipeLine> steps;
-  QTextStream stream(QByteArray::fromStdString(text));
-  QString line;
-  for (int number = 1; stream.readLineInto(&line); ++number)
+  const QString all = QTextStream(QByteArray::fromStdString(text)).readAll();
+  for (int number = 0; const QString& line : all.split(QRegularExpression("\\R"))) {
+    ++number;
     if (const std::string step = tidyStep(line.section('#', 0, 0).toStdString()); !step.empty())
       steps.push_back({step, number});
+  }
   return steps;
 }
 

@@ -58,8 +58,8 @@ void CommandsTest::forceGoesOnPastARefusal() {
 }
 
 void CommandsTest::aRecipeAsWindowsSavesItComesBeforeOtherSteps() {
-  const QString recipe =
-      scratch_.write("steps.txt", "\xEF\xBB\xBF# caf\xE9\r\n\r\n\tskew  j i 1 # first\r\n");
+  const QString recipe = scratch_.write(
+      "steps.txt", "\xEF\xBB\xBF# caf\xE9\r\n# a lone CR\r\tskew  j i 1 # first\r\n");
   const Finished written = runEspalier({"export", scratch_.write("k.c", kernels::diagonal), "-e",
                                         "tile i 2 2", "--recipe", recipe, "--format", "recipe"});
   QCOMPARE(written.exit, 0);

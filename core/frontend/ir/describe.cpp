@@ -3,6 +3,7 @@
 #include "core/frontend/ir/debug_info.h"
 #include "core/frontend/ir/parameters.h"
 #include "core/frontend/ir/parsing.h"
+#include "core/frontend/ir/range_tests.h"
 #include "core/frontend/ir/statements.h"
 
 #include <isl/set.h>
@@ -212,6 +213,7 @@ RegionDescription describeRegion(const Stretch& stretch, Analyses& analyses, con
                                  ErrorPaths errorPaths) {
   const std::unique_ptr<Outline> outlined = outline(stretch, analyses);
   const std::string original = printModule(*outlined->module);
+  spellOutRangeTests(*outlined->function);
   Nest nest(*outlined, places, errorPaths);
   if (all_of(nest.statements(),
              [](const NestStatement& statement) { return statement.loops.empty(); }))

@@ -97,6 +97,10 @@ json readIr(const json& request) {
   FileDescription file;
   for (Function* function : functionsWithLoops(*module))
     addFunction(*function, places, file);
+  // Advice is worded to fit into a region's note too; here it stands as a sentence.
+  for (RejectedLoop& loop : file.rejected)
+    if (!loop.advice.empty())
+      loop.advice = toUpper(loop.advice.front()) + loop.advice.substr(1) + ".";
   json reply = {{"file", file}, {"module", text}};
   if (origin && !compiled)
     reply["origin"] = {{"path", origin->file.path}, {"text", origin->file.text}};
