@@ -49,6 +49,12 @@ Measurement Bench::measure(const State& state, const Verdict& verdict) {
   Measurement result;
   result.machine = machine_;
   result.threads = threadsFor(code);
+  glimpse_ = [this, version = Version{transformedName, built.back().path},
+              threads = result.threads] {
+    return setup_.progress && !setup_.settings.verifyOnly && sizer_->adjustable()
+               ? firstTiming(version, threads)
+               : "";
+  };
   // One thread would hide every race.
   const int racing = code.parallel ? std::max(result.threads, 2) : 1;
   result.verified = verify(state, verdict, {transformedName, built.front().path}, racing, result);
@@ -114,7 +120,7 @@ void Bench::analyse(const std::function<void()>& work) const {
 
 void Bench::report(const std::string& activity, double fraction) const {
   if (setup_.progress)
-    setup_.progress(activity, fraction);
+    setup_.progress(shownTiming_.empty() ? activity : shownTiming_ + ". " + activity, fraction);
 }
 
 Listing Bench::codeOf(const State& state) const {

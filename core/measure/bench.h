@@ -76,6 +76,8 @@ private:
   // bench_time.cpp
   Trial& timedTrial();
   long calibrate();
+  /// Times one short run of each version, to show while the full size is being verified.
+  std::string firstTiming(const Version& version, int threads);
   void time(const Version& version, Measurement& result);
 
   Setup setup_;
@@ -88,6 +90,8 @@ private:
   std::string machine_;
   std::optional<Trial> timed_;
   Flavour likelyFlavour_ = Flavour::Signed; ///< What suited the largest small trial.
+  std::function<std::string()> glimpse_;    ///< Gives the first timing, if one is wanted.
+  std::string shownTiming_;                 ///< Follows each report until the real ones come.
   bool holdsTimedData_ = false;             ///< The driver is ready to run at the timed sizes.
 };
 

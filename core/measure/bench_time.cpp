@@ -82,6 +82,25 @@ long Bench::calibrate() {
   return scale;
 }
 
+std::string Bench::firstTiming(const Version& version, int threads) {
+  constexpr double instances = 4e6;
+  Sizes sizes;
+  analyse([&] { sizes = sizer_->atScale(sizer_->scaleFor(instances)); });
+  Trial trial = trialAt(sizes, 0);
+  trial.flavour = likelyFlavour_;
+  prepare(trial);
+  try {
+    driver_->run(fastOriginal_, threads, 1, trial.limit);
+    driver_->keep(); // From now on, each run starts from the input.
+    const double before = driver_->run(fastOriginal_, threads, 1, trial.limit);
+    const double after = driver_->run(version, threads, 1, trial.limit);
+    return fmt::format("{} before, {} after{}", formatSeconds(before), formatSeconds(after),
+                       atSizes(sizes));
+  } catch (const Crashed&) {
+    return {}; // Verification reports it.
+  }
+}
+
 void Bench::time(const Version& version, Measurement& result) {
   const Trial& trial = timedTrial();
   const double budget = setup_.settings.seconds;
@@ -107,6 +126,7 @@ void Bench::time(const Version& version, Measurement& result) {
   if (times[0].size() != times[1].size())
     times.at(times[0].empty() ? 0 : 1).push_back(sample(times[0].empty() ? 0 : 1));
 
+  shownTiming_.clear();
   Speedup speedup;
   for (size_t pairs = times[0].size() + 1;; ++pairs) {
     // Taking turns to go first cancels a drift in the machine's speed.

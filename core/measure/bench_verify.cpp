@@ -116,6 +116,8 @@ bool Bench::verify(const State& state, const Verdict& verdict, const Version& ve
     likelyFlavour_ = trial.flavour;
   }
 
+  shownTiming_ = glimpse_();
+  report("Verifying", 0.25);
   Trial& trial = timedTrial();
   report("Verifying" + atSizes(trial.sizes), 0.4);
   trial.flavour = std::max(trial.flavour, likelyFlavour_);
