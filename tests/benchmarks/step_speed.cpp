@@ -5,6 +5,7 @@
 // that tools built directly on isl make: flatten the schedule to a map, and compare it with the
 // dependences.
 
+#include "core/emit/emit.h"
 #include "core/legality/dependences.h"
 #include "core/model/isl_context.h"
 #include "core/model/lower.h"
@@ -28,31 +29,29 @@ struct Times {
   std::vector<double> code;
 };
 
+constexpr double patience = 2; ///< Seconds, after which work is stopped and counts as that long.
+
 double millisecondsOf(const std::function<void()>& work) {
   const auto start = std::chrono::steady_clock::now();
-  work();
+  try {
+    runLimited({}, patience, work);
+  } catch (const TimedOut&) {
+    return 1000 * patience;
+  }
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
       .count();
 }
 
-/// Only the check is timed, and for 2 s at most.
+/// Only the check itself is timed.
 double flatCheck(const State& state) {
   isl::union_map dependences = isl::union_map::empty(islContext());
   for (const StatementDependences& between : dependencesOf(state.program))
     dependences = dependences.unite(between.ordered);
   const isl::schedule schedule = lower(state.tree);
-  constexpr double patience = 2;
-  try {
-    return millisecondsOf([&] {
-      runLimited({}, patience, [&] {
-        const isl::union_map times = schedule.map();
-        dependences.is_subset(
-            isl::manage(isl_union_map_lex_lt_union_map(times.copy(), times.copy())));
-      });
-    });
-  } catch (const TimedOut&) {
-    return 1000 * patience;
-  }
+  return millisecondsOf([&] {
+    const isl::union_map times = schedule.map();
+    dependences.is_subset(isl::manage(isl_union_map_lex_lt_union_map(times.copy(), times.copy())));
+  });
 }
 
 void listLoops(const std::vector<TreeRow>& rows, std::vector<std::string>& targets) {
@@ -87,7 +86,7 @@ void walk(const std::shared_ptr<const Input>& input, int walks, Times& times) {
       if (result.verdict.refused())
         steps.pop_back();
       else
-        times.code.push_back(millisecondsOf([&] { engine.code(steps); }));
+        times.code.push_back(millisecondsOf([&] { emitCode(engine.state(steps)); }));
     }
   }
 }
