@@ -65,7 +65,8 @@ std::string listTargets(const State& state, const std::vector<LoopRef>& loops) {
 void findLeaves(const Tree& node, const Path& path, isl::set instances, std::vector<Path>& leaves) {
   if (const auto* filter = node.as<Filter>()) {
     const isl::set passed = filter->instances.extract_set(instances.space());
-    if (passed.is_empty() || (instances = instances.intersect(passed)).is_empty())
+    instances = passed.is_empty() ? passed : instances.intersect(passed);
+    if (instances.is_empty())
       return;
   }
   if (node.children().empty())
