@@ -94,7 +94,9 @@ Expr operator+(const Expr& left, const Expr& right) {
     if (at == std::ssize(sum.operands)) {
       sum.operands.push_back(added.operands[i]);
       sum.factors.push_back(added.factors[i]);
-    } else if ((sum.factors[at] += added.factors[i]) == 0) {
+    } else if (sum.factors[at] + added.factors[i] != 0) {
+      sum.factors[at] += added.factors[i];
+    } else {
       sum.operands.erase(sum.operands.begin() + at);
       sum.factors.erase(sum.factors.begin() + at);
     }

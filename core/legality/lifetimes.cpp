@@ -49,12 +49,61 @@ void findScopes(const std::vector<LocalUse>& uses, std::size_t depth, std::vecto
 }
 
 /// { A[] -> B[] }: in one declaration, the first may start before the second ends.
-isl::map mayPrecede(const LocalUse& first, const LocalUse& second, std::size_t depth) {
+isl::map mayPrecede(const LocalUse& first, const LocalUse& second, std::size_t depth,
+                    Threads threads) {
   const Placement& a = *first.placement;
   const Placement& b = *second.placement;
   return possiblyInOrder(
       sameIteration(allPairs(first.lifetime.domain(), second.lifetime.domain()), a, b, depth), a, b,
-      depth);
+      depth, threads);
+}
+
+/// { [lifetime] -> [another that overlaps it] }
+isl::map overlappingLifetimes(const Scope& scope, const isl::space& lifetimes, Threads threads) {
+  isl::map precedes = isl::map::empty(lifetimes.map_from_set());
+  for (const LocalUse& first : scope.uses)
+    for (const LocalUse& second : scope.uses)
+      precedes = precedes
+                     .unite(mayPrecede(first, second, scope.depth, threads)
+                                .apply_domain(first.lifetime)
+                                .apply_range(second.lifetime))
+                     .coalesce();
+  return precedes.intersect(precedes.reverse()).subtract(precedes.domain().identity()).coalesce();
+}
+
+std::vector<Violation> clashes(const std::shared_ptr<const Program>& program, const Scope& scope,
+                               const isl::map& overlapping) {
+  if (overlapping.is_empty())
+    return {};
+  // The later lifetime's access that comes too early is the sink.
+  std::vector<Violation> violations;
+  for (const LocalUse& source : scope.uses) {
+    for (const LocalUse& sink : scope.uses) {
+      const isl::map pairs =
+          source.lifetime.apply_range(overlapping)
+              .apply_range(sink.lifetime.reverse())
+              .intersect(mayPrecede(sink, source, scope.depth, Threads::Many).reverse())
+              .intersect(referenceOrder(program).inOrder(source.placement->statement,
+                                                         sink.placement->statement));
+      if (pairs.is_empty())
+        continue;
+      const DependenceKind kind = !sink.access->writes()    ? DependenceKind::Flow
+                                  : source.access->writes() ? DependenceKind::Output
+                                                            : DependenceKind::Anti;
+      violations.push_back({Witness::Cause::Overlap,
+                            source.placement->statement,
+                            sink.placement->statement,
+                            pairs.intersect_params(program->context),
+                            {{kind, source.access->array, pairs}}});
+    }
+  }
+  // It is the new lifetime's write that does the harm.
+  const auto harmless = [](const Violation& violation) {
+    return violation.dependences.front().kind == DependenceKind::Flow;
+  };
+  if (!std::ranges::all_of(violations, harmless))
+    std::erase_if(violations, harmless);
+  return violations;
 }
 
 } // namespace
@@ -84,46 +133,19 @@ std::vector<Violation> overlaps(const std::shared_ptr<const Program>& program, c
   if (declarations.is_injective())
     return {};
 
-  isl::map precedes = isl::map::empty(declarations.space().domain().map_from_set());
-  for (const LocalUse& first : scope.uses)
-    for (const LocalUse& second : scope.uses)
-      precedes = precedes
-                     .unite(mayPrecede(first, second, scope.depth)
-                                .apply_domain(first.lifetime)
-                                .apply_range(second.lifetime))
-                     .coalesce();
   const isl::map overlapping =
-      precedes.intersect(precedes.reverse()).subtract(precedes.domain().identity()).coalesce();
+      overlappingLifetimes(scope, declarations.space().domain(), Threads::Many);
   if (overlapping.is_empty())
     return {};
 
-  // The later lifetime's access that comes too early is the sink.
-  std::vector<Violation> violations;
-  for (const LocalUse& source : scope.uses) {
-    for (const LocalUse& sink : scope.uses) {
-      const isl::map pairs = source.lifetime.apply_range(overlapping)
-                                 .apply_range(sink.lifetime.reverse())
-                                 .intersect(mayPrecede(sink, source, scope.depth).reverse())
-                                 .intersect(referenceOrder(program).inOrder(
-                                     source.placement->statement, sink.placement->statement));
-      if (pairs.is_empty())
-        continue;
-      const DependenceKind kind = !sink.access->writes()    ? DependenceKind::Flow
-                                  : source.access->writes() ? DependenceKind::Output
-                                                            : DependenceKind::Anti;
-      violations.push_back({Witness::Cause::Overlap,
-                            source.placement->statement,
-                            sink.placement->statement,
-                            pairs.intersect_params(program->context),
-                            {{kind, source.access->array, pairs}}});
-    }
+  // At some sizes, lifetimes that only threads bring together lie within one iteration each, and
+  // could have been kept apart. Those that overlap on one thread make the better witness.
+  const isl::map surely = overlappingLifetimes(scope, declarations.space().domain(), Threads::One);
+  std::vector<Violation> violations = clashes(program, scope, surely);
+  for (Violation& violation : clashes(program, scope, overlapping.subtract(surely))) {
+    violation.lastResort = true;
+    violations.push_back(std::move(violation));
   }
-  // It is the new lifetime's write that does the harm.
-  const auto harmless = [](const Violation& violation) {
-    return violation.dependences.front().kind == DependenceKind::Flow;
-  };
-  if (!std::ranges::all_of(violations, harmless))
-    std::erase_if(violations, harmless);
   return violations;
 }
 

@@ -187,9 +187,9 @@ isl::map sameIteration(isl::map pairs, const Placement& a, const Placement& b, s
   return pairs;
 }
 
-isl::map possiblyInOrder(isl::map pairs, const Placement& a, const Placement& b,
-                         std::size_t first) {
-  return orderedPairs(std::move(pairs), a, b, first, true);
+isl::map possiblyInOrder(isl::map pairs, const Placement& a, const Placement& b, std::size_t first,
+                         Threads threads) {
+  return orderedPairs(pairs, a, b, first, threads == Threads::Many);
 }
 
 } // namespace espalier

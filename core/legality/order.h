@@ -63,8 +63,11 @@ std::size_t sharedLevels(const Placement& a, const Placement& b);
 /// be shared, have equal values.
 isl::map sameIteration(isl::map pairs, const Placement& a, const Placement& b, std::size_t count);
 
+enum class Threads { One, Many };
+
 /// Those of `pairs` whose first may start before their second ends, judging by the levels from
-/// `first` on: on another thread, say.
-isl::map possiblyInOrder(isl::map pairs, const Placement& a, const Placement& b, std::size_t first);
+/// `first` on.
+isl::map possiblyInOrder(isl::map pairs, const Placement& a, const Placement& b, std::size_t first,
+                         Threads threads);
 
 } // namespace espalier

@@ -15,6 +15,7 @@ struct Violation {
   std::vector<Dependence> dependences;
   std::optional<LoopRef> loop; ///< Where the order breaks.
   std::string claim;           ///< "permutable" or "coincident", if only that is broken.
+  bool lastResort = false;     ///< A witness is taken from it only if there is no other.
 };
 
 } // namespace espalier

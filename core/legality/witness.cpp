@@ -178,12 +178,16 @@ isl::set whereViolated(const std::vector<Violation>& violations) {
 Verdict explain(const State& state, const std::vector<Violation>& violations) {
   const Program& program = *state.program;
   const isl::set violated = program.context.intersect(whereViolated(violations));
+  std::vector<Violation> telling;
+  std::ranges::remove_copy_if(violations, std::back_inserter(telling), &Violation::lastResort);
+  const bool all = telling.empty() || telling.size() == violations.size();
+  const isl::set shown = all ? violated : violated.intersect(whereViolated(telling));
   const std::vector<std::string> names = parametersOf(violated.space());
   const Point values = smallestPoint(isl::manage(isl_set_move_dims(
-      isl_set_from_params(violated.copy()), isl_dim_set, 0, isl_dim_param, 0, names.size())));
+      isl_set_from_params(shown.copy()), isl_dim_set, 0, isl_dim_param, 0, names.size())));
   const isl::set parameters = withParameters(violated.space().universe_set(), values);
 
-  const Candidate best = smallestCandidate(violations, parameters);
+  const Candidate best = smallestCandidate(all ? violations : telling, parameters);
   const Violation& violation = *best.violation;
   const Statement& source = program.statements[violation.source];
   const Statement& sink = program.statements[violation.sink];

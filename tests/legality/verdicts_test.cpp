@@ -40,6 +40,11 @@ constexpr const char* claimed = "domain: \"[n] -> { S[i, j] : 1 <= i < n and 0 <
 constexpr const char* scatter = "void f(int n, int *at, double *A, double *B) {\n"
                                 "  for (int i = 0; i < n; i++) A[at[i]] = B[i];\n}";
 
+/// Up to n = 2 nothing reads s, so threads could each keep their own.
+constexpr const char* shortRows =
+    "void f(int n, double A[n][n]) {\n"
+    "  for (int i = 0; i < n; i++) { double s = i; for (int j = 2; j < n; j++) A[i][j] = s; }\n}";
+
 void addColumns() {
   QTest::addColumn<QString>("source");
   QTest::addColumn<QString>("steps");
@@ -71,6 +76,9 @@ void VerdictsTest::aRefusalNamesTheSmallestPair_data() {
       "no order");
   row(localSum, "distribute i",
       "two lifetimes of s would overlap: S0(i=1) could write it before S1(i=0, j=0), of an earlier "
+      "one, reads it");
+  row(shortRows, "parallel i; distribute i",
+      "two lifetimes of s would overlap: S0(i=1) could write it before S1(i=0, j=2), of an earlier "
       "one, reads it");
   row(sweep, "insert-filter /0 { S0[i, j] : j != 3 }", "S0(i=1, j=3) would never run");
   row(sweep, "insert-guard /0 { : n < 9 }", "S0(i=1, j=1) would never run");
