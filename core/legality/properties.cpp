@@ -67,23 +67,4 @@ std::map<LoopRef, LoopProperties> loopProperties(const State& state) {
   return all;
 }
 
-Tree withComputedClaims(const State& state) {
-  const std::map<LoopRef, LoopProperties> properties = loopProperties(state);
-  Tree result = state.tree;
-  state.tree.walk([&](const Tree& node, const Path& path) {
-    if (!node.as<Band>())
-      return;
-    Band band = *node.as<Band>();
-    band.permutable = properties.at({path, 0}).permutable >= std::ssize(band.loops);
-    // isl takes a coincident member to stay so wherever it is moved in its band.
-    bool outerParallel = true;
-    for (int member = 0; Loop& loop : band.loops) {
-      outerParallel = outerParallel && properties.at({path, member++}).parallel;
-      loop.coincident = outerParallel || (loop.coincident && loop.asserted);
-    }
-    result = result.replaced(path, result.at(path).withContent(band));
-  });
-  return result;
-}
-
 } // namespace espalier

@@ -28,9 +28,6 @@ struct LoopProperties {
 /// For every loop of a state that can be checked.
 std::map<LoopRef, LoopProperties> loopProperties(const State& state);
 
-/// The tree with `permutable` and `coincident` set to what the dependences say.
-Tree withComputedClaims(const State& state);
-
 /// A loop and those perfectly nested in it, outermost first. Marks between them do not count.
 std::vector<LoopRef> perfectNest(const Tree& root, const LoopRef& loop);
 
