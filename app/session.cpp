@@ -3,6 +3,7 @@
 #include "core/workspace/lessons.h"
 
 #include <QFile>
+#include <QThread>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -94,17 +95,37 @@ Session::Session(const Options& options) : workspace_(workspaceFor(options)) {
       break;
 }
 
+void Session::refuse(const std::string& step, const std::string& place,
+                     const NotApplicable& refusal) {
+  const Input& input = engine_->input();
+  const int line = refusal.line() > 0 ? refusal.line() : engine_->region().lines.first;
+  const std::string inSource =
+      line > 0 ? fmt::format("{}:{}", input.origin ? input.origin->path : input.path, line)
+               : input.path;
+  throw Error(fmt::format("{}: {}.{}", place.empty() ? inSource : place, refusal.what(),
+                          repairLines(engine_->repairs(steps_, step))));
+}
+
+bool Session::takeAutomatic(const std::string& step, const std::string& place, bool force) {
+  const int threads = workspace_.settings.threads;
+  Plan plan;
+  try {
+    plan = engine_->plan(steps_, step, threads > 0 ? threads : QThread::idealThreadCount());
+  } catch (const NotApplicable& refusal) {
+    refuse(step, place, refusal);
+  }
+  plans_.push_back({plan, step, taken_.size()});
+  return std::ranges::all_of(plan.steps,
+                             [&](const std::string& plain) { return take(plain, place, force); });
+}
+
 bool Session::take(const std::string& step, const std::string& place, bool force) {
+  if (isAutomatic(step))
+    return takeAutomatic(step, place, force);
   try {
     taken_.push_back({engine_->apply(steps_, step)});
   } catch (const NotApplicable& refusal) {
-    const Input& input = engine_->input();
-    const int line = refusal.line() > 0 ? refusal.line() : engine_->region().lines.first;
-    const std::string inSource =
-        line > 0 ? fmt::format("{}:{}", input.origin ? input.origin->path : input.path, line)
-                 : input.path;
-    throw Error(fmt::format("{}: {}.{}", place.empty() ? inSource : place, refusal.what(),
-                            repairLines(engine_->repairs(steps_, step))));
+    refuse(step, place, refusal);
   }
   Taken& last = taken_.back();
   if (last.verdict.kind == Verdict::Kind::Illegal)

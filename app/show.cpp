@@ -62,10 +62,49 @@ void printRegion(Session& session) {
                loop.advice.empty() ? "" : " ", loop.advice);
 }
 
-int show(const Options& options, bool raw) {
+/// The verdicts, and before those of each automatic step its notes.
+void printSteps(const Session& session) {
+  const std::vector<Taken>& taken = session.taken();
+  for (std::size_t position = 0; position <= taken.size(); ++position) {
+    for (const Planned& plan : session.plans())
+      if (plan.first == position)
+        for (const std::string& note : plan.notes)
+          fmt::print("{}: {}\n", plan.step, note);
+    if (position < taken.size())
+      fmt::print("{}\n", verdictText(taken[position]));
+  }
+  if (!taken.empty() || !session.plans().empty())
+    fmt::print("\n");
+}
+
+std::vector<Suggestion> suggestionsFor(Session& session, const std::string& loop) {
+  try {
+    return session.engine().suggestions(session.steps(), loop);
+  } catch (const NotApplicable& refusal) {
+    throw Error(fmt::format("{}: --suggest: {}.", session.engine().input().path, refusal.what()));
+  }
+}
+
+void printSuggestions(const std::string& loop, const std::vector<Suggestion>& suggestions) {
+  fmt::print("{} for {}{}\n", suggestions.empty() ? "No suggestions" : "Suggestions", loop,
+             suggestions.empty() ? "." : ", the best first:");
+  for (const Suggestion& suggestion : suggestions)
+    fmt::print("  {}: {}\n", suggestion.reason, fmt::join(suggestion.steps, "; "));
+  fmt::print("\n");
+}
+
+/// `loop` is that of --suggest, or empty.
+int show(const Options& options, bool raw, const std::string& loop) {
   Session session(options);
+  const bool suggests = !loop.empty() && !session.refused();
+  const auto suggestions = suggests ? suggestionsFor(session, loop) : std::vector<Suggestion>{};
   if (options.json) {
-    printJson(reportJson(session));
+    nlohmann::ordered_json json = reportJson(session);
+    if (suggests)
+      json["suggestions"] = nlohmann::ordered_json::array();
+    for (const Suggestion& suggestion : suggestions)
+      json["suggestions"].push_back({{"steps", suggestion.steps}, {"reason", suggestion.reason}});
+    printJson(json);
     reportRefusals(session);
     return session.refused() ? Refused : Done;
   }
@@ -73,8 +112,9 @@ int show(const Options& options, bool raw) {
   fmt::print("\n");
   printTree(session.engine().tree(session.steps()), raw);
   fmt::print("\n");
-  for (const Taken& taken : session.taken())
-    fmt::print("{}\n{}", verdictText(taken), &taken == &session.taken().back() ? "\n" : "");
+  printSteps(session);
+  if (suggests)
+    printSuggestions(loop, suggestions);
   if (!session.refused())
     fmt::print("{}", codeOf(session));
   else
@@ -92,7 +132,12 @@ Action addShow(CLI::App& program, Options& options) {
   command->get_option("FILE")->required();
   const CLI::Option* raw =
       command->add_flag("--raw")->description("Print isl's nodes rather than loops and statements");
-  return [&options, raw] { return show(options, raw->count() > 0); };
+  const CLI::Option* suggest = command->add_option("--suggest")
+                                   ->description("List steps that should make this loop faster")
+                                   ->type_name("LOOP");
+  return [&options, raw, suggest] {
+    return show(options, raw->count() > 0, suggest->as<std::string>());
+  };
 }
 
 } // namespace espalier::app

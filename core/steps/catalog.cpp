@@ -48,7 +48,8 @@ const std::vector<Step>& catalog() {
     for (const auto list :
          {tileSteps, bandSteps, distributeSteps, cutSteps, fuseSteps, reorderSteps, affineSteps,
           hoistSteps, hoistConditionSteps, extensionSteps, parallelSteps, permissionSteps,
-          unrollSteps, isolateSteps, privatizeSteps, packSteps, insertSteps, nodeSteps})
+          unrollSteps, isolateSteps, privatizeSteps, packSteps, insertSteps, nodeSteps,
+          setTreeSteps})
       std::ranges::move(list(), std::back_inserter(listed));
     std::vector<Step> steps;
     for (const char* group : {"Loops", "Values", "Hoist", "Parallel", "Code", "Storage", "Nodes"})

@@ -25,6 +25,7 @@ StepList privatizeSteps();
 StepList packSteps();
 StepList insertSteps();
 StepList nodeSteps();
+StepList setTreeSteps();
 StepList extensionSteps();
 
 /// Its first tile loop is where `loop` was, if that started a band, and else in the band below.

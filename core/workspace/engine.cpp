@@ -3,7 +3,10 @@
 #include "core/emit/emit.h"
 #include "core/legality/checker.h"
 #include "core/model/isl_context.h"
+#include "core/model/names.h"
+#include "core/search/automatic.h"
 #include "core/search/repairs.h"
+#include "core/search/suggest.h"
 #include "core/steps/catalog.h"
 #include "core/workspace/model_view.h"
 #include "core/workspace/offers.h"
@@ -67,6 +70,12 @@ struct Engine::Cache {
     return limited(cancel, std::max(timeLimit, patientSeconds), work);
   }
 
+  State after(State state, const std::string& step, const Cancel& cancel) const {
+    for (const std::string& plain : planStep(state, step, {*input, 1, cancel}).steps)
+      state = applyStep(state, plain);
+    return state;
+  }
+
   Entry& reach(const Steps& steps, const Cancel& cancel) {
     if (!original)
       original = Entry{{}, patiently(cancel, [&] {
@@ -78,7 +87,8 @@ struct Engine::Cache {
       done.pop_back();
     while (done.size() < steps.size()) {
       done.push_back(steps[done.size()]);
-      entry = &add(done, patiently(cancel, [&] { return applyStep(entry->state, done.back()); }));
+      entry =
+          &add(done, patiently(cancel, [&] { return after(entry->state, done.back(), cancel); }));
     }
     return *entry;
   }
@@ -120,6 +130,10 @@ struct Engine::Cache {
   }
 };
 
+bool isAutomatic(const std::string& step) {
+  return findAutomaticStep(step) != nullptr;
+}
+
 Engine::Engine(std::shared_ptr<const Input> input, int region, double timeLimit)
     : cache_(std::make_unique<Cache>(Cache{std::move(input), region, timeLimit})) {}
 
@@ -152,8 +166,9 @@ StepResult Engine::apply(const Steps& before, const std::string& step, const Can
   try {
     Entry* entry = cache_->find(steps);
     if (!entry)
-      entry = &cache_->add(
-          steps, cache_->limited(cancel, timeLimit(), [&] { return applyStep(from, step); }));
+      entry = &cache_->add(steps, cache_->limited(cancel, timeLimit(), [&] {
+        return cache_->after(from, step, cancel);
+      }));
     result.verdict = cache_->judgeEntry(*entry, timeLimit() - elapsed(), cancel);
   } catch (const TimedOut&) {
     result.verdict = cache_->unknown();
@@ -166,10 +181,36 @@ Verdict Engine::verdict(const Steps& steps, const Cancel& cancel) {
   return cache_->judgeEntry(cache_->reach(steps, cancel), timeLimit(), cancel);
 }
 
+Plan Engine::plan(const Steps& before, const std::string& step, int threads, const Cancel& cancel) {
+  if (!isAutomatic(step))
+    return {{tidyStep(step)}};
+  const State& from = state(before, cancel);
+  // A plan takes many analyses.
+  return cache_->patiently(cancel,
+                           [&] { return planStep(from, step, {input(), threads, cancel}); });
+}
+
+std::vector<Suggestion> Engine::suggestions(const Steps& steps, const std::string& loop,
+                                            const Cancel& cancel) {
+  const State& now = state(steps, cancel);
+  std::vector<Suggestion> found;
+  try {
+    runLimited(cancel, timeLimit(), [&] {
+      findSuggestions(now, findLoop(now, loop),
+                      [&](const Suggestion& one) { found.push_back(one); });
+    });
+  } catch (const TimedOut&) {
+    return found; // Each was checked in full before time ran out.
+  }
+  return found;
+}
+
 std::vector<Steps> Engine::repairs(const Steps& before, const std::string& step,
                                    const Cancel& cancel) {
   const State& from = state(before, cancel);
   std::vector<Steps> found;
+  if (isAutomatic(step))
+    return found;
   try {
     runLimited(cancel, timeLimit(), [&] {
       findRepairs(from, tidyStep(step), [&](const Steps& repair) { found.push_back(repair); });
@@ -183,7 +224,11 @@ std::vector<Steps> Engine::repairs(const Steps& before, const std::string& step,
 std::vector<StepOffer> Engine::offers(const Steps& steps, const std::vector<std::string>& selection,
                                       const Cancel& cancel) {
   const State& now = state(steps, cancel);
-  return cache_->patiently(cancel, [&] { return offerSteps(now, selection); });
+  return cache_->patiently(cancel, [&] {
+    std::vector<StepOffer> all = offerSteps(now, selection);
+    std::ranges::move(offerAutomaticSteps(input(), now), std::back_inserter(all));
+    return all;
+  });
 }
 
 TreeView Engine::tree(const Steps& steps, const Cancel& cancel) {

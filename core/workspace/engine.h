@@ -3,6 +3,8 @@
 #include "core/emit/listing.h"
 #include "core/load/input.h"
 #include "core/model/cancel.h"
+#include "core/search/plan.h"
+#include "core/search/suggestion.h"
 #include "core/workspace/views.h"
 
 #include <functional>
@@ -14,6 +16,9 @@ struct State;
 
 /// Every step, in the order of the menus.
 std::vector<StepInfo> stepCatalog();
+
+/// Whether the step is one that Engine::plan turns into others: auto, optimize, ...
+bool isAutomatic(const std::string& step);
 
 /// The steps of a recipe: one a line, with # comments.
 Steps parseRecipe(const std::string& text);
@@ -50,6 +55,18 @@ public:
   /// verdict is Unknown.
   StepResult apply(const Steps& before, const std::string& step, const Cancel& cancel = {});
   Verdict verdict(const Steps& steps, const Cancel& cancel = {});
+
+  /// The plain steps that an automatic step stands for after `before`; any other stands for itself.
+  /// A history keeps these, so that it replays the same in any release. They still need apply(),
+  /// and those of `pragmas` and `polly` may be illegal. Throws NotApplicable.
+  /// Given to any other call, an automatic step is planned for one thread.
+  Plan plan(const Steps& before, const std::string& step, int threads = 1,
+            const Cancel& cancel = {});
+
+  /// What is worth doing to a loop, such as a TreeRow::target, the best first. Every step of each
+  /// is legal. Throws NotApplicable if there is no such loop.
+  std::vector<Suggestion> suggestions(const Steps& steps, const std::string& loop,
+                                      const Cancel& cancel = {});
 
   /// Up to three checked lists of steps, each of which replaces the refused or inapplicable `step`.
   std::vector<Steps> repairs(const Steps& before, const std::string& step,

@@ -1,6 +1,7 @@
 #include "core/workspace/offers.h"
 
 #include "core/model/names.h"
+#include "core/search/automatic.h"
 #include "core/steps/catalog.h"
 #include "core/workspace/engine.h"
 
@@ -9,6 +10,10 @@ namespace {
 
 StepInfo infoOf(const Step& step) {
   return {step.verb, step.arguments, step.group, step.help};
+}
+
+StepInfo automaticInfo(const AutomaticStep& step) {
+  return {step.verb, step.arguments, "Automatic", step.help};
 }
 
 Selection select(const State& state, const std::vector<std::string>& targets) {
@@ -33,6 +38,7 @@ Selection select(const State& state, const std::vector<std::string>& targets) {
 std::vector<StepInfo> stepCatalog() {
   std::vector<StepInfo> all;
   std::ranges::transform(catalog(), std::back_inserter(all), infoOf);
+  std::ranges::transform(automaticSteps(), std::back_inserter(all), automaticInfo);
   return all;
 }
 
@@ -52,6 +58,13 @@ std::vector<StepOffer> offerSteps(const State& state, const std::vector<std::str
       offer.whyNot = refusal.what();
     }
   }
+  return offers;
+}
+
+std::vector<StepOffer> offerAutomaticSteps(const Input& input, const State& state) {
+  std::vector<StepOffer> offers;
+  for (const AutomaticStep& step : automaticSteps())
+    offers.push_back({automaticInfo(step), step.whyNot(state, input), step.verb});
   return offers;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/load/input.h"
 #include "core/model/state.h"
 #include "core/workspace/views.h"
 
@@ -7,5 +8,8 @@ namespace espalier {
 
 /// Each step of the catalog as it would apply to the selected targets.
 std::vector<StepOffer> offerSteps(const State& state, const std::vector<std::string>& targets);
+
+/// One offer for each automatic step. None of them is planned for this.
+std::vector<StepOffer> offerAutomaticSteps(const Input& input, const State& state);
 
 } // namespace espalier

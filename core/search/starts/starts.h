@@ -1,0 +1,18 @@
+#pragma once
+
+// The automatic steps, one to a file.
+
+#include "core/search/automatic.h"
+
+namespace espalier {
+
+AutomaticStep autoStep();
+AutomaticStep fuseGreedyStep();
+
+/// Why no step can be judged in this state; empty if they can.
+std::string whyUnchecked(const State& state, const Input& input);
+
+/// The steps that give the state the order of `root`, and a note if marks are lost on the way.
+Plan planTree(const State& state, const Tree& root);
+
+} // namespace espalier
