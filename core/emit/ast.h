@@ -20,9 +20,13 @@ struct AstLoop {
   // Added by later passes.
   bool sharesLocals = false; ///< Its iterations share a variable that each should own.
   std::string pragma;
+  long unrolled = 0; ///< Its length, if the compiler is asked to unroll it whole.
   /// An element that a variable stands in for during the loop.
   struct Accumulator {
     std::string type, name, element;
+    /// If it is an array: its name with its extents, and the loops over its elements.
+    std::string declarator;
+    std::vector<AstLoop> over;
   };
   std::vector<Accumulator> accumulators;
   std::vector<Expr> runsIf; ///< All hold just when the loop touches those elements.

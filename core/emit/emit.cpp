@@ -2,6 +2,7 @@
 
 #include "core/emit/loop_body.h"
 #include "core/emit/openmp.h"
+#include "core/emit/register_tile.h"
 #include "core/emit/statement_text.h"
 #include "core/emit/temporaries.h"
 #include "core/model/c_tokens.h"
@@ -43,6 +44,7 @@ public:
     AstBlock ast = buildAst(state_, order);
     declareTemporaries(state_, order, ast);
     addPragmas(state_, order, ast, printer_);
+    holdRegisterTiles(state_, order, ast, printer_);
     listing_.ast = block(ast);
     for (const FinalValue& last : state_.program->finalValues)
       assign(last);
@@ -138,6 +140,7 @@ private:
   /// Tells whether the storage is on the heap.
   bool declare(const Declaration& declaration) {
     constexpr double mostOnStack = 32768;
+    constexpr double leastAligned = 256;
     const Array& array = *declaration.array;
     std::vector<std::string> extents;
     double elements = 1;
@@ -150,7 +153,10 @@ private:
       elements *= most.is_int() ? static_cast<double>(most.num_si()) : mostOnStack + 1;
     }
     if (elements <= mostOnStack || array.localDepth > 0) {
-      line(fmt::format("{} {}{};", array.type, declaration.name, fmt::join(extents, "")));
+      // A vector that straddles two cache lines takes twice as long to load.
+      const bool aligned = array.localDepth == 0 && elements >= leastAligned;
+      line(fmt::format("{} {}{}{};", array.type, declaration.name, fmt::join(extents, ""),
+                       aligned ? " __attribute__((aligned(64)))" : ""));
       return false;
     }
     preamble_.insert("#include <stdlib.h>");
@@ -200,7 +206,8 @@ private:
              !(inBranch && code.starts_with("if"));
     }
     if (const auto* inner = std::get_if<AstLoop>(&node.head))
-      return inner->pragma.empty() && standsAlone(node.body, inBranch);
+      return inner->pragma.empty() && inner->accumulators.empty() &&
+             standsAlone(node.body, inBranch);
     return !inBranch && node.otherwise.nodes.empty() && standsAlone(node.body, true);
   }
 
@@ -239,6 +246,21 @@ private:
                        printer_.print(loop.first, inLong), condition, step);
   }
 
+  void unrolling(const AstLoop& loop) {
+    if (loop.unrolled > 1)
+      line(fmt::format("#pragma GCC unroll {}", loop.unrolled));
+  }
+
+  void copy(const std::vector<AstLoop>& over, const std::string& to, const std::string& from) {
+    for (const AstLoop& loop : over) {
+      unrolling(loop);
+      line(header(loop));
+      ++depth_;
+    }
+    line(fmt::format("{} = {};", to, from));
+    depth_ -= static_cast<int>(over.size());
+  }
+
   AstRow loop(AstNode& node) {
     const auto& head = std::get<AstLoop>(node.head);
     if (!head.accumulators.empty()) {
@@ -250,9 +272,14 @@ private:
                                                      " && ")));
       ++depth_;
     }
-    for (const AstLoop::Accumulator& total : head.accumulators)
-      line(fmt::format("{} {} = {};", total.type, total.name, total.element));
+    for (const AstLoop::Accumulator& total : head.accumulators) {
+      if (!total.over.empty())
+        line(fmt::format("{} {};", total.type, total.declarator));
+      copy(total.over, total.over.empty() ? total.type + " " + total.name : total.name,
+           total.element);
+    }
     pragma(head.pragma);
+    unrolling(head);
     AstRow row{.text = header(head), .loop = head.origin ? toString(*head.origin) : ""};
     const bool braces = !standsAlone(node.body, false);
     line(row.text + (braces ? " {" : ""), {}, row.loop);
@@ -265,7 +292,7 @@ private:
     if (braces)
       line("}");
     for (const AstLoop::Accumulator& total : head.accumulators)
-      line(fmt::format("{} = {};", total.element, total.name));
+      copy(total.over, total.element, total.name);
     if (!head.accumulators.empty()) {
       --depth_;
       line("}");

@@ -72,6 +72,19 @@ private:
            (loopAt(state_.tree, *loop.origin).parallel || loopAt(state_.tree, *loop.origin).vector);
   }
 
+  /// Whether each iteration is a tile with several loops in it. Such tiles differ in size at the
+  /// borders, and are large enough to be handed out one by one.
+  bool hasLargeIterations(AstNode& node) const {
+    const auto deep = [](const auto& self, const AstBlock& block, int levels) -> bool {
+      return levels == 0 || std::ranges::any_of(block.nodes, [&](const AstNode& inner) {
+               const int left = levels - (std::holds_alternative<AstLoop>(inner.head) ? 1 : 0);
+               return self(self, inner.body, left) || self(self, inner.otherwise, levels);
+             });
+    };
+    return loopAt(state_.tree, *std::get<AstLoop>(node.head).origin).tileSize > 1 &&
+           deep(deep, node.body, 3);
+  }
+
   void addPragma(AstNode& node, bool parallel, bool vector) {
     auto& loop = std::get<AstLoop>(node.head);
     const auto [carried, entangled] = reductionsIn(*loop.origin);
@@ -96,6 +109,8 @@ private:
     vector = vector && std::ranges::all_of(collect<AstCall>(node.body), [](const AstCall* call) {
                return call->pragma.empty();
              });
+    if (parallel && hasLargeIterations(node))
+      clauses += " schedule(dynamic)";
     if (parallel || vector)
       loop.pragma = fmt::format("#pragma omp{}{}{}", parallel ? " parallel for" : "",
                                 vector ? " simd" : "", clauses);

@@ -9,6 +9,8 @@
 #include <fmt/ranges.h>
 
 #include <charconv>
+#include <map>
+#include <ranges>
 
 namespace espalier {
 namespace {
@@ -107,6 +109,64 @@ isl::set Arguments::condition() {
   } catch (const isl::exception&) {
     throw NotApplicable(unreadable(text, what));
   }
+}
+
+isl::pw_aff Arguments::expression(const std::vector<LoopRef>& loops) {
+  constexpr std::string_view what =
+      "an affine expression of the parameters and the loops around, such as j or n-1";
+  const std::string text = word();
+  const auto [tuple, value] = overLoops(text, loops, "+-*/%()'", what);
+  try {
+    return isl::pw_aff(islContext(),
+                       fmt::format("{}{{ {} -> [({})] }}", withParameters(""), tuple, value))
+        .floor();
+  } catch (const isl::exception&) {
+    throw NotApplicable(unreadable(text, what));
+  }
+}
+
+isl::set Arguments::condition(const std::vector<LoopRef>& loops) {
+  constexpr std::string_view what =
+      "an affine condition on the parameters and the loops around, such as j > k";
+  const std::string text = rest();
+  const auto [tuple, values] = overLoops(text, loops, "+-*/%()<>=!&|,'", what);
+  try {
+    return isl::set(islContext(), withParameters(fmt::format("{{ {} : {} }}", tuple, values)));
+  } catch (const isl::exception&) {
+    throw NotApplicable(unreadable(text, what));
+  }
+}
+
+/// An isl tuple with a dimension for each loop, and the text in terms of those dimensions.
+std::pair<std::string, std::string> Arguments::overLoops(const std::string& text,
+                                                         const std::vector<LoopRef>& loops,
+                                                         std::string_view operators,
+                                                         std::string_view what) const {
+  std::vector<std::string> dimensions;
+  std::map<std::string, std::string, std::less<>> byName;
+  for (const LoopRef& loop : loops) {
+    dimensions.push_back(fmt::format("_loop{}", dimensions.size()));
+    for (const std::string& name : loopAt(state_.tree, loop).names)
+      byName[name] = dimensions.back();
+  }
+  std::string renamed;
+  std::string others;
+  int end = 0;
+  for (const Token& token : tokenize(text)) {
+    const auto loop = byName.find(token.text);
+    const char* gap = std::exchange(end, token.span.end) < token.span.begin ? " " : "";
+    renamed += gap + (loop == byName.end() ? std::string(token.text) : loop->second);
+    others += fmt::format(" {}", loop == byName.end() ? token.text : "0");
+  }
+  try {
+    requireArithmetic(others, operators, what);
+  } catch (const NotApplicable&) {
+    throw NotApplicable(fmt::format(
+        "{}. The loops around are: {}. {}", unreadable(text, what),
+        byName.empty() ? "none" : fmt::format("{}", fmt::join(byName | std::views::keys, ", ")),
+        listParameters(*state_.program)));
+  }
+  return {fmt::format("[{}]", fmt::join(dimensions, ", ")), renamed};
 }
 
 std::string Arguments::withParameters(const std::string& text) const {

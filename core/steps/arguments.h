@@ -32,6 +32,9 @@ public:
   isl::pw_aff expression();
   /// A condition on the parameters: the rest of the step.
   isl::set condition();
+  /// The same two, which may also name `loops`. They are on { [the values of those loops] }.
+  isl::pw_aff expression(const std::vector<LoopRef>& loops);
+  isl::set condition(const std::vector<LoopRef>& loops);
 
   /// The rest of the step as isl text, which need not declare the parameters.
   template <typename Object>
@@ -54,6 +57,10 @@ private:
   void requireKnownParameters(const isl::space& space) const;
   void requireArithmetic(const std::string& text, std::string_view operators,
                          std::string_view what) const;
+  std::pair<std::string, std::string> overLoops(const std::string& text,
+                                                const std::vector<LoopRef>& loops,
+                                                std::string_view operators,
+                                                std::string_view what) const;
   static std::string unreadable(const std::string& text, std::string_view what);
 
   const State& state_;

@@ -1,6 +1,8 @@
 #include "core/steps/edit.h"
 #include "core/steps/steps.h"
 
+#include <ranges>
+
 namespace espalier {
 namespace {
 
@@ -13,6 +15,59 @@ Tree copyDownTo(const Tree& top, const isl::union_set& instances, const Tree& bo
     for (Loop& loop : band->loops)
       loop.value = restricted(loop.value, instances);
   return {content, copyDownTo(top.child(), instances, body)};
+}
+
+/// The subtree for some statements alone.
+Tree onlyFor(const Tree& node, const isl::union_set& instances) {
+  Tree::Content content = node.content();
+  if (auto* band = std::get_if<Band>(&content))
+    for (Loop& loop : band->loops)
+      loop.value = restricted(loop.value, instances);
+  if (auto* filter = std::get_if<Filter>(&content))
+    filter->instances = filter->instances.intersect(instances.universe());
+  std::vector<Tree> children;
+  for (const Tree& child : node.children())
+    children.push_back(onlyFor(child, instances));
+  return {content, children};
+}
+
+/// Statements that no group names come first, together.
+State distributeGroups(const State& state, const LoopRef& loop, Arguments& arguments) {
+  const std::string aim = "distribute " + nameOf(state, loop);
+  requireNoReshaping(state.tree, loop.band, aim);
+  const isl::union_set instances = instancesAt(state.tree, loop.band);
+  isl::union_set left = instances.universe();
+  std::vector<isl::union_set> groups;
+  while (arguments.more()) {
+    isl::union_set& group = groups.emplace_back(isl::union_set::empty(left.ctx()));
+    const std::string names = arguments.word();
+    for (const auto name : std::views::split(names, ',')) {
+      const Statement& statement = findStatement(state, {name.begin(), name.end()});
+      const isl::union_set own = statement.domain.space().universe_set();
+      if (own.is_disjoint(left))
+        refuse(state, loop,
+               fmt::format("cannot {}: {} is {}", aim, statement.name,
+                           own.is_disjoint(instances) ? "not in it" : "named twice"));
+      group = group.unite(own);
+      left = left.subtract(own);
+    }
+  }
+  if (!left.is_empty())
+    groups.insert(groups.begin(), left);
+  if (groups.size() < 2)
+    refuse(state, loop, fmt::format("cannot {}: one group holds all its statements", aim));
+  const auto [tree, path] = startBand(state.tree, loop);
+  std::vector<Branch> branches;
+  for (const isl::union_set& group : groups) {
+    const isl::union_set own = instances.intersect(group);
+    branches.emplace_back(group, onlyFor(pruned(tree.at(path), own), own));
+  }
+  return state.with(replacedFlat(tree, path, sequenceOf(branches)));
+}
+
+State distributeStep(const State& state, Arguments& arguments) {
+  const LoopRef loop = arguments.loop();
+  return arguments.more() ? distributeGroups(state, loop, arguments) : distribute(state, loop);
 }
 
 } // namespace
@@ -40,11 +95,11 @@ State distribute(const State& state, const LoopRef& loop) {
 
 StepList distributeSteps() {
   return {
-      {"distribute", "LOOP", "Loops",
+      {"distribute", "LOOP [GROUP...]", "Loops",
        "Gives each child of the first sequence below LOOP its own copy of LOOP and of the loops "
-       "between.",
-       [](const State& state, Arguments& arguments) { return distribute(state, arguments.loop()); },
-       onLoop()}};
+       "between. With groups of statements, such as S0,S2 S1, each group gets one, in that order, "
+       "after one for all other statements.",
+       distributeStep, onLoop()}};
 }
 
 } // namespace espalier

@@ -147,6 +147,15 @@ Path belowNest(const Tree& root, Path path) {
   return path;
 }
 
+bool tilesOf(const Placement& placement, std::size_t tile, std::size_t point) {
+  const Level& outer = placement.levels[tile];
+  const Level& inner = placement.levels[point];
+  const long size = outer.value ? outer.loop()->tileSize : 0;
+  return size != 0 && inner.value &&
+         placement.instances.is_subset(
+             inner.value->scale_down(size).floor().scale(size).eq_set(*outer.value));
+}
+
 std::string statementsAt(const State& state, const Path& path) {
   constexpr std::size_t most = 4;
   std::vector<std::string> names;

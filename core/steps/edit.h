@@ -46,6 +46,8 @@ Tree inParts(const State& state, const LoopRef& loop, const std::vector<isl::uni
 
 /// The first node at or below `path` that is no band or mark.
 Path belowNest(const Tree& root, Path path);
+/// Whether the loop at level `tile` counts the tiles of the one at level `point`.
+bool tilesOf(const Placement& placement, std::size_t tile, std::size_t point);
 /// The names of the statements that reach a node: "S0 and S1".
 std::string statementsAt(const State& state, const Path& path);
 

@@ -51,9 +51,7 @@ Tree bodyOf(const Tree& node) {
   refuse(state, a, aim + "they are not siblings in one sequence");
 }
 
-State fuse(const State& state, Arguments& arguments) {
-  const LoopRef a = arguments.loop();
-  const LoopRef b = arguments.loop();
+State fuse(const State& state, const LoopRef& a, const LoopRef& b) {
   if (!areSiblings(state.tree, a, b))
     refuseStrangers(state, a, b);
   Path parent = *branchOf(state.tree, a);
@@ -89,6 +87,57 @@ State fuse(const State& state, Arguments& arguments) {
   return state.with(state.tree.replaced(parent, result));
 }
 
+State fuseStep(const State& state, Arguments& arguments) {
+  const LoopRef first = arguments.loop();
+  return fuse(state, first, arguments.loop());
+}
+
+/// The other branch of the loop's sequence that holds the statement.
+Path branchBeside(const State& state, const LoopRef& loop, const Statement& statement) {
+  if (const std::optional<Path> own = branchOf(state.tree, loop)) {
+    const Path sequence(own->begin(), own->end() - 1);
+    for (const Path& leaf : leavesOf(state.tree, statement))
+      if (isPrefix(sequence, leaf) && !isPrefix(*own, leaf))
+        return sequence + leaf[sequence.size()];
+  }
+  refuse(state, loop,
+         fmt::format("cannot embed {0} in {1}: {0} does not stand beside {1} in a sequence",
+                     statement.name, nameOf(state, loop)));
+}
+
+State embed(const State& state, Arguments& arguments) {
+  const Statement& statement = arguments.statement();
+  const LoopRef loop = arguments.loop();
+  const Path body = branchBeside(state, loop, statement) + 0;
+  requireNoReshaping(state.tree, {}, "embed " + statement.name);
+  const std::vector<LoopRef> around = loopsAround(state.tree, loop);
+  const isl::pw_aff at = arguments.expression(around);
+  const isl::union_set instances = instancesAt(state.tree, body);
+  if (instances.is_empty())
+    refuse(state, loop, fmt::format("cannot embed {}: it never runs", statement.name));
+  Loop single = loopAt(state.tree, loop);
+  single.value = restricted(
+      isl::union_pw_aff(at).pullback(valuesAt(state.tree, body, around).as_union_pw_multi_aff()),
+      instances);
+  single.tileSize = 0;
+  const LoopRef added{body};
+  return fuse(state.with(state.tree.replaced(body, Tree(Band{{single}}, state.tree.at(body)))),
+              std::min(loop, added), std::max(loop, added));
+}
+
+/// The statement picked, else the first beside the loop.
+Proposal proposeEmbed(const State& state, const Selection& selection) {
+  const LoopRef loop = selectedLoop(selection);
+  std::vector<const Statement*> statements = selection.statements;
+  if (const std::optional<Path> own = branchOf(state.tree, loop); own && statements.empty())
+    statements =
+        state.program->statementsIn(instancesAt(state.tree, {own->begin(), own->end() - 1})
+                                        .subtract(instancesAt(state.tree, loop.band).universe()));
+  if (statements.empty())
+    refuse(state, loop, fmt::format("there is no statement beside {}", nameOf(state, loop)));
+  return {statements.front()->name + " " + loopTarget(state, loop), "0"};
+}
+
 /// The second loop picked, else the next sibling, else the one before.
 Proposal proposeFuse(const State& state, const Selection& selection) {
   LoopRef a = selectedLoop(selection);
@@ -112,7 +161,11 @@ StepList fuseSteps() {
   return {{"fuse", "LOOP LOOP", "Loops",
            "Makes two sibling loops one, at the first's place. Equal values run together, the "
            "first's body first.",
-           fuse, proposeFuse}};
+           fuseStep, proposeFuse},
+          {"embed", "STMT LOOP VALUE", "Loops",
+           "Moves what holds STMT from beside LOOP into it, to run where the loop has that value, "
+           "so that the nest becomes perfect. VALUE is an EXPR that may name the loops around.",
+           embed, proposeEmbed}};
 }
 
 } // namespace espalier

@@ -6,16 +6,6 @@
 namespace espalier {
 namespace {
 
-/// Whether the loop at level `tile` counts the tiles of the one at level `point`.
-bool tilesOf(const Placement& placement, std::size_t tile, std::size_t point) {
-  const Level& outer = placement.levels[tile];
-  const Level& inner = placement.levels[point];
-  const long size = outer.value ? outer.loop()->tileSize : 0;
-  return size != 0 && inner.value &&
-         placement.instances.is_subset(
-             inner.value->scale_down(size).floor().scale(size).eq_set(*outer.value));
-}
-
 /// The values of the loops down to the end of a band, at levels [begin, end), at which the
 /// placement has some of a tile's points but not all.
 std::optional<isl::set> partialTiles(const Placement& placement, std::size_t begin,

@@ -1,3 +1,4 @@
+#include "core/steps/layout.h"
 #include "core/steps/steps.h"
 #include "core/steps/storage.h"
 
@@ -44,10 +45,15 @@ State pack(const State& state, Arguments& arguments) {
   const Array& array = arguments.array();
   const LoopRef loop = arguments.loop();
   const std::string aim = fmt::format("pack {} for {}", array.label, nameOf(state, loop));
+  std::vector<LoopRef> layout;
+  while (arguments.more())
+    layout.push_back(arguments.loop());
   requireSoundOrder(state, aim);
   const Order order(*state.program, state.tree);
-  std::vector<LoopAccess> uses = accessesBelow(state, order, loop);
-  std::erase_if(uses, [&](const LoopAccess& use) { return use.access->array != array.name; });
+  std::vector<LoopAccess> all = accessesBelow(state, order, loop);
+  std::erase_if(all, [&](const LoopAccess& use) { return use.access->array != array.name; });
+  const std::vector<LoopAccess> uses =
+      layout.empty() || all.empty() ? all : readsToLayOut(state, order, loop, layout, all, aim);
   if (uses.empty())
     refuse(state, loop, fmt::format("cannot {}: the loop does not touch it", aim));
   for (const LoopAccess& use : uses) {
@@ -60,6 +66,8 @@ State pack(const State& state, Arguments& arguments) {
                  "cannot {}: {} touches it only under a condition, so a copy might leave the array",
                  aim, state.program->statements[use.placement->statement].name));
   }
+  if (!layout.empty())
+    return layOut(state, loop, layout, uses, aim);
   Program program = *state.program;
   const Tree tree = stage(program, startBand(state.tree, loop), uses, "_pack", "pack").tree;
   return asReference(program, tree);
@@ -129,9 +137,10 @@ StepList packSteps() {
       {"hoist-loads", "LOOP", "Hoist",
        "Reads the array elements that stay the same throughout LOOP once, before it.", hoistLoads,
        onLoop()},
-      {"pack", "ARRAY LOOP", "Storage",
+      {"pack", "ARRAY LOOP [BY...]", "Storage",
        "Copies the part of ARRAY that LOOP touches into a contiguous buffer before the loop, and "
-       "what was written back after it.",
+       "what was written back after it. With loops BY, it takes only the reads that just those "
+       "loops move, and gives the buffer a dimension for each, in that order.",
        pack, proposePack},
   };
 }

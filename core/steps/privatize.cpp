@@ -46,9 +46,26 @@ isl::map valuesThatEscape(const Array& array, const std::vector<LoopAccess>& use
   return escaping.coalesce();
 }
 
+/// Whether a private array has room for all elements, or only for those of one iteration.
+enum class Room { Whole, Least };
+
+Buffer privateBuffer(const Program& program, const Array& array,
+                     const std::vector<LoopAccess>& uses, Room room) {
+  isl::map needed = uses.front().touched.apply_domain(uses.front().iteration);
+  for (const LoopAccess& use : uses)
+    needed = needed.unite(use.touched.apply_domain(use.iteration));
+  if (room == Room::Least)
+    return makeBuffer(program, array.name + "_own", array.type, needed);
+  Buffer buffer = makeBuffer(program, array.name + "_own", array.type,
+                             isl::manage(isl_map_from_range(needed.range().release())));
+  buffer.place = isl::manage(
+      isl_map_insert_dims(buffer.place.release(), isl_dim_in, 0, needed.domain_tuple_dim()));
+  return buffer;
+}
+
 /// The state, and the name of the private array.
 std::pair<State, std::string> privatize(const State& state, const Array& array, const LoopRef& loop,
-                                        const std::string& aim) {
+                                        const std::string& aim, Room room) {
   requireSoundOrder(state, aim);
   const Order order(*state.program, state.tree);
   std::vector<LoopAccess> uses = accessesBelow(state, order, loop);
@@ -57,11 +74,11 @@ std::pair<State, std::string> privatize(const State& state, const Array& array, 
     refuse(state, loop, fmt::format("cannot {}: {} does not write it", aim, nameOf(state, loop)));
   isl::union_map iterations = isl::union_map::empty(state.program->context.ctx());
   isl::union_map lifetimes = iterations; // { [iteration] -> [lifetime] }, if it has any.
-  isl::union_set touched = iterations.range();
+
   for (const LoopAccess& use : uses) {
     requireRewritable(state, order, use, aim);
     iterations = iterations.unite(use.iteration);
-    touched = touched.unite(use.touched.range());
+
     if (use.access->lifetime)
       lifetimes = lifetimes.unite(use.access->lifetime->apply_domain(use.iteration));
   }
@@ -90,10 +107,7 @@ std::pair<State, std::string> privatize(const State& state, const Array& array, 
                        aim));
 
   Program program = *state.program;
-  Buffer buffer = makeBuffer(program, array.name + "_own", array.type,
-                             isl::manage(isl_map_from_range(touched.as_set().release())));
-  const unsigned depth = escaping.domain_tuple_dim();
-  buffer.place = isl::manage(isl_map_insert_dims(buffer.place.release(), isl_dim_in, 0, depth));
+  const Buffer buffer = privateBuffer(program, array, uses, room);
   program.arrays.push_back(buffer.array);
   for (const LoopAccess& use : uses)
     redirect(program.statements[use.placement->statement].accesses[use.position], buffer,
@@ -175,7 +189,8 @@ bool hasLifetimes(const Program& program, const Array& array) {
 
 /// Privatizes for the loop given, else for the innermost one around all uses that allows it.
 std::pair<State, std::string> privatizeWherePossible(const State& state, const Array& array,
-                                                     Arguments& arguments, const std::string& aim) {
+                                                     Arguments& arguments, const std::string& aim,
+                                                     Room room = Room::Whole) {
   const std::vector<LoopRef> loops =
       arguments.more() ? std::vector{arguments.loop()} : loopsAroundUses(state, array);
   if (loops.empty())
@@ -183,7 +198,7 @@ std::pair<State, std::string> privatizeWherePossible(const State& state, const A
         "cannot {0}: no one loop is around all its uses. Name the loop: {0} LOOP", aim));
   for (std::size_t k = 0;; ++k) {
     try {
-      return privatize(state, array, loops[k], aim);
+      return privatize(state, array, loops[k], aim, room);
     } catch (const NotApplicable&) {
       if (k + 1 == loops.size())
         throw;
@@ -194,6 +209,12 @@ std::pair<State, std::string> privatizeWherePossible(const State& state, const A
 State privatizeStep(const State& state, Arguments& arguments) {
   const Array& array = arguments.array();
   return privatizeWherePossible(state, array, arguments, "privatize " + array.name).first;
+}
+
+State contract(const State& state, Arguments& arguments) {
+  const Array& array = arguments.array();
+  return privatizeWherePossible(state, array, arguments, "contract " + array.name, Room::Least)
+      .first;
 }
 
 State expand(const State& state, Arguments& arguments) {
@@ -229,6 +250,12 @@ StepList privatizeSteps() {
        "Gives each iteration of LOOP its own copy of a scalar or scratch array, which it must "
        "write before reading. Values needed later are copied out.",
        privatizeStep,
+       [](const State& state, const Selection& selection) {
+         return proposeScratch(state, selection, false);
+       }},
+      {"contract", "ARRAY [LOOP]", "Storage",
+       "Like privatize, but each copy has room only for the elements that one iteration touches.",
+       contract,
        [](const State& state, const Selection& selection) {
          return proposeScratch(state, selection, false);
        }},

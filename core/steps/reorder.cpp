@@ -83,6 +83,39 @@ Proposal proposeSwap(const State& state, const Selection& selection) {
   return {nameFor(path) + " " + nameFor(other)};
 }
 
+State permute(const State& state, Arguments& arguments) {
+  std::vector<LoopRef> wanted = {arguments.loop()};
+  do
+    wanted.push_back(arguments.loop());
+  while (arguments.more());
+  std::vector<LoopRef> places = wanted;
+  std::ranges::sort(places);
+  if (const auto twice = std::ranges::adjacent_find(places); twice != places.end())
+    refuse(state, *twice, fmt::format("cannot permute: {} is named twice", nameOf(state, *twice)));
+  State result = state;
+  for (std::size_t k = 0; k < places.size(); ++k) {
+    if (wanted[k] == places[k])
+      continue;
+    result = interchange(result, places[k], wanted[k]);
+    *std::ranges::find(wanted, places[k]) = wanted[k];
+    wanted[k] = places[k];
+  }
+  return result;
+}
+
+/// The whole nest, with its outermost loop last.
+Proposal proposePermute(const State& state, const Selection& selection) {
+  const LoopRef loop = selectedLoop(selection);
+  std::vector<LoopRef> nest = perfectNest(state.tree, loop);
+  if (nest.size() < 2)
+    refuseImperfect(state, loop, "permute " + nameOf(state, loop));
+  std::ranges::rotate(nest, nest.begin() + 1);
+  std::string order;
+  for (const LoopRef& member : nest)
+    order += (order.empty() ? "" : " ") + loopTarget(state, member);
+  return {.editable = order};
+}
+
 /// The second loop picked, else the one inside, else the one around.
 Proposal proposeInterchange(const State& state, const Selection& selection) {
   const LoopRef loop = selectedLoop(selection);
@@ -145,6 +178,10 @@ StepList reorderSteps() {
   return {
       {"interchange", "LOOP LOOP", "Loops", "Swaps two loops of one perfect nest.", interchangeStep,
        proposeInterchange},
+      {"permute", "LOOP LOOP...", "Loops",
+       "Puts loops of one perfect nest in this order, outermost first, in the places that they "
+       "take now.",
+       permute, proposePermute},
       {"sink", "LOOP", "Loops", "Moves LOOP innermost, into each of the nests that it holds.",
        [](const State& state, Arguments& arguments) { return sink(state, arguments.loop()); },
        onLoop()},

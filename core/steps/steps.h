@@ -13,6 +13,7 @@ StepList bandSteps();
 StepList distributeSteps();
 StepList cutSteps();
 StepList fuseSteps();
+StepList detachSteps();
 StepList reorderSteps();
 StepList affineSteps();
 StepList hoistSteps();
