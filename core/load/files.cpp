@@ -32,8 +32,15 @@ void writeAtomically(const std::string& path, const std::string& text) {
   // Devices and pipes, such as /dev/stdout, cannot be replaced.
   const QFileInfo target(file.fileName());
   file.setDirectWriteFallback(target.exists() && !target.isFile());
-  if (!file.open(QIODevice::WriteOnly) || file.write(text.data(), std::ssize(text)) < 0 ||
-      !file.commit())
+  // On a full disk Qt 6.4 notices neither a short write nor a failed flush within commit, and would
+  // put the stump in the file's place. Writing the rest brings out the error.
+  bool fine = file.open(QIODevice::WriteOnly);
+  for (std::string_view rest = text; fine && !rest.empty();) {
+    const qint64 written = file.write(rest.data(), std::ssize(rest));
+    fine = written > 0;
+    rest.remove_prefix(fine ? written : 0);
+  }
+  if (!fine || !file.flush() || !file.commit())
     throw Error(
         fmt::format("{}: cannot write the file: {}", path, file.errorString().toStdString()));
 }

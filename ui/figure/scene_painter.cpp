@@ -1,13 +1,14 @@
 #include "ui/figure/scene_painter.h"
 
+#include "core/load/files.h"
 #include "core/model/error.h"
 #include "ui/common/text.h"
 
+#include <QBuffer>
 #include <QFileInfo>
 #include <QPainter>
 #include <QPainterPath>
 #include <QPdfWriter>
-#include <QSaveFile>
 
 namespace espalier::ui {
 namespace {
@@ -164,14 +165,15 @@ void saveScene(const Scene& scene, const QString& path, bool dark) {
   const QString suffix = QFileInfo(path).suffix().toLower();
   if (suffix != "svg" && suffix != "png" && suffix != "pdf")
     throw Error(path.toStdString() + ": end the name in .svg, .png or .pdf");
-  QSaveFile file(path);
-  const bool written =
+  QBuffer file;
+  const bool drawn =
       file.open(QIODevice::WriteOnly) &&
       (suffix == "svg"   ? file.write(QByteArray::fromStdString(toSvg(scene, dark))) >= 0
        : suffix == "png" ? sceneImage(scene, dark).save(&file, "PNG")
                          : writePdf(scene, file, dark));
-  if (!written || !file.commit())
-    throw Error((path + ": " + file.errorString()).toStdString());
+  if (!drawn)
+    throw Error(path.toStdString() + ": cannot draw the figure in this format");
+  writeAtomically(path.toStdString(), file.data().toStdString());
 }
 
 } // namespace espalier::ui

@@ -1,12 +1,12 @@
 #include "ui/window/files.h"
 
+#include "core/load/files.h"
 #include "ui/common/text.h"
 
 #include <QApplication>
 #include <QClipboard>
 #include <QFileDialog>
 #include <QMessageBox>
-#include <QSaveFile>
 #include <QSettings>
 
 namespace espalier::ui {
@@ -132,12 +132,12 @@ void Files::saveSource() {
       suggestedPath('.' + QFileInfo(qs(desk_.document.input()->path)).suffix()));
   if (path.isEmpty())
     return;
-  QSaveFile file(path);
-  if (file.open(QIODevice::WriteOnly) &&
-      file.write(QByteArray::fromStdString(desk_.loader.text())) >= 0 && file.commit())
+  try {
+    writeAtomically(path.toStdString(), desk_.loader.text());
     Q_EMIT done("Saved " + path);
-  else
-    desk_.notices.show({Tone::Bad, "The source was not saved", path + ": " + file.errorString()});
+  } catch (const Error& failure) {
+    desk_.notices.show({Tone::Bad, "The source was not saved", failure.what()});
+  }
 }
 
 void Files::chooseAndExport(const FormatInfo& format) {
