@@ -46,8 +46,8 @@ std::string compileToIr(const std::string& path, const std::string& text,
   QProcess clang;
   clang.start("clang-22", arguments);
   if (!clang.waitForStarted())
-    throw InputError(
-        fmt::format("{}: cannot start clang-22, which makes the IR; install it", path));
+    throw InputError(fmt::format(
+        "{}: cannot start clang-22, which makes the IR; install the package clang-22", path));
   clang.write(QByteArray::fromStdString(text));
   clang.closeWriteChannel();
   if (!finish(clang, cancel, seconds))

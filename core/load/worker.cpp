@@ -4,24 +4,41 @@
 #include "core/model/json_bytes.h"
 
 #include <QDeadlineTimer>
+#include <QDir>
 #include <QFileInfo>
 #include <QProcess>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <csignal>
+
 namespace espalier {
 namespace {
 
-QString workerPath() {
+QString& workerFolder() {
   // QCoreApplication would know the folder too, but need not exist.
-  const QString folder = QFileInfo("/proc/self/exe").canonicalFilePath().section('/', 0, -2);
-  return qEnvironmentVariable("ESPALIER_WORKER", folder + "/espalier-worker");
+  static QString folder = QFileInfo("/proc/self/exe").canonicalPath();
+  return folder;
+}
+
+QString workerPath() {
+  return qEnvironmentVariable("ESPALIER_WORKER",
+                              QDir::cleanPath(workerFolder() + "/espalier-worker"));
 }
 
 InputError crashed(QProcess& process, const std::string& path) {
   constexpr int mostBytes = 300;
+  constexpr int loaderFailed = 127;
   const QByteArray lastWords =
       process.readAllStandardError().trimmed().split('\n').last().left(mostBytes);
+  if (process.exitStatus() == QProcess::NormalExit && process.exitCode() == loaderFailed)
+    return InputError(fmt::format("{}: espalier-worker cannot start without the packages libllvm22 "
+                                  "and libclang-cpp22; install them ({})",
+                                  path, lastWords.toStdString()));
+  if (process.exitStatus() == QProcess::CrashExit && process.exitCode() == SIGKILL &&
+      lastWords.isEmpty())
+    return InputError(
+        fmt::format("{}: espalier-worker was killed, perhaps for want of memory; try again", path));
   return InputError(fmt::format("{}: espalier-worker crashed on this file{}{}", path,
                                 lastWords.isEmpty() ? "" : ": ", lastWords.toStdString()));
 }
@@ -42,13 +59,18 @@ bool finish(QProcess& process, const Cancel& cancel, double seconds) {
   return true;
 }
 
+void setWorkerFolder(const std::string& folder) {
+  workerFolder() = QString::fromStdString(folder);
+}
+
 nlohmann::json askWorker(const nlohmann::json& request, const std::string& path,
                          const Cancel& cancel, double seconds) {
   cancel.throwIfRequested();
   QProcess process;
   process.start(workerPath(), QStringList());
   if (!process.waitForStarted())
-    throw InputError(fmt::format("{}: cannot start {}, which reads C and IR; build it, or set "
+    throw InputError(fmt::format("{}: cannot start {}, which reads C and IR; install the package "
+                                 "espalier again, or build the target espalier-worker, or set "
                                  "ESPALIER_WORKER to its path",
                                  path, process.program().toStdString()));
   process.write(QByteArray::fromStdString(dumpBytes(request)));

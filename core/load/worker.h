@@ -13,6 +13,9 @@ namespace espalier {
 /// Waits for the process; false if the time ran out. Either way it has ended. Throws Cancelled.
 bool finish(QProcess& process, const Cancel& cancel, double seconds);
 
+/// Where espalier-worker stands, if that is not beside this program. Call it before any loading.
+void setWorkerFolder(const std::string& folder);
+
 /// Has espalier-worker answer `request`, whose "command" names the work; strings may hold any
 /// bytes. The worker is the one that ESPALIER_WORKER names, or else stands beside this program.
 /// `path` is the file concerned, for messages. Throws Cancelled, or InputError if the worker

@@ -1,6 +1,7 @@
 #include "core/measure/build_cache.h"
 
 #include "core/emit/c_text.h"
+#include "core/load/files.h"
 #include "core/measure/child.h"
 #include "core/measure/machine.h"
 
@@ -8,7 +9,6 @@
 #include <QDateTime>
 #include <QDeadlineTimer>
 #include <QDir>
-#include <QSaveFile>
 #include <QStandardPaths>
 #include <QTemporaryDir>
 #include <fmt/format.h>
@@ -68,13 +68,19 @@ std::optional<std::string> read(const QString& path) {
   return file.readAll().toStdString();
 }
 
-template <typename File>
 void write(const QString& path, const std::string& text) {
-  File file(path);
-  bool written = file.open(QIODevice::WriteOnly) && file.write(text.data(), std::ssize(text)) >= 0;
-  if constexpr (std::is_same_v<File, QSaveFile>)
-    written = written && file.commit();
-  if (!written)
+  try {
+    writeAtomically(path.toStdString(), text);
+  } catch (const Error& failure) {
+    throw RunError(failure.what());
+  }
+}
+
+/// For a file that no other build sees, and that need not wait for the disk.
+void writeScratch(const QString& path, const std::string& text) {
+  QFile file(path);
+  if (!file.open(QIODevice::WriteOnly) ||
+      file.write(text.data(), std::ssize(text)) != std::ssize(text) || !file.flush())
     throw RunError(
         fmt::format("cannot write {}: {}", path.toStdString(), file.errorString().toStdString()));
 }
@@ -82,8 +88,8 @@ void write(const QString& path, const std::string& text) {
 QString findCompiler(const std::string& name) {
   QString path = QStandardPaths::findExecutable(QString::fromStdString(name));
   if (path.isEmpty())
-    throw RunError(
-        fmt::format("the compiler {} is not installed; install it, or choose another", name));
+    throw RunError(fmt::format(
+        "the compiler {0} is not installed; install the package {0}, or choose another", name));
   return path;
 }
 
@@ -97,6 +103,8 @@ std::string errorsIn(const std::string& messages) {
   if (std::ranges::any_of(lines, isError))
     std::erase_if(lines, std::not_fn(isError));
   lines.resize(std::min(lines.size(), shown));
+  if (messages.find("-lomp") != std::string::npos)
+    lines.emplace_back("Parallel loops need OpenMP; install the package libomp-22-dev");
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
@@ -111,13 +119,13 @@ public:
       const QString path = folder_.filePath(QString::fromStdString(file.path));
       QDir().mkpath(QFileInfo(path).path());
       if (!path.endsWith('/'))
-        write<QFile>(path, file.text);
+        writeScratch(path, file.text);
     }
     QStringList arguments;
     for (const std::string& argument : job.arguments)
       arguments << QString::fromStdString(argument);
     compiler_.setWorkingDirectory(folder_.path());
-    compiler_.setVariable("TMPDIR", folder_.path());
+    compiler_.setVariable("TMPDIR", "."); // In a full path, clang would replace any %.
     compiler_.setVariable("LC_ALL", "C");
     compiler_.setProcessChannelMode(QProcess::MergedChannels);
     compiler_.launch(findCompiler(job.compiler), arguments << "-o" << "output");
@@ -136,7 +144,7 @@ public:
         std::rename(qUtf8Printable(folder_.filePath("output")), result_.path.c_str()) != 0)
       throw RunError(fmt::format("{} does not build with {}:\n{}", job_.what, job_.compiler,
                                  errorsIn(result_.messages)));
-    write<QSaveFile>(QString::fromStdString(result_.path + ".log"), result_.messages);
+    write(QString::fromStdString(result_.path + ".log"), result_.messages);
     return true;
   }
 
@@ -194,7 +202,7 @@ std::string recall(const std::string& key) {
 }
 
 void remember(const std::string& key, const std::string& value) {
-  write<QSaveFile>(cached(digest({key})), value);
+  write(cached(digest({key})), value);
 }
 
 } // namespace espalier
