@@ -19,6 +19,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # The time goes to isl, LLVM and Qt, so higher levels only lengthen the build.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 
+include(GNUInstallDirs)
+
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Svg Test)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -38,6 +40,9 @@ include_directories(${PROJECT_SOURCE_DIR})
 add_subdirectory(core)
 add_subdirectory(ui)
 add_subdirectory(app)
+add_subdirectory(api)
+add_subdirectory(examples/speed_up)
+add_subdirectory(packaging)
 
 include(CTest)
 if(BUILD_TESTING)

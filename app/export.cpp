@@ -1,5 +1,5 @@
 #include "app/report.h"
-#include "core/workspace/exporting.h"
+#include "core/workspace/opening.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -17,11 +17,7 @@ int exportState(const Options& options, ExportOptions own) {
   reportRefusals(session);
   std::string text;
   own.request.force = options.force;
-  const Workspace& workspace = session.workspace();
-  own.request.sizes = workspace.settings.sizes;
-  own.request.workspace = workspace;
-  for (const auto& [region, history] : workspace.histories)
-    own.request.otherRegions[region] = history.steps();
+  own.request = withWorkspace(own.request, session.workspace());
   if (!session.refused() && own.output.empty())
     text = exportText(session.engine(), session.steps(), own.request);
   else if (!session.refused())

@@ -37,6 +37,7 @@ Action addRun(CLI::App& program, Options& options);
 Action addExport(CLI::App& program, Options& options);
 Action addSteps(CLI::App& program, Options& options);
 Action addCheckLesson(CLI::App& program, Options& options);
+Action addReference(CLI::App& program, Options& options);
 
 /// What the program does without a subcommand.
 int openWindow(char** argv, const Options& options, bool timeLimitGiven);

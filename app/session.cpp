@@ -1,6 +1,6 @@
 #include "app/session.h"
 
-#include "core/workspace/lessons.h"
+#include "core/workspace/opening.h"
 
 #include <QFile>
 #include <QThread>
@@ -10,44 +10,11 @@
 namespace espalier::app {
 namespace {
 
-void requireParameters(const RegionDescription& region, const Sizes& sizes,
-                       const std::string& path) {
-  std::vector<std::string> names;
-  for (const Parameter& parameter : region.parameters)
-    names.push_back(parameter.name);
-  for (const Variable& variable : region.variables)
-    if (variable.kind == Variable::Kind::Value && std::ranges::count(names, variable.name) == 0)
-      names.push_back(variable.name);
-  for (const auto& [name, value] : sizes)
-    if (std::ranges::count(names, name) == 0)
-      throw Error(fmt::format("{}: --param {}: there is no such parameter. {}", path, name,
-                              names.empty()
-                                  ? "The region has none"
-                                  : fmt::format("There are: {}", fmt::join(names, ", "))));
-}
-
-Workspace openFile(const LoadRequest& file) {
-  if (isLessonPath(file.path)) {
-    return {load(readLesson(file.path).kernel)};
-  }
-  if (!isWorkspacePath(file.path))
-    return {load(file)};
-  if (file.viaIr || !file.flags.empty())
-    throw Error(fmt::format("{}: a workspace keeps the flags that its source was read with; leave "
-                            "out --ir and the arguments after --",
-                            file.path));
-  Workspace workspace = openWorkspace(file.path);
-  if (!workspace.droppedFlags.empty())
-    fmt::print(stderr, "{}: ignoring flags that a workspace may not set: {}\n", file.path,
-               fmt::join(workspace.droppedFlags, " "));
-  return workspace;
-}
-
 Workspace workspaceFor(const Options& options) {
-  Workspace workspace = openFile(options.file);
-  if (!isWorkspacePath(options.file.path) || options.function || options.region ||
-      workspace.input->file.regions.empty())
-    workspace.region = chooseRegion(*workspace.input, options.function, options.region);
+  Workspace workspace = openAnyFile(options.file, options.function, options.region);
+  if (!workspace.droppedFlags.empty())
+    fmt::print(stderr, "{}: ignoring flags that a workspace may not set: {}\n", options.file.path,
+               fmt::join(workspace.droppedFlags, " "));
   for (const auto& [name, value] : options.sizes)
     workspace.settings.sizes[name] = value;
   if (options.threads > 0)

@@ -19,11 +19,18 @@ foreach(file ${tests})
   else()
     target_precompile_headers(test_${name} REUSE_FROM espalier_test_support)
   endif()
+  if(file MATCHES "^api/")
+    target_link_libraries(test_${name} PRIVATE Espalier::Espalier)
+  endif()
   add_dependencies(test_${name} espalier-worker)
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 900)
 endforeach()
 
+# The longest start first, so that no core waits for one of them at the end.
+set_tests_properties(legality_property export_c_exports measure_running PROPERTIES COST 100)
+
+add_subdirectory(docs)
 add_subdirectory(fuzz)
 
 add_executable(step-speed benchmarks/step_speed.cpp)

@@ -21,6 +21,9 @@ private Q_SLOTS:
   void aRefusedExportWritesNothing();
   void withoutAccessesAStepIsUnchecked();
   void theReferencePageListsTheCatalog();
+  void theOptionsPageIsCurrent();
+  void bashCompletes_data();
+  void bashCompletes();
 
 private:
   Scratch scratch_;
@@ -124,6 +127,36 @@ void CommandsTest::theReferencePageListsTheCatalog() {
   const QString tables = runEspalier({"steps", "--markdown"}).out;
   ESPALIER_CONTAINS(tables, "`tile LOOP SIZE...`");
   QVERIFY(QString::fromUtf8(page.readAll()).contains(tables));
+}
+
+void CommandsTest::theOptionsPageIsCurrent() {
+  QFile page(sourcePath("docs/options.md"));
+  QVERIFY(page.open(QIODevice::ReadOnly));
+  const QString text = runEspalier({"reference", "markdown"}).out;
+  ESPALIER_CONTAINS(text, "`espalier export FILE --format FORMAT [options]`");
+  QVERIFY2(page.readAll() == text, "run: espalier reference markdown -o docs/options.md");
+}
+
+void CommandsTest::bashCompletes_data() {
+  QTest::addColumn<QStringList>("typed");
+  QTest::addColumn<QString>("offered");
+  QTest::newRow("command") << QStringList{"check-l"} << "check-lesson";
+  QTest::newRow("common option") << QStringList{"show", "k.c", "--ti"} << "--time-limit";
+  QTest::newRow("own option") << QStringList{"run", "k.c", "--veri"} << "--verify-only";
+  QTest::newRow("another's option") << QStringList{"show", "k.c", "--veri"} << "";
+  QTest::newRow("choice") << QStringList{"export", "--format", "s"} << "source svg";
+  QTest::newRow("step") << QStringList{"show", "-e", "'interc"} << "interchange";
+  QTest::newRow("compiler's flag") << QStringList{"show", "--", "--ti"} << "";
+}
+
+void CommandsTest::bashCompletes() {
+  QFETCH(QStringList, typed);
+  QFETCH(QString, offered);
+  const QString script = runEspalier({"reference", "bash"}).out +
+                         "COMP_WORDS=(\"$0\" \"$@\"); COMP_CWORD=$#; _espalier; "
+                         "printf %s \"${COMPREPLY[*]}\"";
+  const Finished completed = runProgram("bash", QStringList{"-c", script, "espalier"} + typed);
+  QCOMPARE(completed.out + completed.err, offered);
 }
 
 QTEST_GUILESS_MAIN(CommandsTest)

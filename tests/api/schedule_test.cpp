@@ -1,0 +1,96 @@
+#include "tests/support/cli.h"
+#include "tests/support/kernel.h"
+#include "tests/support/kernels.h"
+#include "tests/support/paths.h"
+
+#include <QTest>
+#include <espalier/espalier.h>
+
+#include <future>
+
+using namespace espalier::api;
+namespace test = espalier::test;
+using Steps = std::vector<std::string>;
+
+class ScheduleTest : public QObject {
+  Q_OBJECT
+
+private Q_SLOTS:
+  void aRefusedStepIsNotTakenButItsRepairIs();
+  void aForcedStepIsExportedOnlyByForceAndFailsToVerify();
+  void badInputThrowsThePublicErrorAndChangesNothing();
+  void aWorkspaceOpensWithItsStepsAndSizes();
+  void schedulesPassBetweenThreadsAndWorkInParallel();
+};
+
+namespace {
+
+Schedule diagonal() {
+  return Schedule("k.c", {.text = test::kernels::diagonal});
+}
+
+} // namespace
+
+void ScheduleTest::aRefusedStepIsNotTakenButItsRepairIs() {
+  Schedule schedule = diagonal();
+  const Verdict refusal = schedule.apply("interchange i j");
+  QVERIFY(refusal.kind == Verdict::Kind::Illegal);
+  QCOMPARE(refusal.legalWhen, "n <= 2");
+  QCOMPARE(schedule.steps(), Steps());
+  for (const std::string& step : refusal.repairs.at(0))
+    QVERIFY(schedule.apply(step).kind == Verdict::Kind::Legal);
+  QCOMPARE(schedule.exportAs("recipe"), "skew j i 1\ninterchange i j\n");
+  QVERIFY(schedule.code().starts_with("for (") && !schedule.code().starts_with("for (int i"));
+
+  const Measurement result = schedule.measure({.sizes = {{"n", 40}}, .seconds = 0});
+  QVERIFY2(result.verified, result.verification.c_str());
+  QCOMPARE(result.sizes.at("n"), 40);
+  QVERIFY(result.originalSeconds > 0 && result.transformedSeconds > 0);
+}
+
+void ScheduleTest::aForcedStepIsExportedOnlyByForceAndFailsToVerify() {
+  Schedule schedule = diagonal();
+  QVERIFY(schedule.apply("interchange i j", true).refused());
+  QVERIFY(schedule.verdict().refused());
+  QVERIFY_THROWS_EXCEPTION(Error, schedule.exportAs("c"));
+  QVERIFY(schedule.exportAs("c", true).starts_with("// WARNING"));
+  QVERIFY(!schedule.measure({.sizes = {{"n", 40}}}).verified);
+  schedule.undo();
+  QVERIFY(schedule.verdict().kind == Verdict::Kind::Legal);
+}
+
+void ScheduleTest::badInputThrowsThePublicErrorAndChangesNothing() {
+  ESPALIER_CONTAINS(test::messageOf<Error>([] { return Schedule("gone.c"); }),
+                    "gone.c: cannot open");
+  Schedule schedule = diagonal();
+  ESPALIER_CONTAINS(test::messageOf<Error>([&] { schedule.apply("tile z 4"); }), "no loop z");
+  ESPALIER_CONTAINS(test::messageOf<Error>([&] { schedule.exportAs("pdf"); }), "no format 'pdf'");
+  ESPALIER_CONTAINS(test::messageOf<Error>([&] { schedule.measure({.sizes = {{"m", 4}}}); }),
+                    "There are: n");
+  ESPALIER_CONTAINS(test::messageOf<Error>([&] { schedule.measure({.compiler = "tcc"}); }),
+                    "no compiler 'tcc'");
+  QCOMPARE(schedule.steps(), Steps());
+}
+
+void ScheduleTest::aWorkspaceOpensWithItsStepsAndSizes() {
+  const Schedule schedule(test::sourcePath("tests/workspace/format1.espalier").toStdString());
+  QCOMPARE(schedule.steps(), (Steps{"skew j i 1", "tile i 4 4"}));
+  ESPALIER_CONTAINS(schedule.exportAs("svg"), "n = 50");
+}
+
+void ScheduleTest::schedulesPassBetweenThreadsAndWorkInParallel() {
+  const auto tiled = [](const std::string& sizes) {
+    Schedule schedule = diagonal();
+    schedule.apply("skew j i 1");
+    schedule.apply("tile i " + sizes);
+    return schedule;
+  };
+  auto small = std::async(std::launch::async, tiled, "3 3");
+  auto large = std::async(std::launch::async, tiled, "77 77");
+  ESPALIER_CONTAINS(small.get().code(), "i_tile += 3");
+  ESPALIER_CONTAINS(large.get().code(), "i_tile += 77");
+}
+
+// As in most programs that use the library, there is no QCoreApplication.
+QTEST_APPLESS_MAIN(ScheduleTest)
+#include "schedule_test.moc"
