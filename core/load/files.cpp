@@ -27,6 +27,12 @@ std::string readFile(const std::string& path, long mostMegabytes) {
   return bytes.toStdString();
 }
 
+std::string withLineFeeds(std::string text) {
+  if (text.find('\n') == std::string::npos)
+    std::ranges::replace(text, '\r', '\n');
+  return text;
+}
+
 void writeAtomically(const std::string& path, const std::string& text) {
   QSaveFile file(QString::fromStdString(path));
   // Devices and pipes, such as /dev/stdout, cannot be replaced.

@@ -56,6 +56,8 @@ std::shared_ptr<const Input> load(const LoadRequest& request, const Cancel& canc
   input->path = request.path;
   input->text = request.text ? *request.text : readFile(request.path, mostMegabytes);
   checkSize(request.path, static_cast<qint64>(input->text.size()));
+  if (input->text.starts_with("\xFF\xFE") || input->text.starts_with("\xFE\xFF"))
+    throw InputError(fmt::format("{}: the file is in UTF-16; save it as UTF-8", request.path));
   input->kind = kindOf(request);
   input->viaIr = request.viaIr;
   if (input->kind == InputKind::C || request.viaIr)

@@ -19,7 +19,7 @@ public:
 
   Lesson read() const {
     try {
-      return lessonOf(YAML::Load(readFile(path_, 1)));
+      return lessonOf(YAML::Load(withLineFeeds(readFile(path_, 1))));
     } catch (const YAML::BadConversion& failure) {
       fail(failure.mark,
            "this value has the wrong form; text with a colon needs quotes or a | before it");

@@ -29,8 +29,8 @@ private Q_SLOTS:
   void aKilledWorkerIsNotBlamedOnTheFile();
   void pathsMayHoldAnyCharacter();
   void aLocaleWithDecimalCommasChangesNothing();
-  void filesAsWindowsSavesThemGiveTheSameCode_data();
-  void filesAsWindowsSavesThemGiveTheSameCode();
+  void filesAsOtherSystemsSaveThemGiveTheSameCode_data();
+  void filesAsOtherSystemsSaveThemGiveTheSameCode();
 
 private:
   Scratch scratch_;
@@ -191,7 +191,7 @@ void SurroundingsTest::aLocaleWithDecimalCommasChangesNothing() {
   QVERIFY(seconds > 1e-8 && seconds < 1);
 }
 
-void SurroundingsTest::filesAsWindowsSavesThemGiveTheSameCode_data() {
+void SurroundingsTest::filesAsOtherSystemsSaveThemGiveTheSameCode_data() {
   QTest::addColumn<QString>("name");
   QTest::addColumn<QByteArray>("comment");
   QTest::newRow("C") << "samples/skewed.c" << QByteArray("//");
@@ -200,7 +200,7 @@ void SurroundingsTest::filesAsWindowsSavesThemGiveTheSameCode_data() {
   QTest::newRow("lesson") << "resources/lessons/04-skewing.lesson" << QByteArray("#");
 }
 
-void SurroundingsTest::filesAsWindowsSavesThemGiveTheSameCode() {
+void SurroundingsTest::filesAsOtherSystemsSaveThemGiveTheSameCode() {
   QFETCH(QString, name);
   QFETCH(QByteArray, comment);
   const auto codeOf = [](const QString& path) {
@@ -213,6 +213,7 @@ void SurroundingsTest::filesAsWindowsSavesThemGiveTheSameCode() {
   QCOMPARE(codeOf(scratch_.write(name.toUpper(),
                                  "\xEF\xBB\xBF" + QByteArray(text).replace("\n", "\r\n"))),
            clean);
+  QCOMPARE(codeOf(scratch_.write(name, QByteArray(text).replace('\n', '\r'))), clean);
 }
 
 QTEST_GUILESS_MAIN(SurroundingsTest)

@@ -1,5 +1,6 @@
 #include "core/load/isl/source.h"
 
+#include "core/load/files.h"
 #include "core/model/error.h"
 
 #include <fmt/format.h>
@@ -30,9 +31,7 @@ Source::Source(std::string path, const std::string& contents)
     : path_(std::move(path)), lineStarts_{0} {
   if (contents.size() > maxBytes)
     fail(0, fmt::format("the file is larger than the limit of {} MB for isl text", maxBytes >> 20));
-  text_ = contents.substr(contents.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-  if (text_.find('\n') == std::string::npos)
-    std::ranges::replace(text_, '\r', '\n');
+  text_ = withLineFeeds(contents.substr(contents.starts_with("\xEF\xBB\xBF") ? 3 : 0));
   std::erase(text_, '\r');
   for (std::size_t position = 0; position < text_.size(); ++position) {
     if (text_[position] == '\n')
