@@ -25,7 +25,9 @@ void readSizes(const std::vector<std::string>& assignments, Sizes& sizes) {
 
 void addOptions(CLI::App& command, Options& options) {
   command.add_option("FILE", options.file.path, "C, LLVM IR, isl text or a workspace");
-  command.add_option("-e", options.steps, "Apply a step; repeatable, in order")
+  command
+      .add_option("-e", options.steps,
+                  "Apply a step, or several with ; between them; repeatable, in order")
       ->type_name("STEP")
       ->allow_extra_args(false);
   command

@@ -1,6 +1,7 @@
 #include "app/session.h"
 
 #include "core/workspace/opening.h"
+#include "core/workspace/step_line.h"
 
 #include <QFile>
 #include <QThread>
@@ -34,8 +35,13 @@ std::vector<std::pair<std::string, std::string>> stepsOf(const Options& options)
     for (const RecipeLine& line : parseRecipeLines(file.readAll().toStdString()))
       steps.emplace_back(line.step, fmt::format("{}:{}", options.recipe, line.line));
   }
-  for (const std::string& step : options.steps)
-    steps.emplace_back(step, "");
+  for (const std::string& line : options.steps) {
+    const Steps own = splitSteps(line);
+    if (own.empty())
+      throw Error("-e needs a step; `espalier steps` lists them");
+    for (const std::string& step : own)
+      steps.emplace_back(step, "");
+  }
   return steps;
 }
 

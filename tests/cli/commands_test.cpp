@@ -15,6 +15,7 @@ class CommandsTest : public QObject {
 private Q_SLOTS:
   void aRefusalExitsWith1AndPrintsItsWitness();
   void forceGoesOnPastARefusal();
+  void aRepairCanBePastedAsItIsShown();
   void aRecipeAsWindowsSavesItComesBeforeOtherSteps();
   void badInputExitsWith2AndNamesThePlace_data();
   void badInputExitsWith2AndNamesThePlace();
@@ -60,6 +61,22 @@ void CommandsTest::forceGoesOnPastARefusal() {
   QVERIFY(shown.json()["steps"][1]["verdict"] == "legal");
 }
 
+void CommandsTest::aRepairCanBePastedAsItIsShown() {
+  const QString kernel = scratch_.write("k.c", kernels::diagonal);
+  const QString repair =
+      runEspalier({"show", kernel, "-e", "tile i 2 2"}).out.section("Try: ", 1).section('\n', 0, 0);
+  const auto recipeOf = [&](const QString& option, const QString& value) {
+    const Finished written = runEspalier({"export", kernel, option, value, "--format", "recipe"});
+    return written.out + written.err;
+  };
+  QCOMPARE(recipeOf("-e", repair), "skew j i 1\ntile i 2 2\n");
+  QCOMPARE(recipeOf("--recipe", scratch_.write("r.txt", repair.toUtf8() + "; # a; b")),
+           "skew j i 1\ntile i 2 2\n");
+  for (const QString& step : {QString("insert-filter /0 { S0[i, j] : i < 2; S0[i, j] : i >= 2 }"),
+                              QString("insert-mark /0 a; b")})
+    QCOMPARE(recipeOf("-e", step), step + '\n');
+}
+
 void CommandsTest::aRecipeAsWindowsSavesItComesBeforeOtherSteps() {
   const QString recipe = scratch_.write(
       "steps.txt", "\xEF\xBB\xBF# caf\xE9\r\n# a lone CR\r\tskew  j i 1 # first\r\n");
@@ -80,6 +97,8 @@ void CommandsTest::badInputExitsWith2AndNamesThePlace_data() {
                                   << "bad.c:2:";
   QTest::newRow("no loop") << QStringList{scratch_.write("flat.c", "int f(int x) { return x; }\n")}
                            << "flat.c: ";
+  QTest::newRow("UTF-16") << QStringList{scratch_.write("wide.c", QByteArray("\xFF\xFE;\0", 4))}
+                          << "wide.c: the file is in UTF-16";
   QTest::newRow("unknown loop") << QStringList{good, "-e", "tile z 4"}
                                 << "good.c:2: there is no loop z. The loops are: i, j, k";
   QTest::newRow("imperfect nest") << QStringList{good, "-e", "tile i 4 4 4"}

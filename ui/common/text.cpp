@@ -1,5 +1,7 @@
 #include "ui/common/text.h"
 
+#include "core/workspace/step_line.h"
+
 #include <QProcess>
 
 namespace espalier::ui {
@@ -70,19 +72,7 @@ std::vector<std::string> parseFlags(const QString& text) {
 }
 
 std::vector<std::string> parseSteps(const QString& line) {
-  QStringList steps(1);
-  int depth = 0; // isl's sets have semicolons of their own, inside braces.
-  for (const QChar letter : line) {
-    depth += (letter == '{') - (letter == '}');
-    if (letter == ';' && depth <= 0)
-      steps.emplace_back();
-    else
-      steps.back() += letter;
-  }
-  for (QString& step : steps)
-    step = step.simplified();
-  steps.removeAll(QString());
-  return toStrings(steps);
+  return splitSteps(line.toStdString());
 }
 
 Tone toneOf(const Verdict& verdict) {
