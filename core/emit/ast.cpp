@@ -2,6 +2,7 @@
 
 #include "core/emit/emit.h"
 #include "core/model/isl_context.h"
+#include "core/model/isl_id.h"
 #include "core/model/isl_tools.h"
 #include "core/model/lower.h"
 #include "core/model/names.h"
@@ -38,8 +39,7 @@ public:
     const Tree marked = markBands(state_.tree, {}, 0);
     isl::id_list iterators(islContext(), 0);
     for (std::size_t depth = 0; depth < deepest_ + widest(); ++depth)
-      iterators = iterators.add(
-          isl::manage(isl_id_alloc(islContext().get(), ownName(depth).c_str(), nullptr)));
+      iterators = iterators.add(idNamed(ownName(depth)));
     const isl::ast_build build =
         isl::manage(isl_ast_build_set_iterators(
                         isl::ast_build::from_context(state_.program->context).release(),
@@ -105,8 +105,7 @@ private:
     }
     sites_.push_back(std::move(site));
     return isl::manage(isl_ast_node_set_annotation(
-        node.copy(),
-        isl_id_alloc(node.ctx().get(), std::to_string(sites_.size() - 1).c_str(), nullptr)));
+        node.copy(), idNamed(std::to_string(sites_.size() - 1)).release()));
   }
 
   void convert(const isl::ast_node& node, const Surroundings& around, AstBlock& block) {

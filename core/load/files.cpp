@@ -27,6 +27,20 @@ std::string readFile(const std::string& path, long mostMegabytes) {
   return bytes.toStdString();
 }
 
+std::string extensionOf(const std::string& path) {
+  return QFileInfo(QString::fromStdString(path)).suffix().toLower().toStdString();
+}
+
+bool isCPath(const std::string& path) {
+  const std::string extension = extensionOf(path);
+  return extension == "c" || extension == "h" || extension == "i";
+}
+
+bool isIrPath(const std::string& path) {
+  const std::string extension = extensionOf(path);
+  return extension == "ll" || extension == "bc";
+}
+
 std::string withLineFeeds(std::string text) {
   if (text.find('\n') == std::string::npos)
     std::ranges::replace(text, '\r', '\n');

@@ -7,7 +7,6 @@
 #include "core/load/worker.h"
 #include "core/model/description_json.h"
 
-#include <QFileInfo>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -16,10 +15,10 @@
 namespace espalier {
 namespace {
 
-constexpr qint64 mostMegabytes = 64;
-constexpr qint64 mostBytes = mostMegabytes << 20;
+constexpr long mostMegabytes = 64;
+constexpr long mostBytes = mostMegabytes << 20;
 
-void checkSize(const std::string& path, qint64 bytes) {
+void checkSize(const std::string& path, long bytes) {
   if (bytes > mostBytes)
     throw InputError(fmt::format("{}: the file is larger than the limit of {} MB; move the loops "
                                  "into a file of their own",
@@ -27,10 +26,10 @@ void checkSize(const std::string& path, qint64 bytes) {
 }
 
 InputKind kindOf(const LoadRequest& request) {
-  static const std::set<QString> cxx = {"cpp", "cc", "cxx", "c++", "hpp", "hh"};
-  const QString extension = QFileInfo(QString::fromStdString(request.path)).suffix().toLower();
-  const bool c = extension == "c" || extension == "h" || extension == "i";
-  if (extension == "ll" || extension == "bc")
+  static const std::set<std::string> cxx = {"cpp", "cc", "cxx", "c++", "hpp", "hh"};
+  const std::string extension = extensionOf(request.path);
+  const bool c = isCPath(request.path);
+  if (isIrPath(request.path))
     return InputKind::Ir;
   if (request.viaIr && !c && !cxx.contains(extension))
     throw InputError(fmt::format("{}: --ir is for C and C++ files; leave it out", request.path));
@@ -55,7 +54,7 @@ std::shared_ptr<const Input> load(const LoadRequest& request, const Cancel& canc
   auto input = std::make_shared<Input>();
   input->path = request.path;
   input->text = request.text ? *request.text : readFile(request.path, mostMegabytes);
-  checkSize(request.path, static_cast<qint64>(input->text.size()));
+  checkSize(request.path, static_cast<long>(input->text.size()));
   if (input->text.starts_with("\xFF\xFE") || input->text.starts_with("\xFE\xFF"))
     throw InputError(fmt::format("{}: the file is in UTF-16; save it as UTF-8", request.path));
   input->kind = kindOf(request);

@@ -1,5 +1,6 @@
 #include "core/load/ir_input.h"
 
+#include "core/load/files.h"
 #include "core/load/worker.h"
 #include "core/model/description_json.h"
 
@@ -14,11 +15,6 @@ namespace {
 
 /// What clang calls the text that it reads from us.
 const char* const standardInput = "<stdin>";
-
-bool isC(const std::string& path) {
-  const QString extension = QFileInfo(QString::fromStdString(path)).suffix().toLower();
-  return extension == "c" || extension == "h" || extension == "i";
-}
 
 InputError compileError(const std::string& path, QString messages) {
   static const QRegularExpression placed(R"(^(.+?):(\d+):(\d+): (?:fatal )?error: (.*)$)",
@@ -41,7 +37,7 @@ std::string compileToIr(const std::string& path, const std::string& text,
   for (const std::string& flag : flags)
     arguments << QString::fromStdString(flag);
   arguments << "-S" << "-emit-llvm" << "-w" << "-fno-color-diagnostics" << "-fno-crash-diagnostics"
-            << "-fno-discard-value-names" << "-o" << "-" << "-x" << (isC(path) ? "c" : "c++")
+            << "-fno-discard-value-names" << "-o" << "-" << "-x" << (isCPath(path) ? "c" : "c++")
             << "-";
   QProcess clang;
   clang.start("clang-22", arguments);
@@ -59,15 +55,13 @@ std::string compileToIr(const std::string& path, const std::string& text,
 
 void readIr(Input& input, const Cancel& cancel) {
   nlohmann::json request = {{"command", "readIr"}, {"path", input.path}, {"text", input.text}};
-  const bool compiled =
-      input.viaIr && !QStringList{"ll", "bc"}.contains(
-                         QFileInfo(QString::fromStdString(input.path)).suffix().toLower());
+  const bool compiled = input.viaIr && !isIrPath(input.path);
   if (compiled) {
     // These go last, since the user's own may ask for what would blur the loops.
     std::vector<std::string> flags = input.flags;
     flags.insert(flags.end(), {"-O0", "-g", "-gcolumn-info", "-fno-math-errno", "-fno-openmp",
                                "-Xclang", "-disable-O0-optnone"});
-    if (isC(input.path))
+    if (isCPath(input.path))
       flags.emplace_back("-femit-all-decls");
     request["text"] = compileToIr(input.path, input.text, flags, cancel);
     request["origin"] = {{"name", standardInput}, {"text", input.text}};

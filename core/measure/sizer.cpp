@@ -3,6 +3,7 @@
 #include "core/emit/reach.h"
 #include "core/model/error.h"
 #include "core/model/isl_context.h"
+#include "core/model/isl_id.h"
 #include "core/model/isl_tools.h"
 
 #include <fmt/format.h>
@@ -198,7 +199,7 @@ void Sizer::findEffects() {
 isl::set Sizer::asPoints(const isl::set& values) const {
   isl::id_list ids(islContext(), static_cast<int>(parameters_.size()));
   for (const Parameter& parameter : parameters_)
-    ids = ids.add(isl::manage(isl_id_alloc(islContext().get(), parameter.name.c_str(), nullptr)));
+    ids = ids.add(idNamed(parameter.name));
   const isl::space space = isl::space::unit(islContext()).add_unnamed_tuple(parameters_.size());
   return values.unbind_params(isl::multi_id(space, ids)).project_out_all_params();
 }

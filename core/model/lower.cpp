@@ -1,6 +1,7 @@
 #include "core/model/lower.h"
 
 #include "core/model/isl_context.h"
+#include "core/model/isl_id.h"
 #include "core/model/isl_tools.h"
 
 #include <fmt/format.h>
@@ -57,8 +58,7 @@ isl::schedule_node insertTop(const isl::schedule_node& leaf, const Tree& tree) {
   if (const auto* filter = tree.as<Filter>())
     return leaf.insert_filter(filter->instances);
   if (const auto* mark = tree.as<Mark>())
-    return isl::manage(isl_schedule_node_insert_mark(
-        leaf.copy(), isl_id_alloc(leaf.ctx().get(), mark->name.c_str(), nullptr)));
+    return isl::manage(isl_schedule_node_insert_mark(leaf.copy(), idNamed(mark->name).release()));
   if (const auto* context = tree.as<Context>())
     return leaf.insert_context(context->values);
   if (const auto* guard = tree.as<Guard>())

@@ -2,6 +2,7 @@
 
 #include "core/model/error.h"
 #include "core/model/isl_context.h"
+#include "core/model/isl_id.h"
 #include "core/model/isl_tools.h"
 
 #include <algorithm>
@@ -84,7 +85,7 @@ std::vector<const Statement*> Program::statementsIn(const isl::union_set& instan
 }
 
 isl::set Program::footprint(const Array& array, bool writesOnly) const {
-  const isl::id tuple = isl::manage(isl_id_alloc(islContext().get(), array.name.c_str(), nullptr));
+  const isl::id tuple = idNamed(array.name);
   isl::set elements =
       isl::set::empty(isl::space::unit(islContext()).add_named_tuple(tuple, array.rank()));
   for (const Statement& statement : statements)

@@ -2,6 +2,7 @@
 
 #include "core/model/assumptions.h"
 #include "core/model/isl_context.h"
+#include "core/model/isl_id.h"
 #include "core/model/isl_tools.h"
 #include "core/model/lower.h"
 #include "core/model/names.h"
@@ -53,10 +54,7 @@ Statement buildStatement(const StatementDescription& description, const Program&
 isl::set knownValues(const RegionDescription& region, const Tree& root) {
   isl::set known = anyParameters();
   for (const Parameter& parameter : region.parameters)
-    known = known.intersect(known.space()
-                                .add_param(isl::manage(isl_id_alloc(
-                                    islContext().get(), parameter.name.c_str(), nullptr)))
-                                .universe_set());
+    known = known.intersect(known.space().add_param(idNamed(parameter.name)).universe_set());
   if (!region.context.empty())
     known = known.intersect(isl::set(islContext(), region.context).params());
   for (const Tree* node = &root.child(); node->as<Context>() || node->as<Mark>();

@@ -1,6 +1,7 @@
 #include "core/trace/window.h"
 
 #include "core/legality/dependences.h"
+#include "core/model/isl_id.h"
 #include "core/model/isl_tools.h"
 #include "core/trace/evaluator.h"
 
@@ -46,7 +47,7 @@ void prefer(isl::set& values, const isl::set& wanted) {
 
 /// The least allowed value of the parameter from `wanted` up, or else the greatest.
 long nearest(const isl::set& allowed, const std::string& name, long wanted) {
-  const isl::id id = isl::manage(isl_id_alloc(allowed.ctx().get(), name.c_str(), nullptr));
+  const isl::id id = idNamed(name);
   const isl::aff parameter = allowed.space().add_param(id).param_aff_on_domain(id);
   const isl::set values = allowed.intersect(parameter.domain());
   const isl::set above =

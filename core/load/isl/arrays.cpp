@@ -1,5 +1,7 @@
 #include "core/load/isl/region.h"
 
+#include "core/model/isl_id.h"
+
 #include <QString>
 #include <fmt/format.h>
 #include <isl/id_to_ast_expr.h>
@@ -28,9 +30,8 @@ std::string codeOf(const isl::aff& value, const std::vector<Parameter>& paramete
   isl::ast_expr expression = isl::ast_build::from_context(value.domain().params()).expr_from(value);
   isl_id_to_ast_expr* names = isl_id_to_ast_expr_alloc(value.ctx().get(), 0);
   for (const Parameter& parameter : parameters)
-    names = isl_id_to_ast_expr_set(
-        names, isl_id_alloc(value.ctx().get(), parameter.name.c_str(), nullptr),
-        isl_ast_expr_from_id(isl_id_alloc(value.ctx().get(), parameter.code.c_str(), nullptr)));
+    names = isl_id_to_ast_expr_set(names, idNamed(parameter.name).release(),
+                                   isl_ast_expr_from_id(idNamed(parameter.code).release()));
   expression = isl::manage(isl_ast_expr_substitute_ids(expression.release(), names));
   return QString::fromStdString(expression.to_C_str())
       .replace("floord(", "espalier_extent_floor(")
