@@ -1,5 +1,6 @@
 #include "core/export/ir_region.h"
 
+#include "core/load/region_request.h"
 #include "core/model/error.h"
 
 #include <fmt/format.h>
@@ -13,17 +14,7 @@ nlohmann::json irRegionRequest(const std::string& command, const Input& input,
     throw Error(
         fmt::format("{}: the format {} is for regions that were loaded from LLVM IR. Try: {}",
                     input.path, format, input.kind == InputKind::C ? "--ir" : "--format isl"));
-  int position = 0;
-  for (const RegionDescription& other : input.file.regions) {
-    if (&other == &region)
-      break;
-    position += other.function == region.function;
-  }
-  return {{"command", command},
-          {"path", input.path},
-          {"module", input.module},
-          {"function", region.function},
-          {"position", position}};
+  return regionRequest(command, input, region);
 }
 
 } // namespace espalier

@@ -21,6 +21,7 @@ json runCommand(const json& request) {
        }},
       {"readIr", ir::readIr},
       {"replaceRegion", ir::replaceRegion},
+      {"scheduleWithPolly", ir::scheduleWithPolly},
       {"writeJscop", ir::writeJscop},
   };
   const std::string name = request.at("command");

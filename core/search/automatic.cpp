@@ -26,7 +26,8 @@ Plan planTree(const State& state, const Tree& root) {
 }
 
 const std::vector<AutomaticStep>& automaticSteps() {
-  static const std::vector<AutomaticStep> all = {autoStep(), fuseGreedyStep()};
+  static const std::vector<AutomaticStep> all = {autoStep(), pollyStep(), fuseGreedyStep(),
+                                                 pragmasStep()};
   return all;
 }
 

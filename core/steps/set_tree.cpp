@@ -13,6 +13,25 @@ namespace {
 
 std::string nodeText(const Tree& node, const isl::union_set& instances);
 
+/// The band's options for isl's AST generator, separated by semicolons.
+std::string optionsText(const Band& band) {
+  static const std::map<LoopType, std::string> names = {
+      {LoopType::Atomic, "atomic"}, {LoopType::Unroll, "unroll"}, {LoopType::Separate, "separate"}};
+  std::vector<std::string> options;
+  if (band.isolated) {
+    const std::string set = bareText(toText(*band.isolated));
+    options.push_back(set.substr(2, set.size() - 4));
+  }
+  for (int member = 0; const Loop& loop : band.loops) {
+    if (loop.type != LoopType::Default)
+      options.push_back(fmt::format("{}[{}]", names.at(loop.type), member));
+    if (band.isolated && loop.isolatedType != LoopType::Default)
+      options.push_back(fmt::format("[isolate[] -> {}[{}]]", names.at(loop.isolatedType), member));
+    ++member;
+  }
+  return fmt::format("{}", fmt::join(options, "; "));
+}
+
 std::string bandText(const Band& band, const isl::union_set& instances) {
   std::vector<std::string> members;
   std::vector<int> coincident;
@@ -25,6 +44,8 @@ std::string bandText(const Band& band, const isl::union_set& instances) {
     text += ", permutable: 1";
   if (std::ranges::count(coincident, 1) > 0)
     text += fmt::format(", coincident: [{}]", fmt::join(coincident, ", "));
+  if (const std::string options = optionsText(band); !options.empty())
+    text += fmt::format(", options: \"{{ {} }}\"", options);
   return text;
 }
 
@@ -85,12 +106,17 @@ Tree readTree(const State& state, const std::string& text) {
   }
 }
 
-/// The size, if the value is the first of a tile: size * floor(x / size).
-long tileSizeOf(const isl::aff& value) {
-  long size = 0;
+/// Whether the iterators enter the value only through floors.
+bool countsTiles(const isl::aff& value) {
   for (int position = 0; position < isl_aff_dim(value.get(), isl_dim_in); ++position)
     if (!isl::manage(isl_aff_get_coefficient_val(value.get(), isl_dim_in, position)).is_zero())
-      return 0;
+      return false;
+  return true;
+}
+
+/// For a value that counts tiles, their size if it is a tile's first value: size * floor(x / size).
+long tileSizeOf(const isl::aff& value) {
+  long size = 0;
   for (int position = 0; position < isl_aff_dim(value.get(), isl_dim_div); ++position) {
     const isl::val factor =
         isl::manage(isl_aff_get_coefficient_val(value.get(), isl_dim_div, position));
@@ -140,9 +166,9 @@ void nameLoop(const Program& program, const isl::union_set& instances,
     if (iterator.empty())
       continue;
     const std::vector<isl::aff> pieces = piecesOf(value);
-    const long size = pieces.size() == 1 ? tileSizeOf(pieces.front()) : 0;
-    tileSizes.insert(size);
-    const std::string name = size > 0 ? unusedName(outer, iterator + "_tile") : iterator;
+    const bool tiles = pieces.size() == 1 && countsTiles(pieces.front());
+    tileSizes.insert(tiles ? tileSizeOf(pieces.front()) : 0);
+    const std::string name = tiles ? unusedName(outer, iterator + "_tile") : iterator;
     if (outer.contains(name) || std::ranges::count(names, name) != 0)
       continue;
     if (names.empty())

@@ -57,7 +57,7 @@ bool isHint(const std::string& pragma) {
   llvm::SplitString(pragma, words, " \t(\")");
   words.resize(std::max<size_t>(words.size(), 3));
   if (words[0] == "omp")
-    return words[1] == "simd" || words[1] == "unroll" ||
+    return llvm::is_contained({"simd", "unroll", "tile", "interchange", "reverse"}, words[1]) ||
            (words[1] == "parallel" && words[2] == "for");
   return words[0] != "acc" && words[0] != "STDC" && !llvm::is_contained(words, "fp");
 }

@@ -7,7 +7,9 @@
 namespace espalier {
 
 AutomaticStep autoStep();
+AutomaticStep pollyStep();
 AutomaticStep fuseGreedyStep();
+AutomaticStep pragmasStep();
 
 /// Why no step can be judged in this state; empty if they can.
 std::string whyUnchecked(const State& state, const Input& input);
