@@ -80,8 +80,10 @@ Tree readTree(const State& state, const std::string& text) {
   const Tree::Content& domain = state.tree.content();
   const std::vector<std::string> known = parametersOf(state.program->context.space());
   static const QRegularExpression undeclared(R"re((: ?")( ?(\[ ?)?\{))re");
-  const QString declared = QString::fromStdString(text).replace(
-      undeclared, QString::fromStdString(fmt::format("\\1[{}] -> \\2", fmt::join(known, ", "))));
+  QString declared = QString::fromStdString(text);
+  if (!known.empty())
+    declared.replace(undeclared,
+                     QString::fromStdString(fmt::format("\\1[{}] -> \\2", fmt::join(known, ", "))));
   try {
     const isltext::Source source("set-tree", fmt::format("{{ domain: \"{}\", child: {} }}",
                                                          toText(std::get<Domain>(domain).instances),

@@ -98,6 +98,7 @@ void StartsTest::autoFollowsItsOptions() {
   };
   QCOMPARE(after(chain, "auto fusion=max"), "i { j { S0 S1 } }");
   QCOMPARE(after(chain, "auto fusion=min"), "i { j { S0 } } i { j { S1 } }");
+  QCOMPARE(after("for (int i = 0; i < 8; i++) A[0][i] = 0;", "auto"), "i { S0 }");
   // Only the diagonals of the wave are parallel.
   QCOMPARE(after(wave, "auto; parallel S0:1"), "illegal");
   QVERIFY(after(wave, "auto outer-coincidence; parallel S0:1").contains("!parallel"));

@@ -75,7 +75,7 @@ private:
         part = inOurParameters(part.as_map().wrap()).unwrap().as_pw_multi_aff().at(0);
       all = all ? all->union_add(part) : part;
     }
-    return *all;
+    return all->coalesce();
   }
 
   /// None if the filter passes none of the statements.
