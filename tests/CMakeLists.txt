@@ -37,3 +37,8 @@ add_executable(step-speed benchmarks/step_speed.cpp)
 target_link_libraries(step-speed PRIVATE espalier_test_support)
 target_precompile_headers(step-speed REUSE_FROM espalier_test_support)
 add_dependencies(step-speed espalier-worker)
+
+add_executable(window-speed benchmarks/window_speed.cpp)
+target_link_libraries(window-speed PRIVATE espalier_test_support espalier_ui)
+target_precompile_headers(window-speed REUSE_FROM espalier_ui)
+add_dependencies(window-speed espalier-worker)

@@ -11,7 +11,7 @@
 namespace espalier::test {
 
 /// Generous, since a loaded machine is slow; it only bounds how long a failure takes.
-constexpr int patience = 60'000;
+constexpr int patience = 180'000;
 
 #define EVENTUALLY(condition) QTRY_VERIFY_WITH_TIMEOUT(condition, patience)
 #define EVENTUALLY_EQUAL(actual, expected) QTRY_COMPARE_WITH_TIMEOUT(actual, expected, patience)
@@ -88,14 +88,18 @@ public:
     press(Qt::Key_Return);
   }
 
+  /// Does `work` in an event of its own, and waits for all that it starts.
+  void perform(const std::function<void()>& work) {
+    QTimer::singleShot(0, &window, work);
+    QTest::qWait(1);
+    settle();
+  }
+
   /// Chooses a menu entry, such as a pane of the View menu.
   void choose(const QString& entry) {
     for (QAction* action : window.findChildren<QAction*>())
-      if (action->iconText() == entry && !action->isCheckable()) {
-        action->trigger();
-        QTest::qWait(1);
-        return settle();
-      }
+      if (action->iconText() == entry && !qobject_cast<QDockWidget*>(action->parent()))
+        return perform([action] { action->trigger(); });
     qFatal("there is no entry %s", qPrintable(entry));
   }
 
