@@ -15,6 +15,7 @@ namespace {
 struct Member {
   std::string name;
   bool tile = false;
+  bool countsDown = false;
   std::string axis = name;
 };
 using Members = std::vector<Member>;
@@ -26,7 +27,8 @@ std::vector<Members> membersOf(const Trace& trace, bool transformed) {
   for (std::size_t position = 0; position < lists.size(); ++position) {
     if (transformed)
       for (const int loop : trace.nests[position])
-        lists[position].push_back({trace.loops[loop].name, trace.loops[loop].tile});
+        lists[position].push_back(
+            {trace.loops[loop].name, trace.loops[loop].tile, trace.loops[loop].countsDown});
     else
       for (const std::string& iterator : trace.statements[position].iterators)
         lists[position].push_back({iterator});
@@ -62,17 +64,22 @@ Coordinate::Coordinate(const Trace& trace, bool transformed, const std::string& 
   for (const Members& members : membersOf(trace, transformed)) {
     const auto found = std::ranges::find(members, axis, &Member::axis);
     positions_.push_back(found == members.end() ? -1 : static_cast<int>(found - members.begin()));
-    if (found != members.end() && std::ranges::count(names, found->name) == 0)
+    signs_.push_back(found != members.end() && found->countsDown ? -1 : 1);
+    if (found == members.end())
+      continue;
+    descends_ = found->countsDown && (descends_ || names.empty());
+    if (std::ranges::count(names, found->name) == 0)
       names.push_back(found->name);
   }
   title_ = fmt::format("{}", fmt::join(names, ", "));
 }
 
 std::optional<long> Coordinate::of(const TracePoint& point) const {
-  const int position = positions_[transformed_ ? point.nest : point.statement];
+  const int list = transformed_ ? point.nest : point.statement;
+  const int position = positions_[list];
   if (position < 0)
     return {};
-  return (transformed_ ? point.values : point.iteration)[position];
+  return signs_[list] * (transformed_ ? point.values : point.iteration)[position];
 }
 
 std::vector<Axis> axesOf(const Trace& trace, bool transformed) {
@@ -81,7 +88,7 @@ std::vector<Axis> axesOf(const Trace& trace, bool transformed) {
     deepestFirst.emplace(members.size(), members);
   std::vector<Axis> axes;
   for (const auto& [depth, members] : deepestFirst)
-    for (const auto& [own, tile, name] : members) {
+    for (const auto& [own, tile, countsDown, name] : members) {
       if (std::ranges::count(axes, name, &Axis::name) > 0)
         continue;
       const Coordinate coordinate(trace, transformed, name);

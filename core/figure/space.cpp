@@ -28,24 +28,34 @@ public:
       gutter_ = true;
   }
 
-  /// After all values are noted.
-  void settle() {
+  /// After all values are noted. The greatest stands first if the axis `descends`.
+  void settle(bool descends) {
+    descends_ = descends;
     for (const long value : values_)
       stride_ = std::gcd(stride_, value - *values_.begin());
     stride_ = std::max(stride_, 1L);
   }
 
   double slot(std::optional<long> value) const {
-    const long steps = value ? (*value - *values_.begin()) / stride_ : 0;
+    const long steps =
+        value ? std::abs(*value - (descends_ ? *values_.rbegin() : *values_.begin())) / stride_ : 0;
     return static_cast<double>(steps) + (value && gutter_ ? 1.3 : 0);
   }
-  double slots() const { return values_.empty() ? 1 : slot(*values_.rbegin()) + 1; }
-  const std::set<long>& values() const { return values_; }
+  double slots() const {
+    return values_.empty() ? 1 : slot(descends_ ? *values_.begin() : *values_.rbegin()) + 1;
+  }
+
+  /// In the order of their slots.
+  std::vector<long> values() const {
+    return descends_ ? std::vector(values_.rbegin(), values_.rend())
+                     : std::vector(values_.begin(), values_.end());
+  }
 
 private:
   std::set<long> values_;
   long stride_ = 0;
   bool gutter_ = false;
+  bool descends_ = false;
 };
 
 std::vector<Position> convexHull(std::vector<Position> points) {
@@ -129,8 +139,8 @@ private:
           }))
         shown_.push_back(shown);
     }
-    columns_.settle();
-    rows_.settle();
+    columns_.settle(across.descends());
+    rows_.settle(down.descends());
   }
 
   Position centreOf(std::optional<long> x, std::optional<long> y) const {

@@ -23,7 +23,8 @@ struct TracedLoop {
   std::string name;
   std::string path; ///< "/0/1:0"
   bool parallel = false;
-  bool tile = false; ///< It steps from tile to tile.
+  bool tile = false;       ///< It steps from tile to tile.
+  bool countsDown = false; ///< Its variable in the code is minus its value.
 };
 
 /// The box around the elements that the trace touches. Its cells are numbered row by row.

@@ -1,5 +1,6 @@
 #include "core/trace/tracer.h"
 
+#include "core/emit/loop_variables.h"
 #include "core/trace/accesses.h"
 #include "core/trace/arrows.h"
 
@@ -66,6 +67,9 @@ Trace traceOf(const State& state, const Verdict& verdict, const TraceRequest& re
   Timeline order(*state.program, state.tree, window);
   Trace trace = traceWithAccesses(*state.program, window, order);
   addArrows(trace, *state.program, window, order, verdict);
+  for (const auto& [place, variable] : loopVariables(state, Order(*state.program, state.tree)))
+    std::ranges::find(trace.loops, toString(place), &TracedLoop::path)->countsDown =
+        variable.negated;
   return trace;
 }
 

@@ -1,7 +1,6 @@
 #include "core/trace/window.h"
 
 #include "core/legality/dependences.h"
-#include "core/model/isl_id.h"
 #include "core/model/isl_tools.h"
 #include "core/trace/evaluator.h"
 
@@ -47,12 +46,14 @@ void prefer(isl::set& values, const isl::set& wanted) {
 
 /// The least allowed value of the parameter from `wanted` up, or else the greatest.
 long nearest(const isl::set& allowed, const std::string& name, long wanted) {
-  const isl::id id = idNamed(name);
-  const isl::aff parameter = allowed.space().add_param(id).param_aff_on_domain(id);
-  const isl::set values = allowed.intersect(parameter.domain());
+  const int position = isl_set_find_dim_by_name(allowed.get(), isl_dim_param, name.c_str());
+  if (position < 0)
+    return wanted;
+  const isl::set values = isl::manage(isl_set_move_dims(
+      isl_set_from_params(allowed.copy()), isl_dim_set, 0, isl_dim_param, position, 1));
   const isl::set above =
-      values.intersect(parameter.add_constant(-wanted).ge_set(parameter.scale(0)));
-  return toLong(above.is_empty() ? values.max_val(parameter) : above.min_val(parameter));
+      isl::manage(isl_set_lower_bound_val(values.copy(), isl_dim_set, 0, toVal(wanted).release()));
+  return toLong(above.is_empty() ? greatestOf(values, 0) : leastOf(above, 0));
 }
 
 class Chooser {

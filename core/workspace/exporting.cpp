@@ -19,7 +19,7 @@
 namespace espalier {
 namespace {
 
-/// One export. Writers run inside runLimited.
+/// One export.
 struct Job {
   Engine& engine;
   const Steps& steps;
@@ -38,6 +38,8 @@ struct Format {
   std::string (*write)(const Job&) = nullptr;
   /// The files that go into a folder, if the format can fill one.
   std::vector<StoredFile> (*writeFolder)(const Job&) = nullptr;
+  /// The writer only asks the engine, whose analyses each have a limit. Others run in runLimited.
+  bool limitsItself = false;
 };
 
 /// What a forced export says of a refused state. Throws if it is not forced.
@@ -147,8 +149,8 @@ const std::vector<Format>& formats() {
       {{"isl", "isl schedule tree", "isl"}, "#", writeIsl},
       {{"ast", "isl AST", "txt"}, "//", writeAst},
       {{"recipe", "Recipe of steps", "recipe"}, "#", writeRecipe},
-      {{"svg", "Figure (SVG)", "svg"}, nullptr, writeSvg},
-      {{"html", "Report (HTML)", "html"}, nullptr, writeHtml},
+      {{"svg", "Figure (SVG)", "svg"}, nullptr, writeSvg, nullptr, true},
+      {{"html", "Report (HTML)", "html"}, nullptr, writeHtml, nullptr, true},
       {{"workspace", "Workspace", "espalier"}, nullptr, writeWorkspace},
   };
   return table;
@@ -167,6 +169,8 @@ const Format& formatNamed(const std::string& name) {
 void runJob(Engine& engine, const Steps& steps, const ExportRequest& request, const Cancel& cancel,
             const std::function<void(const Job&)>& work) {
   const Job job{engine, steps, request, cancel, warningFor(engine, steps, request.force, cancel)};
+  if (formatNamed(request.format).limitsItself)
+    return work(job);
   const double analyses = 1.0 + static_cast<double>(request.otherRegions.size());
   runLimited(cancel, analyses * engine.timeLimit(), [&] { work(job); });
 }

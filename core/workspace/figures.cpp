@@ -12,6 +12,13 @@
 namespace espalier {
 namespace {
 
+/// Tracing visits a bounded number of instances, however hard the region is to analyse, so a short
+/// time limit or a busy machine must not stop it.
+double tracingLimit(const Engine& engine) {
+  constexpr double patientSeconds = 120;
+  return std::max(engine.timeLimit(), patientSeconds);
+}
+
 /// `statements` are the region's, whose order gives their colours.
 DiagramNode nodeOf(const TreeRow& row, const std::vector<std::string>& statements) {
   std::vector<std::string> badges = row.marks;
@@ -44,7 +51,7 @@ Trace traceState(Engine& engine, const Steps& steps, const TraceRequest& request
   const Verdict verdict = engine.verdict(steps, cancel);
   const State state = engine.state(steps, cancel);
   Trace trace;
-  runLimited(cancel, engine.timeLimit(), [&] { trace = traceOf(state, verdict, request); });
+  runLimited(cancel, tracingLimit(engine), [&] { trace = traceOf(state, verdict, request); });
   return trace;
 }
 
@@ -52,7 +59,7 @@ CacheComparison compareCaches(Engine& engine, const Steps& steps, const Cancel& 
   const State before = engine.state({}, cancel);
   const State after = engine.state(steps, cancel);
   CacheComparison comparison;
-  runLimited(cancel, 2 * engine.timeLimit(), [&] { comparison = compareCaches(before, after); });
+  runLimited(cancel, tracingLimit(engine), [&] { comparison = compareCaches(before, after); });
   return comparison;
 }
 

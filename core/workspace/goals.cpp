@@ -152,6 +152,7 @@ struct Goal {
   const char* form; ///< STMT and N stand for its words.
   const char* text;
   bool (*holds)(const Attempt&);
+  bool traces = false; ///< It only reads a trace, which has a time limit of its own.
 };
 
 const std::vector<Goal> goals = {
@@ -161,11 +162,12 @@ const std::vector<Goal> goals = {
     {"parallel STMT tiles", "Tiles of {} run in parallel", hasParallelTiles},
     {"tiled STMT N", "{} runs in tiles of {} dimensions", isTiled},
     {"contiguous STMT", "The innermost loop around {} steps through neighbouring elements",
-     isContiguous},
+     isContiguous, true},
     {"fused STMT STMT", "{} and {} run in one loop", areFused},
     {"apart STMT STMT", "{} and {} share no loop", areApart},
     {"depth STMT N", "The loops around {} are at most {} deep", isShallow},
-    {"misses N% NKB", "Misses fall to {}% or less, in a simulated cache of {} KB", missesLess},
+    {"misses N% NKB", "Misses fall to {}% or less, in a simulated cache of {} KB", missesLess,
+     true},
 };
 
 std::pair<const Goal*, std::vector<std::string>> parse(const std::string& text) {
@@ -202,7 +204,11 @@ GoalResult judgeGoal(Engine& engine, const Steps& steps, const std::string& goal
   for (const std::string& word : attempt.words)
     words.push_back(word);
   GoalResult result{fmt::vformat(parsed.first->text, words)};
-  runLimited(cancel, 2 * engine.timeLimit(), [&] { result.met = parsed.first->holds(attempt); });
+  const auto judge = [&] { result.met = parsed.first->holds(attempt); };
+  if (parsed.first->traces)
+    judge();
+  else
+    runLimited(cancel, 2 * engine.timeLimit(), judge);
   return result;
 }
 

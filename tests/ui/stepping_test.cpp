@@ -37,6 +37,11 @@ private Q_SLOTS:
     QCOMPARE(user.label("verified"), "✓ Verified");
     QVERIFY(user.label("times").contains(QRegularExpression("s → .*s")));
     QVERIFY(user.label("verification").contains("n = 150"));
+
+    user.choose("Report (HTML)");
+    const QString report = QApplication::clipboard()->text();
+    QVERIFY2(report.contains(user.label("times").section(" → ", 0, 0) + "<br>"),
+             qPrintable(user.label("verdictDetail")));
   }
 
   void aRunCanBeCancelledAndStepsCanMeasureThemselves() {

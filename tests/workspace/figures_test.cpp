@@ -19,6 +19,9 @@ private Q_SLOTS:
   void theCacheMissesAsCountedByHand();
   void aSliceHasADotForEachOfItsPoints();
   void usersTextStaysTextInSvgAndHtml();
+  void aLoopThatCountsDownShowsItsOwnValuesInOrder();
+  void sizesComeFromTheAllowedPartOfAUnion();
+  void aShortTimeLimitDoesNotStopATrace();
 };
 
 namespace {
@@ -139,6 +142,30 @@ void FiguresTest::usersTextStaysTextInSvgAndHtml() {
     QVERIFY2(!reader.hasError(), qPrintable(reader.errorString()));
     QVERIFY(text.contains("/* <b>&") && text.contains("its export was forced"));
   }
+}
+
+void FiguresTest::aLoopThatCountsDownShowsItsOwnValuesInOrder() {
+  const Trace trace = traced(kernel("i = 0 and 1 <= j <= n", "B[j]"), {"reverse j"}, {{"n", 3}});
+  const Scene scene = spaceScene(trace, {.across = "j", .down = "i", .captions = false});
+  QStringList above;
+  for (const Dot& dot : scene.dots)
+    for (const Label& label : scene.labels)
+      if (label.at.x == dot.centre.x)
+        above << QString::fromStdString(label.text);
+  QCOMPARE(above.join(' '), "3 2 1");
+  QVERIFY(scene.dots.front().centre.x < scene.dots.back().centre.x);
+}
+
+void FiguresTest::sizesComeFromTheAllowedPartOfAUnion() {
+  // From 8 up the first part is empty, though not plainly so.
+  const auto input =
+      kernel(square + " and ((n mod 7 = 0 and n < 14) or (n mod 5 = 0 and n > 18))", "B[j]");
+  QCOMPARE(traced(input, {}).sizes.at("n"), 20);
+}
+
+void FiguresTest::aShortTimeLimitDoesNotStopATrace() {
+  Engine engine(kernel(square, "B[j]"), 0, 1e-6);
+  QCOMPARE(traceState(engine, {}, {{{"n", 100}}}).points.size(), 10000);
 }
 
 QTEST_GUILESS_MAIN(FiguresTest)
