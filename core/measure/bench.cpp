@@ -66,23 +66,37 @@ Measurement Bench::measure(const State& state, const Verdict& verdict) {
 }
 
 std::optional<double> Bench::quickTime(const State& state, int runs, double limit) {
+  return quickTime(buildForTiming(state), runs, limit);
+}
+
+Bench::Runnable Bench::buildForTiming(const State& state) {
   const Listing code = codeOf(state);
-  const Version version{transformedName,
-                        buildWith({plan_.generated(code, Purpose::Time)}).front().path};
-  if (!holdsTimedData_)
-    runOriginalOnSuitableData(timedTrial());
-  holdsTimedData_ = false;
+  return {{transformedName, buildWith({plan_.generated(code, Purpose::Time)}).front().path},
+          threadsFor(code)};
+}
+
+std::optional<double> Bench::quickTime(const Runnable& code, int runs, double limit) {
+  timedSizes();
   // The limit is for the run alone, and the driver first restores the input.
-  const double overhead = 0.05 + timedTrial().footprints.bytes / 1e9;
+  const double patience = limit + 0.05 + timedTrial().footprints.bytes / 1e9;
   double best = HUGE_VAL;
   try {
+    const bool loaded = std::exchange(holdsTimedData_, false);
     for (int run = 0; run < runs && (run == 0 || best <= limit); ++run)
-      best = std::min(best, driver_->run(version, threadsFor(code), 1, limit + overhead));
+      best = std::min(best, run == 0 && !loaded
+                                ? loadTimedData(code, patience)
+                                : driver_->run(code.version, code.threads, 1, patience));
   } catch (const Hung&) {
     return {};
   }
   holdsTimedData_ = true;
   return best <= limit ? std::optional(best) : std::nullopt;
+}
+
+Sizes Bench::timedSizes() {
+  if (!driver_)
+    buildWith({});
+  return timedTrial().sizes;
 }
 
 Bench::Trial Bench::trialAt(const Sizes& sizes, int seed) const {

@@ -39,6 +39,18 @@ public:
   /// results. Empty if a run takes more than `limit`.
   std::optional<double> quickTime(const State& state, int runs, double limit);
 
+  /// A state that is built for timing. Any bench of the region with the same compiler runs it.
+  struct Runnable {
+    Version version;
+    int threads = 1;
+  };
+  Runnable buildForTiming(const State& state);
+  std::optional<double> quickTime(const Runnable& code, int runs, double limit);
+
+  /// The sizes that are timed. If some are open, this runs the original to choose them.
+  Sizes timedSizes();
+  const Sizer& sizer() const { return *sizer_; }
+
 private:
   /// One set of sizes, with the data that suits it.
   struct Trial {
@@ -76,6 +88,8 @@ private:
   // bench_time.cpp
   Trial& timedTrial();
   long calibrate();
+  /// Makes the timed input, and returns the seconds of a first run on it.
+  double loadTimedData(const Runnable& code, double limit);
   /// Times one short run of each version, to show while the full size is being verified.
   std::string firstTiming(const Version& version, int threads);
   void time(const Version& version, Measurement& result);
@@ -92,6 +106,7 @@ private:
   Flavour likelyFlavour_ = Flavour::Signed; ///< What suited the largest small trial.
   std::function<std::string()> glimpse_;    ///< Gives the first timing, if one is wanted.
   std::string shownTiming_;                 ///< Follows each report until the real ones come.
+  bool timedDataSuits_ = false;             ///< The kind of data at the timed sizes is settled.
   bool holdsTimedData_ = false;             ///< The driver is ready to run at the timed sizes.
 };
 

@@ -217,6 +217,35 @@ void Bench::runOriginalOnSuitableData(Trial& trial) {
   runOriginal(trial = *best);
 }
 
+/// The original may be far slower than `code`, so it only tries the kinds of data at a small size.
+double Bench::loadTimedData(const Runnable& code, double limit) {
+  constexpr double fewInstances = 2e6;
+  Trial& trial = timedTrial();
+  if (!timedDataSuits_) {
+    Sizes sizes;
+    analyse([&] { sizes = sizer_->reduced(trial.sizes, fewInstances); });
+    if (sizes != trial.sizes) {
+      Trial small = trialAt(sizes, 0);
+      runOriginalOnSuitableData(small);
+      trial.flavour = std::max(trial.flavour, small.flavour);
+    }
+  }
+  for (;; trial.flavour = static_cast<Flavour>(static_cast<int>(trial.flavour) + 1)) {
+    const bool last = timedDataSuits_ || trial.flavour == Flavour::Small;
+    prepare(trial);
+    try {
+      const double seconds = driver_->run(code.version, code.threads, 1, limit);
+      if (unsuitable(driver_->keep()) == 0 || last) {
+        timedDataSuits_ = true;
+        return seconds;
+      }
+    } catch (const Crashed&) {
+      if (last)
+        throw;
+    }
+  }
+}
+
 std::optional<std::string> Bench::check(const Trial& trial, const Version& version, int threads,
                                         double tolerance) {
   driver_->run(version, threads, 1, trial.limit);

@@ -28,6 +28,26 @@ int coreCount() {
   return std::max(cores, 1);
 }
 
+Hardware hostHardware() {
+  Hardware host;
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx"))
+    host.vectorBytes = 32;
+  if (__builtin_cpu_supports("avx512vl")) {
+    host.vectorRegisters = 32;
+    // Full width slows the clock of Intel's cores, so compilers stay at half of it there.
+    host.vectorBytes = __builtin_cpu_is("intel") ? 32 : 64;
+  }
+#else
+  host.vectorRegisters = 32;
+#endif
+  if (const long bytes = sysconf(_SC_LEVEL1_DCACHE_SIZE); bytes > 0)
+    host.firstCache = bytes;
+  if (const long bytes = sysconf(_SC_LEVEL2_CACHE_SIZE); bytes > 0)
+    host.secondCache = bytes;
+  return host;
+}
+
 double usableMemory() {
   constexpr double share = 0.8;
   double bytes =

@@ -281,6 +281,35 @@ std::vector<Sizes> Sizer::awkward(long tile) const {
   return result;
 }
 
+Sizes Sizer::reduced(const Sizes& sizes, double instances) const {
+  // Fewer iterations would not fill a tile.
+  constexpr long least = 24;
+  constexpr double ratio = 0.85;
+  const double bytes = workload_.footprints(sizes).bytes;
+  std::vector<std::string> growing;
+  std::vector<std::string> harmless;
+  for (size_t at = 0; at < parameters_.size(); ++at) {
+    if (effects_[at] != Effect::Grows || !parameters_[at].factors.empty())
+      continue;
+    Sizes half = sizes;
+    half[parameters_[at].name] /= 2;
+    growing.push_back(parameters_[at].name);
+    if (workload_.footprints(half).bytes > 0.99 * bytes)
+      harmless.push_back(parameters_[at].name);
+  }
+  Sizes result = sizes;
+  for (const std::vector<std::string>& names : {harmless, growing}) {
+    for (Sizes before; before != result && workload_.instances(result) > instances;) {
+      before = result;
+      for (const std::string& name : names)
+        if (result[name] > least)
+          result[name] = std::clamp(rounded(ratio * static_cast<double>(result[name])), least,
+                                    result[name] - 1);
+    }
+  }
+  return result == sizes ? sizes : nearest(result);
+}
+
 Sizes Sizer::nearest(const Sizes& wanted) const {
   std::vector<long> targets;
   for (const Parameter& parameter : parameters_)

@@ -26,6 +26,9 @@ public:
   std::vector<Sizes> awkward(long tile) const;
   /// The valid sizes closest to these.
   Sizes nearest(const Sizes& wanted) const;
+  /// Valid sizes below these, with about this many instances. Those that leave the data as large
+  /// as it is, such as a number of time steps, shrink first.
+  Sizes reduced(const Sizes& sizes, double instances) const;
 
 private:
   /// What a larger value of a parameter does to the number of instances.

@@ -11,15 +11,6 @@
 namespace espalier {
 namespace {
 
-isl::set at(isl::set set, const Sizes& sizes) {
-  for (const auto& [name, value] : sizes)
-    if (const int position = isl_set_find_dim_by_name(set.get(), isl_dim_param, name.c_str());
-        position >= 0)
-      set = isl::manage(
-          isl_set_fix_val(set.release(), isl_dim_param, position, toVal(value).release()));
-  return set.project_out_all_params();
-}
-
 std::optional<long> finite(const isl::val& value) {
   return value.is_int() ? std::optional(toLong(value)) : std::nullopt;
 }
@@ -28,17 +19,7 @@ std::optional<long> extentAt(const Array& array, int dimension, const Sizes& siz
   const auto& extent = array.extents[dimension];
   if (!extent)
     return {};
-  return finite(greatestOf(at(isl::manage(isl_set_from_pw_aff(extent->copy())), sizes), 0));
-}
-
-double elementBytes(const std::string& type) {
-  const auto has = [&](const char* word) { return type.find(word) != std::string::npos; };
-  const int real = has("long double")             ? 16
-                   : has("double") || has("long") ? 8
-                   : has("short")                 ? 2
-                   : has("char") || has("ool")    ? 1
-                                                  : 4;
-  return has("omplex") ? 2 * real : real;
+  return finite(greatestOf(fixedAt(isl::manage(isl_set_from_pw_aff(extent->copy())), sizes), 0));
 }
 
 std::vector<bool> dataDependentSubscripts(const Program& program, const Array& array) {
@@ -53,13 +34,32 @@ std::vector<bool> dataDependentSubscripts(const Program& program, const Array& a
 
 } // namespace
 
+isl::set fixedAt(isl::set set, const Sizes& sizes) {
+  for (const auto& [name, value] : sizes)
+    if (const int position = isl_set_find_dim_by_name(set.get(), isl_dim_param, name.c_str());
+        position >= 0)
+      set = isl::manage(
+          isl_set_fix_val(set.release(), isl_dim_param, position, toVal(value).release()));
+  return set.project_out_all_params();
+}
+
+double elementBytes(const std::string& type) {
+  const auto has = [&](const char* word) { return type.find(word) != std::string::npos; };
+  const int real = has("long double")             ? 16
+                   : has("double") || has("long") ? 8
+                   : has("short")                 ? 2
+                   : has("char") || has("ool")    ? 1
+                                                  : 4;
+  return has("omplex") ? 2 * real : real;
+}
+
 long productAt(const Parameter& parameter, const Sizes& sizes) {
   constexpr double largest = 1e18;
   double product = 1;
   for (const std::string& factor : parameter.factors) {
     const isl::set value =
         isl::manage(isl_set_from_pw_aff(isl::pw_aff(islContext(), factor).release()));
-    product *= static_cast<double>(toLong(at(value, sizes).dim_max_val(0)));
+    product *= static_cast<double>(toLong(fixedAt(value, sizes).dim_max_val(0)));
   }
   return static_cast<long>(std::clamp(product, -largest, largest));
 }
@@ -74,7 +74,7 @@ Workload::Workload(std::shared_ptr<const Program> program) : program_(std::move(
 double Workload::instances(const Sizes& sizes) const {
   double count = 0;
   for (const Statement& statement : program_->statements)
-    count += countPoints(at(statement.domain, sizes), 2);
+    count += countPoints(fixedAt(statement.domain, sizes), 2);
   return count;
 }
 
@@ -82,7 +82,7 @@ double Workload::flops(const Sizes& sizes) const {
   double count = 0;
   for (const Statement& statement : program_->statements)
     if (statement.flops > 0)
-      count += statement.flops * countPoints(at(statement.domain, sizes), 12);
+      count += statement.flops * countPoints(fixedAt(statement.domain, sizes), 12);
   return count;
 }
 
@@ -96,7 +96,7 @@ Footprints Workload::footprints(const Sizes& sizes) const {
 
   Footprints result;
   for (const auto& [array, reached, byData] : arrays_) {
-    const isl::set elements = at(reached, sizes);
+    const isl::set elements = fixedAt(reached, sizes);
     Box& box = result.boxes[array->name] = Box(array->rank(), {0, -1});
     if (elements.is_empty())
       continue;

@@ -27,7 +27,7 @@ Plan planTree(const State& state, const Tree& root) {
 
 const std::vector<AutomaticStep>& automaticSteps() {
   static const std::vector<AutomaticStep> all = {autoStep(), pollyStep(), fuseGreedyStep(),
-                                                 pragmasStep()};
+                                                 optimizeStep(), pragmasStep()};
   return all;
 }
 

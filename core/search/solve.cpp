@@ -41,28 +41,6 @@ std::optional<long> leastFactor(const isl::set& distances, int inner, int outer)
   return low;
 }
 
-/// An affine function of the parameters as an EXPR, if it is one with whole factors.
-std::optional<std::string> expressionText(const isl::aff& function) {
-  if (function.involves_locals() ||
-      !isl::manage(isl_aff_get_denominator_val(function.get())).is_one())
-    return std::nullopt;
-  std::string gains;
-  std::string losses;
-  for (int position = 0; const std::string& name : parametersOf(isl::pw_aff(function).space())) {
-    const long factor =
-        toLong(isl::manage(isl_aff_get_coefficient_val(function.get(), isl_dim_param, position++)));
-    if (factor != 0)
-      (factor > 0 ? gains : losses) +=
-          fmt::format("{}{}{}", factor > 0 ? '+' : '-',
-                      std::abs(factor) == 1 ? "" : fmt::format("{}*", std::abs(factor)), name);
-  }
-  const long constant = toLong(function.constant_val());
-  const std::string text =
-      gains + losses +
-      (constant != 0 || (gains + losses).empty() ? fmt::format("{:+}", constant) : "");
-  return text.substr(text.starts_with('+') ? 1 : 0);
-}
-
 /// The least affine function of the parameters that is found to bound a set of numbers from above.
 std::optional<std::string> upperBound(const isl::set& values) {
   if (isl_set_dim_has_upper_bound(values.get(), isl_dim_set, 0) != isl_bool_true)
@@ -77,6 +55,32 @@ std::optional<std::string> upperBound(const isl::set& values) {
 }
 
 } // namespace
+
+std::optional<std::string> expressionText(const isl::aff& function,
+                                          const std::vector<std::string>& dimensions) {
+  if (function.involves_locals() ||
+      !isl::manage(isl_aff_get_denominator_val(function.get())).is_one())
+    return std::nullopt;
+  std::string gains;
+  std::string losses;
+  const auto addTerms = [&](isl_dim_type type, const std::vector<std::string>& names) {
+    for (int position = 0; const std::string& name : names) {
+      const long factor =
+          toLong(isl::manage(isl_aff_get_coefficient_val(function.get(), type, position++)));
+      if (factor != 0)
+        (factor > 0 ? gains : losses) +=
+            fmt::format("{}{}{}", factor > 0 ? '+' : '-',
+                        std::abs(factor) == 1 ? "" : fmt::format("{}*", std::abs(factor)), name);
+    }
+  };
+  addTerms(isl_dim_in, dimensions);
+  addTerms(isl_dim_param, parametersOf(isl::pw_aff(function).space()));
+  const long constant = toLong(function.constant_val());
+  const std::string text =
+      gains + losses +
+      (constant != 0 || (gains + losses).empty() ? fmt::format("{:+}", constant) : "");
+  return text.substr(text.starts_with('+') ? 1 : 0);
+}
 
 std::optional<StepTexts> skewsToPermute(const State& state, const std::vector<LoopRef>& nest) {
   const Order order(*state.program, state.tree);

@@ -11,6 +11,10 @@ namespace espalier {
 
 using StepTexts = std::vector<std::string>;
 
+/// An affine function as a step spells it, if its factors are whole. `dimensions` names its inputs.
+std::optional<std::string> expressionText(const isl::aff& function,
+                                          const std::vector<std::string>& dimensions = {});
+
 /// The least skews after which the perfectly nested loops have no negative distance, and so can be
 /// tiled and interchanged. None if no skews do that.
 std::optional<StepTexts> skewsToPermute(const State& state, const std::vector<LoopRef>& nest);

@@ -10,6 +10,7 @@ AutomaticStep autoStep();
 AutomaticStep pollyStep();
 AutomaticStep fuseGreedyStep();
 AutomaticStep pragmasStep();
+AutomaticStep optimizeStep();
 
 /// Why no step can be judged in this state; empty if they can.
 std::string whyUnchecked(const State& state, const Input& input);

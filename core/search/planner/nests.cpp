@@ -1,0 +1,166 @@
+// Decides which pass a nest gets.
+
+#include "core/search/planner/passes.h"
+
+namespace espalier::planner {
+namespace {
+
+std::set<std::string> matricesIn(const Draft& draft, const Tracked& loop) {
+  std::set<std::string> names;
+  for (const Placement* placement : draft.survey().inside(draft.find(loop)))
+    for (const Access& access : draft.survey().statementOf(*placement).accesses)
+      if (draft.state().program->array(access.array).rank() > 1)
+        names.insert(access.array);
+  return names;
+}
+
+/// The outer loop of a sweep, once it walks rows.
+std::optional<Tracked> alongRows(Draft& draft, const Tracked& top) {
+  if (!walksColumns(draft, top))
+    return top;
+  const Tracked inner = draft.loopsIn(top).front();
+  return draft.arrange({inner, top}) ? std::optional(inner) : std::nullopt;
+}
+
+/// Two sweeps over one matrix that is too large for the cache read it once when they are fused.
+std::optional<Tracked> fuseSweeps(Draft& draft, const Tracked& first, const Tracked& second) {
+  const Survey& survey = draft.survey();
+  if (survey.depth(draft.find(first)) != 2 || survey.depth(draft.find(second)) != 2 ||
+      isMinor(draft, second))
+    return std::nullopt;
+  const std::set<std::string> others = matricesIn(draft, second);
+  const std::set<std::string> own = matricesIn(draft, first);
+  const auto shared = std::ranges::find_if(own, [&](const std::string& name) {
+    return others.contains(name) && survey.bytesOf(draft.state().program->array(name)) >
+                                        static_cast<double>(draft.goal().hardware.secondCache);
+  });
+  if (shared == own.end())
+    return std::nullopt;
+  Draft trial = draft;
+  const std::optional<Tracked> a = alongRows(trial, first);
+  const std::optional<Tracked> b = a ? alongRows(trial, second) : std::nullopt;
+  if (!b || !trial.take("fuse", *a, *b) ||
+      !draft.choices().whether(question("fuse", second), true, shareOf(draft, second)))
+    return std::nullopt;
+  const std::vector<LoopRef> around = loopsAround(draft.state().tree, draft.find(first));
+  const Tracked fused = trial.track(
+      loopsAroundAll(trial.state().tree, {&findStatement(trial.state(), first.statement)})
+          .rbegin()[std::ssize(around)]);
+  trial.note(fmt::format("{} and {} are fused, so that {} is read from memory once.", a->statement,
+                         b->statement, draft.state().program->array(*shared).label));
+  draft = trial;
+  return fused;
+}
+
+/// What running the loop innermost costs: jumps through memory, and waiting for a running sum.
+double costInnermost(const Survey& survey, const LoopRef& loop) {
+  constexpr double waiting = 1.5;
+  const Placement& main = survey.mainOf(loop);
+  const bool sums = std::ranges::any_of(survey.statementOf(main).accesses, [&](const Access& own) {
+    return own.writes() && survey.walk(main, own, loop) == Walk::Still;
+  });
+  return survey.jumps(loop) + (sums ? waiting : 0);
+}
+
+/// Tiles a deep perfect nest whose outer loop comes back to data that no cache holds by then.
+std::optional<Tracked> tileForReuse(Draft& draft, const std::vector<Tracked>& nest) {
+  constexpr long shortest = 64;
+  const Survey& survey = draft.survey();
+  const LoopRef top = draft.find(nest.front());
+  const Placement& main = survey.mainOf(top);
+  const auto cache = static_cast<double>(draft.goal().hardware.secondCache);
+  const bool reuses =
+      std::ranges::any_of(survey.statementOf(main).accesses, [&](const Access& own) {
+        return survey.walk(main, own, top) == Walk::Still &&
+               survey.bytesOf(draft.state().program->array(own.array)) > cache;
+      });
+  const bool strided = survey.jumps(draft.find(nest.back())) > 0;
+  if (std::ranges::count_if(nest, [&](const Tracked& loop) {
+        return survey.length(draft.find(loop)) >= shortest;
+      }) < 2)
+    return std::nullopt;
+  const double share = shareOf(draft, nest.front());
+  if (!draft.choices().whether(question("tile", nest.front()), reuses || strided, share))
+    return std::nullopt;
+  std::vector<long> sizes(nest.size(), draft.choices().size("cache tile", 32, 4, 256, share));
+  if (!strided)
+    sizes.back() = draft.choices().size("row tile", 256, 32, 4096, share);
+  if (!draft.take("tile", nest.front(), sizes))
+    return std::nullopt;
+  draft.note(fmt::format("{} is tiled, so that what it uses again stays in the cache.",
+                         nest.front().statement));
+  Tracked tiles = nest.front();
+  for (std::size_t k = 0; k < nest.size(); ++k)
+    tiles = draft.around(tiles);
+  return tiles;
+}
+
+void improveDeep(Draft& draft, Tracked top) {
+  if (std::ssize(perfectNest(draft.state().tree, draft.find(top))) ==
+      draft.survey().depth(draft.find(top))) {
+    const std::vector<Tracked> nest = improveOrder(draft, top);
+    top = nest.front();
+    if (const std::optional<Tracked> tiles = tileForReuse(draft, nest))
+      spread(draft, *tiles);
+  }
+  spread(draft, top);
+  improveAll(draft, draft.loopsIn(top));
+}
+
+} // namespace
+
+std::vector<Tracked> improveOrder(Draft& draft, const Tracked& top) {
+  constexpr long shortest = 8;
+  const Survey& survey = draft.survey();
+  const std::vector<LoopRef> nest = perfectNest(draft.state().tree, draft.find(top));
+  const auto cost = [&](const LoopRef& loop) {
+    return std::pair(survey.length(loop) < shortest, costInnermost(survey, loop));
+  };
+  std::vector<LoopRef> byCost = nest;
+  std::ranges::sort(byCost, [&](const LoopRef& a, const LoopRef& b) {
+    return cost(a) != cost(b) ? cost(a) < cost(b) : a > b;
+  });
+  if (draft.choices().whether(question("other order", top), false, shareOf(draft, top) / 2))
+    std::swap(byCost[0], byCost[1]);
+  for (const LoopRef& innermost : byCost) {
+    std::vector<LoopRef> sunk = nest;
+    std::erase(sunk, innermost);
+    std::vector<LoopRef> sorted = sunk;
+    std::ranges::sort(sorted, {},
+                      [&](const LoopRef& loop) { return std::pair(-survey.jumps(loop), loop); });
+    for (std::vector<LoopRef> order : {sorted, sunk}) {
+      order.push_back(innermost);
+      std::vector<Tracked> loops = draft.track(order);
+      if (draft.arrange(loops))
+        return loops;
+    }
+  }
+  return draft.track(nest);
+}
+
+void improve(Draft& draft, const Tracked& top) {
+  const int depth = draft.survey().depth(draft.find(top));
+  if (depth == 1)
+    return improveInnermost(draft, top);
+  if ((depth > 2 && blockProducts(draft, top)) || tileTime(draft, top))
+    return;
+  if (depth == 2)
+    improveSweep(draft, top);
+  else
+    improveDeep(draft, top);
+}
+
+void improveAll(Draft& draft, std::vector<Tracked> siblings) {
+  for (std::size_t k = 0; k + 1 < siblings.size();) {
+    if (const std::optional<Tracked> fused = fuseSweeps(draft, siblings[k], siblings[k + 1])) {
+      siblings[k] = *fused;
+      siblings.erase(siblings.begin() + static_cast<long>(k) + 1);
+    } else {
+      ++k;
+    }
+  }
+  for (const Tracked& loop : siblings)
+    improve(draft, loop);
+}
+
+} // namespace espalier::planner

@@ -1,0 +1,76 @@
+#pragma once
+
+// The parts of the planner. Each works on the nest from one loop inward, and leaves the loops
+// around it as they are. One that returns false has not changed the draft.
+
+#include "core/search/planner/draft.h"
+#include "core/steps/edit.h"
+
+namespace espalier::planner {
+
+// nests.cpp
+void improve(Draft& draft, const Tracked& top);
+/// Fuses sibling loops that sweep the same matrix, and improves each.
+void improveAll(Draft& draft, std::vector<Tracked> siblings);
+/// Puts a perfect nest in the order that walks memory best, and returns its loops as they end up.
+std::vector<Tracked> improveOrder(Draft& draft, const Tracked& top);
+
+// products.cpp
+/// Gives the matrix products in a nest cache tiles, packed operands and register tiles.
+bool blockProducts(Draft& draft, const Tracked& top);
+
+// time_tiles.cpp
+/// Tiles a loop that sweeps the same arrays again and again together with the sweeps.
+bool tileTime(Draft& draft, const Tracked& top);
+
+// sweeps.cpp
+/// Whether a nest of depth two would walk memory better with its outer loop inside.
+bool walksColumns(const Draft& draft, const Tracked& top);
+/// For a nest of depth two.
+void improveSweep(Draft& draft, const Tracked& top);
+
+// inner_loops.cpp
+/// Separates what can run in vectors from what cannot, and returns the loops that result.
+std::vector<Tracked> untangle(Draft& draft, const Tracked& loop);
+void vectorize(Draft& draft, const Tracked& loop);
+void improveInnermost(Draft& draft, const Tracked& loop);
+
+// structure.cpp
+/// Gives each group of statements that can have one a copy of the loop, and returns the copies.
+std::vector<Tracked> distributeFully(Draft& draft, const Tracked& loop);
+/// For a loop that carries dependences only to and from the iteration in which it equals a loop
+/// around it: makes that iteration, those before and those after a loop each.
+std::vector<Tracked> splitAtPivot(Draft& draft, const Tracked& loop);
+/// Where a statement goes that stands before a loop.
+enum class Embedding { InOrder, Last };
+/// Embeds, shifts and fuses until `levels` loops from `top` on are perfectly nested.
+bool makePerfect(Draft& draft, const Tracked& top, int levels,
+                 Embedding embedding = Embedding::InOrder);
+
+// scratch.cpp
+/// Gives the iterations their own copies of variables that they only share by name. Returns the
+/// arrays that got dimensions for it.
+std::vector<std::string> expandScratch(Draft& draft, const Tracked& top);
+
+// threads.cpp
+/// Whether threads are wanted here: none run yet, and one run of the loop is long enough.
+bool wantsThreads(Draft& draft, const Tracked& loop);
+/// Marks the loop parallel, if threads are wanted and it is legal.
+bool spread(Draft& draft, const Tracked& loop);
+
+/// A question about one loop, the same in every plan.
+inline std::string question(const std::string& what, const Tracked& loop) {
+  return fmt::format("{} {}:{}", what, loop.statement, loop.name());
+}
+
+inline double shareOf(const Draft& draft, const Tracked& loop) {
+  return draft.survey().share(draft.find(loop));
+}
+
+/// Whether the loop does too little of the work for marks and unrolling to be worth their lines.
+inline bool isMinor(const Draft& draft, const Tracked& loop) {
+  constexpr double least = 0.004;
+  return shareOf(draft, loop) < least;
+}
+
+} // namespace espalier::planner

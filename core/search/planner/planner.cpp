@@ -1,0 +1,57 @@
+#include "core/search/planner/planner.h"
+
+#include "core/legality/flatten.h"
+#include "core/measure/workload.h"
+#include "core/search/planner/passes.h"
+
+namespace espalier::planner {
+namespace {
+
+/// Why the nest is the user's to go on with; empty if it is plain.
+std::string whyLeftAlone(const Survey& survey, const LoopRef& top) {
+  for (const Placement* placement : survey.inside(top)) {
+    if (survey.order().of(placement->statement).size() > 1)
+      return survey.statementOf(*placement).name + " stands in several places";
+    std::set<std::vector<std::string>> names;
+    for (const Level& level : placement->levels) {
+      if (level.value && (level.loop()->tileSize != 0 || level.loop()->type == LoopType::Unroll))
+        return "it is tiled or unrolled already";
+      if (level.value && !names.insert(level.loop()->names).second)
+        return "two of its loops are named " + level.loop()->name();
+    }
+  }
+  return {};
+}
+
+} // namespace
+
+Sizes likelySizes(const Program& program) {
+  constexpr long large = 1200;
+  Sizes sizes;
+  for (const Parameter& parameter : program.region->parameters)
+    sizes[parameter.name] =
+        parameter.factors.empty() ? parameter.value.value_or(large) : productAt(parameter, sizes);
+  return sizes;
+}
+
+Planner::Planner(const State& state, Goal goal)
+    : goal_(std::move(goal)), start_(std::make_shared<Stage>(state)) {}
+
+Planned Planner::plan(Choices& choices) const {
+  Draft draft(*start_, goal_, choices);
+  if (reshapes(draft.state().tree) && !draft.take("hoist-extensions"))
+    return {{{}, {"The tree's extension nodes cannot be hoisted, and they block other steps."}},
+            draft.state()};
+  std::vector<Tracked> nests;
+  for (const LoopRef& top : draft.survey().loopsIn({})) {
+    if (const std::string why = whyLeftAlone(draft.survey(), top); why.empty())
+      nests.push_back(draft.track(top));
+    else
+      draft.note(fmt::format("The nest of {} is left as it is: {}.",
+                             statementsAt(draft.state(), top.band), why));
+  }
+  improveAll(draft, nests);
+  return {draft.plan(), draft.state()};
+}
+
+} // namespace espalier::planner

@@ -1,0 +1,275 @@
+// Matrix products, and what is shaped like one: an element of a matrix is updated along a loop k,
+// from operands that each ignore one of the matrix's two loops.
+
+#include "core/measure/workload.h"
+#include "core/search/planner/passes.h"
+
+#include <cmath>
+
+namespace espalier::planner {
+namespace {
+
+struct Product {
+  Tracked i; ///< Over the rows of the result.
+  Tracked j; ///< Along them.
+  Tracked k;
+  std::vector<std::string> left;  ///< The operands that ignore j.
+  std::vector<std::string> right; ///< Those that ignore i.
+  bool leftByColumns = false;
+  long lanes = 1;
+  int flops = 0;
+};
+
+std::optional<Product> withRoles(const Draft& draft, const Placement& placement,
+                                 const Access& write, const std::array<LoopRef, 3>& loops) {
+  const Survey& survey = draft.survey();
+  const Statement& statement = survey.statementOf(placement);
+  const auto& [i, j, k] = loops;
+  const auto tracked = [&](const LoopRef& loop) {
+    return Tracked{statement.name, loopAt(survey.state().tree, loop).names};
+  };
+  Product product{tracked(i), tracked(j), tracked(k)};
+  for (const Access& access : statement.accesses) {
+    const auto moves = [&](const LoopRef& loop) {
+      return survey.walk(placement, access, loop) > Walk::Still;
+    };
+    if (!moves(k) || moves(i) == moves(j))
+      continue;
+    std::vector<std::string>& side = moves(i) ? product.left : product.right;
+    if (std::ranges::count(side, access.array) == 0)
+      side.push_back(access.array);
+    product.leftByColumns =
+        product.leftByColumns || (moves(i) && survey.walk(placement, access, k) == Walk::Jump);
+  }
+  const auto bytes =
+      static_cast<long>(elementBytes(survey.state().program->array(write.array).type));
+  product.lanes = std::max(draft.goal().hardware.vectorBytes / bytes, 1L);
+  product.flops = statement.flops;
+  return product.left.empty() || product.right.empty() ? std::nullopt : std::optional(product);
+}
+
+std::optional<Product> productOf(const Draft& draft, const Placement& placement,
+                                 const LoopRef& top) {
+  constexpr long shortest = 16;
+  const Survey& survey = draft.survey();
+  const std::vector<Access>& accesses = survey.statementOf(placement).accesses;
+  std::vector<LoopRef> loops = Survey::loopsFrom(top, placement);
+  if (loops.size() < 3 || std::ranges::count_if(accesses, &Access::writes) != 1)
+    return std::nullopt;
+  const Access& write = *std::ranges::find_if(accesses, &Access::writes);
+  std::map<Walk, std::vector<LoopRef>> byWalk;
+  for (const LoopRef& loop : loops | std::views::reverse)
+    if (survey.length(loop) >= shortest)
+      byWalk[survey.walk(placement, write, loop)].push_back(loop);
+  for (const LoopRef& j : byWalk[Walk::Unit])
+    for (const LoopRef& k : byWalk[Walk::Still])
+      for (const LoopRef& i : byWalk[Walk::Jump])
+        if (std::optional<Product> product = withRoles(draft, placement, write, {i, j, k}))
+          return product;
+  return std::nullopt;
+}
+
+std::vector<Product> productsIn(const Draft& draft, const Tracked& top) {
+  std::vector<Product> products;
+  for (const Placement* placement : draft.survey().inside(draft.find(top)))
+    if (const std::optional<Product> product = productOf(draft, *placement, draft.find(top)))
+      products.push_back(*product);
+  return products;
+}
+
+/// A register tile as one number: a hundred times its rows, plus its width in vectors.
+struct Shape {
+  long rows;
+  long vectors;
+  long code() const { return 100 * rows + vectors; }
+};
+
+/// The shapes that fit the registers, the one that should be fastest first.
+std::vector<long> shapesFor(const Draft& draft, const Product& product) {
+  constexpr double borderCost = 5;
+  const Survey& survey = draft.survey();
+  const std::vector<Shape> all =
+      draft.goal().hardware.vectorRegisters > 16
+          ? std::vector<Shape>{{8, 3}, {6, 4}, {8, 2}, {4, 4}, {6, 2}, {4, 3}}
+          : std::vector<Shape>{{4, 3}, {6, 2}, {3, 3}, {4, 2}, {3, 4}, {2, 4}, {5, 2}};
+  const auto operands = static_cast<long>(product.right.size());
+  // A factor such as alpha costs a multiplication for each row, and registers.
+  const long scaled = product.flops > 2 * operands ? 1 : 0;
+  const auto time = [&](const Shape& shape) {
+    const long sums = shape.rows * shape.vectors;
+    const long registers = sums + operands * std::min(shape.vectors, shape.rows) + 1 + scaled;
+    const long spills = std::max(registers - draft.goal().hardware.vectorRegisters, 0L);
+    const double busy = static_cast<double>(operands * (sums + scaled * shape.rows) + 3 * spills);
+    const auto border = [&](const Tracked& loop, long side) {
+      const long length = survey.length(draft.find(loop));
+      return borderCost * static_cast<double>(length % side) / static_cast<double>(length);
+    };
+    return std::max(busy, 9.0) / static_cast<double>(sums) *
+           (1 + border(product.i, shape.rows) + border(product.j, shape.vectors * product.lanes));
+  };
+  std::vector<std::pair<double, std::size_t>> ranked;
+  for (std::size_t k = 0; k < all.size(); ++k)
+    ranked.emplace_back(time(all[k]) * (1 + 0.01 * static_cast<double>(k)), k);
+  std::ranges::sort(ranked);
+  std::vector<long> codes;
+  for (const auto& [cost, k] : ranked)
+    codes.push_back(all[k].code());
+  return codes;
+}
+
+/// A size near `wanted`, a multiple of `unit`, that cuts the length into equal tiles, as many as a
+/// multiple of `group`.
+long evenSize(long length, long wanted, long unit, long group) {
+  const auto above = [](long value, long step) { return (value + step - 1) / step; };
+  const long tiles = above(above(length, wanted + wanted / 8), group) * group;
+  return above(above(length, tiles), unit) * unit;
+}
+
+/// For a perfect nest around just the product.
+bool block(Draft& draft, const Tracked& top, const Product& product) {
+  const auto& [i, j, k, left, right, leftByColumns, lanes, flops] = product;
+  const Survey& survey = draft.survey();
+  const Hardware& hardware = draft.goal().hardware;
+  const double share = shareOf(draft, top);
+  const long code =
+      draft.choices().pick(fmt::format("registers {}", flops), shapesFor(draft, product), share);
+  const long rows = code / 100;
+  const long columns = code % 100 * lanes;
+  const bool threaded = wantsThreads(draft, top);
+  // A packed block of the right operands fills half of the second cache.
+  const long length = survey.length(draft.find(k));
+  const long depth =
+      evenSize(length, draft.choices().size("product depth", 256, 32, 1024, share / 2), 8, 1);
+  const long fitting = hardware.secondCache / 2 * lanes / hardware.vectorBytes / std::ssize(right) /
+                       std::max(depth, 128L);
+  const long width = evenSize(
+      survey.length(draft.find(j)),
+      draft.choices().size("product width", std::min(fitting, 256L), columns, 1024, share / 2),
+      columns, threaded ? draft.goal().threads : 1);
+  const Placement& placement = survey.mainOf(draft.find(k));
+  const bool deepTiled =
+      std::ranges::any_of(std::views::iota(0, placement.levelOf(draft.find(k))), [&](int level) {
+        return tilesOf(placement, level, placement.levelOf(draft.find(k)));
+      });
+
+  std::vector<Tracked> order;
+  for (const LoopRef& loop : Survey::loopsFrom(draft.find(top), placement))
+    if (loop != draft.find(i) && loop != draft.find(j) && loop != draft.find(k))
+      order.push_back(draft.track(loop));
+  order.insert(order.end(), {j, k, i});
+  Draft trial = draft;
+  if (!trial.arrange(order) ||
+      !trial.take("tile", j, deepTiled ? std::vector{width} : std::vector{width, depth}))
+    return false;
+  const Tracked blocks = deepTiled ? trial.around(j) : trial.around(trial.around(j));
+  const bool ragged = trial.survey().isRagged(trial.find(k), {trial.find(i), trial.find(j)});
+  if (!trial.arrange({i, j, k}) || !trial.take("tile", i, rows, columns))
+    return false;
+  const Tracked columnTiles = trial.around(i);
+  const Tracked rowTiles = trial.around(columnTiles);
+  if (!trial.arrange({k, i, j}))
+    return false;
+  if (ragged) {
+    trial.take("split", i);
+    trial.take("merge", columnTiles);
+  }
+  trial.take("isolate", rowTiles);
+  if (draft.choices().whether("pack right", true, share / 8))
+    for (const std::string& array : right)
+      trial.take("pack", array, rowTiles, columnTiles, k, j);
+  if (draft.choices().whether(fmt::format("pack left {}", leftByColumns), leftByColumns, share / 2))
+    for (const std::string& array : left)
+      trial.take("pack", array, columnTiles, k, i);
+  if (threaded && (order.size() == 3 || !trial.take("parallel", order.front())))
+    trial.take("parallel", blocks);
+  trial.note(fmt::format("{} is a matrix product: it gets cache tiles, packed operands, and a {} × "
+                         "{} block in registers.",
+                         i.statement, rows, columns));
+  ++trial.products;
+  draft = trial;
+  return true;
+}
+
+/// Detaches the updates that nothing in their tile of k waits for, and runs them after the rest.
+std::optional<Tracked> detachTrailing(Draft& draft, const Product& product, long size) {
+  const auto beyond = [&](const Tracked& loop) {
+    return fmt::format("{} >= {} + {}", loop.name(), draft.around(product.k).name(), size);
+  };
+  for (const std::string& condition :
+       {beyond(product.j), beyond(product.i), beyond(product.i) + " and " + beyond(product.j)}) {
+    Draft trial = draft;
+    if (!trial.take("detach", product.k.statement, condition))
+      continue;
+    const Tracked trailing{trial.state().program->statements.back().name, product.k.names};
+    if (trial.take("distribute", product.k, trailing.statement)) {
+      draft = trial;
+      return trailing;
+    }
+  }
+  return std::nullopt;
+}
+
+/// For products that other statements feed as they go, as in LU or Cholesky: in each tile of k, a
+/// narrow panel is finished first, and what is left is a plain product.
+void blockFactorization(Draft& draft, const Tracked& top) {
+  if (draft.survey().depth(draft.find(top)) != 3 || !makePerfect(draft, top, 3))
+    return;
+  const std::vector<Product> products = productsIn(draft, top);
+  if (products.empty())
+    return;
+  const Product& main = products.front();
+  if (!draft.arrange({main.k, main.i, main.j}))
+    return;
+  const long size = draft.choices().size("panel", 48, 12, 192, shareOf(draft, main.k));
+  if (!draft.take("tile", main.k, size))
+    return;
+  std::vector<Tracked> trailing;
+  for (const Product& product : products)
+    if (product.k.names == main.k.names)
+      if (const std::optional<Tracked> loop = detachTrailing(draft, product, size))
+        trailing.push_back(*loop);
+  if (trailing.empty())
+    return;
+  improveInnermost(draft, improveOrder(draft, main.k).back());
+  for (const Tracked& loop : trailing)
+    improve(draft, loop);
+}
+
+void arrangeProducts(Draft& draft, const Tracked& top, const std::vector<std::string>& scratch) {
+  const std::vector<Product> products = productsIn(draft, top);
+  if (products.empty())
+    return;
+  const LoopRef loop = draft.find(top);
+  if (draft.survey().inside(loop).size() == 1 && block(draft, top, products.front()))
+    return;
+  const bool aroundAll = std::ranges::none_of(products, [&](const Product& product) {
+    return product.i.names == top.names || product.j.names == top.names ||
+           product.k.names == top.names;
+  });
+  if (aroundAll) {
+    for (const std::string& array : scratch)
+      draft.take("contract", array, top);
+    spread(draft, top);
+    return improveAll(draft, draft.loopsIn(top));
+  }
+  const std::vector<Tracked> parts = distributeFully(draft, top);
+  if (parts.size() == 1)
+    return blockFactorization(draft, top);
+  for (const Tracked& part : parts)
+    improve(draft, part);
+}
+
+} // namespace
+
+bool blockProducts(Draft& draft, const Tracked& top) {
+  Draft trial = draft;
+  const std::vector<std::string> scratch = expandScratch(trial, top);
+  arrangeProducts(trial, top, scratch);
+  if (trial.products == draft.products ||
+      !draft.choices().whether("products", true, shareOf(draft, top) / 16))
+    return false;
+  draft = trial;
+  return true;
+}
+
+} // namespace espalier::planner

@@ -1,0 +1,239 @@
+#include "core/search/planner/survey.h"
+
+#include "core/measure/counting.h"
+#include "core/measure/workload.h"
+#include "core/steps/edit.h"
+
+#include <numeric>
+
+namespace espalier::planner {
+namespace {
+
+/// Taken for a range that has no bounds.
+constexpr long usualLength = 1000;
+
+long spanOf(const isl::set& points, int position) {
+  const isl::val span = greatestOf(points, position).sub(leastOf(points, position));
+  return span.is_int() ? toLong(span) + 1 : usualLength;
+}
+
+/// { Statement[] -> [values of these loops] }
+isl::map valuesOf(const Placement& placement, const std::vector<LoopRef>& loops) {
+  isl::map values = toNothing(placement.instances);
+  for (const LoopRef& loop : loops)
+    values = joinRanges(values, placement.levels[placement.levelOf(loop)].value->as_map());
+  return values;
+}
+
+} // namespace
+
+Survey::Survey(State state, Sizes sizes)
+    : state_(std::move(state)), sizes_(std::move(sizes)), order_(*state_.program, state_.tree) {}
+
+const Statement& Survey::statementOf(const Placement& placement) const {
+  return state_.program->statements[placement.statement];
+}
+
+std::vector<const Placement*> Survey::inside(const LoopRef& loop) const {
+  std::vector<const Placement*> placements = order_.below(loop.band);
+  std::ranges::sort(placements, {},
+                    [](const Placement* one) { return std::tie(one->leaf, one->statement); });
+  return placements;
+}
+
+const Placement& Survey::mainOf(const LoopRef& loop) const {
+  const std::vector<const Placement*> placements = inside(loop);
+  return **std::ranges::max_element(placements, {}, [&](const Placement* one) {
+    return std::pair(loopsFrom(loop, *one).size(), work(*one));
+  });
+}
+
+std::vector<LoopRef> Survey::loopsFrom(const LoopRef& top, const Placement& placement) {
+  std::vector<LoopRef> loops;
+  for (const Level& level : placement.levels)
+    if (level.value && (!loops.empty() || level.place == top))
+      loops.push_back(level.place);
+  return loops;
+}
+
+std::vector<LoopRef> Survey::loopsIn(const std::optional<LoopRef>& parent) const {
+  std::vector<LoopRef> loops = allLoops(state_.tree);
+  std::erase_if(loops, [&](const LoopRef& loop) {
+    const std::vector<LoopRef> around = loopsAround(state_.tree, loop);
+    return (around.empty() ? parent.has_value() : parent != around.back()) ||
+           order_.below(loop.band).empty();
+  });
+  return loops;
+}
+
+int Survey::depth(const LoopRef& loop) const {
+  std::size_t deepest = 0;
+  for (const Placement* placement : order_.below(loop.band))
+    deepest = std::max(deepest, loopsFrom(loop, *placement).size());
+  return static_cast<int>(deepest);
+}
+
+Walk Survey::walk(const Placement& placement, const Access& access, const LoopRef& loop) const {
+  const auto key = std::tuple(&placement, &access, loop);
+  const auto known = walks_.find(key);
+  return known != walks_.end() ? known->second : walks_[key] = findWalk(placement, access, loop);
+}
+
+Walk Survey::findWalk(const Placement& placement, const Access& access, const LoopRef& loop) const {
+  std::vector<LoopRef> loops = {loop};
+  for (const Level& level : placement.levels)
+    if (level.value && level.place != loop && level.loop()->tileSize == 0)
+      loops.push_back(level.place);
+  const isl::map values = valuesOf(placement, loops);
+  const isl::multi_aff same = values.space().range().identity_multi_aff_on_domain();
+  const isl::map next = same.set_at(0, same.at(0).add_constant(values.range().stride(0))).as_map();
+  const isl::map elements = values.reverse().apply_range(access.relation);
+  const isl::set moves =
+      next.apply_domain(elements).apply_range(elements).deltas().project_out_all_params();
+  if (moves.is_empty())
+    return Walk::Absent;
+  const auto rank = static_cast<int>(moves.tuple_dim());
+  Walk result = Walk::Still;
+  for (int position = 0; position < rank; ++position) {
+    const isl::val farthest = greatestOf(moves, position).abs().max(leastOf(moves, position).abs());
+    if (!farthest.is_zero())
+      result =
+          std::max(result, position == rank - 1 && farthest.is_one() ? Walk::Unit : Walk::Jump);
+  }
+  return result;
+}
+
+double Survey::jumps(const LoopRef& loop) const {
+  double count = 0;
+  for (const Placement* placement : inside(loop))
+    for (const Access& access : statementOf(*placement).accesses)
+      if (walk(*placement, access, loop) == Walk::Jump)
+        count += work(*placement);
+  return count / work(loop);
+}
+
+bool Survey::carries(const LoopRef& loop) const {
+  const auto [entry, isNew] = carries_.try_emplace(loop, false);
+  bool& carried = entry->second;
+  if (isNew)
+    forEachUncarried(dependencesOf(state_.program), order_, loop,
+                     [&](const Placement& source, const Placement& sink, std::size_t level,
+                         const isl::map& pairs) {
+                       carried = carried || !pairs.is_subset(equalMap(*source.levels[level].value,
+                                                                      *sink.levels[level].value));
+                     });
+  return carried;
+}
+
+std::vector<std::vector<const Placement*>> Survey::groups(const LoopRef& loop) const {
+  const std::vector<const Placement*> all = inside(loop);
+  const auto indexOf = [&](const Placement& one) {
+    return std::ranges::find(all, &one) - all.begin();
+  };
+  const auto localsOf = [&](const Placement& one) {
+    std::set<std::string> names;
+    for (const Access& access : statementOf(one).accesses)
+      if (access.lifetime && state_.program->array(access.array).rank() == 0)
+        names.insert(access.array);
+    return names;
+  };
+  std::vector precedes(all.size(), std::vector(all.size(), false));
+  forEachUncarried(dependencesOf(state_.program), order_, loop,
+                   [&](const Placement& source, const Placement& sink, std::size_t, const auto&) {
+                     precedes[indexOf(source)][indexOf(sink)] = true;
+                     // A local variable holds one value at a time, so its users stay together.
+                     for (const std::string& name : localsOf(source))
+                       if (localsOf(sink).contains(name))
+                         precedes[indexOf(sink)][indexOf(source)] = true;
+                   });
+  for (std::size_t via = 0; via < all.size(); ++via)
+    for (std::size_t from = 0; from < all.size(); ++from)
+      for (std::size_t to = 0; precedes[from][via] && to < all.size(); ++to)
+        precedes[from][to] = precedes[from][to] || precedes[via][to];
+
+  std::vector<std::vector<const Placement*>> result;
+  std::vector<std::size_t> left(all.size());
+  std::iota(left.begin(), left.end(), 0);
+  while (!left.empty()) {
+    const std::size_t first = *std::ranges::find_if(left, [&](std::size_t one) {
+      return std::ranges::none_of(
+          left, [&](std::size_t other) { return precedes[other][one] && !precedes[one][other]; });
+    });
+    const auto joins = [&](std::size_t one) { return one == first || precedes[one][first]; };
+    result.emplace_back();
+    for (const std::size_t one : left)
+      if (joins(one))
+        result.back().push_back(all[one]);
+    std::erase_if(left, joins);
+  }
+  return result;
+}
+
+bool Survey::isRagged(const LoopRef& inner, const std::vector<LoopRef>& others) const {
+  const Placement& placement = mainOf(inner);
+  const isl::map outer =
+      valuesOf(placement, loopsAround(state_.tree, std::min(inner, std::ranges::min(others))));
+  const isl::map own = valuesOf(placement, {inner});
+  const isl::map rest = valuesOf(placement, others);
+  return !joinRanges(own.apply_domain(outer), rest.apply_domain(outer))
+              .is_subset(joinRanges(own, rest).apply_domain(outer));
+}
+
+long Survey::length(const LoopRef& loop) const {
+  const Placement& placement = mainOf(loop);
+  const isl::set values = fixedAt(valuesOf(placement, {loop}).range(), sizes_);
+  if (values.is_empty())
+    return 1;
+  long span = spanOf(values, 0);
+  const int own = placement.levelOf(loop);
+  for (int level = 0; level < own; ++level)
+    if (tilesOf(placement, level, own))
+      span = std::min(span, placement.levels[level].loop()->tileSize);
+  return std::max(span / std::max(1L, loopAt(state_.tree, loop).tileSize), 1L);
+}
+
+double Survey::work(const Placement& placement) const {
+  const auto [entry, isNew] = work_.try_emplace(&placement, 1);
+  if (isNew) {
+    const isl::set points =
+        isl::manage(isl_set_remove_divs(fixedAt(placement.instances, sizes_).release()));
+    if (isl_set_is_bounded(points.get()) == isl_bool_true)
+      entry->second = std::max(countPoints(points, 2), 1.0);
+  }
+  return entry->second;
+}
+
+double Survey::work(const LoopRef& loop) const {
+  double total = 0;
+  for (const Placement* placement : order_.below(loop.band))
+    total += work(*placement);
+  return total;
+}
+
+double Survey::share(const LoopRef& loop) const {
+  double total = 0;
+  for (const Placement* placement : order_.below({}))
+    total += work(*placement);
+  return work(loop) / total;
+}
+
+double Survey::bytesOf(const Array& array) const {
+  const isl::set elements = fixedAt(state_.program->footprint(array), sizes_);
+  double bytes = elementBytes(array.type);
+  for (int position = 0; position < array.rank() && !elements.is_empty(); ++position)
+    bytes *= static_cast<double>(spanOf(elements, position));
+  return bytes;
+}
+
+double Survey::bytesIn(const LoopRef& loop) const {
+  std::set<std::string> arrays;
+  for (const Placement* placement : order_.below(loop.band))
+    for (const Access& access : statementOf(*placement).accesses)
+      arrays.insert(access.array);
+  double bytes = 0;
+  for (const std::string& name : arrays)
+    bytes += bytesOf(state_.program->array(name));
+  return bytes;
+}
+
+} // namespace espalier::planner

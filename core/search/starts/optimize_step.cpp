@@ -1,0 +1,15 @@
+#include "core/search/optimize.h"
+#include "core/search/starts/starts.h"
+
+namespace espalier {
+
+AutomaticStep optimizeStep() {
+  return {"optimize", "",
+          "Distributes, reorders, tiles, packs and marks loops by a model of this machine, without "
+          "running anything. It says what it chose, or why it expects no gain.",
+          whyUnchecked, [](const State& state, Arguments&, const PlanContext& context) {
+            return optimize(state, context.threads);
+          }};
+}
+
+} // namespace espalier
