@@ -14,7 +14,12 @@ namespace {
 const Cancel interruption;
 std::atomic<int> caughtSignal = 0;
 
+const Cancel stopping;
+std::atomic<bool> mayStop = false;
+
 void interrupt(int signal) {
+  if (signal == SIGINT && mayStop.exchange(false))
+    return stopping.request();
   caughtSignal = signal;
   interruption.request();
 }
@@ -118,6 +123,12 @@ void runInterruptibly(const std::function<void(const Progress&, const Cancel&)>&
   });
   handleSignals(interrupt);
   work([](const std::string& activity, double) { showProgress(activity); }, interruption);
+}
+
+void runStoppably(const std::function<void(const Progress&, const Cancel&, const Cancel&)>& work) {
+  mayStop = true;
+  runInterruptibly(
+      [&](const Progress& progress, const Cancel& cancel) { work(progress, stopping, cancel); });
 }
 
 void addMeasurement(nlohmann::ordered_json& json, const Measurement& measurement) {

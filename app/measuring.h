@@ -22,6 +22,10 @@ RunSettings withSaved(RunSettings settings, const RunSettings& saved, const CLI:
 /// signal ends the program. Its progress shows on standard error, if that is a terminal.
 void runInterruptibly(const std::function<void(const Progress&, const Cancel&)>& work);
 
+/// The same, but the first Ctrl+C only requests `stop`, and the program goes on.
+void runStoppably(
+    const std::function<void(const Progress&, const Cancel& stop, const Cancel& cancel)>& work);
+
 /// Adds `verified`, `original`, `transformed`, `speedup` and the rest to the object of `show`.
 void addMeasurement(nlohmann::ordered_json& json, const Measurement& measurement);
 

@@ -68,6 +68,12 @@ Session::Session(const Options& options) : workspace_(workspaceFor(options)) {
       break;
 }
 
+void Session::extend(const Steps& steps) {
+  for (const std::string& step : steps)
+    if (!take(step, "", false))
+      return;
+}
+
 void Session::refuse(const std::string& step, const std::string& place,
                      const NotApplicable& refusal) {
   const Input& input = engine_->input();

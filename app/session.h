@@ -33,6 +33,9 @@ public:
   /// Whether it stopped at the last of taken().
   bool refused() const { return taken_.size() > steps_.size(); }
 
+  /// Takes further steps, up to the first that is refused.
+  void extend(const Steps& steps);
+
 private:
   /// `place` is where the step was written, or empty.
   bool take(const std::string& step, const std::string& place, bool force);

@@ -1,0 +1,89 @@
+#include "app/measuring.h"
+#include "app/report.h"
+#include "core/workspace/tuning.h"
+
+#include <CLI/CLI.hpp>
+#include <QElapsedTimer>
+#include <QString>
+#include <fmt/format.h>
+
+namespace espalier::app {
+namespace {
+
+/// A recipe file: the steps, with the rest as comments.
+void printRecipe(const Steps& steps, const TuneResult& result) {
+  const std::string text = result.summary + '\n' + measurementText(result.measurement);
+  for (const QString& line : QString::fromStdString(text).split('\n', Qt::SkipEmptyParts))
+    fmt::print("# {}\n", line.toStdString());
+  for (const std::string& step : steps)
+    fmt::print("{}\n", step);
+}
+
+std::string progressText(const TuneProgress& progress) {
+  return fmt::format("{:.0f}%  {}{}", 100 * progress.fraction, progress.activity,
+                     progress.best < 0 ? ""
+                                       : fmt::format("; the best is {:.1f} times faster",
+                                                     progress.trials[progress.best].speedup));
+}
+
+int tune(const Options& options, TuneSettings settings, const CLI::App& command) {
+  QElapsedTimer clock;
+  clock.start();
+  Session session(options);
+  reportRefusals(session);
+  if (session.refused()) {
+    if (options.json)
+      printJson(reportJson(session));
+    return Refused;
+  }
+  settings.run =
+      withSaved(withOptions(settings.run, options), session.workspace().settings, command);
+  settings.budget = std::max(settings.budget - 1e-3 * static_cast<double>(clock.elapsed()), 0.01);
+  TuneResult result;
+  try {
+    runStoppably([&](const Progress& progress, const Cancel& stop, const Cancel& cancel) {
+      result = tuneState(
+          session.engine(), session.steps(), settings,
+          [&](const TuneProgress& now) { progress(progressText(now), now.fraction); }, stop,
+          cancel);
+    });
+  } catch (const RunError& error) {
+    result.measurement.verification = error.what();
+  }
+  session.extend(result.recipe);
+  if (options.json) {
+    nlohmann::ordered_json json = reportJson(session);
+    addMeasurement(json, result.measurement);
+    json["recipe"] = session.steps();
+    json["summary"] = result.summary;
+    json["candidates"] = result.trials.size();
+    printJson(json);
+  } else if (result.measurement.verified) {
+    printRecipe(session.steps(), result);
+  }
+  if (!result.measurement.verified)
+    fmt::print(stderr, "{}", measurementText(result.measurement));
+  return result.measurement.verified ? Done : WrongResults;
+}
+
+} // namespace
+
+Action addTune(CLI::App& program, Options& options) {
+  CLI::App* command = program.add_subcommand(
+      "tune", "Search for faster steps, verify the best, and print them as a recipe");
+  addOptions(*command, options);
+  command->get_option("FILE")->required();
+  const auto settings = std::make_shared<TuneSettings>();
+  command
+      ->add_option("--budget", settings->budget, "Seconds for the search and the last measurement")
+      ->check(CLI::PositiveNumber.description(""))
+      ->capture_default_str();
+  command->add_option("--seed", settings->seed, "For the order in which candidates are tried")
+      ->capture_default_str();
+  command->add_flag("--reassociate", settings->reassociate,
+                    "Allow steps that reorder floating-point sums");
+  addRunOptions(*command, settings->run);
+  return [&options, settings, command] { return tune(options, *settings, *command); };
+}
+
+} // namespace espalier::app

@@ -1,0 +1,136 @@
+#include "core/search/tuner/proposer.h"
+
+#include "core/legality/checker.h"
+#include "core/model/isl_context.h"
+#include "core/steps/catalog.h"
+
+#include <array>
+
+namespace espalier::tuner {
+namespace {
+
+/// The automatic steps that a candidate may begin with.
+constexpr std::array openings = {"", "pragmas", "auto", "fuse-greedy", "polly"};
+
+long pickOpening(planner::Choices& choices) {
+  constexpr double weight = 0.2;
+  return choices.pick("start", {0, 1, 2, 3, 4}, weight);
+}
+
+} // namespace
+
+Proposer::Proposer(State start, planner::Goal goal, PlanContext context, double timeLimit,
+                   unsigned seed)
+    : start_(std::move(start)), goal_(std::move(goal)), context_(std::move(context)),
+      timeLimit_(timeLimit), random_(seed) {
+  planner::Choices choices;
+  pickOpening(choices);
+  best_.decisions = choices.decisions();
+}
+
+std::optional<Candidate> Proposer::next() {
+  for (;;) {
+    std::optional<planner::Answers> answers = asked_.empty() ? planner::Answers{} : neighbour();
+    if (!answers)
+      answers = leap();
+    if (!answers)
+      return std::nullopt;
+    if (!asked_.insert(*answers).second)
+      continue;
+    std::optional<Candidate> candidate = planFor(*answers);
+    if (candidate && answers->empty())
+      adoptLast();
+    if (candidate && !candidate->steps.empty() && given_.insert(candidate->steps).second)
+      return candidate;
+  }
+}
+
+void Proposer::adoptLast() {
+  best_ = last_;
+  leaps_ = 0;
+}
+
+std::optional<planner::Answers> Proposer::neighbour() {
+  // An answer that lost beside other answers will probably lose again.
+  constexpr double doubt = 15;
+  constexpr double leastWeight = 0.004;
+  std::optional<planner::Answers> best;
+  int* bestAttempts = nullptr;
+  double bestScore = 0;
+  for (const auto& [question, others, weight] : best_.decisions) {
+    double rank = 0;
+    for (const long answer : others) {
+      planner::Answers answers = best_.answers;
+      answers[question] = answer;
+      int& attempts = attempts_[{question, answer}];
+      const double score = weight * (1 + random() / 2) / ++rank / (1 + doubt * attempts);
+      if (weight >= leastWeight && score > bestScore && !asked_.contains(answers)) {
+        best = answers;
+        bestScore = score;
+        bestAttempts = &attempts;
+      }
+    }
+  }
+  if (bestAttempts)
+    ++*bestAttempts;
+  return best;
+}
+
+std::optional<planner::Answers> Proposer::leap() {
+  constexpr int mostLeaps = 16;
+  constexpr double changes = 3;
+  if (++leaps_ > mostLeaps)
+    return std::nullopt;
+  double total = 0;
+  for (const planner::Decision& decision : best_.decisions)
+    total += decision.weight;
+  planner::Answers answers = best_.answers;
+  for (const auto& [question, others, weight] : best_.decisions)
+    if (!others.empty() && random() * total < changes * weight)
+      answers[question] = others[random_() % others.size()];
+  return answers;
+}
+
+std::optional<Candidate> Proposer::planFor(const planner::Answers& answers) {
+  planner::Choices choices(answers);
+  std::optional<Candidate> candidate;
+  try {
+    runLimited(context_.cancel, timeLimit_, [&] {
+      if (const Start* start = startAt(pickOpening(choices))) {
+        const planner::Planned planned = start->planner.plan(choices);
+        candidate = {start->steps, planned.state};
+        std::ranges::copy(planned.steps, std::back_inserter(candidate->steps));
+      }
+    });
+  } catch (const Error&) {
+    context_.cancel.throwIfRequested();
+  }
+  last_ = {answers, choices.decisions()};
+  return candidate;
+}
+
+const Proposer::Start* Proposer::startAt(long which) {
+  const auto [entry, isNew] = starts_.try_emplace(which);
+  std::optional<Start>& start = entry->second;
+  if (isNew) {
+    const std::vector<std::string> steps =
+        which == 0 ? std::vector<std::string>{}
+                   : planStep(start_, openings.at(which), context_).steps;
+    State state = start_;
+    for (const std::string& step : steps) {
+      state = applyStep(state, step);
+      if (!isAccepted(state))
+        return nullptr;
+    }
+    if (which == 0 || !steps.empty())
+      start = {steps, planner::Planner(state, goal_)};
+  }
+  return start ? &*start : nullptr;
+}
+
+/// From 0 to 1. The standard's distributions differ between libraries.
+double Proposer::random() {
+  return static_cast<double>(random_()) / (static_cast<double>(std::mt19937::max()) + 1);
+}
+
+} // namespace espalier::tuner

@@ -1,0 +1,278 @@
+#include "core/search/tuner/tuner.h"
+
+#include "core/measure/machine.h"
+#include "core/search/tuner/deadline.h"
+#include "core/search/tuner/proposer.h"
+#include "core/search/tuner/track.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+namespace espalier::tuner {
+namespace {
+
+// Shares of the budget.
+constexpr double originalRun = 1.0 / 18;  ///< The most for one run of the original.
+constexpr double candidateRun = 1.0 / 80; ///< The most for one run during the search.
+constexpr double repeats = 1.0 / 200;     ///< For repeating a quick run.
+constexpr double finalRace = 1.0 / 5;
+
+/// A candidate is cut off at this many times the best.
+constexpr double hopeless = 1.4;
+/// A smaller gain counts as noise.
+constexpr double leastGain = 1.02;
+
+struct Runner : Candidate {
+  Bench::Runnable code;
+  double seconds = HUGE_VAL; ///< At the search's sizes.
+  int trial = -1;
+};
+
+class Tuner {
+public:
+  explicit Tuner(const Job& job)
+      : job_(job), budget_(job.settings.budget), deadline_(0.7 * budget_, job.stop, job.cancel),
+        start_{{{}, job.start}}, confirmed_(job.settings.run.sizes) {}
+
+  TuneResult run() {
+    try {
+      report("Timing the starting point");
+      track_.emplace(setupWith(job_.settings.run, deadline_.passed()));
+      timeStart();
+      search();
+      raceFinalists();
+    } catch (const Cancelled&) {
+      job_.cancel.throwIfRequested();
+    }
+    track_.reset();
+    return confirm();
+  }
+
+private:
+  Bench::Setup setupWith(const RunSettings& settings, const Cancel& cancel) const {
+    return {job_.input, job_.original, job_.start.program, settings, job_.timeLimit, {}, cancel};
+  }
+
+  void report(const std::string& activity) {
+    progress_.activity = activity;
+    progress_.fraction = std::min(deadline_.elapsed() / budget_, 1.0);
+    progress_.best = winner() ? winner()->trial : -1;
+    if (job_.progress)
+      job_.progress(progress_);
+  }
+
+  const Runner* winner() const {
+    return !runners_.empty() && leastGain * runners_.front().seconds < start_.seconds
+               ? &runners_.front()
+               : nullptr;
+  }
+
+  std::optional<double> time(const Bench::Runnable& code, const Sizes& sizes, double limit) {
+    return track_->time(code, sizes, limit, repeats * budget_);
+  }
+
+  /// Finds the largest sizes at which the last measurement can afford to run the original.
+  void timeStart() {
+    constexpr double fewInstances = 2e7;
+    const double limit = originalRun * budget_;
+    const Bench::Runnable original = track_->build(job_.original);
+    start_.code = track_->build(job_.start);
+    confirmed_ = track_->reduced(fewInstances / track_->instances());
+    isReduced_ = confirmed_ != track_->full();
+    originalSeconds_ = time(original, confirmed_, budget_).value_or(budget_);
+    double atFull = originalSeconds_ / track_->shareAt(confirmed_);
+    for (;;) {
+      // Larger data is slower for each instance, so it aims well below the limit.
+      const Sizes sizes = atFull < limit ? track_->full() : track_->reduced(limit / 3 / atFull);
+      if (track_->shareAt(sizes) <= track_->shareAt(confirmed_))
+        break;
+      if (const std::optional<double> seconds = time(original, sizes, limit)) {
+        confirmed_ = sizes;
+        originalSeconds_ = *seconds;
+        break;
+      }
+      atFull = 1.01 * limit / track_->shareAt(sizes);
+    }
+    isReduced_ = confirmed_ != track_->full();
+    searched_ = confirmed_;
+    start_.seconds = start_.code.version.library == original.version.library
+                         ? originalSeconds_
+                         : time(start_.code, searched_, budget_).value_or(budget_);
+  }
+
+  /// The search runs at the largest sizes at which its first candidate is quick.
+  void chooseSearchSizes(Runner& first) {
+    const double before = track_->shareAt(searched_);
+    const double atFull = std::min(first.seconds, start_.seconds) / before;
+    const double limit = candidateRun * budget_;
+    const Sizes sizes = atFull < limit ? track_->full() : track_->reduced(0.6 * limit / atFull);
+    const double growth = track_->shareAt(sizes) / before;
+    if (growth > 0.7 && growth < 1.4 && sizes != track_->full())
+      return;
+    if (std::exchange(searched_, sizes) == sizes)
+      return;
+    start_.seconds *= growth;
+    first.seconds = time(first.code, sizes, 20 * limit).value_or(HUGE_VAL);
+    // Where the start is far behind, an estimate will do.
+    if (start_.seconds < 2 * first.seconds)
+      start_.seconds = time(start_.code, sizes, 20 * limit).value_or(start_.seconds);
+  }
+
+  double bestAtFull() const {
+    return (winner() ? *winner() : start_).seconds / track_->shareAt(searched_);
+  }
+
+  int finalists() const {
+    return searched_ == track_->full()
+               ? 0
+               : static_cast<int>(std::min(finalRace * budget_ / bestAtFull(), 3.0));
+  }
+
+  /// Leaves the time that Bench::measure takes: it runs each version about five times.
+  void reserveTime() {
+    const double pair = originalSeconds_ + bestAtFull() * track_->shareAt(confirmed_);
+    const double reserve = std::max(5.3 * pair, 2.3 * pair + timingSeconds()) + 3 * buildSeconds_ +
+                           0.8 + 0.02 * budget_;
+    deadline_.moveTo(std::max(budget_ - reserve, 0.3 * budget_));
+  }
+
+  double timingSeconds() const { return std::min(job_.settings.run.seconds, budget_ / 12); }
+
+  void search() {
+    const RunSettings& run = job_.settings.run;
+    const int threads = run.threads > 0 ? run.threads : coreCount();
+    Proposer proposer(job_.start, {track_->full(), threads, job_.settings.reassociate},
+                      {job_.input, threads, deadline_.passed()},
+                      std::min(job_.timeLimit, std::max(budget_ / 6, 2.0)), job_.settings.seed);
+    std::set<std::string> builds = {start_.code.version.library};
+    reserveTime();
+    while (runners_.empty() ||
+           deadline_.left() > 1.3 * finalists() * bestAtFull() + buildSeconds_) {
+      report(fmt::format("Trying candidate {}", progress_.trials.size() + 1));
+      const std::optional<Candidate> candidate = proposer.next();
+      if (!candidate)
+        return;
+      try {
+        const double before = deadline_.elapsed();
+        Runner runner{*candidate, track_->build(candidate->state)};
+        const double building = deadline_.elapsed() - before;
+        if (builds.insert(runner.code.version.library).second && enter(runner)) {
+          proposer.adoptLast();
+          buildSeconds_ = building;
+          reserveTime();
+        }
+      } catch (const Error&) {
+        // Its code takes too long to generate, or does not run.
+        deadline_.passed().throwIfRequested();
+      }
+    }
+  }
+
+  /// Times a candidate, and returns whether it is the best.
+  bool enter(Runner& runner) {
+    const double limit = runners_.empty() ? 3 * start_.seconds : hopeless * runners_[0].seconds;
+    runner.seconds = time(runner.code, searched_, limit).value_or(HUGE_VAL);
+    if (runners_.empty() && runner.seconds <= limit)
+      chooseSearchSizes(runner);
+    const bool leads =
+        runner.seconds < HUGE_VAL && (runners_.empty() || beats(runner, runners_[0]));
+    if (leads)
+      beats(runner, start_);
+    runner.trial = static_cast<int>(progress_.trials.size());
+    progress_.trials.push_back(
+        {runner.steps, deadline_.elapsed(), start_.seconds / runner.seconds});
+    if (getenv("TUNE_DEBUG"))
+      fmt::print(stderr, "{:5.1f} {:8.2f}{} {}\n", deadline_.elapsed(), 1e3 * runner.seconds,
+                 leads ? "*" : " ", fmt::join(runner.steps, "; "));
+    if (runner.seconds < HUGE_VAL)
+      runners_.insert(leads ? runners_.begin() : runners_.end(), runner);
+    return leads;
+  }
+
+  /// A narrow lead may be the machine's doing, so both run again. A tie goes to fewer steps.
+  bool beats(Runner& challenger, Runner& holder) {
+    constexpr double clear = 1.2;
+    const auto ahead = [&] {
+      return challenger.seconds * (challenger.steps.size() < holder.steps.size() ? 1 : leastGain) <
+             holder.seconds;
+    };
+    if (ahead() && clear * challenger.seconds > holder.seconds) {
+      const double limit = 2 * holder.seconds;
+      const double held = time(holder.code, searched_, limit).value_or(limit);
+      const double again = time(challenger.code, searched_, limit).value_or(limit);
+      holder.seconds = (std::min(held, holder.seconds) + held) / 2;
+      challenger.seconds = (std::min(again, challenger.seconds) + again) / 2;
+    }
+    return ahead();
+  }
+
+  /// What is best at smaller sizes need not be best at the full ones.
+  void raceFinalists() {
+    const auto count = std::min<long>(finalists(), std::ssize(runners_));
+    if (!winner() || count < 2)
+      return;
+    report("Racing the finalists at full size");
+    std::ranges::sort(runners_.begin() + 1, runners_.end(), {}, &Runner::seconds);
+    double best = budget_;
+    for (long k = 0; k < count && leastGain * runners_[k].seconds < start_.seconds; ++k) {
+      if (const std::optional<double> seconds = time(runners_[k].code, track_->full(), best)) {
+        best = *seconds / leastGain;
+        std::swap(runners_[0], runners_[k]);
+      }
+    }
+  }
+
+  TuneResult confirm() {
+    RunSettings settings = job_.settings.run;
+    settings.seconds = timingSeconds();
+    if (isReduced_)
+      settings.sizes = confirmed_;
+    Bench::Setup setup = setupWith(settings, job_.cancel);
+    report("Verifying");
+    const Runner& best = winner() ? *winner() : start_;
+    TuneResult result{best.steps, Bench(setup).measure(best.state, {}), progress_.trials};
+    const Measurement& measured = result.measurement;
+    const std::size_t count = result.trials.size();
+    result.summary = fmt::format("Timed {} candidate{} in {:.0f} s. ", count, count == 1 ? "" : "s",
+                                 deadline_.elapsed());
+    if (!winner()) {
+      result.summary += "None is faster than the starting point.";
+    } else if (!measured.verified) {
+      result.summary += "The fastest could not be verified, so there is no recipe.";
+      result.recipe.clear();
+    } else if (measured.speedup < 1 && !measured.measurable() && searched_ == confirmed_) {
+      result.summary += "None is measurably faster than the original.";
+      result.recipe.clear();
+    } else {
+      result.summary +=
+          fmt::format("Beside the original, the best is {}.", describeSpeedup(measured));
+    }
+    if (isReduced_)
+      result.summary += " The original is too slow for this budget, so it was compared at smaller "
+                        "sizes.";
+    return result;
+  }
+
+  const Job& job_;
+  double budget_;
+  Deadline deadline_;
+  std::optional<Track> track_;
+  Runner start_;
+  std::vector<Runner> runners_; ///< The best comes first.
+  TuneProgress progress_;
+  Sizes searched_;
+  Sizes confirmed_;            ///< Those of the last measurement.
+  bool isReduced_ = false;     ///< They are not the full ones.
+  double originalSeconds_ = 0; ///< At those.
+  double buildSeconds_ = 0.3;  ///< For the best.
+};
+
+} // namespace
+
+TuneResult tune(const Job& job) {
+  return Tuner(job).run();
+}
+
+} // namespace espalier::tuner
