@@ -3,6 +3,8 @@
 
 #include "core/steps/anchors.h"
 
+#include <isl/constraint.h>
+
 namespace espalier {
 namespace {
 
@@ -41,6 +43,26 @@ std::optional<isl::set> partialTiles(const Placement& placement, std::size_t beg
                 .intersect(offset.mod(step).eq_set(zero));
   }
   return leading(boxes.subtract(present), depth);
+}
+
+/// isl isolates a hull of the set, which may take in partial tiles. So where the constraints that
+/// hold for all full tiles keep those out, they stand for the set.
+isl::set asOnePiece(const isl::set& full, const isl::set& partial) {
+  const isl::set pieces = isl::manage(isl_set_remove_divs(full.copy())).coalesce();
+  if (pieces.n_basic_set() == 1)
+    return pieces;
+  isl::set hull = isl::set::universe(full.space());
+  pieces.foreach_basic_set([&](const isl::basic_set& piece) {
+    const std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)> constraints(
+        isl_basic_set_get_constraint_list(piece.get()), isl_constraint_list_free);
+    for (int at = 0; at < isl_constraint_list_size(constraints.get()); ++at) {
+      const isl::set side = isl::manage(
+          isl_basic_set_from_constraint(isl_constraint_list_get_at(constraints.get(), at)));
+      if (full.is_subset(side))
+        hull = hull.intersect(side);
+    }
+  });
+  return hull.is_disjoint(partial) ? hull.coalesce() : pieces;
 }
 
 /// The loop itself if it counts tiles, else the innermost one around it that does.
@@ -88,8 +110,7 @@ std::optional<State> isolateFullTiles(const State& state, const LoopRef& tileLoo
   if (!all || partial->is_empty() || all->is_subset(*partial))
     return std::nullopt;
   const auto depth = static_cast<int>(loopsAbove(state.tree, tileLoop.band).size());
-  const isl::set full =
-      isl::manage(isl_set_remove_divs(all->subtract(*partial).coalesce().release())).coalesce();
+  const isl::set full = asOnePiece(all->subtract(*partial).coalesce(), *partial);
   return state.with(withBand(state.tree, tileLoop.band,
                              [&](Band& band) { band.isolated = isolateOption(full, depth); }));
 }
