@@ -103,6 +103,9 @@ std::optional<State> isolateFullTiles(const State& state, const LoopRef& tileLoo
     const std::size_t begin = placement->levelOf({tileLoop.band, 0});
     if (const std::optional<isl::set> own = partialTiles(*placement, begin, begin + members)) {
       const isl::set tiles = placement->values(begin + members).range();
+      // One that fills no tile, as along a diagonal, has no say.
+      if (tiles.is_subset(*own))
+        continue;
       all = all ? all->intersect(tiles) : tiles;
       partial = partial ? partial->unite(*own) : *own;
     }

@@ -159,7 +159,9 @@ State layOut(const State& state, const LoopRef& loop, const std::vector<LoopRef>
                          "only loops that change the element",
                          aim));
     const auto alike = std::ranges::find_if(groups, [&](const auto& group) {
-      return group.second.front().placement == read.placement && group.first.is_equal(elements);
+      return group.second.front().placement == read.placement &&
+             group.first.intersect_params(state.program->context)
+                 .is_equal(elements.intersect_params(state.program->context));
     });
     (alike == groups.end() ? groups.emplace_back(elements, std::vector<LoopAccess>{}) : *alike)
         .second.push_back(read);

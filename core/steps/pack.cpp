@@ -41,6 +41,18 @@ Edited stage(Program& program, Edited at, const std::vector<LoopAccess>& uses,
   return at;
 }
 
+/// Whether its elements are touched whatever the data, if only by another access of the statement.
+bool isCertain(const LoopAccess& use, const std::vector<LoopAccess>& uses) {
+  const auto always = [](const LoopAccess& one) {
+    return !one.access->conditional && one.access->kind != AccessKind::MayWrite;
+  };
+  return always(use) ||
+         (!use.access->writes() && std::ranges::any_of(uses, [&](const LoopAccess& other) {
+           return other.placement == use.placement && always(other) &&
+                  use.touched.is_subset(other.touched);
+         }));
+}
+
 State pack(const State& state, Arguments& arguments) {
   const Array& array = arguments.array();
   const LoopRef loop = arguments.loop();
@@ -60,7 +72,7 @@ State pack(const State& state, Arguments& arguments) {
     requireRewritable(state, order, use, aim);
     if (use.access->lifetime)
       refuse(state, loop, fmt::format("cannot {}: it is local to a loop already", aim));
-    if (use.access->conditional || use.access->kind == AccessKind::MayWrite)
+    if (!isCertain(use, uses))
       refuse(state, loop,
              fmt::format(
                  "cannot {}: {} touches it only under a condition, so a copy might leave the array",

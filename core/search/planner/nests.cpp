@@ -62,39 +62,6 @@ double costInnermost(const Survey& survey, const LoopRef& loop) {
   return survey.jumps(loop) + (sums ? waiting : 0);
 }
 
-/// Tiles a deep perfect nest whose outer loop comes back to data that no cache holds by then.
-std::optional<Tracked> tileForReuse(Draft& draft, const std::vector<Tracked>& nest) {
-  constexpr long shortest = 64;
-  const Survey& survey = draft.survey();
-  const LoopRef top = draft.find(nest.front());
-  const Placement& main = survey.mainOf(top);
-  const auto cache = static_cast<double>(draft.goal().hardware.secondCache);
-  const bool reuses =
-      std::ranges::any_of(survey.statementOf(main).accesses, [&](const Access& own) {
-        return survey.walk(main, own, top) == Walk::Still &&
-               survey.bytesOf(draft.state().program->array(own.array)) > cache;
-      });
-  const bool strided = survey.jumps(draft.find(nest.back())) > 0;
-  if (std::ranges::count_if(nest, [&](const Tracked& loop) {
-        return survey.length(draft.find(loop)) >= shortest;
-      }) < 2)
-    return std::nullopt;
-  const double share = shareOf(draft, nest.front());
-  if (!draft.choices().whether(question("tile", nest.front()), reuses || strided, share))
-    return std::nullopt;
-  std::vector<long> sizes(nest.size(), draft.choices().size("cache tile", 32, 4, 256, share));
-  if (!strided)
-    sizes.back() = draft.choices().size("row tile", 256, 32, 4096, share);
-  if (!draft.take("tile", nest.front(), sizes))
-    return std::nullopt;
-  draft.note(fmt::format("{} is tiled, so that what it uses again stays in the cache.",
-                         nest.front().statement));
-  Tracked tiles = nest.front();
-  for (std::size_t k = 0; k < nest.size(); ++k)
-    tiles = draft.around(tiles);
-  return tiles;
-}
-
 void improveDeep(Draft& draft, Tracked top) {
   if (std::ssize(perfectNest(draft.state().tree, draft.find(top))) ==
       draft.survey().depth(draft.find(top))) {
@@ -102,6 +69,8 @@ void improveDeep(Draft& draft, Tracked top) {
     top = nest.front();
     if (const std::optional<Tracked> tiles = tileForReuse(draft, nest))
       spread(draft, *tiles);
+  } else if (keepColumns(draft, top)) {
+    return;
   }
   spread(draft, top);
   improveAll(draft, draft.loopsIn(top));

@@ -23,7 +23,15 @@ bool blockProducts(Draft& draft, const Tracked& top);
 /// Tiles a loop that sweeps the same arrays again and again together with the sweeps.
 bool tileTime(Draft& draft, const Tracked& top);
 
+// cache_tiles.cpp
+/// Tiles a deep perfect nest that comes back to its data, and returns the outer tile loop.
+std::optional<Tracked> tileForReuse(Draft& draft, const std::vector<Tracked>& nest);
+/// For an imperfect nest of depth three that walks the same columns in each outer iteration.
+bool keepColumns(Draft& draft, const Tracked& top);
+
 // sweeps.cpp
+/// Lets the outer loop of a nest of depth two run innermost: whole, or in strips.
+bool turn(Draft& draft, const Tracked& top);
 /// Whether a nest of depth two would walk memory better with its outer loop inside.
 bool walksColumns(const Draft& draft, const Tracked& top);
 /// For a nest of depth two.

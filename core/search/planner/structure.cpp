@@ -69,13 +69,17 @@ std::vector<Part> partsOf(const Survey& survey, const LoopRef& parent, const Pat
 }
 
 /// Makes two of the parts one: it embeds the shallowest that has a deeper neighbour, else fuses.
-bool joinParts(Draft& draft, const LoopRef& top, const std::vector<Part>& parts,
+/// Loops deeper than `levels` stay imperfect, so a part that has them takes guests first.
+bool joinParts(Draft& draft, const LoopRef& top, const std::vector<Part>& parts, int levels,
                Embedding embedding) {
+  const auto rank = [&](std::size_t guest, std::size_t host) {
+    return std::pair(parts[host].depth < levels, parts[guest].depth);
+  };
   std::optional<std::pair<std::size_t, std::size_t>> best; // The guest and its host.
   for (std::size_t guest = 0; guest < parts.size(); ++guest)
     for (const std::size_t host : {guest - 1, guest + 1})
       if (host < parts.size() && parts[host].depth > parts[guest].depth &&
-          (!best || parts[guest].depth < parts[best->first].depth))
+          (!best || rank(guest, host) < rank(best->first, best->second)))
         best = {guest, host};
   if (best) {
     const LoopRef host = *parts[best->second].loop;
@@ -182,7 +186,7 @@ bool makePerfect(Draft& draft, const Tracked& top, int levels, Embedding embeddi
       return false;
     const std::vector<Part> parts = partsOf(trial.survey(), *loop, sequence);
     if (std::ranges::none_of(parts, [](const Part& part) { return part.loop.has_value(); }) ||
-        !joinParts(trial, trial.find(top), parts, embedding))
+        !joinParts(trial, trial.find(top), parts, levels, embedding))
       return false;
   }
   draft = trial;

@@ -112,6 +112,12 @@ double Survey::jumps(const LoopRef& loop) const {
   return count / work(loop);
 }
 
+bool Survey::runsOnceIn(const Placement& placement, const LoopRef& loop) const {
+  return valuesOf(placement, {loop})
+      .apply_domain(valuesOf(placement, loopsAround(state_.tree, loop)))
+      .is_single_valued();
+}
+
 bool Survey::carries(const LoopRef& loop) const {
   const auto [entry, isNew] = carries_.try_emplace(loop, false);
   bool& carried = entry->second;

@@ -41,6 +41,8 @@ public:
   Walk walk(const Placement& placement, const Access& access, const LoopRef& loop) const;
   /// The accesses that jump as the loop advances, weighted by their statements' share of its work.
   double jumps(const LoopRef& loop) const;
+  /// Whether the statement has only one of the loop's iterations in each run of it.
+  bool runsOnceIn(const Placement& placement, const LoopRef& loop) const;
   /// Whether its iterations depend on each other.
   bool carries(const LoopRef& loop) const;
   /// The loop's statements in the most groups that can each have a copy of it, in a legal order.

@@ -29,50 +29,6 @@ bool withOwnScratch(Draft& draft, const Tracked& top, const std::function<bool(D
   return false;
 }
 
-/// Lets the outer loop, which walks rows, run innermost: whole, or in strips.
-bool turn(Draft& draft, const Tracked& top) {
-  std::vector<Tracked> inner = draft.loopsIn(top);
-  const double share = shareOf(draft, top);
-  const long length = draft.survey().length(draft.find(top));
-  const long threads = draft.goal().threads;
-  const bool threaded = wantsThreads(draft, top);
-  const long even = (length + 8 * threads - 1) / (8 * threads) * 8;
-  const long strip =
-      draft.choices().pick(question("strips", top),
-                           threaded ? std::vector<long>{inner.size() > 1 ? 128 : even, 256, 64, 0}
-                                    : std::vector<long>{0, 256, 64},
-                           share);
-  bool turned = withOwnScratch(draft, top, [&](Draft& trial) {
-    if (strip != 0 && !trial.take("tile", top, strip))
-      return false;
-    if (strip != 0 && threaded)
-      trial.take("parallel", trial.around(top));
-    return moveInside(trial, top);
-  });
-  for (const Embedding embedding : {Embedding::InOrder, Embedding::Last}) {
-    Draft trial = draft;
-    if (!turned && !isPerfect(draft, top) && makePerfect(trial, top, 2, embedding) &&
-        moveInside(trial, top)) {
-      draft = trial;
-      inner = {draft.around(top)};
-      turned = true;
-    }
-  }
-  if (!turned)
-    return false;
-  draft.note(fmt::format("{} walked memory by columns, so {} now runs innermost.", top.statement,
-                         top.name()));
-  for (const Tracked& loop : inner) {
-    // `sink` leaves a copy of the loop around each statement.
-    if (draft.loopsIn(loop).size() > 1)
-      for (const Tracked& copy : draft.loopsIn(loop))
-        improveInnermost(draft, copy);
-    else
-      improveSweep(draft, loop);
-  }
-  return true;
-}
-
 /// Strips of the outer loop, run innermost, in a perfect nest of any shape.
 bool interleave(Draft& draft, const Tracked& top, const Tracked& inner, long factor) {
   if (!draft.take("tile", top, factor))
@@ -154,7 +110,12 @@ std::vector<long> jamFactors(const Draft& draft, const Tracked& top,
   }
   if (chains == 0)
     return rewrites ? std::vector<long>{4, 8, 2, 1} : std::vector<long>{1, 2, 4};
-  return chains == 2 ? std::vector<long>{4, 8, 6, 2, 1} : std::vector<long>{8, 4, 6, 12, 16, 1};
+  // From four chains on, clang gathers their rows into vectors, which is slower than leaving them.
+  // A chain of many operations takes more company to hide its wait.
+  constexpr int longChain = 6;
+  const int flops = survey.statementOf(survey.mainOf(draft.find(top))).flops;
+  return chains == 1 && flops >= longChain ? std::vector<long>{8, 12, 6, 4, 16, 1}
+                                           : std::vector<long>{3, 4, 8, 2, 6, 1};
 }
 
 /// For a transposition, which jumps in either order.
@@ -174,6 +135,49 @@ bool tileBothWays(Draft& draft, const Tracked& top, const std::vector<Tracked>& 
 }
 
 } // namespace
+
+bool turn(Draft& draft, const Tracked& top) {
+  std::vector<Tracked> inner = draft.loopsIn(top);
+  const double share = shareOf(draft, top);
+  const long length = draft.survey().length(draft.find(top));
+  const long threads = draft.goal().threads;
+  const bool threaded = wantsThreads(draft, top);
+  const long even = (length + 8 * threads - 1) / (8 * threads) * 8;
+  const long strip =
+      draft.choices().pick(question("strips", top),
+                           threaded ? std::vector<long>{inner.size() > 1 ? 128 : even, 256, 64, 0}
+                                    : std::vector<long>{0, 256, 64},
+                           share);
+  bool turned = withOwnScratch(draft, top, [&](Draft& trial) {
+    if (strip != 0 && !trial.take("tile", top, strip))
+      return false;
+    if (strip != 0 && threaded)
+      trial.take("parallel", trial.around(top));
+    return moveInside(trial, top);
+  });
+  for (const Embedding embedding : {Embedding::InOrder, Embedding::Last}) {
+    Draft trial = draft;
+    if (!turned && !isPerfect(draft, top) && makePerfect(trial, top, 2, embedding) &&
+        moveInside(trial, top)) {
+      draft = trial;
+      inner = {draft.around(top)};
+      turned = true;
+    }
+  }
+  if (!turned)
+    return false;
+  draft.note(fmt::format("{} walked memory by columns, so {} now runs innermost.", top.statement,
+                         top.name()));
+  for (const Tracked& loop : inner) {
+    // `sink` leaves a copy of the loop around each statement.
+    if (draft.loopsIn(loop).size() > 1)
+      for (const Tracked& copy : draft.loopsIn(loop))
+        improveInnermost(draft, copy);
+    else
+      improveSweep(draft, loop);
+  }
+  return true;
+}
 
 bool walksColumns(const Draft& draft, const Tracked& top) {
   const Survey& survey = draft.survey();

@@ -30,6 +30,16 @@ struct Runner : Candidate {
   int trial = -1;
 };
 
+/// A tie goes to the shorter recipe, and one that is much harder to read must be clearly faster.
+double marginFor(const Candidate& challenger, const Candidate& holder) {
+  constexpr std::size_t manyLetters = 300;
+  constexpr double clearGain = 1.08;
+  const auto letters = [](const Candidate& one) { return fmt::format("{}", one.steps).size(); };
+  return challenger.steps.size() < holder.steps.size() && letters(challenger) < letters(holder) ? 1
+         : letters(challenger) > letters(holder) + manyLetters && !holder.steps.empty() ? clearGain
+                                                                                        : leastGain;
+}
+
 class Tuner {
 public:
   explicit Tuner(const Job& job)
@@ -191,13 +201,11 @@ private:
     return leads;
   }
 
-  /// A narrow lead may be the machine's doing, so both run again. A tie goes to fewer steps.
+  /// A narrow lead may be the machine's doing, so both run again.
   bool beats(Runner& challenger, Runner& holder) {
     constexpr double clear = 1.2;
-    const auto ahead = [&] {
-      return challenger.seconds * (challenger.steps.size() < holder.steps.size() ? 1 : leastGain) <
-             holder.seconds;
-    };
+    const double margin = marginFor(challenger, holder);
+    const auto ahead = [&] { return margin * challenger.seconds < holder.seconds; };
     if (ahead() && clear * challenger.seconds > holder.seconds) {
       const double limit = 2 * holder.seconds;
       const double held = time(holder.code, searched_, limit).value_or(limit);
