@@ -1,6 +1,7 @@
 #include "api/espalier/espalier.h"
 
 #include "core/load/worker.h"
+#include "core/workspace/engine_stack.h"
 #include "core/workspace/exporting.h"
 #include "core/workspace/opening.h"
 #include "core/workspace/running.h"
@@ -81,10 +82,9 @@ RunSettings withOptions(RunSettings settings, const RunOptions& options) {
 class Schedule::Implementation {
 public:
   Implementation() {
-    constexpr unsigned stackBytes = 512U << 20;
     thread_.setMaxThreadCount(1);
     thread_.setExpiryTimeout(-1);
-    thread_.setStackSize(stackBytes);
+    thread_.setStackSize(engineStackBytes);
   }
   Implementation(const Implementation&) = delete;
   Implementation& operator=(const Implementation&) = delete;

@@ -1,4 +1,5 @@
 #include "app/options.h"
+#include "core/workspace/engine_stack.h"
 
 #include <CLI/CLI.hpp>
 #include <QCoreApplication>
@@ -27,11 +28,10 @@ int reportingErrors(const Action& action) {
 
 /// isl recurses deeply, so commands run on a thread with a large stack.
 int runCommand(int& argc, char** argv, const Action& action) {
-  constexpr unsigned stackBytes = 512U << 20;
   const QCoreApplication application(argc, argv);
   int code = Done;
   const std::unique_ptr<QThread> thread(QThread::create([&] { code = reportingErrors(action); }));
-  thread->setStackSize(stackBytes);
+  thread->setStackSize(engineStackBytes);
   thread->start();
   thread->wait();
   return code;

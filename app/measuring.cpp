@@ -1,5 +1,7 @@
 #include "app/measuring.h"
 
+#include "core/model/words.h"
+
 #include <CLI/CLI.hpp>
 #include <QProcess>
 #include <QScopeGuard>
@@ -162,9 +164,8 @@ std::string measurementText(const Measurement& measurement) {
     return text;
   return text + '\n' + timingLine("original", measurement.original) +
          timingLine("transformed", measurement.transformed) +
-         fmt::format("{:<13}{}\n{:<13}{}, {} thread{}\n", "speed-up", describeSpeedup(measurement),
-                     "machine", measurement.machine, measurement.threads,
-                     measurement.threads == 1 ? "" : "s");
+         fmt::format("{:<13}{}\n{:<13}{}, {}\n", "speed-up", describeSpeedup(measurement),
+                     "machine", measurement.machine, counted(measurement.threads, "thread"));
 }
 
 } // namespace espalier::app

@@ -1,4 +1,5 @@
 #include "app/report.h"
+#include "core/model/words.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -43,9 +44,6 @@ void printTree(const TreeView& tree, bool raw) {
 void printRegion(Session& session) {
   const Input& input = session.engine().input();
   const RegionDescription& region = session.engine().region();
-  const auto counted = [](std::size_t count, const char* noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-  };
   fmt::print("{}{}: {}, {}\n", region.function.empty() ? input.path : region.function,
              region.lines.first > 0 ? fmt::format(", line {}", region.lines.first) : "",
              counted(region.loops, "loop"), counted(region.statements.size(), "statement"));

@@ -1,4 +1,5 @@
 #include "core/load/input.h"
+#include "core/model/words.h"
 
 #include <fmt/format.h>
 
@@ -17,8 +18,7 @@ std::string listRegions(const Input& input) {
   std::string list = input.file.regions.empty() ? "" : "\nThe regions are:";
   int number = 0;
   for (const RegionDescription& region : input.file.regions) {
-    list += fmt::format("\n  --region {}: {} loop{}", number++, region.loops,
-                        region.loops == 1 ? "" : "s");
+    list += fmt::format("\n  --region {}: {}", number++, counted(region.loops, "loop"));
     if (!region.function.empty())
       list += " in " + region.function;
     if (region.lines.first)
