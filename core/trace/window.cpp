@@ -220,13 +220,15 @@ long tileSize(const Loop& loop) {
   for (const isl::set& space : setsOf(loop.value.domain().universe()))
     for (const isl::aff& piece : piecesOf(partOn(loop.value, space.space())))
       for (int position = 0; position < isl_aff_dim(piece.get(), isl_dim_div); ++position) {
-        const auto isZero = [&](isl_dim_type type, int at) {
-          return isl::manage(isl_aff_get_coefficient_val(piece.get(), type, at)).is_zero();
+        const auto coefficient = [&](isl_dim_type type, int at) {
+          return isl::manage(isl_aff_get_coefficient_val(piece.get(), type, at));
         };
-        // With an iterator beside the floor, it is a remainder.
-        bool tile = !isZero(isl_dim_div, position);
+        // With an iterator beside the floor, it is a remainder, unless isl moved that out of the
+        // floor: it writes floor((2i + j) / 3) as i + floor((j - i) / 3).
+        const isl::val factor = coefficient(isl_dim_div, position);
+        bool tile = !factor.is_zero();
         for (int iterator = 0; iterator < isl_aff_dim(piece.get(), isl_dim_in); ++iterator)
-          tile = tile && isZero(isl_dim_in, iterator);
+          tile = tile && coefficient(isl_dim_in, iterator).div(factor).is_int();
         const isl::aff quotient = isl::manage(isl_aff_get_div(piece.get(), position));
         if (tile)
           size = std::max(size, toLong(isl::manage(isl_aff_get_denominator_val(quotient.get()))));
