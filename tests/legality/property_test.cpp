@@ -1,7 +1,8 @@
-// Random kernels under random steps. ESPALIER_BATCHES and ESPALIER_FIRST_BATCH choose other and
-// more batches than the usual; each batch is a seed.
+// Random kernels under random steps, and in every sixth batch under the planner's. ESPALIER_BATCHES
+// and ESPALIER_FIRST_BATCH choose other and more batches than the usual; each batch is a seed.
 
 #include "core/model/state.h"
+#include "core/search/planner/planner.h"
 #include "core/workspace/exporting.h"
 #include "tests/support/brute_force.h"
 #include "tests/support/cli.h"
@@ -104,6 +105,27 @@ Steps explore(Engine& engine, Dice& dice) {
   return legal;
 }
 
+/// The planner's steps, with some of its questions answered at random. Throws at a disagreement.
+Steps plan(Engine& engine, Dice& dice) {
+  // With so small a cache, small nests get every pass.
+  const planner::Planner planner(
+      engine.state({}),
+      {.sizes = {{"n", 16}, {"m", 16}}, .reassociate = true, .hardware = {8, 16, 16, 32}});
+  planner::Choices usual;
+  planner.plan(usual);
+  planner::Answers answers;
+  for (const planner::Decision& decision : usual.decisions())
+    if (!decision.others.empty() && dice.percent(30))
+      answers[decision.question] = dice.pick(decision.others);
+  planner::Choices choices(answers);
+  const planner::Planned planned = planner.plan(choices);
+  if (const std::string fault = disagreement(planned.state, {}, dice); !fault.empty())
+    throw std::runtime_error(
+        fmt::format("after -e '{}': {}", fmt::join(planned.steps, "' -e '"), fault));
+  tally["planned"] += static_cast<int>(planned.steps.size());
+  return planned.steps;
+}
+
 int setting(const char* name, int usual) {
   return qEnvironmentVariableIsSet(name) ? qEnvironmentVariableIntValue(name) : usual;
 }
@@ -145,7 +167,7 @@ void PropertyTest::verdictsAgreeWithBruteForceAndLegalCodeWithTheOriginal() {
     Engine engine(input, k);
     Dice own(seed * kernelsInBatch + k);
     try {
-      request.otherRegions[k] = explore(engine, own);
+      request.otherRegions[k] = seed % 6 == 5 ? plan(engine, own) : explore(engine, own);
     } catch (const std::exception& error) {
       QFAIL(fmt::format("{}\n{}", error.what(), sourceOf(regions[k].function)).c_str());
     }
@@ -180,6 +202,8 @@ void PropertyTest::verdictsAgreeWithBruteForceAndLegalCodeWithTheOriginal() {
 
 void PropertyTest::cleanupTestCase() {
   qInfo("%s", fmt::format("{}", tally).c_str());
+  if (tally["planned"] > tally["kernels"] && tally["legal"] == 0)
+    return; // Only the planner's batches were asked for.
   // Agreement means little unless both verdicts are common.
   QVERIFY(tally["illegal"] * 10 > tally["legal"]);
   QVERIFY(tally["legal"] > tally["kernels"]);

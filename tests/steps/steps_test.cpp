@@ -66,6 +66,11 @@ void StepsTest::legalStepsGiveTheTreeThatTheyDescribe_data() {
   row(sweep, "scale j 3; scale-down j 3; separate i; atomic j", "i!separate { j!atomic { S0 } }");
   row(product, "distribute j", "i { j { S0 } j { k { S1 } } }");
   row(product, "distribute i; fuse S0:i S1:i; fuse S0:1 S1:1", "i { j { S0 k { S1 } } }");
+
+  row(product, "distribute i; permute k S1:j S1:i", "i { j { S0 } } k { j { i { S1 } } }");
+  row(product, "embed S0 k 0; interchange j k", "i { k { j { S0 S1 } } }");
+  row(product, "detach S1 k > j; distribute k", "i { j { S0 k { S1 } k { S1_2 } } }");
+  row(invariant, "distribute j S0,S1 S2", "i { j { S0 S1 } j { S2 } }");
   row(product, "hoist k", "i { j { S0 } k { j { S1 } } }");
   row(product, "sink i", "j { i { S0 } k { i { S1 } } }");
   row(product, "parallel i; tile i 8; distribute i_tile",
@@ -134,6 +139,10 @@ void StepsTest::aStepThatDoesNotApplySaysWhy_data() {
   row(product, "delete /7", "there is no node /7");
   row(product, "insert-band /0 [{ S0[i, j] -> [(i)] }]", "gives no value to { S1[");
   row(sweep, "privatize A i", "S0 may read a value of it from before the iteration of i");
+  row(product, "detach S1 k > n", "the condition holds for none of its instances");
+  row(product, "permute k j", "S0 and S1 are not in one perfect nest");
+  row(product, "pack B i k", "it has no read that only those loops move");
+  row(sweep, "pack A i i j", "so a copy would be stale");
   row(sweep, "distribute i", "its body is a single nest");
   row(localSum, "privatize s i", "each iteration of i has its own already");
   row(diagonal, "interchange i j; pack A i", "while the order is illegal");
@@ -155,6 +164,11 @@ void StepsTest::theCodeDoesWhatTheStepPromisesAndComputesTheSame_data() {
   row(sweep, "tile i 8 8; isolate i_tile", "j < j_tile + 8; j++)");
   row(product, "distribute i; tile S1:i 8 8 8; pack B S1:i; parallel i_tile",
       "double B_pack[8][8];");
+  row(product, "distribute i; pack B S1:i S1:j k", "B_pack[j][k]");
+  row(product, "distribute i; tile S1:i 2 4; permute k S1:i S1:j; isolate i_tile",
+      "C_held[i - i_tile][j - j_tile] += A[i][k] * B[k][j];");
+  row(scratchRow, "tile i 4; expand row i; contract row_all i_tile; distribute i",
+      "[i - i_tile][j]");
   row(product, "pack C k", "C_pack += A[i][k] * B[k][j];");
   row(product, "reassociate S1; vectorize k", "#pragma omp simd reduction(+ : C_total)");
   row(localSum, "parallel i", "  double s = 0;");

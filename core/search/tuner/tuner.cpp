@@ -161,6 +161,7 @@ private:
     while (runners_.empty() ||
            deadline_.left() > 1.3 * finalists() * bestAtFull() + buildSeconds_) {
       report(fmt::format("Trying candidate {}", progress_.trials.size() + 1));
+      job_.stop.throwIfRequested();
       const std::optional<Candidate> candidate = proposer.next();
       if (!candidate)
         return;

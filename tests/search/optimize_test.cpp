@@ -1,0 +1,178 @@
+#include "core/search/planner/planner.h"
+#include "core/workspace/running.h"
+#include "tests/support/kernels.h"
+#include "tests/support/stepper.h"
+
+#include <QTest>
+#include <fmt/ranges.h>
+
+using namespace espalier;
+using namespace espalier::test;
+
+class OptimizeTest : public QObject {
+  Q_OBJECT
+
+private Q_SLOTS:
+  void eachKindOfNestGetsItsStepsAndComputesTheSame_data();
+  void eachKindOfNestGetsItsStepsAndComputesTheSame();
+  void itSaysWhyItExpectsNoGain();
+  void itReassociatesOnlyWhenAllowed();
+  void anotherAnswerGivesAnotherPlan();
+  void itRefusesAnIllegalState();
+};
+
+namespace {
+
+constexpr const char* elimination = R"(void f(int n, double M[n][n]) {
+  for (int p = 0; p < n; p++)
+    for (int r = p + 1; r < n; r++) {
+      M[r][p] /= M[p][p];
+      for (int c = p + 1; c < n; c++)
+        M[r][c] -= M[r][p] * M[p][c];
+    }
+})";
+
+constexpr const char* gram = R"(void f(int n, double G[n][n], double X[n][n]) {
+  for (int a = 0; a < n; a++)
+    for (int b = a; b < n; b++)
+      for (int s = 0; s < n; s++)
+        G[a][b] += X[s][a] * X[s][b];
+})";
+
+constexpr const char* blur = R"(void f(int m, int n, double U[n][n], double V[n][n]) {
+  for (int t = 0; t < m; t++) {
+    for (int y = 1; y < n - 1; y++)
+      for (int x = 1; x < n - 1; x++)
+        V[y][x] = (U[y - 1][x] + U[y + 1][x] + U[y][x - 1] + U[y][x + 1]) / 4;
+    for (int y = 1; y < n - 1; y++)
+      for (int x = 1; x < n - 1; x++)
+        U[y][x] = V[y][x];
+  }
+})";
+
+constexpr const char* columnSums = R"(void f(int n, double A[n][n], double total[n]) {
+  for (int c = 0; c < n; c++) {
+    double s = 0;
+    for (int r = 0; r < n; r++)
+      s += A[r][c];
+    total[c] = s;
+  }
+})";
+
+constexpr const char* transpose = R"(void f(int n, double A[n][n], double B[n][n]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      B[i][j] = A[j][i];
+})";
+
+constexpr const char* closure = R"(void f(int n, int R[n][n]) {
+  for (int via = 0; via < n; via++)
+    for (int a = 0; a < n; a++)
+      for (int b = 0; b < n; b++)
+        R[a][b] = R[a][b] | (R[a][via] & R[via][b]);
+})";
+
+constexpr const char* chainOrder = R"(void f(int n, int cost[n][n], int w[n]) {
+  for (int a = n - 2; a >= 0; a--)
+    for (int b = a + 1; b < n; b++) {
+      cost[a][b] = cost[a][b - 1] + w[b];
+      for (int c = a; c < b; c++)
+        cost[a][b] = cost[a][b] < cost[a][c] + cost[c + 1][b] ? cost[a][b]
+                                                              : cost[a][c] + cost[c + 1][b];
+    }
+})";
+
+constexpr const char* projections = R"(void f(int n, double A[n][n], double R[n][n]) {
+  for (int k = 0; k < n; k++)
+    for (int j = k + 1; j < n; j++) {
+      R[k][j] = 0;
+      for (int i = 0; i < n; i++)
+        R[k][j] += A[i][k] * A[i][j] / 64;
+      for (int i = 0; i < n; i++)
+        A[i][j] -= A[i][k] * R[k][j];
+    }
+})";
+
+constexpr const char* total = R"(double f(int n, double s, double x[n]) {
+  for (int i = 0; i < n; i++)
+    s += x[i];
+  return s;
+})";
+
+/// The same on every machine.
+planner::Goal goalFor(int threads) {
+  return {.sizes = {{"m", 100}, {"n", 1200}}, .threads = threads, .hardware = {32, 16}};
+}
+
+QString planned(Stepper& kernel, const planner::Goal& goal, const planner::Answers& answers = {}) {
+  planner::Choices choices(answers);
+  const Steps steps = planner::Planner(kernel.engine().state({}), goal).plan(choices).steps;
+  return QString::fromStdString(fmt::format("{}", fmt::join(steps, "; ")));
+}
+
+} // namespace
+
+void OptimizeTest::eachKindOfNestGetsItsStepsAndComputesTheSame_data() {
+  QTest::addColumn<QString>("source");
+  QTest::addColumn<int>("threads");
+  QTest::addColumn<QString>("step");
+  QTest::addColumn<QString>("code");
+  QTest::newRow("product") << kernels::product << 2 << "parallel j_tile" << "C_held[4][12]";
+  QTest::newRow("triangular product") << gram << 1 << "pack X" << "G_held[";
+  QTest::newRow("elimination") << elimination << 1 << "detach S1" << "M_held[";
+  QTest::newRow("stencil") << blur << 2 << "wavefront t_tile" << "omp parallel for";
+  QTest::newRow("columns") << columnSums << 1 << "sink c" << "s_all[c] += A[";
+  QTest::newRow("row sums") << kernels::localSum << 1 << "unroll-jam i 3" << "A[i_tile + 2][j]";
+  QTest::newRow("transposition") << transpose << 1 << "tile i 32 32" << "j_tile += 32";
+  QTest::newRow("pivots") << closure << 2 << "detach S0 a > via" << "omp simd";
+  QTest::newRow("dynamic programme") << chainOrder << 1 << "pack cost" << "cost_pack[";
+  QTest::newRow("strips") << projections << 1 << "tile j 32" << "A_pack[";
+}
+
+void OptimizeTest::eachKindOfNestGetsItsStepsAndComputesTheSame() {
+  QFETCH(QString, source);
+  QFETCH(int, threads);
+  QFETCH(QString, step);
+  QFETCH(QString, code);
+  Stepper kernel(source);
+  const QString steps = planned(kernel, goalFor(threads));
+  QVERIFY2(steps.contains(step), qPrintable(steps));
+  QCOMPARE(kernel.take(steps), "legal");
+  QVERIFY2(kernel.code().contains(code), qPrintable(kernel.code()));
+  Sizes sizes = {{"n", 131}};
+  if (source.contains("int m"))
+    sizes["m"] = 37;
+  const Measurement measured =
+      measureState(kernel.engine(), kernel.steps(),
+                   {.sizes = sizes, .flags = {"-O1"}, .threads = threads, .verifyOnly = true});
+  QVERIFY2(measured.verified, measured.verification.c_str());
+}
+
+void OptimizeTest::itSaysWhyItExpectsNoGain() {
+  const Plan plan = Stepper(total).engine().plan({}, "optimize");
+  QVERIFY(plan.steps.empty());
+  const QString notes = QString::fromStdString(fmt::format("{}", plan.notes));
+  QVERIFY2(notes.contains("No gain is expected") && notes.contains("`reassociate S0` would allow"),
+           qPrintable(notes));
+}
+
+void OptimizeTest::itReassociatesOnlyWhenAllowed() {
+  Stepper kernel(total);
+  planner::Goal goal = goalFor(1);
+  QCOMPARE(planned(kernel, goal), "");
+  goal.reassociate = true;
+  QCOMPARE(planned(kernel, goal), "reassociate S0; vectorize i");
+}
+
+void OptimizeTest::anotherAnswerGivesAnotherPlan() {
+  Stepper kernel(transpose);
+  QCOMPARE(planned(kernel, goalFor(1), {{"square tile", 64}}), "tile i 64 64");
+}
+
+void OptimizeTest::itRefusesAnIllegalState() {
+  const QString outcome = Stepper(kernels::diagonal).take("interchange i j; optimize");
+  QVERIFY2(outcome.contains("while the order is illegal"), qPrintable(outcome));
+}
+
+QTEST_GUILESS_MAIN(OptimizeTest)
+#include "optimize_test.moc"
