@@ -19,6 +19,7 @@ private Q_SLOTS:
   void autoFollowsItsOptions();
   void autoKeepsTheLifetimesOfALocalApart();
   void autoMakesAStencilTileable();
+  void autoIgnoresTheExtentsOfArrays();
   void setTreeNamesLoopsAndRestatesItself();
   void badArgumentsAreRefused_data();
   void badArgumentsAreRefused();
@@ -121,6 +122,21 @@ void StartsTest::autoMakesAStencilTileable() {
                             "x[i] = x[i - 1] + x[i + 1];"))
                .take("tile t 8 8"),
            "illegal");
+}
+
+void StartsTest::autoIgnoresTheExtentsOfArrays() {
+  const auto solving = [](const QString& extent) {
+    Stepper kernel(QString("void f(int n, double L[restrict %1][%1], double x[restrict %1]) {\n"
+                           "for (int i = 0; i < n; i++) { x[i] = 1;\n"
+                           "for (int j = 0; j < i; j++) x[i] -= L[i][j] * x[j];\n"
+                           "x[i] /= L[i][i]; } }")
+                       .arg(extent));
+    const QString verdict = kernel.take("auto");
+    return verdict + ": " + joined(kernel.steps());
+  };
+  const QString fixed = solving("2000");
+  QVERIFY2(fixed.startsWith("legal"), qPrintable(fixed));
+  QCOMPARE(fixed, solving("n"));
 }
 
 void StartsTest::setTreeNamesLoopsAndRestatesItself() {

@@ -10,6 +10,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <isl/constraint.h>
 
 namespace espalier {
 namespace {
@@ -70,6 +71,51 @@ isl::schedule_constraints constraintsOf(const State& state) {
       .set_proximity(proximity);
 }
 
+/// Parameter values without their upper limits, such as the `n <= 2000` of `A[2000][2000]`.
+isl::set withoutLimits(const isl::set& values) {
+  const isl::basic_set hull = isl::manage(isl_set_simple_hull(isl_set_remove_divs(values.copy())));
+  const std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)> constraints(
+      isl_basic_set_get_constraint_list(hull.get()), isl_constraint_list_free);
+  isl::set kept = values.space().universe_set();
+  for (int at = 0; at < isl_constraint_list_size(constraints.get()); ++at) {
+    isl_constraint* constraint = isl_constraint_list_get_at(constraints.get(), at);
+    bool limits = isl_constraint_is_equality(constraint) == 0 &&
+                  isl::manage(isl_constraint_get_constant_val(constraint)).is_pos();
+    for (int parameter = 0; parameter < isl_constraint_dim(constraint, isl_dim_param); ++parameter)
+      limits = limits && isl_constraint_is_lower_bound(constraint, isl_dim_param, parameter) == 0;
+    const isl::basic_set passing = isl::manage(isl_basic_set_from_constraint(constraint));
+    if (!limits)
+      kept = kept.intersect(passing);
+  }
+  return kept;
+}
+
+/// The same problem for sizes of any magnitude. With limits, the scheduler bounds distances by
+/// those large constants rather than by parameters, which is slow and gives needless skews.
+isl::schedule_constraints withoutLimits(const isl::schedule_constraints& exact) {
+  const isl::set context = withoutLimits(exact.context());
+  if (context.is_equal(exact.context()))
+    return exact;
+  const auto widened = [&](const isl::union_map& pairs) {
+    return pairs.gist_params(exact.context())
+        .intersect_domain(exact.domain())
+        .intersect_range(exact.domain())
+        .intersect_params(context);
+  };
+  return exact.set_context(context)
+      .set_validity(widened(exact.validity()))
+      .set_coincidence(widened(exact.coincidence()))
+      .set_proximity(widened(exact.proximity()));
+}
+
+std::optional<isl::schedule> solve(const isl::schedule_constraints& constraints) {
+  isl_schedule* schedule = isl_schedule_constraints_compute_schedule(constraints.copy());
+  if (schedule || isl_ctx_aborted(islContext().get()) != 0)
+    return isl::manage(schedule);
+  isl_ctx_reset_error(islContext().get());
+  return std::nullopt;
+}
+
 /// isl's spelling of an option of `auto`.
 std::vector<std::string> islOptions(const std::string& word) {
   static const std::map<std::string, std::vector<std::string>> shorthands = {
@@ -123,12 +169,15 @@ Plan planAuto(const State& state, Arguments& arguments, const PlanContext&) {
 Tree reschedule(const State& state, const std::vector<std::string>& options) {
   const isl::schedule_constraints constraints = constraintsOf(state);
   const SchedulerOptions inForce(options);
-  isl_schedule* schedule = isl_schedule_constraints_compute_schedule(constraints.copy());
-  if (!schedule && isl_ctx_aborted(islContext().get()) == 0) {
-    isl_ctx_reset_error(islContext().get());
+  // A file's own constraints are solved as they stand.
+  std::optional<isl::schedule> schedule;
+  if (!state.program->region->constraints)
+    schedule = solve(withoutLimits(constraints));
+  if (!schedule)
+    schedule = solve(constraints);
+  if (!schedule)
     throw NotApplicable("isl's scheduler finds no schedule with these options");
-  }
-  return buildTree(describe(isl::manage(schedule)));
+  return buildTree(describe(*schedule));
 }
 
 AutomaticStep autoStep() {
