@@ -147,7 +147,7 @@ Plan askPolly(const State& state, const PlanContext& context, bool simplify) {
 
 std::optional<Plan> ifLegalAfterSimplifying(const State& state, const PlanContext& context) {
   try {
-    const Plan plan = askPolly(state, context, true);
+    Plan plan = askPolly(state, context, true);
     if (isAccepted(std::accumulate(plan.steps.begin(), plan.steps.end(), state, applyStep)))
       return plan;
   } catch (const NotApplicable&) {
