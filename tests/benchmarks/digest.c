@@ -1,6 +1,6 @@
-// Stands in for fprintf, under -Dfprintf=digest, in a program that prints millions of results one at
-// a time, as PolyBench does. It prints a checksum for each block of them, so that scripts/peers can
-// compare results in every timed run.
+// Stands in for fprintf, under -Dfprintf=digest, in a program that prints millions of results one
+// at a time, as PolyBench does. It prints a checksum for each block of them, so that scripts/peers
+// can compare results in every timed run.
 
 #undef fprintf
 
