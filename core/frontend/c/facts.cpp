@@ -156,9 +156,10 @@ bool Facts::liveAfter(const Stmt* statement, const VarDecl* variable) const {
     body = parent(body);
   if (!variable->hasLocalStorage() || addressTaken(variable))
     return true;
-  if (llvm::is_contained(
-          declaredBy(isa<ForStmt>(statement) ? cast<ForStmt>(statement)->getInit() : nullptr),
-          variable))
+  // What a loop declares ends with it, so the code after it need not be searched.
+  if (isa<ForStmt>(statement) && llvm::any_of(descendants(statement), [&](const Stmt* node) {
+        return llvm::is_contained(declaredBy(node), variable);
+      }))
     return false;
   if (bodiesWithGoto_.contains(body))
     return true;
