@@ -47,7 +47,7 @@ int main(int argc, char** argv) {
   addOptions(program, options);
   std::vector<Action> actions;
   for (const auto add :
-       {addShow, addRun, addTune, addExport, addSteps, addCheckLesson, addReference})
+       {addShow, addRun, addSweep, addTune, addExport, addSteps, addCheckLesson, addReference})
     actions.push_back(add(program, options));
 
   char** const compilerArguments = std::find(argv, argv + argc, std::string_view("--"));

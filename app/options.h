@@ -34,6 +34,7 @@ void addOptions(CLI::App& command, Options& options);
 using Action = std::function<int()>;
 Action addShow(CLI::App& program, Options& options);
 Action addRun(CLI::App& program, Options& options);
+Action addSweep(CLI::App& program, Options& options);
 Action addTune(CLI::App& program, Options& options);
 Action addExport(CLI::App& program, Options& options);
 Action addSteps(CLI::App& program, Options& options);
