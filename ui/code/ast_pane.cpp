@@ -24,8 +24,9 @@ void addRows(QTreeWidgetItem* parent, const std::vector<AstRow>& rows) {
 } // namespace
 
 AstPane::AstPane(Desk& desk) : Pane("ast", "AST"), desk_(desk), view_(outline("Syntax tree")) {
-  setBody(column({view_}, 4));
   followTheme(this, [this] { view_->setFont(codeFont()); });
+  setBody(column({view_}, 4));
+
   connect(&desk.snapshots, &Snapshots::codeChanged, this, &AstPane::invalidate);
   connect(&desk.selection, &Selection::changed, this, &AstPane::showSelection);
   connect(view_, &QTreeWidget::currentItemChanged, this, [this](const QTreeWidgetItem* item) {

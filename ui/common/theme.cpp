@@ -1,12 +1,16 @@
 #include "ui/common/theme.h"
 
+#include "ui/common/chores.h"
+
 #include <QApplication>
 #include <QFile>
 #include <QFontDatabase>
 #include <QIconEngine>
 #include <QPainter>
 #include <QPixmapCache>
+#include <QStyle>
 #include <QSvgRenderer>
+#include <QWidget>
 
 namespace espalier::ui {
 namespace {
@@ -67,21 +71,36 @@ QPalette paletteOf(const Theme& colours) {
   palette.setColor(QPalette::HighlightedText, colours.text);
   palette.setColor(QPalette::PlaceholderText, colours.muted);
   palette.setColor(QPalette::Link, colours.accent);
+  palette.setColor(QPalette::LinkVisited, colours.muted);
+  palette.setColor(QPalette::Shadow, colours.faint);
+  palette.setColor(QPalette::Midlight, colours.line);
+  palette.setColor(QPalette::AlternateBase, colours.hover);
   for (const auto role : {QPalette::Text, QPalette::WindowText, QPalette::ButtonText})
     palette.setColor(QPalette::Disabled, role, colours.faint);
   return palette;
 }
 
-QString styleSheetOf(const Theme& colours) {
+/// It names roles of the palette, so that it need not be read again for another theme.
+QString styleSheet() {
   QString sheet = QString::fromUtf8(resource(":/window.qss"));
-  const std::pair<const char*, QColor> names[] = {
-      {"@window", colours.window}, {"@base", colours.base},   {"@text", colours.text},
-      {"@muted", colours.muted},   {"@faint", colours.faint}, {"@border", colours.border},
-      {"@line", colours.line},     {"@hover", colours.hover}, {"@selection", colours.selection},
-      {"@accent", colours.accent}};
-  for (const auto& [name, colour] : names)
-    sheet.replace(name, colour.name());
+  const std::pair<const char*, const char*> roles[] = {
+      {"@window", "window"},       {"@base", "base"},
+      {"@text", "text"},           {"@muted", "link-visited"},
+      {"@faint", "shadow"},        {"@border", "mid"},
+      {"@line", "midlight"},       {"@hover", "alternate-base"},
+      {"@selection", "highlight"}, {"@accent", "link"}};
+  for (const auto& [name, role] : roles)
+    sheet.replace(name, QString("palette(%1)").arg(role));
   return sheet;
+}
+
+/// Widgets under a style sheet keep the font and palette that they were polished with.
+void polishAgain(QWidget* widget) {
+  widget->ensurePolished();
+  widget->style()->unpolish(widget);
+  widget->style()->polish(widget);
+  QEvent change(QEvent::StyleChange);
+  QApplication::sendEvent(widget, &change);
 }
 
 class ThemedIcon : public QIconEngine {
@@ -135,17 +154,25 @@ void applyTheme(bool dark, bool large) {
     return QApplication::font();
   }();
   current = dark ? &darkTheme : &lightTheme;
-  // Widgets under a style sheet keep the font and palette that they were polished with.
-  qApp->setStyleSheet({});
+
   QApplication::setPalette(paletteOf(*current));
   QApplication::setFont(scaled(desktopFont, large ? 1.45 : 1));
-  qApp->setStyleSheet(styleSheetOf(*current));
+  if (qApp->styleSheet().isEmpty())
+    qApp->setStyleSheet(styleSheet());
+
+  const QWidgetList widgets = QApplication::allWidgets();
+  for (const bool visible : {true, false})
+    for (QWidget* widget : widgets)
+      if (widget->isVisible() == visible)
+        addChore(widget, [widget] { polishAgain(widget); });
+  // Last, since polishing brings back the font that a widget first had.
   Q_EMIT notifier().changed();
 }
 
 void followTheme(QObject* owner, const std::function<void()>& restyle) {
   restyle();
-  QObject::connect(&notifier(), &ThemeNotifier::changed, owner, restyle);
+  QObject::connect(&notifier(), &ThemeNotifier::changed, owner,
+                   [owner, restyle] { addChore(owner, restyle); });
 }
 
 QFont codeFont() {

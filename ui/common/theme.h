@@ -21,7 +21,7 @@ enum class Tone { Neutral, Good, Bad, Caution };
 
 const Theme& theme();
 
-/// Restyles the whole application. `large` is the type of the presentation mode.
+/// Restyles the whole application, as chores. `large` is the type of the presentation mode.
 void applyTheme(bool dark, bool large);
 
 /// Whether the desktop's own colours are dark.

@@ -16,12 +16,12 @@ StepEditor::StepEditor(Desk& desk, QWidget* parent)
   apply->setProperty("role", "primary");
   apply->setFocusPolicy(Qt::NoFocus);
   fixed_->setWordWrap(false);
-  setLayout(column({holding(row({fixed_, numbers_, apply})), hint_}, 8, 4));
-  hide();
   followTheme(this, [this] {
     fixed_->setFont(scaled(codeFont(), 1, true));
     numbers_->setFont(codeFont());
   });
+  setLayout(column({holding(row({fixed_, numbers_, apply})), hint_}, 8, 4));
+  hide();
 
   connect(apply, &QPushButton::clicked, this, [this] { handleKey(Qt::Key_Return); });
   connect(numbers_, &QLineEdit::textChanged, this, [this] { desk_.preview.show(steps()); });

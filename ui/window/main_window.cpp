@@ -103,6 +103,8 @@ void MainWindow::addToolbar() {
   followTheme(toolbar_, [this] {
     const int side = QFontMetrics(QApplication::font()).height() + 3;
     toolbar_->setIconSize({side, side});
+    for (QToolButton* button : toolbar_->findChildren<QToolButton*>(Qt::FindDirectChildrenOnly))
+      button->setIconSize({side, side});
   });
   for (QAction* action : {beginnings_.front(), undo_, redo_}) {
     toolbar_->addAction(action);
