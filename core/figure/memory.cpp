@@ -136,8 +136,8 @@ Scene memoryScene(const Trace& trace, int tick, CacheShape cache) {
 
 Scene cacheScene(const CacheComparison& comparison) {
   constexpr double barLeft = 70;
-  constexpr double longestBar = 380;
-  constexpr double barHeight = 12;
+  constexpr double longestBar = 290;
+  constexpr double barHeight = 16;
   Scene scene{.title = "Misses in simulated caches, before and after"};
   long most = 1;
   for (const CacheComparison::Row& row : comparison.rows)
@@ -158,7 +158,7 @@ Scene cacheScene(const CacheComparison& comparison) {
       scene.labels.push_back({.at = {barLeft + length + 6, y + barHeight / 2},
                               .text = fmt::format("{} {}", misses, when),
                               .paint = {Role::Muted},
-                              .size = 11});
+                              .size = 12});
       y += barHeight + 1;
     }
     y += 9;

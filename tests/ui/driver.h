@@ -81,6 +81,13 @@ public:
 
   void type(const QString& text) { QTest::keyClicks(focus(), text); }
 
+  /// Types over what a field holds, and does not wait.
+  void fill(const QString& name, const QString& text) {
+    QWidget* field = find<QWidget>(name);
+    QTest::keyClick(field, Qt::Key_A, Qt::ControlModifier);
+    QTest::keyClicks(field, text);
+  }
+
   /// Through the palette.
   void step(const QString& steps) {
     press(Qt::Key_K, Qt::ControlModifier);

@@ -26,6 +26,14 @@ QString capitalised(QString text) {
   return text;
 }
 
+QString briefSteps(const std::vector<std::string>& steps, const QString& separator) {
+  constexpr int longest = 48;
+  QStringList list;
+  for (const std::string& step : steps)
+    list << (qs(step).size() > longest ? qs(step).left(longest - 8).trimmed() + "…" : qs(step));
+  return list.join(separator);
+}
+
 QString plainTip(const QString& text) {
   if (text.isEmpty())
     return {};

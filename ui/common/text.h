@@ -17,6 +17,8 @@ inline QString qs(const std::string& text) {
 QString joined(const std::vector<std::string>& parts, const QString& separator);
 std::vector<std::string> toStrings(const QStringList& list);
 QString capitalised(QString text);
+/// Steps for a title or a list, with long ones, such as a whole tree, cut short.
+QString briefSteps(const std::vector<std::string>& steps, const QString& separator = "; ");
 
 /// A tooltip that wraps, and shows `text` as it is even if it looks like markup.
 QString plainTip(const QString& text);

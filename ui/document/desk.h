@@ -9,6 +9,8 @@
 #include "ui/document/selection.h"
 #include "ui/document/snapshots.h"
 #include "ui/document/stepper.h"
+#include "ui/document/sweeper.h"
+#include "ui/document/tuner.h"
 
 namespace espalier::ui {
 
@@ -19,6 +21,8 @@ struct Desk {
   Document document{lanes};
   Stepper stepper{lanes, document, notices};
   Runner runner{lanes, document, stepper};
+  Sweeper sweeper{lanes, document, stepper, runner};
+  Tuner tuner{lanes, document, stepper, runner};
   Snapshots snapshots{lanes, document};
   Selection selection{snapshots};
   Preview preview{lanes, document, notices};

@@ -1,11 +1,18 @@
 #include "ui/document/document.h"
 
+#include <QThread>
+
 namespace espalier::ui {
 
 const RegionDescription* Document::region() const {
   if (!input() || input()->file.regions.empty())
     return nullptr;
   return &input()->file.regions.at(workspace_.region);
+}
+
+int Document::threads() const {
+  return workspace_.settings.threads > 0 ? workspace_.settings.threads
+                                         : QThread::idealThreadCount();
 }
 
 void Document::replace(Workspace workspace, bool modified) {

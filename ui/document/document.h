@@ -40,6 +40,8 @@ public:
     return history().at(history().current()).verdict;
   }
   double timeLimit() const { return timeLimit_; }
+  /// How many threads parallel loops get.
+  int threads() const;
   /// Whether it holds work that no file has.
   bool modified() const { return modified_; }
 

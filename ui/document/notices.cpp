@@ -6,7 +6,8 @@
 namespace espalier::ui {
 
 Notice describe(const std::string& step, const Verdict& verdict, const QString& verb) {
-  Notice notice{toneOf(verdict), qs(step) + ' ' + verb + ' ' + qs(toString(verdict.kind)),
+  const QString name = briefSteps(parseSteps(qs(step)));
+  Notice notice{toneOf(verdict), name + ' ' + verb + ' ' + qs(toString(verdict.kind)),
                 qs(verdict.reason)};
   if (!notice.detail.isEmpty() && !notice.detail.endsWith('.'))
     notice.detail += '.';
@@ -19,7 +20,7 @@ Notice describe(const std::string& step, const Verdict& verdict, const QString& 
       notice.detail += " It is legal only when " + qs(verdict.legalWhen) + '.';
     break;
   case Verdict::Kind::Unknown:
-    notice.title = qs(step) + ": the verdict " + verb + " unknown";
+    notice.title = name + ": the verdict " + verb + " unknown";
     notice.detail = capitalised(notice.detail);
     break;
   case Verdict::Kind::Unchecked:
@@ -27,6 +28,19 @@ Notice describe(const std::string& step, const Verdict& verdict, const QString& 
                     "Model pane.";
     break;
   }
+  return notice;
+}
+
+Notice describePlan(const Attempt& outcome, const QString& verb) {
+  const QString name = joined(outcome.automatic, "; "), notes = joined(outcome.notes, " ");
+  if (outcome.taken.empty())
+    return {Tone::Neutral, name + " finds nothing to change", notes};
+  Notice notice = describe(name.toStdString(), outcome.taken.back().verdict, verb);
+  notice.title += ", in " + counted(outcome.taken.size(), "step");
+  if (notice.tone == Tone::Good)
+    notice.detail = notes.isEmpty() ? briefSteps(outcome.judged()) : notes;
+  else
+    notice.detail += ' ' + notes;
   return notice;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/workspace/views.h"
 #include "ui/common/theme.h"
+#include "ui/document/attempt.h"
 
 #include <optional>
 
@@ -24,6 +25,9 @@ struct Notice {
 
 /// "STEP is illegal", with the reason. `verb` is "is" or "would be".
 Notice describe(const std::string& step, const Verdict& verdict, const QString& verb = "is");
+
+/// What automatic steps came to, where none was refused: the verdict, and the plans' notes.
+Notice describePlan(const Attempt& outcome, const QString& verb = "is");
 
 /// What the verdict bar says: a standing notice, and for a moment a preview over it.
 class Notices : public QObject {

@@ -37,8 +37,9 @@ void Preview::clear() {
 
 void Preview::judge() {
   job_.ask(
-      [before = document_.steps(), steps = steps_](Engine& engine, const Cancel& cancel) {
-        return attempt(engine, before, steps, {}, cancel);
+      [before = document_.steps(), steps = steps_,
+       threads = document_.threads()](Engine& engine, const Cancel& cancel) {
+        return planAndAttempt(engine, before, steps, {}, threads, cancel);
       },
       [this](const Attempt& outcome) { conclude(outcome); }, [this](const QString&) { clear(); });
 }
@@ -48,9 +49,11 @@ void Preview::conclude(const Attempt& outcome) {
   const bool applies = !stop || stop->verdict;
   Notice notice;
   if (!applies)
-    notice = {Tone::Neutral, qs(stop->step) + " does not apply", qs(stop->whyNot)};
+    notice = {Tone::Neutral, briefSteps({stop->step}) + " does not apply", qs(stop->whyNot)};
   else if (stop)
     notice = describe(stop->step, *stop->verdict, "would be");
+  else if (!outcome.automatic.empty())
+    notice = describePlan(outcome, "would be");
   else
     notice = describe(joined(steps_, "; ").toStdString(), outcome.taken.back().verdict, "would be");
   tone_ = applies ? notice.tone : Tone::Bad;
@@ -58,7 +61,7 @@ void Preview::conclude(const Attempt& outcome) {
   notices_.preview(withVerdict_ ? std::optional(notice) : std::nullopt);
 
   if (applies)
-    job_.ask([steps = concatenated(document_.steps(), steps_)](
+    job_.ask([steps = concatenated(document_.steps(), outcome.judged())](
                  Engine& engine, const Cancel& cancel) { return engine.code(steps, cancel); },
              [this](const Listing& code) {
                code_ = code;

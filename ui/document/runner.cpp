@@ -14,7 +14,7 @@ Runner::Runner(Lanes& lanes, Document& document, Stepper& stepper)
     stop();
   });
   connect(&stepper, &Stepper::stepped, this, [this] {
-    if (automatic_ && !measurement())
+    if (automatic_ && !measurement() && borrower_.isEmpty())
       run();
   });
 }
@@ -86,6 +86,8 @@ void Runner::sweepOver(Axis axis, const std::vector<Point>& points) {
 
 void Runner::measure(const RunSettings& settings, double from, double share,
                      const std::function<void(const Measurement&)>& done) {
+  if (!borrower_.isEmpty())
+    return finish(whyLent());
   job_.ask(
       [=, this, lane = &lanes_.measuring, steps = document_.steps()](Engine& engine,
                                                                      const Cancel& cancel) {
@@ -108,6 +110,25 @@ void Runner::measure(const RunSettings& settings, double from, double share,
   fraction_ = from;
   Q_EMIT progressed();
   Q_EMIT changed();
+}
+
+bool Runner::lendTo(const QString& search) {
+  if (!borrower_.isEmpty() && borrower_ != search)
+    return false;
+  stop();
+  borrower_ = search;
+  return true;
+}
+
+void Runner::takeBackFrom(const QString& search) {
+  if (borrower_ != search)
+    return;
+  borrower_.clear();
+  finish();
+}
+
+QString Runner::whyLent() const {
+  return "Wait for " + borrower_ + ", or stop it: two timings would disturb each other.";
 }
 
 void Runner::stop() {

@@ -25,6 +25,12 @@ public:
   void stop();
   void setAutomatic(bool automatic) { automatic_ = automatic; }
 
+  /// Timings disturb each other, so a search borrows the machine, and nothing else is timed
+  /// meanwhile. Returns false if another has it.
+  bool lendTo(const QString& search);
+  void takeBackFrom(const QString& search);
+  QString whyLent() const;
+
   bool running() const { return job_.pending(); }
   const QString& activity() const { return activity_; }
   double fraction() const { return fraction_; }
@@ -53,7 +59,7 @@ private:
   Document& document_;
   Job job_;
   bool automatic_ = false;
-  QString activity_, problem_;
+  QString activity_, problem_, borrower_;
   double fraction_ = 0;
   std::array<Sweep, 2> sweeps_;
 };

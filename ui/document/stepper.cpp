@@ -32,6 +32,11 @@ void Stepper::take(const Steps& steps, const Steps& forced) {
     judge(document_.history().current(), {steps, forced});
 }
 
+void Stepper::takeFrom(int state, const Steps& steps, const Steps& forced) {
+  waiting_.clear();
+  judge(state, {steps, forced});
+}
+
 void Stepper::rewrite(int state, const Steps& replacement) {
   const History& history = document_.history();
   // One edits a step by going to it, so the later steps are those that redo would take.
@@ -54,8 +59,9 @@ const Witness* Stepper::witness() const {
 void Stepper::judge(int from, const Request& request) {
   forced_ = request.forced;
   judging_.ask(
-      [before = document_.history().stepsTo(from), request](Engine& engine, const Cancel& cancel) {
-        return attempt(engine, before, request.steps, request.forced, cancel);
+      [before = document_.history().stepsTo(from), request,
+       threads = document_.threads()](Engine& engine, const Cancel& cancel) {
+        return planAndAttempt(engine, before, request.steps, request.forced, threads, cancel);
       },
       [this, from](const Attempt& outcome) { conclude(from, outcome); },
       [this](const QString& message) {
@@ -67,14 +73,24 @@ void Stepper::judge(int from, const Request& request) {
 void Stepper::conclude(int from, const Attempt& outcome) {
   std::deque<Request> waiting = std::exchange(waiting_, {});
   document_.advance(from, outcome.taken);
-  if (outcome.stop)
+  if (outcome.stop) {
+    notes_ = joined(outcome.notes, " ");
     return refuse(*outcome.stop);
-  if (!outcome.taken.empty()) {
+  }
+  if (!outcome.automatic.empty()) {
+    describeState();
+    Notice notice = describePlan(outcome);
+    if (outcome.taken.size() > 1)
+      notice.choices.push_back({"Undo all", [this, from] { document_.goTo(from); }});
+    notice.choices.push_back({"Dismiss", [this] { describeState(); }});
+    notices_.show(notice);
+  } else if (!outcome.taken.empty()) {
     Notice notice = notices_.standing();
     notice.aside = "Checked in " + duration(outcome.taken.back().ms / 1000);
     notices_.show(notice);
-    Q_EMIT stepped();
   }
+  if (!outcome.taken.empty())
+    Q_EMIT stepped();
   for (const Request& request : waiting)
     take(request.steps, request.forced);
 }
@@ -93,11 +109,13 @@ void Stepper::refuse(const Attempt::Stop& stop) {
 
 void Stepper::showRefusal(const std::optional<std::vector<Steps>>& repairs) {
   const Attempt::Stop& stop = *refusal_;
-  Notice notice = stop.verdict
-                      ? describe(stop.step, *stop.verdict)
-                      : Notice{Tone::Caution, qs(stop.step) + " does not apply", qs(stop.whyNot)};
+  Notice notice = stop.verdict ? describe(stop.step, *stop.verdict)
+                               : Notice{Tone::Caution, briefSteps({stop.step}) + " does not apply",
+                                        qs(stop.whyNot)};
+  if (!notes_.isEmpty())
+    notice.detail += ' ' + notes_;
   if (!stop.rest.empty())
-    notice.detail += " Still to come: " + joined(stop.rest, "; ");
+    notice.detail += " Still to come: " + briefSteps(stop.rest);
   for (const Steps& repair : repairs.value_or(std::vector<Steps>()))
     notice.choices.push_back(
         {joined(repair, "; "),

@@ -15,6 +15,8 @@ public:
 
   /// Takes the steps from the current state, after any that are still being judged.
   void take(const Steps& steps, const Steps& forced = {});
+  /// Takes them from another state, in place of any that are still being judged.
+  void takeFrom(int state, const Steps& steps, const Steps& forced = {});
   /// Replaces the step that led to `state`, and replays those after it on a new branch.
   void rewrite(int state, const Steps& replacement);
   /// Forgets the refusal, and shows the current state's own verdict.
@@ -48,6 +50,7 @@ private:
   std::deque<Request> waiting_;
   Steps forced_; ///< Of the request that was judged last.
   std::optional<Attempt::Stop> refusal_;
+  QString notes_; ///< Of the plans that led to the refusal.
 };
 
 } // namespace espalier::ui

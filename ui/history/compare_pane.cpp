@@ -51,7 +51,7 @@ void ComparePane::refresh() {
   const History& history = desk_.document.history();
   QStringList names{"original"};
   for (int state = 1; state < history.size(); ++state)
-    names << joined(history.stepsTo(state), "; ");
+    names << briefSteps(history.stepsTo(state));
   for (Side* side : {&left_, &right_}) {
     const int chosen = side->state->currentIndex();
     side->state->clear();

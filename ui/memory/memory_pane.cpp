@@ -23,6 +23,7 @@ MemoryPane::MemoryPane(Desk& desk)
   for (const int bytes : {128, 256, 512, 1024, 2048, 4096})
     cache_->addItem(QString("%1-byte cache").arg(bytes), bytes);
   cache_->setCurrentIndex(cache_->findData(static_cast<int>(CacheShape().bytes)));
+
   addTool(view_->menuButton());
   setBody(column({holding(row({subject_, cache_, nullptr})), sizes_, view_, playback_}, 5, 2));
 
@@ -38,6 +39,7 @@ MemoryPane::MemoryPane(Desk& desk)
 void MemoryPane::refresh() {
   const bool arrays = subject_->currentIndex() == arraysFigure;
   cache_->setVisible(arrays);
+  view_->looseLabels = arrays;
   sizes_->setText(qs(desk_.playback.trace()->note));
   sizes_->setVisible(arrays && desk_.playback.trace()->reduced);
   playback_->setVisible(arrays);

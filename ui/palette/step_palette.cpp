@@ -113,10 +113,11 @@ void StepPalette::suggest() {
 }
 
 void StepPalette::previewText() {
-  // A verb alone is not yet a step, and its refusal would only be noise.
+  // Most verbs alone are not yet a step, and the refusal would only be noise.
   const Steps steps = parseSteps(text());
-  desk_.preview.show(!steps.empty() && steps.back().find(' ') != std::string::npos ? steps
-                                                                                   : Steps());
+  const bool whole =
+      !steps.empty() && (steps.back().find(' ') != std::string::npos || isAutomatic(steps.back()));
+  desk_.preview.show(whole ? steps : Steps());
 }
 
 void StepPalette::complete() {

@@ -1,5 +1,6 @@
 #include "ui/runtime/plots.h"
 
+#include "ui/common/chart.h"
 #include "ui/common/text.h"
 
 #include <QMouseEvent>
@@ -21,15 +22,6 @@ void drawWhisker(QPainter& painter, const QPointF& low, const QPointF& high, con
   painter.drawLine(low, high);
   painter.drawLine(low - tick, low + tick);
   painter.drawLine(high - tick, high + tick);
-}
-
-/// A round distance between grid lines, of which about four reach `most`.
-double gridStep(double most) {
-  const double power = std::pow(10, std::floor(std::log10(most / 4)));
-  for (const double factor : {1, 2, 5})
-    if (factor * power * 4 >= most)
-      return factor * power;
-  return 10 * power;
 }
 
 } // namespace
@@ -160,21 +152,12 @@ void SweepPlot::paintEvent(QPaintEvent*) {
   double longest = 1e-12;
   for (const auto& [at, result] : sweep_.points)
     longest = std::max({longest, result.original.high, result.transformed.high});
-  const double step = gridStep(longest);
-  const int gridLines = static_cast<int>(std::ceil(longest / step));
+  const double top = drawValueAxis(painter, area, longest, duration);
   const auto place = [&](double at, double time) {
     return QPointF(area.left() + area.width() * at / sweep_.points.back().first,
-                   area.bottom() - area.height() * time / (gridLines * step));
+                   area.bottom() - area.height() * time / top);
   };
 
-  for (int line = 0; line <= gridLines; ++line) {
-    const qreal y = std::round(place(0, line * step).y()) + 0.5;
-    painter.setPen(theme().line);
-    painter.drawLine(QLineF(area.left(), y, area.right(), y));
-    painter.setPen(theme().muted);
-    painter.drawText(QRectF(0, y - em / 2, area.left() - 5, em), Qt::AlignRight,
-                     line == 0 ? "0" : duration(line * step));
-  }
   painter.drawText(QRectF(0, area.bottom() + 3, area.left() + em, em), Qt::AlignRight,
                    sweep_.variable);
   for (const auto& [at, result] : sweep_.points)

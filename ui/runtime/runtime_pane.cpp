@@ -75,7 +75,7 @@ void RuntimePane::runOrStop() {
 
 void RuntimePane::refresh() {
   const Runner& runner = desk_.runner;
-  run_->setText(runner.running() ? "Stop" : axis() ? "Sweep" : "Run");
+  run_->setText(runner.running() ? "Stop" : axis() ? "Plot" : "Run");
   run_->setIcon(icon(runner.running() ? "stop" : "run", &Theme::accent));
   run_->setEnabled(desk_.document.region());
   if (runner.running())
@@ -141,8 +141,8 @@ void RuntimePane::showPlot() {
   if (axis() && desk_.runner.problem().isEmpty())
     detail_->setText(swept || desk_.runner.running() ? ""
                      : axis() == Runner::Axis::Size
-                         ? "Sweep times this state at six values of its largest size."
-                         : "Sweep times this state on more and more threads. Only loops marked by "
+                         ? "Plot times this state at six values of its largest size."
+                         : "Plot times this state on more and more threads. Only loops marked by "
                            "the step “parallel” use them.");
   detail_->setHidden(detail_->text().isEmpty());
 }

@@ -46,7 +46,11 @@ SpacePane::SpacePane(Desk& desk)
   });
   connect(&desk.loader, &Loader::opened, this, [this] {
     const Opening& opening = desk_.loader.opening();
-    desk_.playback.setSizes(opening.lesson ? opening.lesson->sizes : opening.sizes);
+    Sizes sizes = opening.lesson ? opening.lesson->sizes : opening.sizes;
+    // Sizes that were meant for timing would fill the figure with points too small to tell apart.
+    if (!opening.lesson)
+      std::erase_if(sizes, [](const auto& size) { return size.second > 100; });
+    desk_.playback.setSizes(sizes);
   });
 }
 

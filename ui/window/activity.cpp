@@ -22,6 +22,8 @@ Activity::Activity(Desk& desk) : desk_(desk), label_(plainLabel({}, true)), bar_
   connect(stop, &QToolButton::clicked, this, &Activity::cancel);
   connect(&patience_, &QTimer::timeout, this, &QWidget::show);
   connect(&desk.runner, &Runner::progressed, this, &Activity::showWork);
+  connect(&desk.sweeper, &Search::changed, this, &Activity::showWork);
+  connect(&desk.tuner, &Search::changed, this, &Activity::showWork);
   for (Lane* lane : desk.lanes.all())
     connect(lane, &Lane::busyChanged, this, &Activity::showWork);
 }
@@ -37,15 +39,19 @@ void Activity::showWork() {
     patience_.stop();
     return hide();
   }
-  const bool measuring = desk_.runner.running();
-  label_->setText(measuring                 ? desk_.runner.activity()
+  const Search& search =
+      desk_.tuner.running() ? static_cast<const Search&>(desk_.tuner) : desk_.sweeper;
+  const bool measuring = desk_.runner.running() || search.running();
+  label_->setText(search.running()          ? search.activity().left(80)
+                  : measuring               ? desk_.runner.activity()
                   : lanes.files.busy()      ? "Working on the file"
                   : lanes.verdicts.busy()   ? "Checking dependences"
                   : lanes.views.busy()      ? "Generating code"
                   : desk_.stepper.refusal() ? "Looking for repairs"
-                                            : "Drawing");
+                                            : "Working on a view");
   bar_->setRange(0, measuring ? 100 : 0);
-  bar_->setValue(static_cast<int>(100 * desk_.runner.fraction()));
+  bar_->setValue(
+      static_cast<int>(100 * (search.running() ? search.fraction() : desk_.runner.fraction())));
   if (isHidden() && !patience_.isActive())
     patience_.start();
 }

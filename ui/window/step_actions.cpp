@@ -90,15 +90,20 @@ void StepActions::addButtons(QToolBar* toolbar) {
   }
   // A button of its own, so that the other hoists are in reach where plain hoisting does not apply.
   QMenu* hoists = addMenu("Hoist");
+  QMenu* automatic = addMenu("Automatic");
   for (size_t index = 0; index < catalog_.size(); ++index)
-    if (catalog_[index].group == "Hoist")
-      hoists->addAction(actions_[index]);
+    if (const std::string& group = catalog_[index].group; group == "Hoist" || group == "Automatic")
+      (group == "Hoist" ? hoists : automatic)->addAction(actions_[index]);
   QToolButton* moreHoists = toolButton("Other hoists", "Every kind of hoisting", icon("more"));
   moreHoists->setObjectName("arrow");
   QToolButton* all =
       toolButton("All steps", "Every step, as in the tree's context menu", icon("steps"));
-  all->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  for (const auto& [button, menu] : {std::pair(moreHoists, hoists), std::pair(all, menu_)}) {
+  QToolButton* planned =
+      toolButton("Automatic", "Steps that work out other steps", icon("automatic"));
+  for (QToolButton* button : {all, planned})
+    button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  for (const auto& [button, menu] :
+       {std::pair(moreHoists, hoists), std::pair(all, menu_), std::pair(planned, automatic)}) {
     button->setMenu(menu);
     button->setPopupMode(QToolButton::InstantPopup);
     toolbar->addWidget(button);

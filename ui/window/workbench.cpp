@@ -13,7 +13,10 @@
 #include "ui/regions/regions_pane.h"
 #include "ui/runtime/runtime_pane.h"
 #include "ui/space/space_pane.h"
+#include "ui/suggestions/suggestions_pane.h"
+#include "ui/sweep/sweep_pane.h"
 #include "ui/tree/schedule_pane.h"
+#include "ui/tune/tune_pane.h"
 
 #include <QMenu>
 #include <QSettings>
@@ -21,7 +24,7 @@
 namespace espalier::ui {
 namespace {
 
-constexpr int layoutVersion = 1;
+constexpr int layoutVersion = 2;
 enum Place { TopLeft, BottomLeft, TopRight, BottomMiddle, BottomRight };
 
 } // namespace
@@ -34,10 +37,10 @@ Workbench::Workbench(Desk& desk)
   setContextMenuPolicy(Qt::NoContextMenu);
   places_ = {
       {schedule_, diagram_, new RegionsPane(desk)},
-      {source_, new HistoryPane(desk), new ModelPane(desk), lesson_},
+      {source_, new HistoryPane(desk), new ModelPane(desk), new SuggestionsPane(desk), lesson_},
       {new CodePane(desk), new AstPane(desk), new DependencesPane(desk), new ComparePane(desk)},
       {new SpacePane(desk), new MemoryPane(desk)},
-      {new RuntimePane(desk)}};
+      {new RuntimePane(desk), new SweepPane(desk), new TunePane(desk)}};
   auto* moved = new QTimer(this);
   moved->setSingleShot(true);
   connect(moved, &QTimer::timeout, this, &Workbench::updateTabs);
@@ -52,6 +55,7 @@ Workbench::Workbench(Desk& desk)
     pane->setEnlarger([this, pane] { toggleEnlarged(pane); });
   }
   connect(&desk.loader, &Loader::opened, this, &Workbench::showLesson);
+  arrangePanes();
   resetLayout();
 }
 
@@ -82,12 +86,9 @@ void Workbench::showLesson() {
   resizeDocks({schedule_, lesson_}, {height() * 2 / 5, height() * 3 / 5}, Qt::Vertical);
 }
 
-void Workbench::resetLayout() {
-  unenlarged_.clear();
-  for (Pane* pane : panes_) {
-    pane->setFloating(false);
+void Workbench::arrangePanes() {
+  for (Pane* pane : panes_)
     removeDockWidget(pane);
-  }
   const auto first = [this](Place place) { return places_[place].front(); };
   addDockWidget(Qt::LeftDockWidgetArea, first(TopLeft));
   splitDockWidget(first(TopLeft), first(TopRight), Qt::Horizontal);
@@ -102,11 +103,18 @@ void Workbench::resetLayout() {
     }
     place.front()->raise();
   }
+  defaultLayout_ = saveState();
+}
+
+void Workbench::resetLayout() {
+  unenlarged_.clear();
+  restoreState(defaultLayout_);
+  const auto first = [this](Place place) { return places_[place].front(); };
   const auto percent = [](int whole, int part) { return whole * part / 100; };
   resizeDocks({first(TopLeft), first(TopRight)}, {percent(width(), 37), percent(width(), 63)},
               Qt::Horizontal);
   resizeDocks({first(BottomMiddle), first(BottomRight)},
-              {percent(width(), 34), percent(width(), 29)}, Qt::Horizontal);
+              {percent(width(), 32), percent(width(), 31)}, Qt::Horizontal);
   resizeDocks(
       {first(TopLeft), first(BottomLeft), first(TopRight), first(BottomMiddle)},
       {percent(height(), 56), percent(height(), 44), percent(height(), 40), percent(height(), 60)},

@@ -31,6 +31,7 @@ protected:
   void showEvent(QShowEvent* event) override;
 
 private:
+  void arrangePanes();
   void updateTabs();
   void showLesson();
 
@@ -39,6 +40,7 @@ private:
   SourcePane* source_;
   Pane* lesson_;
   Desk& desk_;
+  QByteArray defaultLayout_;
   QByteArray unenlarged_;      ///< The layout to go back to, while one pane has all the room.
   QList<QList<Pane*>> places_; ///< The panes that share each place of the default layout.
   QList<Pane*> panes_;
