@@ -18,13 +18,9 @@ Stage* Stage::after(const std::string& step) {
     const State next = applyStep(state_, step);
     if (isAccepted(next, next.program == state_.program ? &state_.tree : nullptr))
       stage = std::make_unique<Stage>(next);
-  } catch (const NotApplicable& refusal) {
-    if (getenv("PLAN_DEBUG"))
-      fprintf(stderr, "   refused: %s\n", refusal.what());
+  } catch (const NotApplicable&) {
     stage.reset();
   }
-  if (getenv("PLAN_DEBUG"))
-    fprintf(stderr, "%6.2f %s %s\n", clock() / 1e6, stage ? "ok" : "NO", step.c_str());
   return (next_[step] = std::move(stage)).get();
 }
 

@@ -157,7 +157,6 @@ private:
                       {job_.input, threads, deadline_.passed()},
                       std::min(job_.timeLimit, std::max(budget_ / 6, 2.0)), job_.settings.seed);
     std::set<std::string> builds = {start_.code.version.library};
-    reserveTime();
     while (runners_.empty() ||
            deadline_.left() > 1.3 * finalists() * bestAtFull() + buildSeconds_) {
       report(fmt::format("Trying candidate {}", progress_.trials.size() + 1));
@@ -172,8 +171,8 @@ private:
         if (builds.insert(runner.code.version.library).second && enter(runner)) {
           proposer.adoptLast();
           buildSeconds_ = building;
-          reserveTime();
         }
+        reserveTime();
       } catch (const Error&) {
         // Its code takes too long to generate, or does not run.
         deadline_.passed().throwIfRequested();
@@ -194,9 +193,6 @@ private:
     runner.trial = static_cast<int>(progress_.trials.size());
     progress_.trials.push_back(
         {runner.steps, deadline_.elapsed(), start_.seconds / runner.seconds});
-    if (getenv("TUNE_DEBUG"))
-      fmt::print(stderr, "{:5.1f} {:8.2f}{} {}\n", deadline_.elapsed(), 1e3 * runner.seconds,
-                 leads ? "*" : " ", fmt::join(runner.steps, "; "));
     if (runner.seconds < HUGE_VAL)
       runners_.insert(leads ? runners_.begin() : runners_.end(), runner);
     return leads;
