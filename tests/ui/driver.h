@@ -50,9 +50,14 @@ public:
 
   /// Waits until no work is left.
   void settle() {
-    if (!QTest::qWaitFor([this] { return !window.desk().lanes.busy(); }, patience))
+    // A pane that comes into view asks its question a turn or two of the event loop later.
+    const auto idle = [this] {
+      for (int turn = 0; turn < 3 && !window.desk().lanes.busy(); ++turn)
+        QCoreApplication::processEvents();
+      return !window.desk().lanes.busy();
+    };
+    if (!QTest::qWaitFor(idle, patience))
       qFatal("the window stayed busy");
-    QCoreApplication::processEvents();
   }
 
   void drop(const QString& path) {

@@ -1,4 +1,5 @@
 #include "tests/ui/driver.h"
+#include "ui/common/pane.h"
 #include "ui/common/text.h"
 #include "ui/figure/scene_painter.h"
 #include "ui/figure/scene_view.h"
@@ -85,6 +86,23 @@ private Q_SLOTS:
     QFile file(folder.path(name));
     QVERIFY(file.open(QIODevice::ReadOnly));
     QCOMPARE(file.read(4), signature);
+  }
+
+  void theThemeAndLargeTypeReachPanesThatAreOutOfView() {
+    Driver user;
+    user.drop(sample("matmul.c"));
+    const auto* tree = user.window.findChild<ui::Pane*>("ast")->findChild<QTreeWidget*>();
+    const double size = ui::codeFont().pointSizeF();
+    user.choose("Dark");
+    user.choose("Presentation");
+    EVENTUALLY(tree->font().pointSizeF() > 1.4 * size);
+    user.choose("AST");
+    QCOMPARE(tree->font(), ui::codeFont());
+    QVERIFY(tree->palette().base().color().lightness() < 64);
+    user.choose("Presentation");
+    user.choose("Dark");
+    EVENTUALLY_EQUAL(tree->font().pointSizeF(), size);
+    EVENTUALLY(tree->palette().base().color().lightness() > 192);
   }
 
   void aLessonGoesOnOnlyWhenItsGoalsAreMet() {

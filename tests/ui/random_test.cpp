@@ -117,7 +117,8 @@ private:
     QString step = oneOf(patterns);
     while (step.contains('@'))
       step.replace(step.indexOf('@'), 1, ui::qs(oneOf(loops)));
-    user.fill("Step palette", step + '\r');
+    if (user.find<QLineEdit>("Step palette"))
+      user.fill("Step palette", step + '\r');
   }
 
   void clickButton() {

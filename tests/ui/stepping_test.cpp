@@ -149,6 +149,14 @@ private Q_SLOTS:
     QCOMPARE(user.loops(), "j_tile i_tile i j k");
   }
 
+  void thePaletteStaysInReachInANarrowWindow() {
+    Driver user;
+    user.drop(sample("matmul.c"));
+    user.perform([&] { user.window.resize(640, 480); });
+    user.step("interchange j k");
+    QCOMPARE(user.window.desk().document.steps(), espalier::Steps{"interchange j k"});
+  }
+
   void aDraggedLoopShowsItsVerdictBeforeTheDrop_data() {
     QTest::addColumn<QString>("file");
     QTest::addColumn<QString>("verdict");

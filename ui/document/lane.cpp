@@ -1,14 +1,13 @@
 #include "ui/document/lane.h"
 
+#include "core/workspace/engine_stack.h"
+
 #include <QThread>
 
 namespace espalier::ui {
 
-/// isl recurses deeply. Only the pages that are touched take memory.
-constexpr unsigned stackBytes = 256U << 20U;
-
 Lane::Lane() : thread_(QThread::create([this] { work(); })) {
-  thread_->setStackSize(stackBytes);
+  thread_->setStackSize(engineStackBytes);
   thread_->start();
 }
 

@@ -118,6 +118,23 @@ void MainWindow::addToolbar() {
   toolbar_->addAction(run_);
   toolbar_->addSeparator();
   toolbar_->addWidget(palette_);
+
+  // In a narrow window the captions give way, or the palette would be pushed out of reach.
+  QList<QToolButton*> captioned = toolbar_->findChildren<QToolButton*>(Qt::FindDirectChildrenOnly);
+  captioned.removeIf([](const QToolButton* button) {
+    return button->toolButtonStyle() != Qt::ToolButtonTextBesideIcon;
+  });
+  const auto fitCaptions = [this, captioned] {
+    const bool roomy = toolbar_->width() > 58 * QFontMetrics(QApplication::font()).height();
+    for (QToolButton* button : captioned)
+      button->setToolButtonStyle(roomy ? Qt::ToolButtonTextBesideIcon : Qt::ToolButtonIconOnly);
+  };
+  followTheme(toolbar_, fitCaptions);
+  watchEvents(toolbar_, [fitCaptions](QEvent* event) {
+    if (event->type() == QEvent::Resize)
+      fitCaptions();
+    return false;
+  });
 }
 
 void MainWindow::addStartPage() {
