@@ -16,6 +16,27 @@ isl::map elementsOf(const LoopAccess& use, const std::vector<LoopRef>& layout) {
   return use.touched.apply_domain(joinRanges(use.outer, valuesOf(*use.placement, layout)));
 }
 
+/// Whether the read is also the target of a write, as in `A[i] += x`. One text serves both.
+bool isUpdate(const LoopAccess& read, const std::vector<LoopAccess>& uses) {
+  const std::optional<Span>& span = read.access->expanded;
+  return span && std::ranges::any_of(uses, [&](const LoopAccess& use) {
+           return use.placement == read.placement && use.access->writes() && use.access->expanded &&
+                  use.access->expanded->begin == span->begin;
+         });
+}
+
+/// { Writer[] -> Reader[] }: the instances in which the write may come first. In a statement with
+/// several writes, that includes the same instance.
+isl::map writtenFirst(const Program& program, const Order& order, const LoopAccess& write,
+                      const LoopAccess& read) {
+  const isl::map pairs = order.inOrder(write.placement->statement, read.placement->statement);
+  const Statement& statement = program.statements[read.placement->statement];
+  return write.placement == read.placement &&
+                 std::ranges::count_if(statement.accesses, &Access::writes) > 1
+             ? pairs.unite(statement.domain.identity())
+             : pairs;
+}
+
 /// { [outer values, values of the layout] -> [coordinates] }: a loop counts from the start of its
 /// tile, and a tile loop counts tiles.
 isl::map coordinatesOf(const Placement& placement, const LoopRef& loop,
@@ -120,9 +141,11 @@ std::vector<LoopAccess> readsToLayOut(const State& state, const Order& order, co
   }
   std::vector<LoopAccess> reads;
   std::ranges::copy_if(uses, std::back_inserter(reads), [&](const LoopAccess& use) {
-    return !use.access->writes() && std::ranges::all_of(layout, [&](const LoopRef& member) {
-      return use.placement->levelOf(member) >= 0;
-    }) && elementsOf(use, layout).is_single_valued();
+    return !use.access->writes() && !isUpdate(use, uses) &&
+           std::ranges::all_of(
+               layout,
+               [&](const LoopRef& member) { return use.placement->levelOf(member) >= 0; }) &&
+           elementsOf(use, layout).is_single_valued();
   });
   if (reads.empty())
     refuse(state, loop,
@@ -135,7 +158,7 @@ std::vector<LoopAccess> readsToLayOut(const State& state, const Order& order, co
           !joinRanges(write.outer, write.touched)
                .apply_range(joinRanges(read.outer, read.touched).reverse())
                .intersect_params(state.program->context)
-               .is_disjoint(order.inOrder(write.placement->statement, read.placement->statement)))
+               .is_disjoint(writtenFirst(*state.program, order, write, read)))
         refuse(state, loop,
                fmt::format("cannot {}: {} reads what {} has written within {}, so a copy would be "
                            "stale",

@@ -143,6 +143,11 @@ void StepsTest::aStepThatDoesNotApplySaysWhy_data() {
   row(product, "permute k j", "S0 and S1 are not in one perfect nest");
   row(product, "pack B i k", "it has no read that only those loops move");
   row(sweep, "pack A i i j", "so a copy would be stale");
+  row("void f(int n, double A[n]) { for (int i = 0; i < n; i++) A[i] += 1; }", "pack A i i",
+      "it has no read that only those loops move");
+  row("void f(int n, double A[n], double B[n]) { for (int j = 0; j < n; j++) B[j] = (A[j] = j, "
+      "A[j] + 1); }",
+      "pack A j j", "so a copy would be stale");
   row(sweep, "distribute i", "its body is a single nest");
   row(localSum, "privatize s i", "each iteration of i has its own already");
   row(diagonal, "interchange i j; pack A i", "while the order is illegal");

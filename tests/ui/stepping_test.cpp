@@ -54,7 +54,7 @@ private Q_SLOTS:
 
     QTest::keyClicks(user.find<QLineEdit>("Size n"), "\b\b");
     user.click("Run settings");
-    auto* automatic = user.window.findChild<QCheckBox*>();
+    auto* automatic = user.find<QCheckBox>("measureEachStep");
     QTest::keyClick(automatic, Qt::Key_Space);
     user.step("interchange j k");
     QTest::keyClick(automatic, Qt::Key_Space);

@@ -86,6 +86,7 @@ RunSettingsForm::RunSettingsForm(Desk& desk)
     : document_(desk.document), form_(new QFormLayout(this)), compiler_(new QComboBox),
       flags_(lineEdit("Flags for timing", {})), threads_(new QSpinBox), seconds_(new QSpinBox) {
   auto* automatic = new QCheckBox("Measure after each step");
+  automatic->setObjectName("measureEachStep");
   compiler_->addItems({"clang", "gcc"});
   threads_->setRange(0, 1024);
   threads_->setSpecialValueText("one for each core");
