@@ -55,10 +55,10 @@ void writeAtomically(const std::string& path, const std::string& text) {
   // On a full disk Qt 6.4 notices neither a short write nor a failed flush within commit, and would
   // put the stump in the file's place. Writing the rest brings out the error.
   bool fine = file.open(QIODevice::WriteOnly);
-  for (std::string_view rest = text; fine && !rest.empty();) {
-    const qint64 written = file.write(rest.data(), std::ssize(rest));
+  for (qint64 done = 0; fine && done < std::ssize(text);) {
+    const qint64 written = file.write(text.data() + done, std::ssize(text) - done);
     fine = written > 0;
-    rest.remove_prefix(fine ? written : 0);
+    done += written;
   }
   if (!fine || !file.flush() || !file.commit())
     throw Error(

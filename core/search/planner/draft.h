@@ -52,7 +52,8 @@ public:
 
   /// Takes the step of these words if it is legal. Loops, numbers and lists become words.
   template <typename... Words>
-  bool take(std::string step, const Words&... words) {
+  bool take(std::string_view name, const Words&... words) {
+    std::string step(name);
     (append(step, words), ...);
     return takeText(step);
   }

@@ -43,7 +43,7 @@ std::optional<Tracked> fuseSweeps(Draft& draft, const Tracked& first, const Trac
       !draft.choices().whether(question("fuse", second), true, shareOf(draft, second)))
     return std::nullopt;
   const std::vector<LoopRef> around = loopsAround(draft.state().tree, draft.find(first));
-  const Tracked fused = trial.track(
+  Tracked fused = trial.track(
       loopsAroundAll(trial.state().tree, {&findStatement(trial.state(), first.statement)})
           .rbegin()[std::ssize(around)]);
   trial.note(fmt::format("{} and {} are fused, so that {} is read from memory once.", a->statement,

@@ -200,7 +200,7 @@ std::optional<Tracked> detachTrailing(Draft& draft, const Product& product, long
     Draft trial = draft;
     if (!trial.take("detach", product.k.statement, condition))
       continue;
-    const Tracked trailing{trial.state().program->statements.back().name, product.k.names};
+    Tracked trailing{trial.state().program->statements.back().name, product.k.names};
     if (trial.take("distribute", product.k, trailing.statement)) {
       draft = trial;
       return trailing;
