@@ -49,11 +49,36 @@ std::vector<Members> membersOf(const Trace& trace, bool transformed) {
 }
 
 /// The point to build a view around: the witness's sink, else the first of the deepest.
-const TracePoint& focusOf(const Trace& trace, const TraceArrow* witness) {
+const TracePoint& focusOf(const Trace& trace, bool transformed, const TraceArrow* witness) {
   if (witness)
     return trace.points[witness->sink];
-  return *std::ranges::max_element(trace.points, {},
-                                   [](const TracePoint& point) { return point.iteration.size(); });
+  return *std::ranges::max_element(trace.points, {}, [&](const TracePoint& point) {
+    return (transformed ? point.values : point.iteration).size();
+  });
+}
+
+/// Moves the slice to where it holds the most points, and stays where it is at a tie.
+void moveToFullest(const Trace& trace, SpaceView& view) {
+  std::vector<Coordinate> coordinates;
+  std::vector<long> fullest;
+  for (const auto& [axis, value] : view.slice) {
+    coordinates.emplace_back(trace, view.transformed, axis);
+    fullest.push_back(value);
+  }
+  std::map<std::vector<long>, int> counts;
+  for (const TracePoint& point : trace.points) {
+    std::vector<long> values;
+    for (const Coordinate& coordinate : coordinates)
+      if (const std::optional<long> value = coordinate.of(point))
+        values.push_back(*value);
+    if (values.size() == coordinates.size())
+      ++counts[values];
+  }
+  for (const auto& [values, count] : counts)
+    if (count > counts.at(fullest))
+      fullest = values;
+  for (std::size_t k = 0; auto& [axis, value] : view.slice)
+    value = fullest[k++];
 }
 
 } // namespace
@@ -108,7 +133,7 @@ SpaceView defaultView(const Trace& trace, bool transformed) {
     return view;
   const auto found = std::ranges::find_if(trace.arrows, &TraceArrow::witness);
   const TraceArrow* witness = found == trace.arrows.end() ? nullptr : &*found;
-  const TracePoint& focus = focusOf(trace, witness);
+  const TracePoint& focus = focusOf(trace, transformed, witness);
   const TracePoint& other = witness ? trace.points[witness->source] : focus;
 
   struct Candidate {
@@ -138,6 +163,8 @@ SpaceView defaultView(const Trace& trace, bool transformed) {
   for (std::size_t rest = shown; rest < candidates.size(); ++rest)
     if (!candidates[rest].parts)
       view.slice[candidates[rest].name] = *candidates[rest].value;
+  if (!witness)
+    moveToFullest(trace, view);
   return view;
 }
 

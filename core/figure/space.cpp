@@ -207,16 +207,16 @@ private:
                Label::Anchor::End);
         free = at + 20;
       }
+    const Label down{
+        .at = {10, origin.y - 26}, .text = titleOf(view_.down) + " ↓", .size = 13, .bold = true};
+    // A small picture has its titles enlarged, so they keep clear of each other.
     if (!view_.across.empty())
-      scene_.labels.push_back({.at = {origin.x + 6, 16},
+      scene_.labels.push_back({.at = {std::max(origin.x + 6, 1.6 * down.width()), 16},
                                .text = titleOf(view_.across) + " →",
                                .size = 13,
                                .bold = true});
     if (!view_.down.empty())
-      scene_.labels.push_back({.at = {10, origin.y - 26},
-                               .text = titleOf(view_.down) + " ↓",
-                               .size = 13,
-                               .bold = true});
+      scene_.labels.push_back(down);
   }
 
   void drawTiles() {
@@ -294,10 +294,15 @@ private:
     for (const auto& [ends, position] : best)
       positions.push_back(position);
     std::ranges::sort(positions, {}, weight);
+    // In a thicket the kept dependences fade, so that points and broken ones still stand out.
+    const double crowding =
+        static_cast<double>(positions.size()) / (3 * columns_.slots() * rows_.slots());
     for (const int position : positions) {
       const TraceArrow& link = trace_.arrows[position];
       Arrow arrow = arrowFor(link.kind, link.broken, link.witness);
       arrow.arrow = position;
+      if (!link.broken)
+        arrow.paint.opacity /= std::clamp(crowding, 1.0, 5.0);
       if (!connect(link.source, link.sink, arrow))
         continue;
       drawn_.insert(link.witness   ? Entry::Witness

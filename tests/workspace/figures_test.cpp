@@ -123,6 +123,10 @@ void FiguresTest::aSliceHasADotForEachOfItsPoints() {
   QCOMPARE(spaceScene(trace, view).dots.size(), 10);
   view.slice["k"] = 2;
   QCOMPARE(spaceScene(trace, view).dots.size(), 3);
+
+  const Trace growing =
+      traced(load({"t.isl", "{ S[i, j, k] -> [i, j, k] : 0 <= i <= j <= k < 4 }"}), {});
+  QCOMPARE(defaultView(growing).slice.at("k"), 3);
 }
 
 void FiguresTest::usersTextStaysTextInSvgAndHtml() {

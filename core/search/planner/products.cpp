@@ -182,8 +182,8 @@ bool block(Draft& draft, const Tracked& top, const Product& product) {
       trial.take("pack", array, columnTiles, k, i);
   if (threaded && (order.size() == 3 || !trial.take("parallel", order.front())))
     trial.take("parallel", blocks);
-  trial.note(fmt::format("{} is a matrix product: it gets cache tiles, packed operands, and a {} × "
-                         "{} block in registers.",
+  trial.note(fmt::format("{} is a matrix product: it gets cache tiles, packed operands, and a "
+                         "block of {} × {} in registers.",
                          i.statement, rows, columns));
   ++trial.products;
   draft = trial;
