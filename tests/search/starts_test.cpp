@@ -226,6 +226,7 @@ void StartsTest::pragmasBecomeSteps_data() {
       "double s = 0, t;\n#pragma omp parallel for private(t) reduction(+ : s)\n" + rows +
           "{ t = x[i]; s += t * t; }\nx[0] = s;",
       "privatize t i; reassociate S2; parallel i");
+  row("partial", "#pragma omp unroll partial(3)\n" + wave, "unroll i 3");
   row("switched off",
       "#if 0\n#pragma omp parallel for\n#endif\n/*\n#pragma omp simd\n*/\n#pragma GCC unroll 2\n" +
           wave,

@@ -17,6 +17,7 @@ class TunerTest : public QObject {
 private Q_SLOTS:
   void aSeedFixesTheOrderOfDistinctLegalCandidates();
   void stoppingKeepsTheBestSoFarVerified();
+  void stoppingAtOnceClaimsNothing();
   void cancellingThrows();
   void itSaysSoIfNothingWins();
   void anIllegalStateIsRefused();
@@ -73,6 +74,15 @@ void TunerTest::stoppingKeepsTheBestSoFarVerified() {
   QCOMPARE(result.trials.size(), 2U);
   QVERIFY(result.recipe.empty() || result.recipe == last.trials.at(last.best).steps);
   QVERIFY2(result.summary.starts_with("Timed 2 candidates"), result.summary.c_str());
+}
+
+void TunerTest::stoppingAtOnceClaimsNothing() {
+  Stepper kernel(kernels::product);
+  const Cancel stop;
+  stop.request();
+  const TuneResult result = tuneState(kernel.engine(), {}, patiently(100), {}, stop);
+  QVERIFY(result.recipe.empty());
+  QVERIFY2(result.summary.ends_with("give it more time."), result.summary.c_str());
 }
 
 void TunerTest::cancellingThrows() {

@@ -87,7 +87,7 @@ void SweepChart::paintEvent(QPaintEvent*) {
 void SweepChart::paintAxes(QPainter& painter) const {
   const QSizeF cell = placeOf(0).size();
   const auto name = [&](const SweepAxis& axis, qreal room) {
-    return painter.fontMetrics().elidedText(qs(axis.name) + " ▢", Qt::ElideMiddle,
+    return painter.fontMetrics().elidedText(qs(axis.name) + " ___", Qt::ElideMiddle,
                                             static_cast<int>(room));
   };
   painter.setPen(theme().muted);

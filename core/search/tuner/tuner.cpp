@@ -55,6 +55,7 @@ public:
       raceFinalists();
     } catch (const Cancelled&) {
       job_.cancel.throwIfRequested();
+      isCutShort_ = true;
     }
     track_.reset();
     return confirm();
@@ -242,7 +243,9 @@ private:
     const std::size_t count = result.trials.size();
     result.summary = fmt::format("Timed {} candidate{} in {:.0f} s. ", count, count == 1 ? "" : "s",
                                  deadline_.elapsed());
-    if (!winner()) {
+    if (count == 0 && isCutShort_) {
+      result.summary += "The search ended before its first result; give it more time.";
+    } else if (!winner()) {
       result.summary += "None is faster than the starting point.";
     } else if (!measured.verified) {
       result.summary += "The fastest could not be verified, so there is no recipe.";
@@ -269,6 +272,7 @@ private:
   TuneProgress progress_;
   Sizes searched_;
   Sizes confirmed_;            ///< Those of the last measurement.
+  bool isCutShort_ = false;    ///< By the budget or on request.
   bool isReduced_ = false;     ///< They are not the full ones.
   double originalSeconds_ = 0; ///< At those.
   double buildSeconds_ = 0.3;  ///< For the best.
