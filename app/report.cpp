@@ -125,4 +125,11 @@ void reportRefusals(const Session& session) {
       fmt::print(stderr, "{}\n", verdictText(taken));
 }
 
+bool stopsAtRefusal(const Session& session, bool json) {
+  reportRefusals(session);
+  if (session.refused() && json)
+    printJson(reportJson(session));
+  return session.refused();
+}
+
 } // namespace espalier::app

@@ -21,4 +21,7 @@ std::string verdictText(const Taken& taken);
 /// Tells of each refused step on standard error, forced or not.
 void reportRefusals(const Session& session);
 
+/// Reports the refusals, and returns whether one ends the command. If so, `json` prints its object.
+bool stopsAtRefusal(const Session& session, bool json);
+
 } // namespace espalier::app

@@ -34,12 +34,8 @@ void printRemarks(Session& session, const std::vector<Remark>& remarks) {
 
 int run(const Options& options, const RunSettings& settings, const CLI::App& command) {
   Session session(options);
-  reportRefusals(session);
-  if (session.refused()) {
-    if (options.json)
-      printJson(reportJson(session));
+  if (stopsAtRefusal(session, options.json))
     return Refused;
-  }
   const Measurement result = measure(
       session, withSaved(withOptions(settings, options), session.workspace().settings, command));
   if (options.json) {

@@ -73,12 +73,8 @@ int explainNoTimes(const SweepResult& result) {
 int sweep(const Options& options, const SweepOptions& own, const CLI::App& command) {
   const SweepPattern pattern(splitSteps(own.over));
   Session session(options);
-  reportRefusals(session);
-  if (session.refused()) {
-    if (options.json)
-      printJson(reportJson(session));
+  if (stopsAtRefusal(session, options.json))
     return Refused;
-  }
   const RunSettings settings =
       withSaved(withOptions(own.settings, options), session.workspace().settings, command);
   SweepResult result;

@@ -30,12 +30,8 @@ int tune(const Options& options, TuneSettings settings, const CLI::App& command)
   QElapsedTimer clock;
   clock.start();
   Session session(options);
-  reportRefusals(session);
-  if (session.refused()) {
-    if (options.json)
-      printJson(reportJson(session));
+  if (stopsAtRefusal(session, options.json))
     return Refused;
-  }
   settings.run =
       withSaved(withOptions(settings.run, options), session.workspace().settings, command);
   settings.budget = std::max(settings.budget - 1e-3 * static_cast<double>(clock.elapsed()), 0.01);
