@@ -125,7 +125,7 @@ void reportRefusals(const Session& session) {
       fmt::print(stderr, "{}\n", verdictText(taken));
 }
 
-bool stopsAtRefusal(const Session& session, bool json) {
+bool stopsAtRefusal(Session& session, bool json) {
   reportRefusals(session);
   if (session.refused() && json)
     printJson(reportJson(session));

@@ -22,6 +22,6 @@ std::string verdictText(const Taken& taken);
 void reportRefusals(const Session& session);
 
 /// Reports the refusals, and returns whether one ends the command. If so, `json` prints its object.
-bool stopsAtRefusal(const Session& session, bool json);
+bool stopsAtRefusal(Session& session, bool json);
 
 } // namespace espalier::app
