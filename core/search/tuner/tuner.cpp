@@ -220,11 +220,14 @@ private:
     if (!winner() || count < 2)
       return;
     report("Racing the finalists at full size");
-    std::ranges::sort(runners_.begin() + 1, runners_.end(), {}, &Runner::seconds);
+    // The first candidate was planned for the full sizes, so it races however it did at smaller.
+    const auto rank = [](const Runner& one) { return one.trial == 0 ? 0 : one.seconds; };
+    std::ranges::sort(runners_.begin() + 1, runners_.end(), {}, rank);
     double best = budget_;
-    for (long k = 0; k < count && leastGain * runners_[k].seconds < start_.seconds; ++k) {
+    for (long k = 0; k < count && leastGain * rank(runners_[k]) < start_.seconds; ++k) {
       if (const std::optional<double> seconds = time(runners_[k].code, track_->full(), best)) {
         best = *seconds / leastGain;
+        runners_[k].seconds = runners_[0].seconds; // It takes over the lead on the start.
         std::swap(runners_[0], runners_[k]);
       }
     }
