@@ -107,6 +107,13 @@ std::string definition(const Program& program, const std::vector<const Placement
   return texts.size() == 1 ? " = " + *texts.begin() : "";
 }
 
+/// The union, in few pieces. For a wavefront of skewed tiles, whose sets have existential
+/// variables, the test for a subset can take many seconds.
+isl::set united(const isl::set& values, const isl::set& more) {
+  const bool plain = !values.involves_locals() && !more.involves_locals();
+  return plain && more.is_subset(values) ? values : values.unite(more).coalesce();
+}
+
 std::string rangeText(const isl::set& values, const std::vector<Expr>& outer,
                       const std::string& name, bool negated) {
   // What the outer loops' strides imply must go first, or it would loosen the bounds.
@@ -164,8 +171,7 @@ std::map<LoopRef, std::string> describeLoops(const State& state, const Order& or
     std::optional<isl::set> values;
     for (const Placement* placement : placements) {
       const isl::set own = placement->values(placement->levelOf(loop) + 1).range();
-      if (!values || !own.is_subset(*values))
-        values = values ? values->unite(own).coalesce() : own;
+      values = values ? united(*values, own) : own;
     }
     if (!values)
       continue;
