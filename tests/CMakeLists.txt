@@ -7,6 +7,9 @@ set_source_files_properties(support/paths.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS
 target_precompile_headers(espalier_test_support PRIVATE
   <QTest> <QProcess> <QTemporaryDir> <fmt/format.h> <isl/cpp.h> <nlohmann/json.hpp>)
 
+add_library(espalier_test_sanitizers OBJECT ui/sanitizers.cpp)
+target_link_libraries(espalier_test_sanitizers PRIVATE Qt6::Core ${CMAKE_DL_LIBS})
+
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
 foreach(file ${tests})
   string(REGEX REPLACE "^(.*)/(.*)_test.cpp$" "\\1_\\2" name ${file})
@@ -14,7 +17,7 @@ foreach(file ${tests})
   set_target_properties(test_${name} PROPERTIES AUTOMOC ON)
   target_link_libraries(test_${name} PRIVATE espalier_test_support)
   if(file MATCHES "^ui/")
-    target_link_libraries(test_${name} PRIVATE espalier_ui)
+    target_link_libraries(test_${name} PRIVATE espalier_ui espalier_test_sanitizers)
     target_precompile_headers(test_${name} REUSE_FROM espalier_ui)
   else()
     target_precompile_headers(test_${name} REUSE_FROM espalier_test_support)
