@@ -97,8 +97,8 @@ private Q_SLOTS:
     user.choose("Presentation");
     EVENTUALLY(tree->font().pointSizeF() > 1.4 * size);
     user.choose("AST");
-    QCOMPARE(tree->font(), ui::codeFont());
-    QVERIFY(tree->palette().base().color().lightness() < 64);
+    EVENTUALLY_EQUAL(tree->font(), ui::codeFont());
+    EVENTUALLY(tree->palette().base().color().lightness() < 64);
     user.choose("Presentation");
     user.choose("Dark");
     EVENTUALLY_EQUAL(tree->font().pointSizeF(), size);

@@ -10,14 +10,16 @@ extern "C" const char* __lsan_default_suppressions() {
 #ifdef __SANITIZE_THREAD__
 
 #include <QCoreApplication>
+#include <QThread>
 #include <dlfcn.h>
 #include <sanitizer/tsan_interface.h>
 #include <sched.h>
 
 #include <cstdarg>
 
-extern "C" const char* __tsan_default_options() {
-  return "ignore_noninstrumented_modules=1";
+extern "C" const char* __tsan_default_suppressions() {
+  return "called_from_lib:libQt6Core.so\ncalled_from_lib:libQt6Gui.so\n"
+         "called_from_lib:libQt6Test.so\ncalled_from_lib:libglib-2.0.so\n";
 }
 
 extern "C" int __interceptor_clone(int (*start)(void*), void* stack, int flags, void* argument,
@@ -33,8 +35,23 @@ extern "C" int clone(int (*start)(void*), void* stack, int flags, void* argument
                              nullptr, nullptr);
 }
 
-// The sanitizer does not see the lock of Qt's event queue. These two show it that posting a call
-// happens before its delivery.
+// The sanitizer does not see Qt's locks. The rest shows it that a thread ends before the wait for
+// it, and that a call is posted before it is delivered.
+
+void QThread::start(Priority priority) {
+  static const auto inQt = reinterpret_cast<void (*)(QThread*, Priority)>(
+      dlsym(RTLD_NEXT, "_ZN7QThread5startENS_8PriorityE"));
+  connect(this, &QThread::finished, [this] { __tsan_release(this); });
+  inQt(this, priority);
+}
+
+bool QThread::wait(QDeadlineTimer deadline) {
+  static const auto inQt = reinterpret_cast<bool (*)(QThread*, QDeadlineTimer)>(
+      dlsym(RTLD_NEXT, "_ZN7QThread4waitE14QDeadlineTimer"));
+  const bool ended = inQt(this, deadline);
+  __tsan_acquire(this);
+  return ended;
+}
 
 bool QMetaObject::invokeMethodImpl(QObject* receiver, QtPrivate::QSlotObjectBase* slot,
                                    Qt::ConnectionType type, void* result) {
