@@ -103,6 +103,18 @@ private Q_SLOTS:
     QCOMPARE(user.verdict(), "interchange i j is illegal");
   }
 
+  void aStepUndoneBehindTheSweepPaneIsNotSwept() {
+    Driver user;
+    user.drop(sample("skewed.c"));
+    user.step("skew j i 1");
+    user.choose("Sweep");
+    auto* ranges = user.find<QLineEdit>("Step with ranges");
+    user.choose("Runtime");
+    user.press(Qt::Key_Z, Qt::ControlModifier);
+    QTest::keyClick(ranges, Qt::Key_Return);
+    QVERIFY2(ranges->text().startsWith("tile i"), qPrintable(ranges->text()));
+  }
+
   void aHeatMapIsWalkedAndAdoptedByKeys() {
     Driver user;
     user.drop(sample("skewed.c"));

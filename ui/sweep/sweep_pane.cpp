@@ -88,7 +88,7 @@ void SweepPane::offerSteps() {
 void SweepPane::proposeRanges() {
   const std::vector<TreeRow>& rows = desk_.selection.rows();
   std::string step;
-  if (const int at = step_->currentData().toInt(); at >= 0)
+  if (const int at = step_->currentData().toInt(); at >= 0 && offered_)
     step = offered_->at(at);
   else if (!rows.empty() && rows.front().kind == TreeRow::Kind::Loop)
     step = "tile " + rows.front().target + (rows.front().tileable > 1 ? " 32 32" : " 32");
@@ -96,6 +96,9 @@ void SweepPane::proposeRanges() {
 }
 
 void SweepPane::start() {
+  // Input can come before the refresh of a pane that was out of view.
+  if (offered_ != desk_.document.steps())
+    offerSteps();
   const History& history = desk_.document.history();
   const int at = step_->currentData().toInt();
   const Steps pattern = parseSteps(pattern_->text());
