@@ -69,6 +69,16 @@ private Q_SLOTS:
     QVERIFY(user.source()->notes().empty());
   }
 
+  void aLateEditOfTheOldFileDoesNotCancelAnOpening() {
+    Driver user;
+    user.drop(sample("skewed.c"));
+    ui::Desk& desk = user.window.desk();
+    desk.loader.open({.request = {sample("matmul.c").toStdString()}});
+    desk.loader.setText(desk.document.input()->text + '\n');
+    user.settle();
+    QCOMPARE(user.loops(), "i j k");
+  }
+
   void flagsCanBeSetForAFileThatNeedsThem() {
     const Scratch folder;
     Driver user;

@@ -110,7 +110,7 @@ private Q_SLOTS:
     user.choose("Sweep");
     auto* ranges = user.find<QLineEdit>("Step with ranges");
     user.choose("Runtime");
-    user.press(Qt::Key_Z, Qt::ControlModifier);
+    user.choose("Undo");
     QTest::keyClick(ranges, Qt::Key_Return);
     QVERIFY2(ranges->text().startsWith("tile i"), qPrintable(ranges->text()));
   }

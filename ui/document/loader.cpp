@@ -46,7 +46,8 @@ struct Loader::Reading {
 };
 
 Loader::Loader(Lanes& lanes, Document& document, Notices& notices, Stepper& stepper)
-    : document_(document), notices_(notices), stepper_(stepper), job_(lanes.files) {
+    : document_(document), notices_(notices), stepper_(stepper), job_(lanes.files),
+      reloading_(lanes.files) {
   // Editors save in several moves, some of which replace the file.
   settling_.setSingleShot(true);
   settling_.setInterval(200);
@@ -69,6 +70,7 @@ Loader::Reading Loader::read(const LoadRequest& request,
 }
 
 void Loader::open(const Opening& opening) {
+  reloading_.cancel();
   job_.start(
       [this, opening](Engine*, const Cancel& cancel) -> Lane::Reply {
         if (!opening.lesson && isLessonPath(opening.request.path))
@@ -97,6 +99,7 @@ void Loader::open(const Opening& opening) {
 }
 
 void Loader::adopt(const Opening& opening, const Reading& reading) {
+  reloading_.cancel();
   Workspace workspace = reading.workspace;
   for (const auto& [name, value] : opening.sizes)
     workspace.settings.sizes[name] = value;
@@ -136,6 +139,7 @@ void Loader::refuse(const Opening& opening, const Reading& reading) {
 
 void Loader::close() {
   job_.cancel();
+  reloading_.cancel();
   opening_ = {};
   attempted_ = {};
   document_.replace({}, false);
@@ -172,7 +176,7 @@ void Loader::reload() {
     return;
   LoadRequest request = opening_.request;
   request.path = document_.input()->path;
-  job_.start(
+  reloading_.start(
       [this, request, old = document_.workspace(), limit = document_.timeLimit(),
        more = document_.steps() == reached_ ? left_ : Steps()](Engine*, const Cancel& cancel) {
         const auto replay = [&](Reading& reading) {

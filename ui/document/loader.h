@@ -72,6 +72,7 @@ private:
   Notices& notices_;
   Stepper& stepper_;
   Job job_;
+  Job reloading_; ///< Apart, so that a late change to the old file cannot cancel an opening.
   Opening opening_;
   Input attempted_;
   /// Steps that a replay did not reach, and those that it did: the next replay tries them again.
