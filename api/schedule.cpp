@@ -1,10 +1,10 @@
 #include "api/espalier/espalier.h"
 
+#include "core/engine/engine_stack.h"
+#include "core/engine/running.h"
 #include "core/load/worker.h"
-#include "core/workspace/engine_stack.h"
-#include "core/workspace/exporting.h"
-#include "core/workspace/opening.h"
-#include "core/workspace/running.h"
+#include "core/publish/exporting.h"
+#include "core/session/opening.h"
 
 #include <QFileInfo>
 #include <QThreadPool>

@@ -1,5 +1,5 @@
 #include "app/options.h"
-#include "core/workspace/lessons.h"
+#include "core/lesson/lessons.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

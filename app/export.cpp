@@ -1,5 +1,5 @@
 #include "app/report.h"
-#include "core/workspace/opening.h"
+#include "core/session/opening.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

@@ -1,5 +1,5 @@
 #include "app/options.h"
-#include "core/workspace/engine_stack.h"
+#include "core/engine/engine_stack.h"
 
 #include <CLI/CLI.hpp>
 #include <QCoreApplication>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/engine/views.h"
 #include "core/load/input.h"
 #include "core/measure/measurement.h"
-#include "core/workspace/views.h"
 
 #include <optional>
 

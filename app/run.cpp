@@ -1,6 +1,6 @@
 #include "app/measuring.h"
 #include "app/report.h"
-#include "core/workspace/running.h"
+#include "core/engine/running.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #include "app/session.h"
 
-#include "core/workspace/opening.h"
-#include "core/workspace/step_line.h"
+#include "core/engine/step_line.h"
+#include "core/session/opening.h"
 
 #include <QFile>
 #include <QThread>

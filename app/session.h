@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/options.h"
-#include "core/workspace/engine.h"
+#include "core/engine/engine.h"
 #include "core/workspace/workspace.h"
 
 namespace espalier::app {

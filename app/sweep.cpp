@@ -1,8 +1,8 @@
-#include "core/workspace/sweep.h"
+#include "core/sweep/sweep.h"
 #include "app/measuring.h"
 #include "app/report.h"
-#include "core/workspace/running.h"
-#include "core/workspace/step_line.h"
+#include "core/engine/running.h"
+#include "core/engine/step_line.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "app/measuring.h"
 #include "app/report.h"
-#include "core/workspace/tuning.h"
+#include "core/engine/tuning.h"
 
 #include <CLI/CLI.hpp>
 #include <QElapsedTimer>

@@ -4,9 +4,14 @@ target_link_libraries(espalier_description PUBLIC nlohmann_json::nlohmann_json f
 
 add_subdirectory(frontend)
 
+include(rooms.cmake)
+add_custom_target(espalier_room_order ALL VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/check_includes.cmake)
+add_dependencies(espalier-worker espalier_room_order)
+
 # A library for each room. A room links the one before it, so it cannot use those after it.
 set(below espalier_description ${ISL_LIBRARY} Qt6::Core Threads::Threads yaml-cpp)
-foreach(room model load legality steps emit measure trace figure search export workspace)
+foreach(room ${ESPALIER_ROOMS})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${room}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "model/(description_json|json_bytes).cpp$")
   if(NOT sources)
@@ -28,7 +33,7 @@ endforeach()
 include(measure/embed.cmake)
 
 file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/lessons/*.lesson)
-qt_add_resources(espalier_workspace lessons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${lessons})
+qt_add_resources(espalier_lesson lessons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${lessons})
 
 add_library(espalier_core INTERFACE)
 target_link_libraries(espalier_core INTERFACE ${below})

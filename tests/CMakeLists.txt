@@ -45,3 +45,11 @@ add_executable(window-speed benchmarks/window_speed.cpp)
 target_link_libraries(window-speed PRIVATE espalier_test_support espalier_ui)
 target_precompile_headers(window-speed REUSE_FROM espalier_ui)
 add_dependencies(window-speed espalier-worker)
+
+# The check of includes must find the one in this tree that runs against the order of the rooms.
+set(misplaced ${CMAKE_CURRENT_BINARY_DIR}/misplaced)
+file(WRITE ${misplaced}/core/model/tree.h "#include \"core/steps/step.h\"\n")
+add_test(NAME room_order
+  COMMAND ${CMAKE_COMMAND} -DROOT=${misplaced} -P ${PROJECT_SOURCE_DIR}/core/check_includes.cmake)
+set_tests_properties(room_order PROPERTIES
+  PASS_REGULAR_EXPRESSION "core/model/tree.h: core/model may not use core/steps")

@@ -1,5 +1,5 @@
 #include "app/reference/outline.h"
-#include "core/workspace/engine.h"
+#include "core/engine/engine.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

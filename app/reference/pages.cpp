@@ -1,6 +1,6 @@
 #include "app/reference/outline.h"
 #include "core/emit/c_text.h"
-#include "core/workspace/engine.h"
+#include "core/engine/engine.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/engine/views.h"
 #include "core/measure/measurement.h"
-#include "core/workspace/views.h"
 
 #include <optional>
 #include <string>

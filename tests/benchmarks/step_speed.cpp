@@ -6,11 +6,11 @@
 // dependences.
 
 #include "core/emit/emit.h"
+#include "core/engine/engine.h"
 #include "core/legality/dependences.h"
 #include "core/model/isl_context.h"
 #include "core/model/lower.h"
 #include "core/model/state.h"
-#include "core/workspace/engine.h"
 
 #include <QCoreApplication>
 #include <fmt/format.h>

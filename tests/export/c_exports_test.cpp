@@ -1,4 +1,4 @@
-#include "core/workspace/exporting.h"
+#include "core/publish/exporting.h"
 #include "tests/support/cli.h"
 #include "tests/support/kernel.h"
 

@@ -2,8 +2,8 @@
 // and ESPALIER_FIRST_BATCH choose other and more batches than the usual; each batch is a seed.
 
 #include "core/model/state.h"
+#include "core/publish/exporting.h"
 #include "core/search/planner/planner.h"
-#include "core/workspace/exporting.h"
 #include "tests/support/brute_force.h"
 #include "tests/support/cli.h"
 #include "tests/support/random_kernel.h"

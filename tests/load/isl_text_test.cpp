@@ -1,11 +1,11 @@
+#include "core/engine/isl_editing.h"
 #include "core/export/isl_tree.h"
 #include "core/load/files.h"
 #include "core/load/isl_text.h"
 #include "core/model/isl_context.h"
 #include "core/model/isl_tools.h"
 #include "core/model/lower.h"
-#include "core/workspace/exporting.h"
-#include "core/workspace/isl_editing.h"
+#include "core/publish/exporting.h"
 #include "tests/support/paths.h"
 
 #include <QDir>

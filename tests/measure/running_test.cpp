@@ -1,5 +1,5 @@
+#include "core/engine/running.h"
 #include "core/measure/bench.h"
-#include "core/workspace/running.h"
 #include "tests/support/cli.h"
 #include "tests/support/kernel.h"
 #include "tests/support/paths.h"

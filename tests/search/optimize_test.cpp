@@ -1,5 +1,5 @@
+#include "core/engine/running.h"
 #include "core/search/planner/planner.h"
-#include "core/workspace/running.h"
 #include "tests/support/kernels.h"
 #include "tests/support/stepper.h"
 

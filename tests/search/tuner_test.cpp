@@ -1,7 +1,7 @@
 // Which candidate wins depends on the clock, so these tests ask only what holds for any winner.
 
+#include "core/engine/tuning.h"
 #include "core/search/tuner/proposer.h"
-#include "core/workspace/tuning.h"
 #include "tests/support/cli.h"
 #include "tests/support/kernels.h"
 #include "tests/support/stepper.h"

@@ -1,4 +1,4 @@
-#include "core/workspace/running.h"
+#include "core/engine/running.h"
 
 #include "tests/support/kernels.h"
 #include "tests/support/stepper.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workspace/engine.h"
+#include "core/engine/engine.h"
 
 #include <QString>
 #include <QStringList>

@@ -1,5 +1,5 @@
-#include "core/workspace/exporting.h"
-#include "core/workspace/figures.h"
+#include "core/engine/figures.h"
+#include "core/publish/exporting.h"
 
 #include <QTest>
 #include <QXmlStreamReader>

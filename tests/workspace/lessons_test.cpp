@@ -1,4 +1,4 @@
-#include "core/workspace/lessons.h"
+#include "core/lesson/lessons.h"
 #include "tests/support/cli.h"
 
 #include <QTest>

@@ -1,4 +1,4 @@
-#include "core/workspace/sweep.h"
+#include "core/sweep/sweep.h"
 #include "tests/support/cli.h"
 #include "tests/support/kernel.h"
 #include "tests/support/paths.h"

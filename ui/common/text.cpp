@@ -1,6 +1,6 @@
 #include "ui/common/text.h"
 
-#include "core/workspace/step_line.h"
+#include "core/engine/step_line.h"
 
 #include <QProcess>
 

@@ -1,6 +1,6 @@
 #include "ui/diagram/diagram_pane.h"
 
-#include "core/workspace/figures.h"
+#include "core/engine/figures.h"
 #include "ui/common/widgets.h"
 #include "ui/figure/scene_painter.h"
 #include "ui/figure/scene_view.h"

@@ -1,6 +1,6 @@
 #include "ui/document/lane.h"
 
-#include "core/workspace/engine_stack.h"
+#include "core/engine/engine_stack.h"
 
 #include <QThread>
 

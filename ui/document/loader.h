@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workspace/lessons.h"
+#include "core/lesson/lessons.h"
 #include "ui/document/document.h"
 #include "ui/document/stepper.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workspace/views.h"
+#include "core/engine/views.h"
 #include "ui/common/theme.h"
 #include "ui/document/attempt.h"
 

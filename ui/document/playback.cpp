@@ -1,6 +1,6 @@
 #include "ui/document/playback.h"
 
-#include "core/workspace/figures.h"
+#include "core/engine/figures.h"
 #include "ui/document/small_tiles.h"
 
 namespace espalier::ui {

@@ -1,6 +1,6 @@
 #include "ui/document/runner.h"
 
-#include "core/workspace/running.h"
+#include "core/engine/running.h"
 #include "ui/common/text.h"
 
 #include <QThread>

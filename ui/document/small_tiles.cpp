@@ -1,6 +1,6 @@
 #include "ui/document/small_tiles.h"
 
-#include "core/workspace/figures.h"
+#include "core/engine/figures.h"
 #include "ui/common/text.h"
 
 namespace espalier::ui {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/engine/engine.h"
 #include "core/trace/trace.h"
-#include "core/workspace/engine.h"
 
 namespace espalier::ui {
 

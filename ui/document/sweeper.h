@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workspace/sweep.h"
+#include "core/sweep/sweep.h"
 #include "ui/document/search.h"
 
 namespace espalier::ui {

@@ -1,6 +1,6 @@
 #include "ui/document/tuner.h"
 
-#include "core/workspace/tuning.h"
+#include "core/engine/tuning.h"
 
 namespace espalier::ui {
 

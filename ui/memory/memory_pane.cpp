@@ -1,6 +1,6 @@
 #include "ui/memory/memory_pane.h"
 
-#include "core/workspace/figures.h"
+#include "core/engine/figures.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/figure/playback_bar.h"

@@ -1,6 +1,6 @@
 #include "ui/model/model_pane.h"
 
-#include "core/workspace/isl_editing.h"
+#include "core/engine/isl_editing.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 

@@ -1,6 +1,6 @@
 #include "ui/runtime/run_settings.h"
 
-#include "core/workspace/running.h"
+#include "core/engine/running.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workspace/sweep.h"
+#include "core/sweep/sweep.h"
 #include "ui/common/chart.h"
 
 namespace espalier::ui {

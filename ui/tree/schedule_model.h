@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/engine/views.h"
 #include "core/legality/verdict.h"
-#include "core/workspace/views.h"
 #include "ui/common/theme.h"
 
 #include <QAbstractItemModel>

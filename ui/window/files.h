@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workspace/exporting.h"
+#include "core/publish/exporting.h"
 #include "core/workspace/recovery.h"
 #include "ui/document/desk.h"
 

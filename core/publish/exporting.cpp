@@ -1,0 +1,212 @@
+#include "core/publish/exporting.h"
+
+#include "core/emit/c_text.h"
+#include "core/emit/emit.h"
+#include "core/export/c_function.h"
+#include "core/export/isl_tree.h"
+#include "core/export/jscop.h"
+#include "core/export/llvm.h"
+#include "core/export/source.h"
+#include "core/export/source_layout.h"
+#include "core/load/files.h"
+#include "core/model/isl_context.h"
+#include "core/publish/documents.h"
+
+#include <QFileInfo>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace espalier {
+namespace {
+
+/// One export.
+struct Job {
+  Engine& engine;
+  const Steps& steps;
+  const ExportRequest& request;
+  const Cancel& cancel;
+  std::string warning; ///< One line about a refused state that was forced; else empty.
+
+  State state() const { return engine.state(steps, cancel); }
+  TransformedRegion region() const { return {engine.state({}, cancel), state(), steps}; }
+};
+
+struct Format {
+  FormatInfo info;
+  /// How a comment line starts. If null, the writer itself must show Job::warning.
+  const char* comment = nullptr;
+  std::string (*write)(const Job&) = nullptr;
+  /// The files that go into a folder, if the format can fill one.
+  std::vector<StoredFile> (*writeFolder)(const Job&) = nullptr;
+  /// The writer only asks the engine, whose analyses each have a limit. Others run in runLimited.
+  bool limitsItself = false;
+};
+
+/// What a forced export says of a refused state. Throws if it is not forced.
+std::string warningFor(Engine& engine, const Steps& steps, bool force, const Cancel& cancel) {
+  const Verdict verdict = engine.verdict(steps, cancel);
+  if (!verdict.refused())
+    return {};
+  const std::string what =
+      verdict.kind == Verdict::Kind::Illegal ? "illegal" : "not known to be legal";
+  const std::string reason = replaceAll(verdict.reason, "\n", " ");
+  if (!force)
+    throw Error(
+        fmt::format("cannot export a schedule that is {}: {} Force the export to write it anyway.",
+                    what, reason));
+  return fmt::format("WARNING: this schedule is {}, and its export was forced. {}", what, reason);
+}
+
+std::string withWarning(std::string text, const char* comment, const std::string& warning) {
+  if (!warning.empty())
+    text.insert(textStart(text), withLineEndsOf(text, fmt::format("{} {}\n", comment, warning)));
+  return text;
+}
+
+std::string writeC(const Job& job) {
+  return exportCFunction(job.region(), exportedFunctionName(job.engine.region()));
+}
+
+std::string writeSource(const Job& job) {
+  const Input& input = job.engine.input();
+  // The other engines end before the one that owns the input.
+  const std::shared_ptr<const Input> borrowed(&input, [](const Input*) {});
+  std::vector<std::unique_ptr<Engine>> engines;
+  std::vector<TransformedRegion> regions;
+  std::vector<std::string> warnings;
+  for (const auto& [position, steps] : job.request.otherRegions) {
+    const int begin = input.file.regions.at(position).source.span.begin;
+    if (steps.empty() || begin == job.engine.region().source.span.begin)
+      continue;
+    Engine& other =
+        *engines.emplace_back(std::make_unique<Engine>(borrowed, position, job.engine.timeLimit()));
+    warnings.push_back(warningFor(other, steps, job.request.force, job.cancel));
+    regions.push_back(Job{other, steps, job.request, job.cancel, {}}.region());
+  }
+  if (regions.empty() || !job.steps.empty())
+    regions.push_back(job.region());
+  std::string text = exportSource(input, regions);
+  for (const std::string& warning : warnings)
+    text = withWarning(text, "//", warning);
+  return text;
+}
+
+std::string writeLlvm(const Job& job) {
+  return exportLlvm(job.engine.input(), job.engine.region(), job.region(), job.cancel);
+}
+
+JscopFiles jscopFiles(const Job& job) {
+  for (Steps done; const std::string& step : job.steps) {
+    const State before = job.engine.state(done, job.cancel);
+    done.push_back(step);
+    requireReordering(before, step, job.engine.state(done, job.cancel));
+  }
+  return exportJscop(job.engine.input(), job.engine.region(), job.state(), job.warning, job.cancel);
+}
+
+std::string writeJscop(const Job& job) {
+  return jscopFiles(job).schedule.text;
+}
+
+std::vector<StoredFile> writeJscopFolder(const Job& job) {
+  const JscopFiles files = jscopFiles(job);
+  return {files.schedule, files.module, files.command};
+}
+
+std::string writeIsl(const Job& job) {
+  return exportIslTree(job.state());
+}
+
+std::string writeAst(const Job& job) {
+  // Analyses reorder the parts of shared sets, which changes the code that isl finds for them.
+  const State state = job.state();
+  return emitIslAst(job.steps.empty() ? buildState(state.program->region) : state);
+}
+
+std::string writeRecipe(const Job& job) {
+  return job.steps.empty() ? "" : fmt::format("{}\n", fmt::join(job.steps, "\n"));
+}
+
+std::string writeSvg(const Job& job) {
+  return figureDocument(job.engine, job.steps, job.request, job.warning, job.cancel);
+}
+
+std::string writeHtml(const Job& job) {
+  return reportDocument(job.engine, job.steps, job.request, job.warning, job.cancel);
+}
+
+/// Its verdicts show a forced state.
+std::string writeWorkspace(const Job& job) {
+  return workspaceText(workspaceAt(job.engine, job.steps, job.request, job.cancel));
+}
+
+const std::vector<Format>& formats() {
+  static const std::vector<Format> table = {
+      {{"source", "Source file with the region replaced", "c"}, "//", writeSource},
+      {{"c", "C function", "c"}, "//", writeC},
+      {{"llvm", "LLVM module with the region replaced", "ll"}, ";", writeLlvm},
+      {{"jscop", "Schedule for Polly's importer", "jscop"}, nullptr, writeJscop, writeJscopFolder},
+      {{"isl", "isl schedule tree", "isl"}, "#", writeIsl},
+      {{"ast", "isl AST", "txt"}, "//", writeAst},
+      {{"recipe", "Recipe of steps", "recipe"}, "#", writeRecipe},
+      {{"svg", "Figure (SVG)", "svg"}, nullptr, writeSvg, nullptr, true},
+      {{"html", "Report (HTML)", "html"}, nullptr, writeHtml, nullptr, true},
+      {{"workspace", "Workspace", "espalier"}, nullptr, writeWorkspace},
+  };
+  return table;
+}
+
+const Format& formatNamed(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Format& format : formats()) {
+    if (format.info.name == name)
+      return format;
+    names.push_back(format.info.name);
+  }
+  throw Error(fmt::format("there is no format '{}'; there are: {}", name, fmt::join(names, ", ")));
+}
+
+void runJob(Engine& engine, const Steps& steps, const ExportRequest& request, const Cancel& cancel,
+            const std::function<void(const Job&)>& work) {
+  const Job job{engine, steps, request, cancel, warningFor(engine, steps, request.force, cancel)};
+  if (formatNamed(request.format).limitsItself)
+    return work(job);
+  const double analyses = 1.0 + static_cast<double>(request.otherRegions.size());
+  runLimited(cancel, analyses * engine.timeLimit(), [&] { work(job); });
+}
+
+} // namespace
+
+std::vector<FormatInfo> exportFormats() {
+  std::vector<FormatInfo> infos;
+  for (const Format& format : formats())
+    infos.push_back(format.info);
+  return infos;
+}
+
+std::string exportText(Engine& engine, const Steps& steps, const ExportRequest& request,
+                       const Cancel& cancel) {
+  const Format& format = formatNamed(request.format);
+  std::string text;
+  runJob(engine, steps, request, cancel, [&](const Job& job) {
+    text = format.write(job);
+    if (format.comment != nullptr)
+      text = withWarning(text, format.comment, job.warning);
+  });
+  return text;
+}
+
+void exportFile(Engine& engine, const Steps& steps, const ExportRequest& request,
+                const std::string& path, const Cancel& cancel) {
+  const Format& format = formatNamed(request.format);
+  if (format.writeFolder == nullptr || !QFileInfo(QString::fromStdString(path)).isDir()) {
+    writeAtomically(path, exportText(engine, steps, request, cancel));
+    return;
+  }
+  std::vector<StoredFile> files;
+  runJob(engine, steps, request, cancel, [&](const Job& job) { files = format.writeFolder(job); });
+  for (const StoredFile& file : files)
+    writeAtomically(path + '/' + file.path, file.text);
+}
+
+} // namespace espalier

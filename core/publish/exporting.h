@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/engine/engine.h"
+#include "core/measure/measurement.h"
+#include "core/workspace/workspace.h"
+
+#include <map>
+
+namespace espalier {
+
+struct FormatInfo {
+  std::string name;      ///< As --format takes it.
+  std::string title;     ///< For menus.
+  std::string extension; ///< Without its dot.
+};
+
+std::vector<FormatInfo> exportFormats();
+
+struct ExportRequest {
+  std::string format;
+  bool force = false; ///< Write a refused state too, and say so at its top.
+  Sizes sizes;        ///< For figures.
+  std::string
+      figure; ///< For svg: "space" if empty, "original", "tree", "raw-tree", "memory", "cache".
+  /// For source: the steps of the file's other regions, by their position.
+  std::map<int, Steps> otherRegions;
+  /// For workspace and html: the history, timings and settings, if there are any.
+  std::optional<Workspace> workspace;
+};
+
+/// Throws Error if the format does not apply, or the state is refused and not forced.
+std::string exportText(Engine& engine, const Steps& steps, const ExportRequest& request,
+                       const Cancel& cancel = {});
+
+/// The same into a file, which is replaced atomically; for jscop, `path` may be a folder.
+void exportFile(Engine& engine, const Steps& steps, const ExportRequest& request,
+                const std::string& path, const Cancel& cancel = {});
+
+} // namespace espalier
