@@ -5,21 +5,17 @@
 
 #include "core/load/files.h"
 #include "core/load/flags.h"
-#include "core/model/description_json.h"
-#include "core/model/json_bytes.h"
 #include "core/model/json_fields.h"
 #include "core/workspace/readable_json.h"
+#include "core/workspace/stored_input.h"
 
-#include <QCryptographicHash>
-#include <QFileInfo>
+#include <QString>
 #include <fmt/format.h>
 
 #include <algorithm>
 
 namespace espalier {
 
-NLOHMANN_JSON_SERIALIZE_ENUM(InputKind,
-                             {{InputKind::C, "c"}, {InputKind::Ir, "ir"}, {InputKind::Isl, "isl"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Compiler, {{Compiler::Clang, "clang"}, {Compiler::Gcc, "gcc"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(DependenceKind, {{DependenceKind::Flow, "flow"},
                                               {DependenceKind::Anti, "anti"},
@@ -48,46 +44,6 @@ namespace {
 using nlohmann::json;
 
 constexpr int formatVersion = 1;
-
-/// Ties the stored model to the stored text.
-std::string digestOf(const json& input, const json& model) {
-  const std::string both =
-      dumpBytes({input.at("text"), input.at("flags"), input.at("viaIr"), model});
-  return QCryptographicHash::hash(QByteArray::fromStdString(both), QCryptographicHash::Sha256)
-      .toHex()
-      .toStdString();
-}
-
-void writeInput(const Input& input, json& out) {
-  out["input"] = {
-      {"path", QFileInfo(QString::fromStdString(input.path)).absoluteFilePath().toStdString()},
-      {"text", input.text},
-      {"flags", input.flags},
-      {"viaIr", input.viaIr}};
-  json& model =
-      out["model"] = {{"reader", input.kind}, {"file", input.file}, {"module", input.module}};
-  if (input.origin)
-    model["origin"] = {{"path", input.origin->path}, {"text", input.origin->text}};
-  out["seal"] = digestOf(out["input"], model);
-}
-
-/// The stored model needs no headers and replays alike in every release. If the text or the model
-/// was edited, the text is read again.
-std::shared_ptr<const Input> readInput(const json& in, const Cancel& cancel) {
-  const json& stored = in.at("input");
-  const std::vector<std::string> flags = allowedFlags(stored.at("flags"));
-  if (!in.contains("model") || in.value("seal", "") != digestOf(stored, in["model"]))
-    return load(
-        {stored.at("path"), stored.at("text").get<std::string>(), flags, stored.at("viaIr")},
-        cancel);
-  const json& model = in["model"];
-  Input input{model.at("reader"), stored.at("path"), stored.at("text"), flags,
-              stored.at("viaIr"), model.at("module")};
-  if (model.contains("origin"))
-    input.origin = StoredFile{model["origin"].at("path"), model["origin"].at("text")};
-  model.at("file").get_to(input.file);
-  return std::make_shared<Input>(std::move(input));
-}
 
 json historyJson(int region, const History& history) {
   json states = json::array();
@@ -137,8 +93,8 @@ void noteDropped(const std::vector<std::string>& stored, const std::vector<std::
       workspace.droppedFlags.push_back(flag);
 }
 
-Workspace readWorkspace(const json& in, const Cancel& cancel) {
-  Workspace workspace{readInput(in, cancel)};
+Workspace readWorkspace(const json& in, const std::string& path, const Cancel& cancel) {
+  Workspace workspace{readInput(in, path, cancel)};
   workspace.region = regionIn(in, *workspace.input);
   const RunSettings settings = in.value("settings", RunSettings());
   workspace.settings = settings;
@@ -175,19 +131,19 @@ bool isWorkspacePath(const std::string& path) {
   return QString::fromStdString(path).endsWith(".espalier", Qt::CaseInsensitive);
 }
 
-std::string workspaceText(const Workspace& workspace) {
+std::string workspaceText(const Workspace& workspace, const std::string& path) {
   json out = {{"espalier", formatVersion},
               {"region", workspace.region},
               {"settings", workspace.settings},
               {"histories", json::array()}};
   for (const auto& [region, history] : workspace.histories)
     out["histories"].push_back(historyJson(region, history));
-  writeInput(*workspace.input, out);
+  writeInput(*workspace.input, path, out);
   return dumpReadable(std::move(out));
 }
 
 void saveWorkspace(const Workspace& workspace, const std::string& path) {
-  writeAtomically(path, workspaceText(workspace));
+  writeAtomically(path, workspaceText(workspace, path));
 }
 
 Workspace openWorkspace(const std::string& path, const Cancel& cancel) {
@@ -199,7 +155,7 @@ Workspace openWorkspace(const std::string& path, const Cancel& cancel) {
   try {
     const json in = parseReadable(text);
     checkVersion(path, in);
-    return readWorkspace(in, cancel);
+    return readWorkspace(in, path, cancel);
   } catch (const json::parse_error& failure) {
     throw syntaxError(path, text, failure.byte);
   } catch (const json::exception& failure) {

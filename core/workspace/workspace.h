@@ -32,8 +32,8 @@ struct Workspace {
 /// Whether the path ends in ".espalier", in any case.
 bool isWorkspacePath(const std::string& path);
 
-/// The workspace as the text of a .espalier file.
-std::string workspaceText(const Workspace& workspace);
+/// The workspace as the text of a .espalier file at `path`, or else in the current folder.
+std::string workspaceText(const Workspace& workspace, const std::string& path = "");
 
 /// Replaces the file atomically. Throws Error.
 void saveWorkspace(const Workspace& workspace, const std::string& path);
