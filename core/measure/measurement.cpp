@@ -1,20 +1,8 @@
 #include "core/measure/measurement.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 namespace espalier {
-
-std::string toString(Compiler compiler) {
-  return compiler == Compiler::Clang ? "clang" : "gcc";
-}
-
-std::string toString(const Sizes& sizes) {
-  std::vector<std::string> parts;
-  for (const auto& [name, value] : sizes)
-    parts.push_back(fmt::format("{} = {}", name, value));
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
 
 std::string formatSeconds(double seconds) {
   for (const char* unit : {"s", "ms", "µs"}) {

@@ -1,34 +1,17 @@
 #pragma once
 
-// What a run is asked to do, and what it found. Plain data.
+// What a run found. Plain data.
+
+#include "core/target/run_settings.h"
 
 #include <functional>
-#include <map>
 #include <string>
 #include <vector>
 
 namespace espalier {
 
-using Sizes = std::map<std::string, long>;
-
 /// Told what is being done, and how far it is from 0 to 1, on the thread that does the work.
 using Progress = std::function<void(const std::string& activity, double fraction)>;
-
-enum class Compiler { Clang, Gcc };
-
-struct RunSettings {
-  Sizes sizes; ///< Parameters that the user set; the others are chosen.
-  /// Arrays whose contents the user set, as C expressions of the subscripts i, j, k, ...
-  std::map<std::string, std::string> contents;
-  Compiler compiler = Compiler::Clang;
-  std::vector<std::string> flags = {"-O3", "-march=native"};
-  int threads = 0;    ///< For parallel loops; 0 is one for each core.
-  double seconds = 2; ///< Timing stops after about this long, if the interval is not tight before.
-  bool verifyOnly = false; ///< Compare the results, and time nothing.
-  /// One run that takes this many seconds counts as hung; 0 derives a limit from the amount of
-  /// work.
-  double patience = 0;
-};
 
 /// Times of one version, in seconds.
 struct Timing {
@@ -67,9 +50,6 @@ struct Measurement {
   bool measurable() const { return speedupLow > 1 || speedupHigh < 1; }
 };
 
-std::string toString(Compiler compiler); ///< "clang", "gcc"
-/// "m = 20, n = 1000"
-std::string toString(const Sizes& sizes);
 /// "812 ms"
 std::string formatSeconds(double seconds);
 /// "3.0 times faster (2.9 to 3.1)", or "no measurable difference (0.98 to 1.03)".

@@ -1,0 +1,33 @@
+#pragma once
+
+// What the user asks of runs and plans. Plain data.
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace espalier {
+
+using Sizes = std::map<std::string, long>;
+
+enum class Compiler { Clang, Gcc };
+
+struct RunSettings {
+  Sizes sizes; ///< Parameters that the user set; the others are chosen.
+  /// Arrays whose contents the user set, as C expressions of the subscripts i, j, k, ...
+  std::map<std::string, std::string> contents;
+  Compiler compiler = Compiler::Clang;
+  std::vector<std::string> flags = {"-O3", "-march=native"};
+  int threads = 0;    ///< For parallel loops; 0 is one for each core.
+  double seconds = 2; ///< Timing stops after about this long, if the interval is not tight before.
+  bool verifyOnly = false; ///< Compare the results, and time nothing.
+  /// One run that takes this many seconds counts as hung; 0 derives a limit from the amount of
+  /// work.
+  double patience = 0;
+};
+
+std::string toString(Compiler compiler); ///< "clang", "gcc"
+/// "m = 20, n = 1000"
+std::string toString(const Sizes& sizes);
+
+} // namespace espalier
