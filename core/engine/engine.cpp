@@ -9,6 +9,7 @@
 #include "core/model/names.h"
 #include "core/search/automatic.h"
 #include "core/search/repairs.h"
+#include "core/search/step_table.h"
 #include "core/search/suggest.h"
 #include "core/steps/catalog.h"
 
@@ -70,10 +71,12 @@ struct Engine::Cache {
     return limited(cancel, std::max(timeLimit, patientSeconds), work);
   }
 
-  State after(State state, const std::string& step, const Cancel& cancel) const {
-    for (const std::string& plain : planStep(state, step, {*input, 1, cancel}).steps)
-      state = applyStep(state, plain);
-    return state;
+  State after(const State& state, const std::string& step, const Cancel& cancel) const {
+    const StepCall call = parseStep(step);
+    if (!call.traits().automatic)
+      return applyStep(state, call);
+    return applySteps(state,
+                      planStep(state, call, {*input, targetFor({.threads = 1}), cancel}).steps);
   }
 
   Entry& reach(const Steps& steps, const Cancel& cancel) {
@@ -131,7 +134,8 @@ struct Engine::Cache {
 };
 
 bool isAutomatic(const std::string& step) {
-  return findAutomaticStep(step) != nullptr;
+  const StepSignature* signature = signatureOf(step);
+  return signature && signature->traits.automatic;
 }
 
 Engine::Engine(std::shared_ptr<const Input> input, int region, double timeLimit)
@@ -186,8 +190,10 @@ Plan Engine::plan(const Steps& before, const std::string& step, int threads, con
     return {{tidyStep(step)}};
   const State& from = state(before, cancel);
   // A plan takes many analyses.
-  return cache_->patiently(cancel,
-                           [&] { return planStep(from, step, {input(), threads, cancel}); });
+  return cache_->patiently(cancel, [&] {
+    return planStep(from, parseStep(step), {input(), targetFor({.threads = threads}), cancel})
+        .printed();
+  });
 }
 
 std::vector<Suggestion> Engine::suggestions(const Steps& steps, const std::string& loop,
@@ -213,8 +219,11 @@ std::vector<Steps> Engine::repairs(const Steps& before, const std::string& step,
     return found;
   try {
     runLimited(cancel, timeLimit(), [&] {
-      findRepairs(from, tidyStep(step), [&](const Steps& repair) { found.push_back(repair); });
+      findRepairs(from, parseStep(step),
+                  [&](const StepCalls& repair) { found.push_back(toStrings(repair)); });
     });
+  } catch (const MalformedStep&) {
+    return found; // Only its spelling can be mended.
   } catch (const TimedOut&) {
     return found; // Each was checked in full before time ran out.
   }

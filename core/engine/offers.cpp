@@ -3,17 +3,14 @@
 #include "core/engine/engine.h"
 #include "core/model/names.h"
 #include "core/search/automatic.h"
+#include "core/search/step_table.h"
 #include "core/steps/catalog.h"
 
 namespace espalier {
 namespace {
 
-StepInfo infoOf(const Step& step) {
-  return {step.verb, step.arguments, step.group, step.help};
-}
-
-StepInfo automaticInfo(const AutomaticStep& step) {
-  return {step.verb, step.arguments, "Automatic", step.help};
+StepInfo infoOf(const StepSignature& step) {
+  return {step.verb, step.placeholders(), step.group, step.help};
 }
 
 Selection select(const State& state, const std::vector<std::string>& targets) {
@@ -37,8 +34,8 @@ Selection select(const State& state, const std::vector<std::string>& targets) {
 
 std::vector<StepInfo> stepCatalog() {
   std::vector<StepInfo> all;
-  std::ranges::transform(catalog(), std::back_inserter(all), infoOf);
-  std::ranges::transform(automaticSteps(), std::back_inserter(all), automaticInfo);
+  for (const StepSignature* step : stepTable())
+    all.push_back(infoOf(*step));
   return all;
 }
 
@@ -53,7 +50,7 @@ std::vector<StepOffer> offerSteps(const State& state, const std::vector<std::str
       offer.editable = proposal.editable;
       // Where the user types the target, a default that does not apply is no reason to withhold it.
       if (!proposal.targets.empty() || proposal.editable.empty())
-        applyStep(state, offer.fixed + " " + offer.editable);
+        applyStep(state, parseStep(offer.fixed + " " + offer.editable));
     } catch (const NotApplicable& refusal) {
       offer.whyNot = refusal.what();
     }
@@ -64,7 +61,7 @@ std::vector<StepOffer> offerSteps(const State& state, const std::vector<std::str
 std::vector<StepOffer> offerAutomaticSteps(const Input& input, const State& state) {
   std::vector<StepOffer> offers;
   for (const AutomaticStep& step : automaticSteps())
-    offers.push_back({automaticInfo(step), step.whyNot(state, input), step.verb});
+    offers.push_back({infoOf(step), step.whyNot(state, input), step.verb});
   return offers;
 }
 

@@ -1,20 +1,30 @@
 #include "core/engine/engine.h"
 #include "core/engine/step_line.h"
-#include "core/steps/catalog.h"
+#include "core/search/step_table.h"
 
 #include <QRegularExpression>
 #include <QString>
 #include <QTextStream>
 
 namespace espalier {
+namespace {
+
+/// Whether the step takes any text up to the end of the line, as for the name of a mark.
+bool endsInText(const std::string& step) {
+  const StepSignature* signature = signatureOf(step);
+  return signature && !signature->arguments.empty() &&
+         signature->arguments.back().kind == ArgumentKind::Text;
+}
+
+} // namespace
 
 Steps splitSteps(const std::string& line) {
   Steps steps(1);
   int depth = 0; // isl's sets have semicolons of their own, inside braces.
   for (const char letter : line) {
     depth += (letter == '{') - (letter == '}');
-    // A mark's name is any text, up to the end of the line.
-    if (letter == ';' && depth <= 0 && !tidyStep(steps.back()).starts_with("insert-mark "))
+
+    if (letter == ';' && depth <= 0 && !endsInText(steps.back()))
       steps.emplace_back();
     else
       steps.back() += letter;

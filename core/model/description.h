@@ -3,6 +3,8 @@
 // What a reader makes of a file: plain data, with sets and maps as isl text. It crosses process
 // and thread borders, and each thread builds its own Program from it.
 
+#include "core/model/pragma.h"
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -137,6 +139,11 @@ struct LoopDescription {
   std::string value; ///< A union_pw_aff that counts upward: { S0[i, j] -> [(-i)]; ... }
   Lines lines;
   bool coincident = false; ///< As the file claims.
+  /// Where the source's header starts the iterator: { [outer iterators] -> [(value)] }, if known.
+  std::string first;
+  long step = 0; ///< What the header adds to it; 0 if that is not known.
+  /// The iterators and integer temporaries that it assigns, but that are declared outside it.
+  std::vector<std::string> outerCounters;
 };
 
 /// A node of a schedule tree, as in isl: a sequence or set has filters for children, a leaf has no
@@ -249,7 +256,8 @@ struct FileDescription {
   std::vector<RegionDescription> regions; ///< In source order.
   std::vector<RejectedLoop> rejected;
   std::vector<Diagnostic> diagnostics;
-  std::vector<StoredFile> headers; ///< Those included that are not the system's.
+  std::vector<StoredFile> headers;   ///< Those included that are not the system's.
+  std::vector<SourcePragma> pragmas; ///< Those of the C source that are in force, in order.
 };
 
 } // namespace espalier

@@ -25,6 +25,25 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Variable::Kind, {{Variable::Kind::Value, "value"},
                                               {Variable::Kind::Result, "result"},
                                               {Variable::Kind::Memory, "memory"}})
 
+NLOHMANN_JSON_SERIALIZE_ENUM(DataClause::Kind, {{DataClause::Kind::Private, "private"},
+                                                {DataClause::Kind::FirstPrivate, "firstPrivate"},
+                                                {DataClause::Kind::LastPrivate, "lastPrivate"},
+                                                {DataClause::Kind::Linear, "linear"},
+                                                {DataClause::Kind::Reduction, "reduction"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(LoopDirective::Kind,
+                             {{LoopDirective::Kind::OpenMp, "openMp"},
+                              {LoopDirective::Kind::Vectorize, "vectorize"},
+                              {LoopDirective::Kind::Tile, "tile"},
+                              {LoopDirective::Kind::Permute, "permute"},
+                              {LoopDirective::Kind::Reverse, "reverse"},
+                              {LoopDirective::Kind::Unroll, "unroll"},
+                              {LoopDirective::Kind::UnrollAndJam, "unrollAndJam"},
+                              {LoopDirective::Kind::Distribute, "distribute"}})
+
+ESPALIER_JSON_FIELDS(DataClause, kind, variable, op)
+ESPALIER_JSON_FIELDS(LoopDirective, kind, numbers, threads, lanes, reassociates, collapse,
+                     safeLength, variables)
+ESPALIER_JSON_FIELDS(SourcePragma, line, nextLine, text, directives, fault)
 ESPALIER_JSON_FIELDS(Span, begin, end)
 ESPALIER_JSON_FIELDS(Lines, first, last)
 ESPALIER_JSON_FIELDS(Parameter, name, code, type, value, factors)
@@ -37,7 +56,7 @@ ESPALIER_JSON_FIELDS(StatementDescription, name, lines, text, typed, expanded, h
                      iterators, flops, domain, accesses, bindings)
 ESPALIER_JSON_FIELDS(AssumptionDescription, text, condition, tested)
 ESPALIER_JSON_FIELDS(FinalValueDescription, variable, value)
-ESPALIER_JSON_FIELDS(LoopDescription, name, value, lines, coincident)
+ESPALIER_JSON_FIELDS(LoopDescription, name, value, lines, coincident, first, step, outerCounters)
 ESPALIER_JSON_FIELDS(NodeDescription, type, text, contraction, loops, permutable, children)
 ESPALIER_JSON_FIELDS(Variable, name, kind, declarator, global, value)
 ESPALIER_JSON_FIELDS(PinnedMacro, code, value)
@@ -49,6 +68,6 @@ ESPALIER_JSON_FIELDS(RegionDescription, function, lines, loops, depth, marked, n
 ESPALIER_JSON_FIELDS(RejectedLoop, function, line, reason, advice)
 ESPALIER_JSON_FIELDS(Diagnostic, file, line, column, error, message)
 ESPALIER_JSON_FIELDS(StoredFile, path, text)
-ESPALIER_JSON_FIELDS(FileDescription, regions, rejected, diagnostics, headers)
+ESPALIER_JSON_FIELDS(FileDescription, regions, rejected, diagnostics, headers, pragmas)
 
 } // namespace espalier

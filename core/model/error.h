@@ -30,17 +30,12 @@ private:
 /// A step that is misspelt, or does not apply to its target.
 class NotApplicable : public Error {
 public:
-  explicit NotApplicable(const std::string& message, int line = 0,
-                         std::vector<std::string> remedy = {})
-      : Error(message), line_(line), remedy_(std::move(remedy)) {}
+  explicit NotApplicable(const std::string& message, int line = 0) : Error(message), line_(line) {}
   /// The source line concerned, or 0.
   int line() const { return line_; }
-  /// Steps after which it may apply.
-  const std::vector<std::string>& remedy() const { return remedy_; }
 
 private:
   int line_;
-  std::vector<std::string> remedy_;
 };
 
 /// Code that did not build or run.

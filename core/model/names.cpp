@@ -140,6 +140,18 @@ std::vector<Path> leavesOf(const Tree& root, const Statement& statement) {
   return leaves;
 }
 
+std::optional<LoopRef> loopWithId(const Tree& root, const Statement& statement, LoopId id) {
+  for (const Path& leaf : leavesOf(root, statement)) {
+    std::vector<LoopRef> loops = loopsAbove(root, leaf);
+    std::erase_if(loops, [&](const LoopRef& loop) { return !loopAt(root, loop).has(id); });
+    // A fused loop may have the id from a copy that was around other statements.
+    if (!loops.empty())
+      return std::ranges::min(loops, {},
+                              [&](const LoopRef& loop) { return loopAt(root, loop).ids.size(); });
+  }
+  return std::nullopt;
+}
+
 std::vector<LoopRef> loopsAroundAll(const Tree& root,
                                     const std::vector<const Statement*>& statements) {
   std::optional<std::vector<LoopRef>> shared;

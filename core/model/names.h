@@ -32,6 +32,9 @@ std::string loopTarget(const State& state, const LoopRef& loop);
 /// The leaves that instances of the statement reach.
 std::vector<Path> leavesOf(const Tree& root, const Statement& statement);
 
+/// The loop with this id around the statement, at the first of its leaves that has one.
+std::optional<LoopRef> loopWithId(const Tree& root, const Statement& statement, LoopId id);
+
 /// The loops that are around every instance of the statements, innermost first.
 std::vector<LoopRef> loopsAroundAll(const Tree& root,
                                     const std::vector<const Statement*>& statements);

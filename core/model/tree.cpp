@@ -2,9 +2,20 @@
 
 #include "core/model/isl_tools.h"
 
+#include <algorithm>
 #include <array>
+#include <atomic>
 
 namespace espalier {
+
+LoopId newLoopId() {
+  static std::atomic<unsigned long> last = 0;
+  return LoopId{++last};
+}
+
+bool Loop::has(LoopId id) const {
+  return std::ranges::count(ids, id) != 0;
+}
 
 struct Tree::Node {
   std::shared_ptr<const Content> content;

@@ -16,6 +16,11 @@ namespace espalier {
 /// How isl's AST generator treats a loop.
 enum class LoopType { Default, Atomic, Unroll, Separate };
 
+/// Tells a loop from all others through any steps. It is only good for comparing, among states that
+/// stem from one call of buildState.
+enum class LoopId : unsigned long {};
+LoopId newLoopId();
+
 /// One member of a band.
 struct Loop {
   std::vector<std::string> names; ///< It answers to all, and is shown by the first.
@@ -28,8 +33,12 @@ struct Loop {
   long tileSize = 0;       ///< For a loop over tiles.
   LoopType type = LoopType::Default;
   LoopType isolatedType = LoopType::Default; ///< Within the band's isolated part.
+  /// The copies that distributing or sinking makes share its id; a fused loop has the ids of both.
+  std::vector<LoopId> ids = {newLoopId()};
 
   const std::string& name() const { return names.front(); }
+  LoopId id() const { return ids.front(); }
+  bool has(LoopId id) const;
 };
 
 struct Domain {

@@ -12,10 +12,15 @@ std::string whyUnchecked(const State& state, const Input&) {
   return canBeChecked(state) ? "" : "the input has no accesses or dependences to go by";
 }
 
-Plan planTree(const State& state, const Tree& root) {
-  Plan plan;
+StepSignature automaticSignature(const std::string& verb, const std::string& help,
+                                 const std::vector<ArgumentSpec>& arguments) {
+  return {verb, arguments, "Automatic", help, {.automatic = true}};
+}
+
+CallPlan planTree(const State& state, const Tree& root) {
+  CallPlan plan;
   if (reshapes(state.tree))
-    plan.steps.emplace_back("hoist-extensions");
+    plan.steps.push_back(makeCall("hoist-extensions"));
   plan.steps.push_back(setTreeStep(root));
   if (std::ranges::any_of(allLoops(state.tree), [&](const LoopRef& loop) {
         const Loop& own = loopAt(state.tree, loop);
@@ -31,22 +36,11 @@ const std::vector<AutomaticStep>& automaticSteps() {
   return all;
 }
 
-const AutomaticStep* findAutomaticStep(const std::string& text) {
-  const std::string tidy = tidyStep(text);
-  const auto found =
-      std::ranges::find(automaticSteps(), tidy.substr(0, tidy.find(' ')), &AutomaticStep::verb);
-  return found == automaticSteps().end() ? nullptr : &*found;
-}
-
-Plan planStep(const State& state, const std::string& text, const PlanContext& context) {
-  const std::string tidy = tidyStep(text);
-  const AutomaticStep* step = findAutomaticStep(tidy);
-  if (!step)
-    return {{tidy}};
-  Arguments arguments(state, std::string_view(tidy).substr(step->verb.size()),
-                      tidyStep(step->verb + " " + step->arguments));
-  if (step->arguments.empty())
-    arguments.requireEnd();
+CallPlan planStep(const State& state, const StepCall& call, const PlanContext& context) {
+  const auto step = std::ranges::find(automaticSteps(), call.verb(), &AutomaticStep::verb);
+  if (step == automaticSteps().end())
+    return {{call}};
+  Arguments arguments(state, call);
   if (const std::string why = step->whyNot(state, context.input); !why.empty())
     throw NotApplicable(step->verb + " does not apply: " + why);
   return step->plan(state, arguments, context);

@@ -6,15 +6,19 @@
 
 namespace espalier {
 
-Plan optimize(const State& state, int threads) {
+CallPlan optimize(const State& state, const Target& target) {
   if (!canBeChecked(state) || !state.program->region->hasAccesses)
     throw NotApplicable("cannot optimize: that takes an input with reads and writes");
   if (!isAccepted(state))
     throw NotApplicable("cannot optimize while the order is illegal: undo or mend that first");
+  requireCompiler(target);
   planner::Choices defaults;
-  Plan plan =
-      planner::Planner(state, {planner::likelySizes(*state.program), threads}).plan(defaults);
-  const auto isMark = [](const std::string& step) { return step.starts_with("vectorize "); };
+  CallPlan plan =
+      planner::Planner(state, {target, planner::likelySizes(*state.program, target.sizes)})
+          .plan(defaults);
+  const auto isMark = [](const StepCall& step) {
+    return step.traits().effect == Effect::RunsInLanes;
+  };
   if (std::ranges::all_of(plan.steps, isMark))
     plan.notes.emplace_back(
         plan.steps.empty()

@@ -2,11 +2,12 @@
 
 #include "core/model/state.h"
 #include "core/search/plan.h"
+#include "core/target/target.h"
 
 namespace espalier {
 
-/// Steps that should make a legal state faster on `threads` threads, chosen without running
+/// Steps that should make a legal state faster on the target, chosen without running
 /// anything. Each of them is legal. Throws NotApplicable if the state cannot be checked.
-Plan optimize(const State& state, int threads = 1);
+CallPlan optimize(const State& state, const Target& target);
 
 } // namespace espalier

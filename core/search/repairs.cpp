@@ -3,6 +3,7 @@
 #include "core/legality/checker.h"
 #include "core/model/isl_tools.h"
 #include "core/model/names.h"
+#include "core/search/log.h"
 #include "core/search/remedies.h"
 #include "core/steps/catalog.h"
 
@@ -18,29 +19,38 @@ constexpr int mostAttempts = 40;
 /// Legal steps so far, and the step that is still to come.
 struct Attempt {
   State state;
-  StepTexts steps;
-  Aim aim;
+  StepCalls steps;
+  StepCall aim;
   int remedies = 0;
 };
 
+/// The loop that an argument names, if it names just one.
+std::optional<LoopRef> loopNamed(const State& state, const StepCall& call, std::size_t position) {
+  const ArgumentKind kind = call.spec(position).kind;
+  if (kind != ArgumentKind::Loop && kind != ArgumentKind::LoopOrStatement &&
+      kind != ArgumentKind::Node)
+    return std::nullopt;
+  const std::vector<LoopRef> loops = matchingLoops(state, call.text(position));
+  return loops.size() == 1 ? std::optional(loops.front()) : std::nullopt;
+}
+
 /// The step as it may be written after others: a loop that it names may have been copied, or moved.
-std::vector<Aim> restated(const State& before, const State& after, const Aim& aim) {
-  std::vector<Aim> aims = {aim};
-  for (std::size_t at = 1; at < aim.words.size(); ++at) {
-    const std::string& word = aim.words[at];
-    const bool qualified =
-        word.find(':') != std::string::npos && aim.text().find('{') == std::string::npos;
-    const std::vector<LoopRef> was = qualified || loopNames(before.tree).contains(word)
-                                         ? matchingLoops(before, word)
-                                         : std::vector<LoopRef>{};
-    if (was.size() != 1)
+StepCalls restated(const State& before, const State& after, const StepCall& aim) {
+  StepCalls aims = {aim};
+  for (std::size_t at = 0; at < aim.arguments.size(); ++at) {
+    const std::optional<LoopRef> was = loopNamed(before, aim, at);
+    if (!was)
       continue;
-    const isl::union_set instances = instancesAt(before.tree, was.front().band);
-    const std::string& name = qualified ? loopAt(before.tree, was.front()).name() : word;
-    std::vector<LoopRef> copies = matchingLoops(after, name);
+    const Loop& named = loopAt(before.tree, *was);
+    const isl::union_set instances = instancesAt(before.tree, was->band);
+    std::vector<LoopRef> copies = allLoops(after.tree);
     std::erase_if(copies, [&](const LoopRef& copy) {
-      return instancesAt(after.tree, copy.band).is_disjoint(instances);
+      return !loopAt(after.tree, copy).has(named.id()) ||
+             instancesAt(after.tree, copy.band).is_disjoint(instances);
     });
+    // A fused loop is called by the name that the user chose.
+    const std::string& name =
+        std::ranges::count(named.names, aim.text(at)) != 0 ? aim.text(at) : named.name();
     // The copy with the deepest statement does most of the work.
     const auto weight = [&](const LoopRef& copy) {
       unsigned depth = 0;
@@ -52,13 +62,13 @@ std::vector<Aim> restated(const State& before, const State& after, const Aim& ai
     for (const LoopRef& copy : copies)
       heaviest = std::max(heaviest, weight(copy));
     std::erase_if(copies, [&](const LoopRef& copy) { return weight(copy) < heaviest; });
-    std::vector<Aim> next;
-    for (const Aim& partial : aims) {
+    StepCalls next;
+    for (const StepCall& partial : aims) {
       for (const LoopRef& copy : copies) {
         next.push_back(partial);
-        next.back().words[at] = copies.size() == 1 && matchingLoops(after, name).size() == 1
-                                    ? name
-                                    : loopTarget(after, copy);
+        next.back().arguments[at] = copies.size() == 1 && matchingLoops(after, name).size() == 1
+                                        ? name
+                                        : loopTarget(after, copy);
       }
     }
     aims = next;
@@ -68,7 +78,7 @@ std::vector<Aim> restated(const State& before, const State& after, const Aim& ai
 
 class Search {
 public:
-  explicit Search(const std::function<void(const StepTexts&)>& report) : report_(report) {}
+  explicit Search(const std::function<void(const StepCalls&)>& report) : report_(report) {}
 
   void run(const Attempt& start) {
     open_.push_back(start);
@@ -81,8 +91,8 @@ public:
         return;
       try {
         examine(attempt);
-      } catch (const NotApplicable&) {
-        continue; // A remedy led to where the step's targets are gone.
+      } catch (const NotApplicable& refusal) {
+        logTo(adviceLog(), "{} does not apply: {}", toString(attempt.aim), refusal.what());
       }
     }
   }
@@ -92,8 +102,9 @@ private:
     std::optional<State> result;
     std::vector<Remedy> remedies;
     try {
-      result = applyStep(attempt.state, attempt.aim.text());
-    } catch (const NotApplicable& refusal) {
+      result = applyStep(attempt.state, attempt.aim);
+    } catch (const Misfit& refusal) {
+      logTo(adviceLog(), "{} does not fit: {}", toString(attempt.aim), refusal.what());
       remedies = remediesForMisfit(attempt.state, attempt.aim, refusal.remedy());
     }
     if (result) {
@@ -109,8 +120,8 @@ private:
   }
 
   void accept(const Attempt& attempt) {
-    StepTexts steps = attempt.steps;
-    steps.push_back(attempt.aim.text());
+    StepCalls steps = attempt.steps;
+    steps.push_back(attempt.aim);
     if (attempt.remedies == 0 || std::ranges::count(found_, steps) != 0)
       return;
     shortest_ = attempt.remedies;
@@ -118,35 +129,39 @@ private:
   }
 
   void follow(const Attempt& attempt, const Remedy& remedy) {
-    State state = attempt.state;
-    StepTexts steps = attempt.steps;
-    try {
-      for (const std::string& step : remedy.first) {
-        if (step.starts_with("reverse") && std::ranges::count(steps, step) != 0)
-          return;
-        state = applyStep(state, steps.emplace_back(step));
-        if (!isAccepted(state))
-          return;
-      }
-    } catch (const NotApplicable&) {
-      return;
+    StepCalls steps = attempt.steps;
+    for (const StepCall& step : remedy.first) {
+      if (step.traits().effect == Effect::Reverses && std::ranges::count(steps, step) != 0)
+        return;
+      steps.push_back(step);
     }
-    for (const Aim& aim : remedy.instead ? std::vector{*remedy.instead}
-                                         : restated(attempt.state, state, attempt.aim))
+    State state = attempt.state;
+    // A remedy's later steps name loops as they were before it, and so may miss them.
+    try {
+      for (const StepCall& step : remedy.first) {
+        state = applyStep(state, step);
+        if (!isAccepted(state))
+          return logTo(adviceLog(), "the remedy {} is illegal", toString(step));
+      }
+    } catch (const NotApplicable& refusal) {
+      return logTo(adviceLog(), "a remedy does not apply: {}", refusal.what());
+    }
+    for (const StepCall& aim :
+         remedy.instead ? StepCalls{*remedy.instead} : restated(attempt.state, state, attempt.aim))
       open_.push_back({state, steps, aim, attempt.remedies + 1});
   }
 
-  const std::function<void(const StepTexts&)>& report_;
+  const std::function<void(const StepCalls&)>& report_;
   std::deque<Attempt> open_;
-  std::vector<StepTexts> found_;
+  std::vector<StepCalls> found_;
   int shortest_ = 0;
 };
 
 } // namespace
 
-void findRepairs(const State& state, const std::string& step,
-                 const std::function<void(const StepTexts&)>& found) {
-  Search(found).run({state, {}, Aim(step)});
+void findRepairs(const State& state, const StepCall& step,
+                 const std::function<void(const StepCalls&)>& found) {
+  Search(found).run({state, {}, step});
 }
 
 } // namespace espalier

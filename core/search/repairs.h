@@ -1,16 +1,15 @@
 #pragma once
 
 #include "core/model/state.h"
+#include "core/steps/call.h"
 
 #include <functional>
-#include <string>
-#include <vector>
 
 namespace espalier {
 
 /// Finds up to three lists of steps that reach the aim of a step that is refused in `state`, or
 /// does not apply to it. Each list replaces the step, and every step in it is legal.
-void findRepairs(const State& state, const std::string& step,
-                 const std::function<void(const std::vector<std::string>&)>& found);
+void findRepairs(const State& state, const StepCall& step,
+                 const std::function<void(const StepCalls&)>& found);
 
 } // namespace espalier

@@ -41,6 +41,25 @@ std::optional<long> leastFactor(const isl::set& distances, int inner, int outer)
   return low;
 }
 
+/// Those of the dependences that no loop around the nest carries, if there are any.
+std::optional<isl::set> distancesIn(const State& state, const std::vector<LoopRef>& nest) {
+  const Order order(*state.program, state.tree);
+  std::optional<isl::set> all;
+  forEachUncarried(
+      dependencesOf(state.program), order, nest.front(),
+      [&](const Placement& source, const Placement& sink, std::size_t level,
+          const isl::map& pairs) {
+        const isl::set own =
+            distances(pairs, source, sink, level, level + nest.size()).project_out_all_params();
+        all = (all ? all->unite(own) : own).coalesce();
+      });
+  return all;
+}
+
+StepCall skewCall(const State& state, const LoopRef& loop, const LoopRef& outer, long factor) {
+  return makeCall("skew", {loopTarget(state, loop), loopTarget(state, outer), factor});
+}
+
 /// The least affine function of the parameters that is found to bound a set of numbers from above.
 std::optional<std::string> upperBound(const isl::set& values) {
   if (isl_set_dim_has_upper_bound(values.get(), isl_dim_set, 0) != isl_bool_true)
@@ -82,18 +101,9 @@ std::optional<std::string> expressionText(const isl::aff& function,
   return text.substr(text.starts_with('+') ? 1 : 0);
 }
 
-std::optional<StepTexts> skewsToPermute(const State& state, const std::vector<LoopRef>& nest) {
-  const Order order(*state.program, state.tree);
-  std::optional<isl::set> all;
-  forEachUncarried(
-      dependencesOf(state.program), order, nest.front(),
-      [&](const Placement& source, const Placement& sink, std::size_t level,
-          const isl::map& pairs) {
-        const isl::set own =
-            distances(pairs, source, sink, level, level + nest.size()).project_out_all_params();
-        all = (all ? all->unite(own) : own).coalesce();
-      });
-  StepTexts steps;
+std::optional<StepCalls> skewsToPermute(const State& state, const std::vector<LoopRef>& nest) {
+  std::optional<isl::set> all = distancesIn(state, nest);
+  StepCalls steps;
   for (int inner = 1; all && inner < std::ssize(nest); ++inner) {
     // From the inside out, as a skew by an outer loop spares what the loops within it carry.
     for (int outer = inner - 1; outer >= 0; --outer) {
@@ -106,14 +116,31 @@ std::optional<StepTexts> skewsToPermute(const State& state, const std::vector<Lo
       if (*factor == 0)
         continue;
       all = all->apply(skewing(all->space(), inner, outer, *factor).as_map());
-      steps.push_back(fmt::format("skew {} {} {}", loopTarget(state, nest[inner]),
-                                  loopTarget(state, nest[outer]), *factor));
+      steps.push_back(skewCall(state, nest[inner], nest[outer], *factor));
     }
   }
   return steps;
 }
 
-std::optional<StepTexts> shiftToFuse(const State& state, const LoopRef& first,
+std::optional<DiamondFit> fitDiamonds(const State& state, const std::vector<LoopRef>& pair) {
+  const std::optional<isl::set> all = distancesIn(state, pair);
+  if (!all)
+    return std::nullopt;
+  // The distances lie between the lines i = -left * t and i = right * t.
+  const isl::multi_aff identity = all->space().identity_multi_aff_on_domain();
+  const std::optional<long> left = leastFactor(*all, 1, 0);
+  const std::optional<long> right =
+      leastFactor(all->apply(identity.set_at(1, identity.at(1).neg()).as_map()), 1, 0);
+  if (!left || !right)
+    return std::nullopt;
+  const long factor = (*left - *right) / 2;
+  DiamondFit fit{.slope = std::max({*left - factor, *right + factor, 1L})};
+  if (factor != 0)
+    fit.skew = {skewCall(state, pair[1], pair[0], factor)};
+  return fit;
+}
+
+std::optional<StepCalls> shiftToFuse(const State& state, const LoopRef& first,
                                      const LoopRef& second) {
   const Order order(*state.program, state.tree);
   std::optional<isl::set> lead; // The source's value minus the sink's.
@@ -132,21 +159,21 @@ std::optional<StepTexts> shiftToFuse(const State& state, const LoopRef& first,
         lead = (lead ? lead->unite(own) : own).coalesce();
       });
   if (!lead || lead->is_empty())
-    return StepTexts{};
+    return StepCalls{};
   const std::optional<std::string> offset = upperBound(*lead);
   if (!offset)
     return std::nullopt;
-  return *offset == "0" ? StepTexts{}
-                        : StepTexts{fmt::format("shift {} {}", loopTarget(state, second), *offset)};
+  return *offset == "0" ? StepCalls{}
+                        : StepCalls{makeCall("shift", {loopTarget(state, second), *offset})};
 }
 
-std::optional<StepTexts> shiftsToAlign(const State& state, const LoopRef& loop) {
-  struct Gap {
+std::optional<StepCalls> shiftsToAlign(const State& state, const LoopRef& loop) {
+  struct Link {
     int source, sink;
     long distance;
   };
   const Order order(*state.program, state.tree);
-  std::vector<Gap> gaps;
+  std::vector<Link> links;
   bool uniform = true;
   forEachUncarried(dependencesOf(state.program), order, loop,
                    [&](const Placement& source, const Placement& sink, std::size_t level,
@@ -154,28 +181,28 @@ std::optional<StepTexts> shiftsToAlign(const State& state, const LoopRef& loop) 
                      const isl::set own = distances(pairs, source, sink, level, level + 1);
                      uniform = uniform && leastOf(own, 0).eq(greatestOf(own, 0));
                      if (uniform)
-                       gaps.push_back({source.statement, sink.statement, toLong(leastOf(own, 0))});
+                       links.push_back({source.statement, sink.statement, toLong(leastOf(own, 0))});
                    });
   // Spreads offsets along the dependences; one that disagrees cannot be met.
   std::map<int, long> offsets;
-  while (uniform && !gaps.empty()) {
-    const auto linked = std::ranges::find_if(gaps, [&](const Gap& gap) {
-      return offsets.contains(gap.source) || offsets.contains(gap.sink);
+  while (uniform && !links.empty()) {
+    const auto linked = std::ranges::find_if(links, [&](const Link& link) {
+      return offsets.contains(link.source) || offsets.contains(link.sink);
     });
-    const auto next = linked == gaps.end() ? gaps.begin() : linked;
+    const auto next = linked == links.end() ? links.begin() : linked;
     const auto [source, sink, distance] = *next;
-    gaps.erase(next);
+    links.erase(next);
     offsets.try_emplace(source, offsets.contains(sink) ? offsets[sink] + distance : 0);
     uniform = offsets.try_emplace(sink, offsets[source] - distance).first->second ==
               offsets[source] - distance;
   }
   if (!uniform)
     return std::nullopt;
-  StepTexts steps;
+  StepCalls steps;
   for (const auto& [statement, offset] : offsets)
     if (offset != 0)
-      steps.push_back(fmt::format("shift {} {} {}", loopTarget(state, loop), offset,
-                                  state.program->statements[statement].name));
+      steps.push_back(makeCall("shift", {loopTarget(state, loop), std::to_string(offset),
+                                         state.program->statements[statement].name}));
   return steps;
 }
 

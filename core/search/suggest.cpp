@@ -3,7 +3,7 @@
 #include "core/legality/checker.h"
 #include "core/search/repairs.h"
 #include "core/search/solve.h"
-#include "core/steps/catalog.h"
+#include "core/search/trial.h"
 #include "core/steps/edit.h"
 
 #include <fmt/ranges.h>
@@ -46,11 +46,6 @@ std::size_t costOf(Walks walks) {
 
 std::string listed(const std::set<std::string>& arrays) {
   return fmt::format("{}", fmt::join(arrays, " and "));
-}
-
-/// Whether a step asks the user to give something up: results to the bit, or some sizes.
-bool concedes(const std::string& step) {
-  return step.starts_with("assume") || step.starts_with("reassociate");
 }
 
 class Adviser {
@@ -103,39 +98,26 @@ private:
     return arrays;
   }
 
-  std::optional<State> legallyAfter(const StepTexts& steps) const {
-    State state = state_;
-    try {
-      for (const std::string& step : steps) {
-        state = applyStep(state, step);
-        if (!isAccepted(state))
-          return std::nullopt;
-      }
-    } catch (const NotApplicable&) {
-      return std::nullopt;
-    }
-    return state;
-  }
-
-  bool offer(const StepTexts& steps, const std::string& reason) {
-    if (!legallyAfter(steps))
+  bool offer(const StepCalls& steps, const std::string& reason) {
+    if (!tryLegalSteps(state_, steps, adviceLog()))
       return false;
-    report_({steps, reason});
+    report_({toStrings(steps), reason});
     return true;
   }
 
   /// Offers the step, or else the first repair that ends in a step of its kind.
-  bool offerRepaired(const std::string& step, const std::string& reason) {
+  bool offerRepaired(const StepCall& step, const std::string& reason) {
     if (offer({step}, reason))
       return true;
-    std::optional<StepTexts> repair;
-    findRepairs(state_, step, [&](const StepTexts& steps) {
+    const auto concedes = [](const StepCall& one) { return one.traits().concedes; };
+    std::optional<StepCalls> repair;
+    findRepairs(state_, step, [&](const StepCalls& steps) {
       if (!repair && std::ranges::none_of(steps, concedes) &&
-          steps.back().starts_with(step.substr(0, step.find(' ') + 1)))
+          steps.back().signature == step.signature)
         repair = steps;
     });
     if (repair)
-      report_({*repair, reason});
+      report_({toStrings(*repair), reason});
     return repair.has_value();
   }
 
@@ -150,8 +132,7 @@ private:
     const std::string reason =
         fmt::format("{} walks {} by columns", name(innermost()), listed(inner[Walk::Columns]));
     for (const auto& [cost, outer] : better)
-      if (offerRepaired(fmt::format("interchange {} {}", target(outer), target(innermost())),
-                        reason))
+      if (offerRepaired(makeCall("interchange", {target(outer), target(innermost())}), reason))
         return;
   }
 
@@ -162,9 +143,10 @@ private:
     const auto depth = std::ranges::distance(std::ranges::find(around_, loop_), around_.end());
     if (depth < 2 || std::ranges::any_of(around_, isTileLoop))
       return;
-    std::string step = "tile " + target(loop_);
-    for (long level = 0; level < depth; ++level)
-      step += " 32";
+    constexpr long usualSize = 32;
+    std::vector<Argument> arguments(depth + 1, usualSize);
+    arguments[0] = target(loop_);
+    const StepCall step = makeCall("tile", arguments);
     if (const std::set<std::string> reused = reusedIn(loop_); !reused.empty())
       offerRepaired(step, fmt::format("each iteration of {} walks {} again, and a tile of it stays "
                                       "in the cache",
@@ -181,12 +163,12 @@ private:
     if (std::ranges::any_of(around_, onThreads) || (loop_ == innermost() && around_.size() > 1))
       return;
     if (properties_.at(loop_).parallel) {
-      offerRepaired("parallel " + target(loop_), name(loop_) + " carries no dependence");
+      offerRepaired(makeCall("parallel", {target(loop_)}), name(loop_) + " carries no dependence");
       return;
     }
     const std::vector<LoopRef> nest = perfectNest(state_.tree, loop_);
     if (nest.size() > 1 && !properties_.at(nest[1]).parallel && nest[1] != innermost())
-      offerRepaired("wavefront " + target(loop_),
+      offerRepaired(makeCall("wavefront", {target(loop_)}),
                     fmt::format("{} and {} both carry dependences, and their diagonals do not",
                                 name(loop_), name(nest[1])));
   }
@@ -217,14 +199,14 @@ private:
                                     std::inserter(shared, shared.end()));
       if (shared.empty())
         continue;
-      const std::string step = fmt::format("fuse {} {}", target(first), target(second));
+      const StepCall step = makeCall("fuse", {target(first), target(second)});
       const std::string reason =
           fmt::format("{} and {} both walk {}", target(first), target(second), listed(shared));
       if (offer({step}, reason))
         continue;
       // A shift by a size would leave the two loops one after the other.
-      StepTexts steps = shiftToFuse(state_, first, second).value_or(StepTexts{});
-      if (steps.empty() || steps[0].find_last_not_of("-0123456789") != steps[0].rfind(' '))
+      StepCalls steps = shiftToFuse(state_, first, second).value_or(StepCalls{});
+      if (steps.empty() || !readExpression(state_, steps[0].text(1)).as_aff().is_cst())
         continue;
       steps.push_back(step);
       offer(steps, reason);
@@ -235,7 +217,7 @@ private:
     if (loop_ == innermost() && !loopAt(state_.tree, loop_).vector &&
         properties_.at(loop_).parallel)
       if (Walks own = walks(loop_); !own.contains(Walk::Columns) && own.contains(Walk::Rows))
-        offer({"vectorize " + target(loop_)},
+        offer({makeCall("vectorize", {target(loop_)})},
               fmt::format("{} carries no dependence, and walks {} along rows", name(loop_),
                           listed(own[Walk::Rows])));
   }
@@ -244,7 +226,7 @@ private:
     if (loop_ == innermost() || loopAt(state_.tree, loop_).type == LoopType::Unroll)
       return;
     if (const std::set<std::string> reused = reusedIn(loop_); !reused.empty())
-      offer({fmt::format("unroll-jam {} 4", target(loop_))},
+      offer({makeCall("unroll-jam", {target(loop_), 4})},
             fmt::format("four iterations of {} can share each element of {} in a register",
                         name(loop_), listed(reused)));
   }

@@ -11,7 +11,7 @@ const isl::union_pw_aff& valueOf(const State& state, const LoopRef& loop) {
 State skew(const State& state, Arguments& arguments) {
   const LoopRef loop = arguments.loop();
   const LoopRef outer = arguments.loop();
-  const long factor = arguments.integer("the factor");
+  const long factor = arguments.integer();
   const std::string aim = fmt::format("skew {} by {}", nameOf(state, loop), nameOf(state, outer));
   if (std::ranges::count(loopsAround(state.tree, loop), outer) == 0)
     refuse(state, loop,
@@ -50,7 +50,7 @@ State reverse(const State& state, Arguments& arguments) {
 
 State wavefront(const State& state, Arguments& arguments) {
   const LoopRef loop = arguments.loop();
-  const long factor = arguments.more() ? arguments.integer("the factor", 1) : 1;
+  const long factor = arguments.integer();
   const std::vector<LoopRef> nest = perfectNest(state.tree, loop);
   if (nest.size() < 2)
     refuseImperfect(state, loop, "make a wavefront of " + nameOf(state, loop));
@@ -66,8 +66,8 @@ State wavefront(const State& state, Arguments& arguments) {
 auto withNumber(isl::union_pw_aff (*change)(const isl::union_pw_aff&, long)) {
   return [change](const State& state, Arguments& arguments) {
     const LoopRef loop = arguments.loop();
-    return state.with(withValue(state.tree, loop,
-                                change(valueOf(state, loop), arguments.integer("the number", 1))));
+    return state.with(
+        withValue(state.tree, loop, change(valueOf(state, loop), arguments.integer())));
   };
 }
 
@@ -96,22 +96,54 @@ Proposal proposeShift(const State& state, const Selection& selection) {
 
 StepList affineSteps() {
   return {
-      {"skew", "LOOP OUTER F", "Values",
-       "LOOP's value becomes LOOP + F * OUTER, for any loop OUTER around it.", skew, proposeSkew},
-      {"shift", "LOOP EXPR [STMT]", "Values",
-       "Adds EXPR to LOOP's value, for all its statements or for one.", shift, proposeShift},
-      {"reverse", "LOOP", "Values", "Negates LOOP's value, so that it runs backwards.", reverse,
+      {{"skew",
+        {arg::loop(), arg::loop("outer", "OUTER"), arg::integer("factor", "F", "the factor")},
+        "Values",
+        "LOOP's value becomes LOOP + F * OUTER, for any loop OUTER around it.",
+        {.key = "K"}},
+       skew,
+       proposeSkew},
+      {{"shift",
+        {arg::loop(), arg::of(ArgumentKind::Expression, "offset", "EXPR"),
+         arg::statement().optional()},
+        "Values",
+        "Adds EXPR to LOOP's value, for all its statements or for one.",
+        {.key = "Shift+S"}},
+       shift,
+       proposeShift},
+      {{"reverse",
+        {arg::loop()},
+        "Values",
+        "Negates LOOP's value, so that it runs backwards.",
+        {.effect = Effect::Reverses, .key = "R"}},
+       reverse,
        onLoop()},
-      {"scale", "LOOP N", "Values", "Multiplies LOOP's value by N.", withNumber(times),
+      {{"scale",
+        {arg::loop(), arg::integer("number", "N", "the number", 1)},
+        "Values",
+        "Multiplies LOOP's value by N."},
+       withNumber(times),
        onLoop("2")},
-      {"scale-down", "LOOP N", "Values", "Divides LOOP's value by N, rounding down.",
-       withNumber(floorDivided), onLoop("2")},
-      {"mod", "LOOP N", "Values", "LOOP's value becomes its remainder by N, from 0 to N - 1.",
-       withNumber(modulo), onLoop("2")},
-      {"wavefront", "LOOP [F]", "Parallel",
-       "LOOP's value becomes F * LOOP (default 1) plus that of the loop in it, which becomes "
-       "parallel. Tile loops count in tiles.",
-       wavefront, onLoop("1")},
+      {{"scale-down",
+        {arg::loop(), arg::integer("number", "N", "the number", 1)},
+        "Values",
+        "Divides LOOP's value by N, rounding down."},
+       withNumber(floorDivided),
+       onLoop("2")},
+      {{"mod",
+        {arg::loop(), arg::integer("number", "N", "the number", 1)},
+        "Values",
+        "LOOP's value becomes its remainder by N, from 0 to N - 1."},
+       withNumber(modulo),
+       onLoop("2")},
+      {{"wavefront",
+        {arg::loop(), arg::integer("factor", "F", "the factor", 1).optional(1)},
+        "Parallel",
+        "LOOP's value becomes F * LOOP (default 1) plus that of the loop in it, which becomes "
+        "parallel. Tile loops count in tiles.",
+        {.reach = Reach::Pair, .key = "Shift+W"}},
+       wavefront,
+       onLoop("1")},
   };
 }
 

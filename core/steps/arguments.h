@@ -1,71 +1,62 @@
 #pragma once
 
-#include "core/model/error.h"
-#include "core/model/state.h"
-
-#include <string>
-#include <string_view>
+#include "core/steps/call.h"
+#include "core/steps/formula.h"
 
 namespace espalier {
 
-/// Reads what follows a step's verb. Whatever is missing or wrong throws NotApplicable.
+/// Hands a step the arguments of a call in order, as the things that they name in a state. A name
+/// that is not there throws MalformedStep. Asking for another kind than the step declares is a
+/// broken invariant.
 class Arguments {
 public:
-  /// `usage` is shown when an argument is missing or left over.
-  Arguments(const State& state, std::string_view text, std::string usage);
+  Arguments(const State& state, const StepCall& call) : state_(state), call_(call) {}
 
-  bool more() const { return !text_.empty(); }
-  std::string peek() const;
-  std::string word();
-  /// All that is left, without any quotes around it.
-  std::string rest();
-  void requireEnd() const;
+  bool more() const { return next_ < call_.arguments.size(); }
+  /// The next argument as it is written, for messages.
+  std::string peek() const { return toString(call_.arguments.at(next_)); }
 
   LoopRef loop();
-  Path node();
   const Statement& statement();
+  std::variant<LoopRef, const Statement*> loopOrStatement();
+  Path node();
+  std::variant<Path, const Statement*> pathOrStatement();
   const Array& array();
-  long integer(std::string_view what, long least = -largest, long most = largest);
-  /// "on" or "off"; on if left out.
+  std::vector<const Statement*> group();
+  /// The declared fallback if it is left out.
+  long integer();
+  /// On if it is left out.
   bool onOrOff();
-  /// An affine function of the parameters, without spaces.
-  isl::pw_aff expression();
-  /// A condition on the parameters: the rest of the step.
-  isl::set condition();
-  /// The same two, which may also name `loops`. They are on { [the values of those loops] }.
-  isl::pw_aff expression(const std::vector<LoopRef>& loops);
-  isl::set condition(const std::vector<LoopRef>& loops);
+  /// An argument of one of the kinds that name nothing: Choice, Word, IslText or Text.
+  const std::string& text();
 
-  /// The rest of the step as isl text, which need not declare the parameters.
+  isl::pw_aff expression() { return readExpression(state_, take(ArgumentKind::Expression)); }
+  isl::set condition() { return readCondition(state_, take(ArgumentKind::Condition)); }
+  isl::pw_aff expression(const std::vector<LoopRef>& loops) {
+    return readExpression(state_, take(ArgumentKind::LoopExpression), loops);
+  }
+  isl::set condition(const std::vector<LoopRef>& loops) {
+    return readCondition(state_, take(ArgumentKind::LoopCondition), loops);
+  }
   template <typename Object>
   Object object(std::string_view what) {
-    const std::string text = rest();
-    try {
-      Object result(state_.program->context.ctx(), withParameters(text));
-      requireKnownParameters(result.space());
-      return result;
-    } catch (const isl::exception&) {
-      throw NotApplicable(unreadable(text, what));
-    }
+    return readObject<Object>(state_, take(ArgumentKind::IslText), what);
   }
 
-  /// Keeps products of a few numbers, and generated bounds, well inside 64 bits.
-  static constexpr long largest = 1'000'000'000;
-
 private:
-  std::string withParameters(const std::string& text) const;
-  void requireKnownParameters(const isl::space& space) const;
-  void requireArithmetic(const std::string& text, std::string_view operators,
-                         std::string_view what) const;
-  std::pair<std::string, std::string> overLoops(const std::string& text,
-                                                const std::vector<LoopRef>& loops,
-                                                std::string_view operators,
-                                                std::string_view what) const;
-  static std::string unreadable(const std::string& text, std::string_view what);
+  const Argument& next(ArgumentKind kind);
+  const std::string& take(ArgumentKind kind) { return std::get<std::string>(next(kind)); }
 
   const State& state_;
-  std::string_view text_;
-  std::string usage_;
+  const StepCall& call_;
+  std::size_t next_ = 0;
 };
+
+/// Whether an argument of a kind that may name a statement does so.
+bool namesStatement(const State& state, ArgumentKind kind, const std::string& text);
+
+/// The perfectly nested loops that the call reorders among each other, by its Reach. Empty if
+/// there are none, or if the nest is not perfect.
+std::vector<LoopRef> reorderedLoops(const State& state, const StepCall& call);
 
 } // namespace espalier

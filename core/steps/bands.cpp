@@ -35,11 +35,20 @@ State merge(const State& state, Arguments& arguments) {
 
 StepList bandSteps() {
   return {
-      {"split", "LOOP", "Loops",
-       "Splits LOOP's band so that LOOP starts the inner one. The order stays the same.", split,
+      {{"split",
+        {arg::loop()},
+        "Loops",
+        "Splits LOOP's band so that LOOP starts the inner one. The order stays the same.",
+        {.key = "S", .onToolbar = true}},
+       split,
        onLoop()},
-      {"merge", "LOOP", "Loops", "Joins LOOP's band with the one below. The order stays the same.",
-       merge, onLoop()},
+      {{"merge",
+        {arg::loop()},
+        "Loops",
+        "Joins LOOP's band with the one below. The order stays the same.",
+        {.key = "M"}},
+       merge,
+       onLoop()},
   };
 }
 

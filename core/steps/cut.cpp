@@ -4,6 +4,8 @@
 namespace espalier {
 namespace {
 
+constexpr long mostPeeled = 64;
+
 State inTwo(const State& state, const LoopRef& loop, const isl::union_set& first,
             const isl::union_set& second, const std::string& aim) {
   const isl::union_set instances =
@@ -30,9 +32,9 @@ State cut(const State& state, Arguments& arguments) {
 }
 
 State peel(const State& state, Arguments& arguments) {
-  constexpr long most = 64;
+
   const LoopRef loop = arguments.loop();
-  const long count = arguments.more() ? arguments.integer("the count", -most, most) : 1;
+  const long count = arguments.integer();
   std::vector<LoopRef> loops = loopsAround(state.tree, loop);
   loops.push_back(loop);
   const isl::union_map values = valuesAt(state.tree, loop.band + 0, loops);
@@ -72,12 +74,21 @@ Proposal proposeCut(const State& state, const Selection& selection) {
 
 StepList cutSteps() {
   return {
-      {"cut", "LOOP EXPR", "Loops",
-       "Makes two loops in a row: the values below EXPR, then the rest.", cut, proposeCut},
-      {"peel", "LOOP [COUNT]", "Loops",
-       "Gives the first COUNT iterations (default 1) a loop of their own; a negative COUNT takes "
-       "the last.",
-       peel, onLoop("1")},
+      {{"cut",
+        {arg::loop(), arg::of(ArgumentKind::Expression, "at", "EXPR")},
+        "Loops",
+        "Makes two loops in a row: the values below EXPR, then the rest.",
+        {.key = "C"}},
+       cut,
+       proposeCut},
+      {{"peel",
+        {arg::loop(),
+         arg::integer("count", "COUNT", "the count", -mostPeeled, mostPeeled).optional(1)},
+        "Loops",
+        "Gives the first COUNT iterations (default 1) a loop of their own; a negative COUNT takes "
+        "the last."},
+       peel,
+       onLoop("1")},
   };
 }
 

@@ -94,10 +94,13 @@ Proposal proposeDetach(const State& state, const Selection& selection) {
 } // namespace
 
 StepList detachSteps() {
-  return {{"detach", "STMT CONDITION", "Loops",
-           "Makes the instances of STMT that meet a condition on the loops around it, such as j > "
-           "k, a statement of their own. The order stays the same.",
-           detach, proposeDetach}};
+  return {{{"detach",
+            {arg::statement(), arg::of(ArgumentKind::LoopCondition, "condition")},
+            "Loops",
+            "Makes the instances of STMT that meet a condition on the loops around it, such as j > "
+            "k, a statement of their own. The order stays the same."},
+           detach,
+           proposeDetach}};
 }
 
 } // namespace espalier

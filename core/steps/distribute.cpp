@@ -1,8 +1,6 @@
 #include "core/steps/edit.h"
 #include "core/steps/steps.h"
 
-#include <ranges>
-
 namespace espalier {
 namespace {
 
@@ -40,13 +38,11 @@ State distributeGroups(const State& state, const LoopRef& loop, Arguments& argum
   std::vector<isl::union_set> groups;
   while (arguments.more()) {
     isl::union_set& group = groups.emplace_back(isl::union_set::empty(left.ctx()));
-    const std::string names = arguments.word();
-    for (const auto name : std::views::split(names, ',')) {
-      const Statement& statement = findStatement(state, {name.begin(), name.end()});
-      const isl::union_set own = statement.domain.space().universe_set();
+    for (const Statement* statement : arguments.group()) {
+      const isl::union_set own = statement->domain.space().universe_set();
       if (own.is_disjoint(left))
         refuse(state, loop,
-               fmt::format("cannot {}: {} is {}", aim, statement.name,
+               fmt::format("cannot {}: {} is {}", aim, statement->name,
                            own.is_disjoint(instances) ? "not in it" : "named twice"));
       group = group.unite(own);
       left = left.subtract(own);
@@ -95,11 +91,15 @@ State distribute(const State& state, const LoopRef& loop) {
 
 StepList distributeSteps() {
   return {
-      {"distribute", "LOOP [GROUP...]", "Loops",
-       "Gives each child of the first sequence below LOOP its own copy of LOOP and of the loops "
-       "between. With groups of statements, such as S0,S2 S1, each group gets one, in that order, "
-       "after one for all other statements.",
-       distributeStep, onLoop()}};
+      {{"distribute",
+        {arg::loop(), arg::of(ArgumentKind::Group, "groups", "GROUP").anyNumber()},
+        "Loops",
+        "Gives each child of the first sequence below LOOP its own copy of LOOP and of the loops "
+        "between. With groups of statements, such as S0,S2 S1, each group gets one, in that order, "
+        "after one for all other statements.",
+        {.effect = Effect::Distributes, .key = "D"}},
+       distributeStep,
+       onLoop()}};
 }
 
 } // namespace espalier

@@ -128,6 +128,7 @@ Tree inParts(const State& state, const LoopRef& loop, const std::vector<isl::uni
     Tree copy = pruned(tree.at(path), instances.intersect(part));
     if (!branches.empty()) {
       copy = withLoop(copy, {}, [&](Loop& own) {
+        own.ids = {newLoopId()};
         for (std::string& name : own.names) {
           int number = 2;
           while (!taken.insert(fmt::format("{}_{}", name, number)).second)
@@ -169,15 +170,17 @@ std::string statementsAt(const State& state, const Path& path) {
 }
 
 void refuse(const State& state, const LoopRef& loop, const std::string& message,
-            const std::vector<std::string>& remedy) {
-  throw NotApplicable(message, loopAt(state.tree, loop).lines.first, remedy);
+            const StepCalls& remedy) {
+  throw Misfit(message, loopAt(state.tree, loop).lines.first, remedy);
 }
 
 void refuseNode(const Tree& root, const Path& path, const std::string& aim) {
   const Tree& node = root.at(path);
-  throw NotApplicable(fmt::format("cannot {}: the {} node at {} is in the way", aim,
-                                  toString(node.type()), toString(path)),
-                      0, {node.as<Extension>() ? "hoist-extensions" : "delete " + toString(path)});
+  throw Misfit(
+      fmt::format("cannot {}: the {} node at {} is in the way", aim, toString(node.type()),
+                  toString(path)),
+      0,
+      {node.as<Extension>() ? makeCall("hoist-extensions") : makeCall("delete", {toString(path)})});
 }
 
 void refuseImperfect(const State& state, const LoopRef& loop, const std::string& aim) {
@@ -190,7 +193,7 @@ void refuseImperfect(const State& state, const LoopRef& loop, const std::string&
   refuse(state, loop,
          fmt::format("cannot {}: {} are not in one perfect nest inside {}", aim,
                      statementsAt(state, end), last),
-         {"distribute " + loopTarget(state, loop)});
+         {makeCall("distribute", {loopTarget(state, loop)})});
 }
 
 void requireNoReshaping(const Tree& root, const Path& path, const std::string& aim) {

@@ -41,7 +41,7 @@ Tree replacedFlat(const Tree& root, const Path& path, const Tree& subtree);
 Tree flattenedSequences(const Tree& tree);
 /// The subtree without the branches that none of `instances` take.
 Tree pruned(const Tree& subtree, const isl::union_set& instances);
-/// A copy of the loop for each of the parts, in a row. The later copies get new names.
+/// A copy of the loop for each of the parts, in a row. The later copies are new loops.
 Tree inParts(const State& state, const LoopRef& loop, const std::vector<isl::union_set>& parts);
 
 /// The first node at or below `path` that is no band or mark.
@@ -51,9 +51,9 @@ bool tilesOf(const Placement& placement, std::size_t tile, std::size_t point);
 /// The names of the statements that reach a node: "S0 and S1".
 std::string statementsAt(const State& state, const Path& path);
 
-/// Throws NotApplicable at the loop's line.
+/// Throws Misfit at the loop's line.
 [[noreturn]] void refuse(const State& state, const LoopRef& loop, const std::string& message,
-                         const std::vector<std::string>& remedy = {});
+                         const StepCalls& remedy = {});
 /// Refuses because of the node at `path`, and offers to drop it.
 [[noreturn]] void refuseNode(const Tree& root, const Path& path, const std::string& aim);
 /// Refuses because the perfect nest that starts at `loop` ends too soon.

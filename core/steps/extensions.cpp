@@ -32,7 +32,7 @@ State hoistExtensions(const State& state, Arguments&) {
 
 auto grafting(bool before) {
   return [before](const State& state, Arguments& arguments) {
-    const Path path = insertionPoint(state, arguments);
+    const Path path = insertionPoint(state, arguments.node());
     const std::string what = fmt::format(
         "a map from the values of the loops around to new instances, such as {{ {0} -> T{0} }}",
         outerTuple(state, path));
@@ -83,8 +83,8 @@ State grouped(const State& state, const Path& path, const isl::union_map& groupO
 }
 
 State group(const State& state, Arguments& arguments) {
-  const Path path = insertionPoint(state, arguments);
-  const std::string name = arguments.word();
+  const Path path = insertionPoint(state, arguments.node());
+  const std::string name = arguments.text();
   if (!std::ranges::all_of(name,
                            [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }) ||
       std::isdigit(static_cast<unsigned char>(name[0])) != 0)
@@ -97,7 +97,7 @@ State group(const State& state, Arguments& arguments) {
 }
 
 State insertExpansion(const State& state, Arguments& arguments) {
-  const Path path = insertionPoint(state, arguments);
+  const Path path = insertionPoint(state, arguments.node());
   return grouped(state, path,
                  arguments
                      .object<isl::union_map>(
@@ -105,19 +105,14 @@ State insertExpansion(const State& state, Arguments& arguments) {
                      .reverse());
 }
 
-Path selectedPoint(const State& state, const Selection& selection) {
-  const std::string target = toString(selectedNode(selection));
-  Arguments arguments(state, target, "");
-  return insertionPoint(state, arguments);
-}
-
 Proposal proposeGraft(const State& state, const Selection& selection) {
   return {toString(selectedNode(selection)),
-          fmt::format("{{ {0} -> T{0} }}", outerTuple(state, selectedPoint(state, selection)))};
+          fmt::format("{{ {0} -> T{0} }}",
+                      outerTuple(state, insertionPoint(state, selectedNode(selection))))};
 }
 
 Proposal proposeExpansion(const State& state, const Selection& selection) {
-  const Path path = selectedPoint(state, selection);
+  const Path path = insertionPoint(state, selectedNode(selection));
   const isl::union_map values = valuesAt(state.tree, path, loopsAbove(state.tree, path));
   isl::union_map members = isl::union_map::empty(values.ctx());
   for (const isl::map& map : mapsOf(values.gist_domain(values.domain())))
@@ -130,23 +125,41 @@ Proposal proposeExpansion(const State& state, const Selection& selection) {
 
 StepList extensionSteps() {
   return {
-      {"hoist-extensions", "", "Hoist",
-       "Moves what extension nodes add into the domain, leaving an equivalent tree without them or "
-       "expansion nodes. AST options are kept.",
-       hoistExtensions, [](const State&, const Selection&) { return Proposal{}; }},
-      {"graft-before", "NODE MAP", "Nodes",
-       "Adds an extension node that runs new instances before NODE. MAP gives them for the values "
-       "of the loops around: { [c0] -> T[c0] }.",
-       grafting(true), proposeGraft},
-      {"graft-after", "NODE MAP", "Nodes", "The same, after NODE.", grafting(false), proposeGraft},
-      {"group", "NODE NAME", "Nodes",
-       "Makes the instances at NODE that share the values of the loops around one instance of "
-       "NAME, which an expansion node takes apart again.",
-       group, onNode("G")},
-      {"insert-expansion", "NODE MAP", "Nodes",
-       "Inserts an expansion above NODE. MAP gives the members of each group, { G[i] -> S0[i, j] "
-       "}; the nodes above then schedule the groups.",
-       insertExpansion, proposeExpansion},
+      {{"hoist-extensions",
+        {},
+        "Hoist",
+        "Moves what extension nodes add into the domain, leaving an equivalent tree without them "
+        "or "
+        "expansion nodes. AST options are kept."},
+       hoistExtensions,
+       [](const State&, const Selection&) { return Proposal{}; }},
+      {{"graft-before",
+        {arg::node(), arg::of(ArgumentKind::IslText, "map")},
+        "Nodes",
+        "Adds an extension node that runs new instances before NODE. MAP gives them for the values "
+        "of the loops around: { [c0] -> T[c0] }."},
+       grafting(true),
+       proposeGraft},
+      {{"graft-after",
+        {arg::node(), arg::of(ArgumentKind::IslText, "map")},
+        "Nodes",
+        "The same, after NODE."},
+       grafting(false),
+       proposeGraft},
+      {{"group",
+        {arg::node(), arg::of(ArgumentKind::Word, "name")},
+        "Nodes",
+        "Makes the instances at NODE that share the values of the loops around one instance of "
+        "NAME, which an expansion node takes apart again."},
+       group,
+       onNode("G")},
+      {{"insert-expansion",
+        {arg::node(), arg::of(ArgumentKind::IslText, "map")},
+        "Nodes",
+        "Inserts an expansion above NODE. MAP gives the members of each group, { G[i] -> S0[i, j] "
+        "}; the nodes above then schedule the groups."},
+       insertExpansion,
+       proposeExpansion},
   };
 }
 

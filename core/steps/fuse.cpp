@@ -43,7 +43,7 @@ Tree bodyOf(const Tree& node) {
     refuse(state, a,
            aim + fmt::format("they are in different loops, {} and {}", nameOf(state, *x),
                              nameOf(state, *y)),
-           {fmt::format("fuse {} {}", loopTarget(state, *x), loopTarget(state, *y))});
+           {makeCall("fuse", {loopTarget(state, *x), loopTarget(state, *y)})});
   for (const LoopRef& loop : {a, b})
     if (const Path parent(loop.band.begin(), loop.band.end() - 1);
         first == second && !branchOf(state.tree, loop) && !state.tree.at(parent).as<Mark>())
@@ -69,6 +69,8 @@ State fuse(const State& state, const LoopRef& a, const LoopRef& b) {
   std::ranges::copy_if(other.names, std::back_inserter(fused.names), [&](const std::string& name) {
     return std::ranges::count(loopAt(state.tree, a).names, name) == 0;
   });
+  std::ranges::copy_if(other.ids, std::back_inserter(fused.ids),
+                       [&](LoopId id) { return !loopAt(state.tree, a).has(id); });
   fused.parallel = fused.parallel || other.parallel;
   fused.vector = fused.vector || other.vector;
   fused.coincident = false;
@@ -158,14 +160,21 @@ Proposal proposeFuse(const State& state, const Selection& selection) {
 } // namespace
 
 StepList fuseSteps() {
-  return {{"fuse", "LOOP LOOP", "Loops",
-           "Makes two sibling loops one, at the first's place. Equal values run together, the "
-           "first's body first.",
-           fuseStep, proposeFuse},
-          {"embed", "STMT LOOP VALUE", "Loops",
-           "Moves what holds STMT from beside LOOP into it, to run where the loop has that value, "
-           "so that the nest becomes perfect. VALUE is an EXPR that may name the loops around.",
-           embed, proposeEmbed}};
+  return {{{"fuse",
+            {arg::loop("first"), arg::loop("second")},
+            "Loops",
+            "Makes two sibling loops one, at the first's place. Equal values run together, the "
+            "first's body first.",
+            {.effect = Effect::Fuses, .key = "F", .onToolbar = true}},
+           fuseStep,
+           proposeFuse},
+          {{"embed",
+            {arg::statement(), arg::loop(), arg::of(ArgumentKind::LoopExpression, "value")},
+            "Loops",
+            "Moves what holds STMT from beside LOOP into it, to run where the loop has that value, "
+            "so that the nest becomes perfect. VALUE is an EXPR that may name the loops around."},
+           embed,
+           proposeEmbed}};
 }
 
 } // namespace espalier

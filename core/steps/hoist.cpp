@@ -28,10 +28,10 @@ State hoistLoop(State state, LoopRef loop) {
 }
 
 State hoist(const State& state, Arguments& arguments) {
-  const std::string target = arguments.peek();
-  if (state.program->findStatement(target) && !loopNames(state.tree).contains(target))
-    return hoistStatement(state, arguments.statement());
-  return hoistLoop(state, arguments.loop());
+  const auto target = arguments.loopOrStatement();
+  if (const auto* loop = std::get_if<LoopRef>(&target))
+    return hoistLoop(state, *loop);
+  return hoistStatement(state, *std::get<const Statement*>(target));
 }
 
 Proposal proposeHoist(const State& state, const Selection& selection) {
@@ -45,10 +45,15 @@ Proposal proposeHoist(const State& state, const Selection& selection) {
 
 StepList hoistSteps() {
   return {
-      {"hoist", "LOOP|STMT", "Hoist",
-       "Moves LOOP outside the loop around it, which is distributed first if need be. Runs a STMT "
-       "that repeats the same work in its innermost loop once, before that loop, if the loop runs.",
-       hoist, proposeHoist}};
+      {{"hoist",
+        {arg::of(ArgumentKind::LoopOrStatement, "target", "LOOP|STMT")},
+        "Hoist",
+        "Moves LOOP outside the loop around it, which is distributed first if need be. Runs a STMT "
+        "that repeats the same work in its innermost loop once, before that loop, if the loop "
+        "runs.",
+        {.reach = Reach::Outward, .key = "H", .onToolbar = true}},
+       hoist,
+       proposeHoist}};
 }
 
 } // namespace espalier

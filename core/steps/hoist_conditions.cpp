@@ -56,10 +56,13 @@ State hoistConditions(const State& state, Arguments& arguments) {
 } // namespace
 
 StepList hoistConditionSteps() {
-  return {{"hoist-conditions", "LOOP", "Hoist",
-           "Tests the affine conditions that do not change in LOOP before it, with a copy of the "
-           "loop for each outcome.",
-           hoistConditions, onLoop()}};
+  return {{{"hoist-conditions",
+            {arg::loop()},
+            "Hoist",
+            "Tests the affine conditions that do not change in LOOP before it, with a copy of the "
+            "loop for each outcome."},
+           hoistConditions,
+           onLoop()}};
 }
 
 } // namespace espalier

@@ -11,13 +11,13 @@ State above(const State& state, const Path& path, const Tree::Content& content) 
 }
 
 State insertBand(const State& state, Arguments& arguments) {
-  const Path path = insertionPoint(state, arguments);
+  const Path path = insertionPoint(state, arguments.node());
   const State result = above(state, path, Band{readLoops(state, arguments, path)});
   return result.with(withLoopNames(*state.program, result.tree));
 }
 
 State insertFilter(const State& state, Arguments& arguments) {
-  const Path path = insertionPoint(state, arguments);
+  const Path path = insertionPoint(state, arguments.node());
   return above(
       state, path,
       Filter{arguments.object<isl::union_set>("a set of instances, such as { S0[i] : i < 8 }")});
@@ -26,7 +26,7 @@ State insertFilter(const State& state, Arguments& arguments) {
 /// For a context or a guard.
 template <typename Node>
 State insertCondition(const State& state, Arguments& arguments) {
-  const Path path = insertionPoint(state, arguments);
+  const Path path = insertionPoint(state, arguments.node());
   const auto depth = static_cast<int>(loopsAbove(state.tree, path).size());
   const std::string what = fmt::format(
       "a set of the values of the loops around, such as {{ {} : ... }}", outerTuple(state, path));
@@ -40,38 +40,29 @@ State insertCondition(const State& state, Arguments& arguments) {
 }
 
 State insertMark(const State& state, Arguments& arguments) {
-  const Path path = insertionPoint(state, arguments);
-  return above(state, path, Mark{arguments.rest()});
+  const Path path = insertionPoint(state, arguments.node());
+  return above(state, path, Mark{arguments.text()});
 }
 
 /// For a sequence or a set: each filter gets a copy of what was there.
 template <typename Node>
 State insertBranches(const State& state, Arguments& arguments) {
-  const Path path = insertionPoint(state, arguments);
-  const std::string text = arguments.rest();
+  const Path path = insertionPoint(state, arguments.node());
   const isl::union_set instances = instancesAt(state.tree, path);
   std::vector<Tree> children;
-  for (std::size_t begin = 0; begin < text.size();) {
-    const std::size_t end = std::min(text.find('}', begin), text.size() - 1) + 1;
-    const std::string one = text.substr(begin, end - begin);
+  while (arguments.more()) {
     const auto filter =
-        Arguments(state, one, "")
-            .object<isl::union_set>("a set of instances, such as { S0[i] : i < 8 }");
+        arguments.object<isl::union_set>("a set of instances, such as { S0[i] : i < 8 }");
     children.emplace_back(Filter{filter}, pruned(state.tree.at(path), instances.intersect(filter)));
-    begin = text.find_first_not_of(" ,;", end);
   }
-  if (children.empty())
-    throw NotApplicable("give at least one filter");
   return state.with(state.tree.replaced(path, Tree(Node{}, children)));
 }
 
 /// Proposes what `text` makes of the instances that reach the selection, and its loops.
 auto typing(std::string (*text)(const isl::union_set& instances, const std::string& outer)) {
   return [text](const State& state, const Selection& selection) {
-    const std::string target = toString(selectedNode(selection));
-    Arguments arguments(state, target, "");
-    const Path path = insertionPoint(state, arguments);
-    return Proposal{target,
+    const Path path = insertionPoint(state, selectedNode(selection));
+    return Proposal{toString(selectedNode(selection)),
                     text(instancesAt(state.tree, path).universe(), outerTuple(state, path))};
   };
 }
@@ -99,27 +90,49 @@ std::string eachStatement(const isl::union_set& instances, const std::string&) {
 
 StepList insertSteps() {
   return {
-      {"insert-band", "NODE SCHEDULE", "Nodes",
-       "Inserts a band above NODE. SCHEDULE is isl text: [{ S0[i, j] -> [(i + j)] }].", insertBand,
+      {{"insert-band",
+        {arg::node(), arg::of(ArgumentKind::IslText, "schedule")},
+        "Nodes",
+        "Inserts a band above NODE. SCHEDULE is isl text: [{ S0[i, j] -> [(i + j)] }]."},
+       insertBand,
        typing(zeroSchedule)},
-      {"insert-filter", "NODE SET", "Nodes",
-       "Inserts a filter above NODE. It is illegal to drop instances.", insertFilter,
+      {{"insert-filter",
+        {arg::node(), arg::of(ArgumentKind::IslText, "set")},
+        "Nodes",
+        "Inserts a filter above NODE. It is illegal to drop instances."},
+       insertFilter,
        typing(everything)},
-      {"insert-context", "NODE SET", "Nodes",
-       "Inserts a context above NODE: what holds of the parameters and the loops around. It is "
-       "illegal to leave out values that occur.",
-       insertCondition<Context>, typing(anyValues)},
-      {"insert-guard", "NODE SET", "Nodes",
-       "Inserts a guard above NODE: a condition on the parameters and the loops around, which the "
-       "code tests.",
-       insertCondition<Guard>, typing(anyValues)},
-      {"insert-mark", "NODE NAME", "Nodes", "Inserts a mark above NODE.", insertMark,
+      {{"insert-context",
+        {arg::node(), arg::of(ArgumentKind::IslText, "set")},
+        "Nodes",
+        "Inserts a context above NODE: what holds of the parameters and the loops around. It is "
+        "illegal to leave out values that occur."},
+       insertCondition<Context>,
+       typing(anyValues)},
+      {{"insert-guard",
+        {arg::node(), arg::of(ArgumentKind::IslText, "set")},
+        "Nodes",
+        "Inserts a guard above NODE: a condition on the parameters and the loops around, which the "
+        "code tests."},
+       insertCondition<Guard>,
+       typing(anyValues)},
+      {{"insert-mark",
+        {arg::node(), arg::of(ArgumentKind::Text, "name")},
+        "Nodes",
+        "Inserts a mark above NODE."},
+       insertMark,
        onNode("note")},
-      {"insert-sequence", "NODE SET...", "Nodes",
-       "Inserts a sequence above NODE, with a filter and a copy of NODE for each SET.",
-       insertBranches<Sequence>, typing(eachStatement)},
-      {"insert-set", "NODE SET...", "Nodes",
-       "The same with a set node, whose children run in any order.", insertBranches<Unordered>,
+      {{"insert-sequence",
+        {arg::node(), arg::of(ArgumentKind::IslText, "sets", "SET").oneOrMore()},
+        "Nodes",
+        "Inserts a sequence above NODE, with a filter and a copy of NODE for each SET."},
+       insertBranches<Sequence>,
+       typing(eachStatement)},
+      {{"insert-set",
+        {arg::node(), arg::of(ArgumentKind::IslText, "sets", "SET").oneOrMore()},
+        "Nodes",
+        "The same with a set node, whose children run in any order."},
+       insertBranches<Unordered>,
        typing(eachStatement)},
   };
 }

@@ -119,10 +119,14 @@ std::optional<State> isolateFullTiles(const State& state, const LoopRef& tileLoo
 }
 
 StepList isolateSteps() {
-  return {{"isolate", "LOOP [on|off]", "Code",
-           "Generates the full tiles of LOOP apart from the partial ones, so that their loops have "
-           "constant bounds.",
-           isolate, onLoop()}};
+  return {
+      {{"isolate",
+        {arg::loop(), arg::onOrOff()},
+        "Code",
+        "Generates the full tiles of LOOP apart from the partial ones, so that their loops have "
+        "constant bounds."},
+       isolate,
+       onLoop()}};
 }
 
 } // namespace espalier

@@ -68,7 +68,7 @@ Tree gisted(const Tree& node, const isl::union_set& instances) {
 }
 
 State gist(const State& state, Arguments& arguments) {
-  const Path path = insertionPoint(state, arguments);
+  const Path path = insertionPoint(state, arguments.node());
   const isl::union_set instances = instancesAt(state.tree, path);
   return state.with(
       state.tree.replaced(path, gisted(pruned(state.tree.at(path), instances), instances)));
@@ -78,8 +78,10 @@ State setSchedule(const State& state, Arguments& arguments) {
   const Path path = bandNode(state, arguments);
   const std::vector<Loop> typed = readLoops(state, arguments, path);
   const Tree tree = withBand(state.tree, path, [&](Band& band) {
-    band.loops.resize(typed.size(), typed.front());
+    band.loops.resize(std::min(band.loops.size(), typed.size()));
     for (std::size_t member = 0; member < typed.size(); ++member) {
+      if (member == band.loops.size())
+        band.loops.push_back(typed[member]);
       band.loops[member].value = typed[member].value;
       band.loops[member].tileSize = 0;
     }
@@ -116,24 +118,46 @@ State setCoincident(const State& state, Arguments& arguments) {
 
 StepList nodeSteps() {
   return {
-      {"delete", "NODE", "Nodes",
-       "Removes NODE and keeps what is below it. A child of a sequence or set goes with all that "
-       "is below it.",
-       deleteNode, onNode()},
-      {"splice", "NODE", "Nodes",
-       "Flattens the sequence NODE into the sequence around it, or those directly in it into NODE.",
-       splice, onNode()},
-      {"gist", "NODE", "Nodes",
-       "Simplifies the filters and schedules from NODE down, given the instances that reach them.",
-       gist, onNode()},
-      {"set-schedule", "NODE SCHEDULE", "Nodes",
-       "Replaces the schedule of the band NODE. Its loops keep their names.", setSchedule,
+      {{"delete",
+        {arg::node()},
+        "Nodes",
+        "Removes NODE and keeps what is below it. A child of a sequence or set goes with all that "
+        "is below it."},
+       deleteNode,
+       onNode()},
+      {{"splice",
+        {arg::node()},
+        "Nodes",
+        "Flattens the sequence NODE into the sequence around it, or those directly in it into "
+        "NODE."},
+       splice,
+       onNode()},
+      {{"gist",
+        {arg::node()},
+        "Nodes",
+        "Simplifies the filters and schedules from NODE down, given the instances that reach "
+        "them."},
+       gist,
+       onNode()},
+      {{"set-schedule",
+        {arg::node(), arg::of(ArgumentKind::IslText, "schedule")},
+        "Nodes",
+        "Replaces the schedule of the band NODE. Its loops keep their names."},
+       setSchedule,
        proposeSchedule},
-      {"set-permutable", "NODE [on|off]", "Nodes",
-       "Claims that the band's loops can be freely interchanged. Verdicts check the claim.",
-       setPermutable, onNode("on")},
-      {"set-coincident", "LOOP [on|off]", "Nodes",
-       "Claims that LOOP carries no dependence. Verdicts check the claim.", setCoincident,
+      {{"set-permutable",
+        {arg::node(), arg::onOrOff()},
+        "Nodes",
+        "Claims that the band's loops can be freely interchanged. Verdicts check the claim.",
+        {.reach = Reach::WholeNest}},
+       setPermutable,
+       onNode("on")},
+      {{"set-coincident",
+        {arg::loop(), arg::onOrOff()},
+        "Nodes",
+        "Claims that LOOP carries no dependence. Verdicts check the claim.",
+        {.effect = Effect::ClaimsIndependence}},
+       setCoincident,
        onLoop("on")},
   };
 }

@@ -146,14 +146,20 @@ Proposal proposePack(const State& state, const Selection& selection) {
 
 StepList packSteps() {
   return {
-      {"hoist-loads", "LOOP", "Hoist",
-       "Reads the array elements that stay the same throughout LOOP once, before it.", hoistLoads,
+      {{"hoist-loads",
+        {arg::loop()},
+        "Hoist",
+        "Reads the array elements that stay the same throughout LOOP once, before it."},
+       hoistLoads,
        onLoop()},
-      {"pack", "ARRAY LOOP [BY...]", "Storage",
-       "Copies the part of ARRAY that LOOP touches into a contiguous buffer before the loop, and "
-       "what was written back after it. With loops BY, it takes only the reads that just those "
-       "loops move, and gives the buffer a dimension for each, in that order.",
-       pack, proposePack},
+      {{"pack",
+        {arg::array(), arg::loop(), arg::loop("by", "BY").anyNumber()},
+        "Storage",
+        "Copies the part of ARRAY that LOOP touches into a contiguous buffer before the loop, and "
+        "what was written back after it. With loops BY, it takes only the reads that just those "
+        "loops move, and gives the buffer a dimension for each, in that order."},
+       pack,
+       proposePack},
   };
 }
 

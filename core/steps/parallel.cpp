@@ -22,16 +22,26 @@ State sequential(const State& state, Arguments& arguments) {
 
 StepList parallelSteps() {
   return {
-      {"parallel", "LOOP", "Parallel",
-       "Runs LOOP's iterations on threads. The mark follows the loop, and is checked after every "
-       "later step.",
-       marking([](Loop& loop) { loop.parallel = true; }), onLoop()},
-      {"vectorize", "LOOP", "Parallel",
-       "Runs LOOP's iterations in SIMD lanes. The mark is checked like that of parallel, and stays "
-       "on the point loop when tiling.",
-       marking([](Loop& loop) { loop.vector = true; }), onLoop()},
-      {"sequential", "LOOP", "Parallel", "Takes the parallel and vector marks off LOOP.",
-       sequential, onLoop()},
+      {{"parallel",
+        {arg::loop()},
+        "Parallel",
+        "Runs LOOP's iterations on threads. The mark follows the loop, and is checked after every "
+        "later step.",
+        {.effect = Effect::RunsOnThreads, .key = "P"}},
+       marking([](Loop& loop) { loop.parallel = true; }),
+       onLoop()},
+      {{"vectorize",
+        {arg::loop()},
+        "Parallel",
+        "Runs LOOP's iterations in SIMD lanes. The mark is checked like that of parallel, and "
+        "stays "
+        "on the point loop when tiling.",
+        {.effect = Effect::RunsInLanes, .key = "V"}},
+       marking([](Loop& loop) { loop.vector = true; }),
+       onLoop()},
+      {{"sequential", {arg::loop()}, "Parallel", "Takes the parallel and vector marks off LOOP."},
+       sequential,
+       onLoop()},
   };
 }
 

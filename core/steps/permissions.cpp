@@ -42,17 +42,24 @@ Proposal proposeAssume(const State& state, const Selection&) {
 
 StepList permissionSteps() {
   return {
-      {"reassociate", "STMT", "Parallel",
-       "Allows the floating-point reduction STMT to be reordered, which changes its rounding. "
-       "Integer reductions need no permission.",
+      {{"reassociate",
+        {arg::statement()},
+        "Parallel",
+        "Allows the floating-point reduction STMT to be reordered, which changes its rounding. "
+        "Integer reductions need no permission.",
+        {.concedes = true}},
        reassociate,
        [](const State&, const Selection& selection) {
          return Proposal{selectedStatement(selection).name};
        }},
-      {"assume", "CONDITION", "Parallel",
-       "Adds a condition on the parameters, such as k >= n. Exported code tests it, and else runs "
-       "the original.",
-       assume, proposeAssume},
+      {{"assume",
+        {arg::of(ArgumentKind::Condition, "condition")},
+        "Parallel",
+        "Adds a condition on the parameters, such as k >= n. Exported code tests it, and else runs "
+        "the original.",
+        {.concedes = true, .key = "A"}},
+       assume,
+       proposeAssume},
   };
 }
 

@@ -246,22 +246,28 @@ Proposal proposeScratch(const State& state, const Selection& selection, bool exp
 
 StepList privatizeSteps() {
   return {
-      {"privatize", "ARRAY [LOOP]", "Storage",
-       "Gives each iteration of LOOP its own copy of a scalar or scratch array, which it must "
-       "write before reading. Values needed later are copied out.",
+      {{"privatize",
+        {arg::array(), arg::loop().optional()},
+        "Storage",
+        "Gives each iteration of LOOP its own copy of a scalar or scratch array, which it must "
+        "write before reading. Values needed later are copied out."},
        privatizeStep,
        [](const State& state, const Selection& selection) {
          return proposeScratch(state, selection, false);
        }},
-      {"contract", "ARRAY [LOOP]", "Storage",
-       "Like privatize, but each copy has room only for the elements that one iteration touches.",
+      {{"contract",
+        {arg::array(), arg::loop().optional()},
+        "Storage",
+        "Like privatize, but each copy has room only for the elements that one iteration touches."},
        contract,
        [](const State& state, const Selection& selection) {
          return proposeScratch(state, selection, false);
        }},
-      {"expand", "ARRAY [LOOP]", "Storage",
-       "Gives a scalar or scratch array a dimension for LOOP and each loop around it; a variable "
-       "declared in a loop needs no LOOP.",
+      {{"expand",
+        {arg::array(), arg::loop().optional()},
+        "Storage",
+        "Gives a scalar or scratch array a dimension for LOOP and each loop around it; a variable "
+        "declared in a loop needs no LOOP."},
        expand,
        [](const State& state, const Selection& selection) {
          return proposeScratch(state, selection, true);

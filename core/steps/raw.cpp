@@ -4,8 +4,7 @@
 
 namespace espalier {
 
-Path insertionPoint(const State& state, Arguments& arguments) {
-  const Path path = arguments.node();
+Path insertionPoint(const State& state, const Path& path) {
   return path.empty() || state.tree.at({path.begin(), path.end() - 1}).branches() ? path + 0 : path;
 }
 

@@ -6,9 +6,9 @@
 
 namespace espalier {
 
-/// Reads a node above which another may be inserted. For the root, or a child of a sequence or set,
+/// Where a node goes that is inserted above `path`. For the root, or a child of a sequence or set,
 /// that is the place just below it.
-Path insertionPoint(const State& state, Arguments& arguments);
+Path insertionPoint(const State& state, const Path& path);
 
 /// Reads a band's schedule, which must give every instance at `path` a value. Its loops have no
 /// names.

@@ -33,9 +33,10 @@ std::tuple<Path, int, int> separation(const Path& a, const Path& b) {
 }
 
 Path onlyLeaf(const State& state, Arguments& arguments) {
-  if (arguments.peek().starts_with('/'))
-    return arguments.node();
-  const Statement& statement = arguments.statement();
+  const auto target = arguments.pathOrStatement();
+  if (const auto* path = std::get_if<Path>(&target))
+    return *path;
+  const Statement& statement = *std::get<const Statement*>(target);
   const std::vector<Path> leaves = leavesOf(state.tree, statement);
   if (leaves.size() != 1)
     throw NotApplicable(
@@ -176,17 +177,36 @@ StepList reorderSteps() {
     return interchange(state, first, arguments.loop());
   };
   return {
-      {"interchange", "LOOP LOOP", "Loops", "Swaps two loops of one perfect nest.", interchangeStep,
+      {{"interchange",
+        {arg::loop("first"), arg::loop("second")},
+        "Loops",
+        "Swaps two loops of one perfect nest.",
+        {.reach = Reach::Named, .key = "I"}},
+       interchangeStep,
        proposeInterchange},
-      {"permute", "LOOP LOOP...", "Loops",
-       "Puts loops of one perfect nest in this order, outermost first, in the places that they "
-       "take now.",
-       permute, proposePermute},
-      {"sink", "LOOP", "Loops", "Moves LOOP innermost, into each of the nests that it holds.",
+      {{"permute",
+        {arg::loop("outermost"), arg::loop("others").oneOrMore()},
+        "Loops",
+        "Puts loops of one perfect nest in this order, outermost first, in the places that they "
+        "take now.",
+        {.reach = Reach::Named}},
+       permute,
+       proposePermute},
+      {{"sink",
+        {arg::loop()},
+        "Loops",
+        "Moves LOOP innermost, into each of the nests that it holds.",
+        {.reach = Reach::WholeNest, .key = "Shift+H"}},
        [](const State& state, Arguments& arguments) { return sink(state, arguments.loop()); },
        onLoop()},
-      {"swap", "STMT STMT", "Loops",
-       "Swaps the two children of the sequence that separates the statements.", swap, proposeSwap},
+      {{"swap",
+        {arg::of(ArgumentKind::StatementOrPath, "first", "STMT"),
+         arg::of(ArgumentKind::StatementOrPath, "second", "STMT")},
+        "Loops",
+        "Swaps the two children of the sequence that separates the statements.",
+        {.key = "W"}},
+       swap,
+       proposeSwap},
   };
 }
 

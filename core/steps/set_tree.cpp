@@ -204,7 +204,7 @@ Tree named(const Program& program, const Tree& node, isl::union_set instances,
 
 State setTree(const State& state, Arguments& arguments) {
   requireNoReshaping(state.tree, {}, "set the tree");
-  const Tree tree = readTree(state, arguments.rest());
+  const Tree tree = readTree(state, arguments.text());
   const Program& program = *state.program;
   return state.with(withLoopNames(program, named(program, tree, tree.as<Domain>()->instances, {})));
 }
@@ -215,17 +215,19 @@ std::string treeText(const Tree& root) {
 
 } // namespace
 
-std::string setTreeStep(const Tree& root) {
-  return "set-tree " + treeText(root);
+StepCall setTreeStep(const Tree& root) {
+  return makeCall("set-tree", {treeText(root)});
 }
 
 StepList setTreeSteps() {
-  return {{"set-tree", "TREE", "Nodes",
-           "Replaces all that is below the domain. TREE is isl's YAML on one line: { schedule: "
-           "\"[{ S0[i] -> [(i)] }]\" }. Loops are named after the iterators that they follow.",
-           setTree, [](const State& state, const Selection&) {
-             return Proposal{"", treeText(state.tree)};
-           }}};
+  return {
+      {{"set-tree",
+        {arg::of(ArgumentKind::IslText, "tree")},
+        "Nodes",
+        "Replaces all that is below the domain. TREE is isl's YAML on one line: { schedule: "
+        "\"[{ S0[i] -> [(i)] }]\" }. Loops are named after the iterators that they follow."},
+       setTree,
+       [](const State& state, const Selection&) { return Proposal{"", treeText(state.tree)}; }}};
 }
 
 } // namespace espalier

@@ -21,11 +21,7 @@ struct Proposal {
 };
 
 /// An entry of the catalog.
-struct Step {
-  std::string verb;
-  std::string arguments; ///< As the user writes them: "LOOP SIZE...".
-  std::string group;
-  std::string help;
+struct Step : StepSignature {
   std::function<State(const State&, Arguments&)> apply;
   /// Throws NotApplicable if the selection does not fit.
   std::function<Proposal(const State&, const Selection&)> propose;

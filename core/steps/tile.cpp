@@ -28,8 +28,8 @@ State above(const State& state, const std::vector<LoopRef>& tiled, const Band& t
 
 State diamond(const State& state, Arguments& arguments) {
   const LoopRef time = arguments.loop();
-  const long size = arguments.integer("the size", 1);
-  const long slope = arguments.more() ? arguments.integer("the slope", 1, 1000) : 1;
+  const long size = arguments.integer();
+  const long slope = arguments.integer();
   const std::vector<LoopRef> nest = perfectNest(state.tree, time);
   if (nest.size() < 2)
     refuseImperfect(state, time, "make diamonds of " + nameOf(state, time));
@@ -45,7 +45,7 @@ State tileStep(const State& state, Arguments& arguments) {
   const LoopRef loop = arguments.loop();
   std::vector<long> sizes;
   do
-    sizes.push_back(arguments.integer("a tile size", 1));
+    sizes.push_back(arguments.integer());
   while (arguments.more());
   return tile(state, loop, sizes);
 }
@@ -85,14 +85,25 @@ State tile(const State& state, const LoopRef& loop, const std::vector<long>& siz
 
 StepList tileSteps() {
   return {
-      {"tile", "LOOP SIZE...", "Loops",
-       "Tiles LOOP and the loops perfectly nested in it, one size each; one size is strip-mining. "
-       "A tile starts at each multiple of its size.",
-       tileStep, proposeTile},
-      {"diamond", "LOOP SIZE [SLOPE]", "Loops",
-       "Tiles LOOP (t) and the loop in it (i) along SLOPE*t - i and SLOPE*t + i. After a wavefront "
-       "on the tile loops, a whole row of tiles starts at once.",
-       diamond, onLoop("32 1")},
+      {{"tile",
+        {arg::loop(),
+         arg::integer("sizes", "SIZE", "a tile size", 1).as(NumberRole::TileSize).oneOrMore()},
+        "Loops",
+        "Tiles LOOP and the loops perfectly nested in it, one size each; one size is strip-mining. "
+        "A tile starts at each multiple of its size.",
+        {.reach = Reach::OnePerSize, .key = "T", .onToolbar = true}},
+       tileStep,
+       proposeTile},
+      {{"diamond",
+        {arg::loop(), arg::integer("size", "SIZE", "the size", 1).as(NumberRole::TileSize),
+         arg::integer("slope", "SLOPE", "the slope", 1, 1000).as(NumberRole::Slope).optional(1)},
+        "Loops",
+        "Tiles LOOP (t) and the loop in it (i) along SLOPE*t - i and SLOPE*t + i. After a "
+        "wavefront "
+        "on the tile loops, a whole row of tiles starts at once.",
+        {.reach = Reach::Pair}},
+       diamond,
+       onLoop("32 1")},
   };
 }
 

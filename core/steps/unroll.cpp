@@ -46,13 +46,12 @@ State unroll(const State& state, Arguments& arguments) {
   const LoopRef loop = arguments.loop();
   if (!arguments.more())
     return withType(state, loop, LoopType::Unroll);
-  return inStrips(state, loop, arguments.integer("the factor", 2, mostCopies)).first;
+  return inStrips(state, loop, arguments.integer()).first;
 }
 
 State unrollJam(const State& state, Arguments& arguments) {
   const LoopRef loop = arguments.loop();
-  const auto [strips, inner] =
-      inStrips(state, loop, arguments.integer("the factor", 2, mostCopies));
+  const auto [strips, inner] = inStrips(state, loop, arguments.integer());
   if (perfectNest(strips.tree, inner).size() == 1 &&
       strips.tree.at(belowNest(strips.tree, inner.band)).children().empty())
     refuse(state, loop,
@@ -67,10 +66,7 @@ State loopType(const State& state, Arguments& arguments) {
                                                         {"separate", LoopType::Separate},
                                                         {"unroll", LoopType::Unroll}};
   const LoopRef loop = arguments.loop();
-  const auto type = types.find(arguments.word());
-  if (type == types.end())
-    throw NotApplicable("a loop's type is one of: atomic, separate, unroll, default");
-  return withType(state, loop, type->second);
+  return withType(state, loop, types.at(arguments.text()));
 }
 
 auto ofType(LoopType type) {
@@ -91,20 +87,39 @@ std::vector<LoopRef> endlessUnrolling(const Tree& root) {
 
 StepList unrollSteps() {
   return {
-      {"unroll", "LOOP [FACTOR]", "Code",
-       "Unrolls LOOP by FACTOR, under a new tile loop; without one, unrolls a loop of up to 256 "
-       "iterations whole.",
-       unroll, onLoop("4")},
-      {"unroll-jam", "LOOP FACTOR", "Code",
-       "Unrolls LOOP by FACTOR, and moves the copies into the innermost loops.", unrollJam,
+      {{"unroll",
+        {arg::loop(), arg::integer("factor", "FACTOR", "the factor", 2, mostCopies)
+                          .as(NumberRole::UnrollFactor)
+                          .optional()},
+        "Code",
+        "Unrolls LOOP by FACTOR, under a new tile loop; without one, unrolls a loop of up to 256 "
+        "iterations whole.",
+        {.key = "U"}},
+       unroll,
        onLoop("4")},
-      {"atomic", "LOOP", "Code", "Generates LOOP as one loop, with conditions inside it.",
-       ofType(LoopType::Atomic), onLoop()},
-      {"separate", "LOOP", "Code",
-       "Generates LOOP as several loops, so that they need no conditions inside.",
-       ofType(LoopType::Separate), onLoop()},
-      {"loop-type", "LOOP TYPE", "Code",
-       "Sets isl's type of LOOP: atomic, separate, unroll or default.", loopType,
+      {{"unroll-jam",
+        {arg::loop(), arg::integer("factor", "FACTOR", "the factor", 2, mostCopies)
+                          .as(NumberRole::UnrollFactor)},
+        "Code",
+        "Unrolls LOOP by FACTOR, and moves the copies into the innermost loops.",
+        {.reach = Reach::WholeNest}},
+       unrollJam,
+       onLoop("4")},
+      {{"atomic", {arg::loop()}, "Code", "Generates LOOP as one loop, with conditions inside it."},
+       ofType(LoopType::Atomic),
+       onLoop()},
+      {{"separate",
+        {arg::loop()},
+        "Code",
+        "Generates LOOP as several loops, so that they need no conditions inside."},
+       ofType(LoopType::Separate),
+       onLoop()},
+      {{"loop-type",
+        {arg::loop(),
+         arg::choice("type", "a loop's type", {"atomic", "separate", "unroll", "default"})},
+        "Code",
+        "Sets isl's type of LOOP: atomic, separate, unroll or default."},
+       loopType,
        onLoop("default")},
   };
 }

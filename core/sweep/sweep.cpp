@@ -1,7 +1,8 @@
 #include "core/sweep/sweep.h"
 
 #include "core/measure/bench.h"
-#include "core/measure/machine.h"
+#include "core/model/check.h"
+#include "core/target/target.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -49,6 +50,8 @@ void timePoint(SweepPoint& point, const std::function<std::optional<double>()>& 
     point.seconds = seconds.value_or(limit);
   } catch (const Cancelled&) {
     throw;
+  } catch (const InternalError&) {
+    throw;
   } catch (const Error& error) {
     point.outcome = Outcome::Failed;
     point.reason = error.what();
@@ -83,11 +86,11 @@ SweepResult sweepSteps(Engine& engine, const Steps& before, const SweepPattern& 
       progress(result, activity, fraction);
   };
 
+  const Target target = targetFor(settings);
   std::vector<SweepPoint*> waiting;
   for (SweepPoint& point : result.points) {
     report("Checking each point", 0);
-    judgePoint(point, engine, before, settings.threads > 0 ? settings.threads : coreCount(),
-               cancel);
+    judgePoint(point, engine, before, target.threads, cancel);
     if (point.outcome == Outcome::Waiting)
       waiting.push_back(&point);
   }

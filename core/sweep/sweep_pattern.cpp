@@ -1,6 +1,6 @@
 #include "core/sweep/sweep_pattern.h"
 
-#include "core/model/error.h"
+#include "core/search/step_table.h"
 
 #include <QRegularExpression>
 #include <fmt/format.h>
@@ -15,8 +15,9 @@ struct Word {
   std::string text;
 };
 
-/// The arguments outside isl's braces and brackets; of NAME=VALUE, the value.
-std::vector<Word> argumentsOf(const std::string& step) {
+/// Where a range may stand: the words after the first, outside isl's braces and brackets; of
+/// NAME=VALUE, the value.
+std::vector<Word> wordsOf(const std::string& step) {
   std::vector<Word> words;
   int depth = 0;
   for (std::size_t at = 0; at < step.size(); ++at) {
@@ -56,12 +57,12 @@ std::vector<long> valuesOf(const std::string& word) {
   return values;
 }
 
-std::string rangeAround(long value, const std::string& verb) {
-  if (verb == "tile" || verb == "diamond") {
+std::string rangeAround(long value, NumberRole role) {
+  if (role == NumberRole::TileSize) {
     const long first = value % 4 == 0 ? value / 4 : value % 2 == 0 ? value / 2 : value;
     return fmt::format("{}..{}*2", first, 16 * first);
   }
-  if (verb.starts_with("unroll"))
+  if (role == NumberRole::UnrollFactor)
     return "2,3,4,6,8,12,16";
   return fmt::format("{}..{}", value - 2, value + 2);
 }
@@ -71,7 +72,7 @@ std::string rangeAround(long value, const std::string& verb) {
 SweepPattern::SweepPattern(const Steps& steps) : steps_(steps) {
   std::size_t count = 1;
   for (std::size_t step = 0; step < steps.size(); ++step)
-    for (const Word& word : argumentsOf(steps[step])) {
+    for (const Word& word : wordsOf(steps[step])) {
       std::vector<long> values = valuesOf(word.text);
       if (values.empty())
         continue;
@@ -113,16 +114,32 @@ Steps SweepPattern::stepsAt(const std::vector<long>& point) const {
 }
 
 std::string withRanges(const std::string& step) {
-  std::vector<Word> numbers = argumentsOf(step);
-  std::erase_if(numbers,
-                [](const Word& word) { return !matchWhole(R"(-?\d{1,7})", word.text).hasMatch(); });
-  const std::string verb = step.substr(0, step.find(' '));
-  // A diamond's second number is a slope, not a size.
-  numbers.resize(std::min<std::size_t>(numbers.size(), verb == "diamond" ? 1 : 2));
-  std::string pattern = numbers.empty() ? "" : step;
-  for (auto word = numbers.rbegin(); word != numbers.rend(); ++word)
-    pattern.replace(word->start, word->text.size(), rangeAround(std::stol(word->text), verb));
-  return pattern;
+  StepCall call;
+  try {
+    call = parseStep(step);
+  } catch (const MalformedStep&) {
+    return {};
+  }
+  int ranges = 0;
+  for (std::size_t position = 0; position < call.arguments.size(); ++position) {
+    const ArgumentSpec& spec = call.spec(position);
+    if (spec.role == NumberRole::Slope || spec.kind == ArgumentKind::Text)
+      continue;
+    // A number may also stand in a condition, or after the = of an option.
+    const std::string text = " " + toString(call.arguments[position]);
+    std::string pattern;
+    std::size_t done = 1;
+    for (const Word& word : wordsOf(text)) {
+      if (ranges == 2 || !matchWhole(R"(-?\d{1,7})", word.text).hasMatch())
+        continue;
+      ++ranges;
+      pattern +=
+          text.substr(done, word.start - done) + rangeAround(std::stol(word.text), spec.role);
+      done = word.start + word.text.size();
+    }
+    call.arguments[position] = pattern + text.substr(done);
+  }
+  return ranges == 0 ? "" : toString(call);
 }
 
 } // namespace espalier

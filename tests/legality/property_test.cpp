@@ -108,9 +108,10 @@ Steps explore(Engine& engine, Dice& dice) {
 /// The planner's steps, with some of its questions answered at random. Throws at a disagreement.
 Steps plan(Engine& engine, Dice& dice) {
   // With so small a cache, small nests get every pass.
-  const planner::Planner planner(
-      engine.state({}),
-      {.sizes = {{"n", 16}, {"m", 16}}, .reassociate = true, .hardware = {8, 16, 16, 32}});
+  const planner::Planner planner(engine.state({}),
+                                 {.target = {.firstCache = 16, .secondCache = 32, .vectorBytes = 8},
+                                  .sizes = {{"n", 16}, {"m", 16}},
+                                  .reassociate = true});
   planner::Choices usual;
   planner.plan(usual);
   planner::Answers answers;
@@ -121,9 +122,9 @@ Steps plan(Engine& engine, Dice& dice) {
   const planner::Planned planned = planner.plan(choices);
   if (const std::string fault = disagreement(planned.state, {}, dice); !fault.empty())
     throw std::runtime_error(
-        fmt::format("after -e '{}': {}", fmt::join(planned.steps, "' -e '"), fault));
+        fmt::format("after -e '{}': {}", fmt::join(toStrings(planned.steps), "' -e '"), fault));
   tally["planned"] += static_cast<int>(planned.steps.size());
-  return planned.steps;
+  return toStrings(planned.steps);
 }
 
 int setting(const char* name, int usual) {

@@ -101,12 +101,13 @@ constexpr const char* total = R"(double f(int n, double s, double x[n]) {
 
 /// The same on every machine.
 planner::Goal goalFor(int threads) {
-  return {.sizes = {{"m", 100}, {"n", 1200}}, .threads = threads, .hardware = {32, 16}};
+  return {.target = {.threads = threads, .vectorBytes = 32}, .sizes = {{"m", 100}, {"n", 1200}}};
 }
 
 QString planned(Stepper& kernel, const planner::Goal& goal, const planner::Answers& answers = {}) {
   planner::Choices choices(answers);
-  const Steps steps = planner::Planner(kernel.engine().state({}), goal).plan(choices).steps;
+  const Steps steps =
+      toStrings(planner::Planner(kernel.engine().state({}), goal).plan(choices).steps);
   return QString::fromStdString(fmt::format("{}", fmt::join(steps, "; ")));
 }
 

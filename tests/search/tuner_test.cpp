@@ -38,11 +38,13 @@ TuneSettings patiently(long n) {
 }
 
 std::vector<Steps> proposals(Stepper& kernel, unsigned seed) {
-  tuner::Proposer proposer(kernel.engine().state({}), {.sizes = {{"m", 500}, {"n", 4'000'000}}},
-                           {kernel.engine().input()}, 60, seed);
+  tuner::Proposer proposer(
+      kernel.engine().state({}),
+      {.target = targetFor({.threads = 1}), .sizes = {{"m", 500}, {"n", 4'000'000}}},
+      {kernel.engine().input()}, 60, seed);
   std::vector<Steps> all;
   for (auto candidate = proposer.next(); candidate && all.size() < 8; candidate = proposer.next())
-    all.push_back(candidate->steps);
+    all.push_back(toStrings(candidate->steps));
   return all;
 }
 

@@ -2,8 +2,6 @@
 
 #include "core/search/planner/passes.h"
 
-#include <fmt/ranges.h>
-
 namespace espalier::planner {
 namespace {
 
@@ -19,7 +17,7 @@ const Access* revisited(const Draft& draft, const Tracked& top) {
            survey.walk(main, access, loops[1]) == Walk::Unit &&
            survey.walk(main, access, loops[2]) == Walk::Jump &&
            survey.bytesOf(draft.state().program->array(access.array)) >
-               static_cast<double>(draft.goal().hardware.secondCache);
+               static_cast<double>(draft.goal().target.secondCache);
   });
   return loops.size() == 3 && found != accesses.end() ? &*found : nullptr;
 }
@@ -41,19 +39,18 @@ bool inStrips(Draft& draft, const Tracked& top, const Array& array) {
   const long width = draft.choices().size("strip", 32, 8, 256, share);
   const bool threaded = wantsThreads(draft, top);
   if (threaded ? !draft.take("tile", top, width, width) ||
-                     !draft.take("wavefront", draft.around(draft.around(top)))
+                     !draft.take("wavefront", draft.madeAround(top).front())
                : !draft.arrange({across, top}) || !draft.take("tile", across, width) ||
                      !draft.arrange({top, across}))
     return false;
-  const Tracked main{loops[2].statement, across.names};
-  std::vector<std::string> others;
-  std::vector<std::string> sweeps;
+  const Tracked main = across.around(loops[2].statement);
+  StatementGroup others;
+  StatementGroup sweeps;
   for (const Placement* placement : draft.survey().inside(draft.find(across)))
     (draft.survey().runsOnceIn(*placement, draft.find(across)) ? others : sweeps)
         .push_back(draft.survey().statementOf(*placement).name);
-  if (!others.empty())
-    draft.take("distribute", across, fmt::format("{}", fmt::join(others, ",")),
-               fmt::format("{}", fmt::join(sweeps, ",")));
+  if (!others.empty() && !sweeps.empty())
+    draft.take("distribute", across, others, sweeps);
   if (!turn(draft, main))
     return false;
   if (draft.choices().whether("pack strip", true, share / 2))
@@ -71,7 +68,7 @@ bool withPackedColumns(Draft& draft, const Tracked& top, const Array& array) {
   if (!draft.take("tile", top, draft.choices().size("column reuse", 64, 8, 512, share),
                   draft.choices().size("columns", 32, 8, 512, share / 2)))
     return false;
-  const Tracked tiles = draft.around(draft.around(top));
+  const Tracked tiles = draft.madeAround(top).front();
   if (!draft.arrange({loops[1], top}))
     return false;
   // The part of the column that the tile itself writes is read where it is.
@@ -80,9 +77,9 @@ bool withPackedColumns(Draft& draft, const Tracked& top, const Array& array) {
     Tracked inner = loops[2];
     if (*beyond != 0) {
       if (!trial.take("detach", inner.statement,
-                      fmt::format(fmt::runtime(beyond), inner.name(), tiles.name())))
+                      fmt::format(fmt::runtime(beyond), inner.name, tiles.name)))
         continue;
-      inner.statement = trial.state().program->statements.back().name;
+      inner.statement = trial.madeStatement();
       distributeFully(trial, inner);
     }
     if (!trial.take("pack", array.name, top, inner))
@@ -91,7 +88,7 @@ bool withPackedColumns(Draft& draft, const Tracked& top, const Array& array) {
       trial.take("wavefront", tiles);
     trial.note(
         fmt::format("{} reads {} by columns, so each column is copied once for a tile of {}.",
-                    loops[2].statement, array.label, top.name()));
+                    loops[2].statement, array.label, top.name));
     draft = trial;
     return true;
   }
@@ -105,7 +102,7 @@ std::optional<Tracked> tileForReuse(Draft& draft, const std::vector<Tracked>& ne
   const Survey& survey = draft.survey();
   const LoopRef top = draft.find(nest.front());
   const Placement& main = survey.mainOf(top);
-  const auto cache = static_cast<double>(draft.goal().hardware.secondCache);
+  const auto cache = static_cast<double>(draft.goal().target.secondCache);
   const bool reuses =
       std::ranges::any_of(survey.statementOf(main).accesses, [&](const Access& own) {
         return survey.walk(main, own, top) == Walk::Still &&
@@ -126,10 +123,7 @@ std::optional<Tracked> tileForReuse(Draft& draft, const std::vector<Tracked>& ne
     return std::nullopt;
   draft.note(fmt::format("{} is tiled, so that what it uses again stays in the cache.",
                          nest.front().statement));
-  Tracked tiles = nest.front();
-  for (std::size_t k = 0; k < nest.size(); ++k)
-    tiles = draft.around(tiles);
-  return tiles;
+  return draft.madeAround(nest.front()).front();
 }
 
 bool keepColumns(Draft& draft, const Tracked& top) {

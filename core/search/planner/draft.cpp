@@ -1,31 +1,36 @@
 #include "core/search/planner/draft.h"
 
-#include "core/legality/checker.h"
+#include "core/model/check.h"
 #include "core/model/names.h"
-#include "core/steps/catalog.h"
+#include "core/search/trial.h"
 
 namespace espalier::planner {
 
 const Survey& Stage::survey(const Sizes& sizes) {
-  return survey_ ? *survey_ : survey_.emplace(state_, sizes);
+  return survey_ ? *survey_ : survey_.emplace(state(), sizes);
 }
 
-Stage* Stage::after(const std::string& step) {
-  if (const auto known = next_.find(step); known != next_.end())
-    return known->second.get();
-  std::unique_ptr<Stage> stage;
-  try {
-    const State next = applyStep(state_, step);
-    if (isAccepted(next, next.program == state_.program ? &state_.tree : nullptr))
-      stage = std::make_unique<Stage>(next);
-  } catch (const NotApplicable&) {
-    stage.reset();
-  }
-  return (next_[step] = std::move(stage)).get();
+Stage* Stage::after(const StepCall& step) {
+  for (const auto& [known, stage] : next_)
+    if (known == step)
+      return stage.get();
+  const std::optional<StepOutcome> next = tryLegalStep(state(), step, plannerLog(), true);
+  return next_.emplace_back(step, next ? std::make_unique<Stage>(*next) : nullptr).second.get();
 }
 
 Tracked Draft::track(const LoopRef& loop) const {
-  return {survey().statementOf(survey().mainOf(loop)).name, loopAt(state().tree, loop).names};
+  return track(loop, survey().statementOf(survey().mainOf(loop)).name);
+}
+
+Tracked Draft::track(const LoopRef& loop, const std::string& statement) const {
+  const Tree& tree = state().tree;
+  const Loop& own = loopAt(tree, loop);
+  // Of a fused loop's ids, some may lead to other loops around this statement.
+  const auto leadsBack = [&](LoopId id) {
+    return own.ids.size() == 1 || loopWithId(tree, findStatement(state(), statement), id) == loop;
+  };
+  const auto id = std::ranges::find_if(own.ids, leadsBack);
+  return {statement, id == own.ids.end() ? own.id() : *id, own.name()};
 }
 
 std::vector<Tracked> Draft::track(const std::vector<LoopRef>& loops) const {
@@ -36,19 +41,28 @@ std::vector<Tracked> Draft::track(const std::vector<LoopRef>& loops) const {
 }
 
 LoopRef Draft::find(const Tracked& loop) const {
-  const Tree& tree = state().tree;
-  const std::vector<LoopRef> around =
-      loopsAbove(tree, leavesOf(tree, findStatement(state(), loop.statement)).at(0));
-  // Fusion gives a loop more names.
-  const auto likeness = [&](const LoopRef& other) {
-    const std::vector<std::string>& names = loopAt(tree, other).names;
-    return names == loop.names ? 2 : std::ranges::count(names, loop.name());
-  };
-  return std::ranges::max(around, {}, likeness);
+  const std::optional<LoopRef> found =
+      loopWithId(state().tree, findStatement(state(), loop.statement), loop.id);
+  ensure(found.has_value(), "a loop that the planner tracks stays around its statement");
+  return *found;
 }
 
-Tracked Draft::around(const Tracked& loop) const {
-  return {loop.statement, loopAt(state().tree, loopsAround(state().tree, find(loop)).back()).names};
+Tracked Draft::outerOf(const Tracked& loop) const {
+  return track(loopsAround(state().tree, find(loop)).back(), loop.statement);
+}
+
+std::vector<Tracked> Draft::madeAround(const Tracked& loop) const {
+  std::vector<Tracked> made;
+  for (const LoopRef& outer : loopsAround(state().tree, find(loop)))
+    if (std::ranges::count(stage_->outcome().loops, outer) != 0)
+      made.push_back(track(outer, loop.statement));
+  ensure(!made.empty(), "the planner's last step made a loop");
+  return made;
+}
+
+const std::string& Draft::madeStatement() const {
+  ensure(stage_->outcome().statements.size() == 1, "the planner's last step made one statement");
+  return stage_->outcome().statements.front();
 }
 
 std::vector<Tracked> Draft::loopsIn(const Tracked& loop) const {
@@ -74,7 +88,7 @@ void Draft::note(const std::string& sentence) {
     plan_.notes.push_back(sentence);
 }
 
-bool Draft::takeText(const std::string& step) {
+bool Draft::take(const StepCall& step) {
   Stage* next = stage_->after(step);
   if (!next)
     return false;
@@ -83,8 +97,8 @@ bool Draft::takeText(const std::string& step) {
   return true;
 }
 
-void Draft::append(std::string& step, const LoopRef& loop) const {
-  append(step, loopTarget(state(), loop));
+void Draft::append(std::vector<Argument>& arguments, const LoopRef& loop) const {
+  arguments.emplace_back(loopTarget(state(), loop));
 }
 
 } // namespace espalier::planner

@@ -2,32 +2,36 @@
 
 #include "core/search/planner/planner.h"
 #include "core/search/planner/survey.h"
+#include "core/steps/catalog.h"
 
 namespace espalier::planner {
 
 /// A state, with the outcomes of the steps that were tried on it.
 class Stage {
 public:
-  explicit Stage(State state) : state_(std::move(state)) {}
+  explicit Stage(StepOutcome outcome) : outcome_(std::move(outcome)) {}
 
-  const State& state() const { return state_; }
+  const State& state() const { return outcome_.state; }
+  /// Of the step that led here.
+  const StepOutcome& outcome() const { return outcome_; }
   const Survey& survey(const Sizes& sizes);
   /// Null if the step does not apply or is not legal.
-  Stage* after(const std::string& step);
+  Stage* after(const StepCall& step);
 
 private:
-  State state_;
+  StepOutcome outcome_;
   std::optional<Survey> survey_;
-  std::map<std::string, std::unique_ptr<Stage>> next_;
+  std::vector<std::pair<StepCall, std::unique_ptr<Stage>>> next_;
 };
 
-/// Finds a loop again after steps have moved it: the one with these names around a statement.
+/// Finds a loop again after steps have moved or copied it: the one with this id around a statement.
 struct Tracked {
   std::string statement;
-  std::vector<std::string> names;
+  LoopId id{};
+  std::string name; ///< For conditions, questions and notes.
 
-  const std::string& name() const { return names.front(); }
-  bool operator==(const Tracked&) const = default;
+  /// The same loop, or its copy, around another statement.
+  Tracked around(const std::string& other) const { return {other, id, name}; }
 };
 
 /// A plan in the making. Every step of it is legal. To try something, work on a copy.
@@ -40,22 +44,29 @@ public:
   const Survey& survey() const { return stage_->survey(goal_->sizes); }
   const Goal& goal() const { return *goal_; }
   Choices& choices() const { return *choices_; }
-  const Plan& plan() const { return plan_; }
+  const CallPlan& plan() const { return plan_; }
 
   /// By the loop's main statement.
   Tracked track(const LoopRef& loop) const;
   std::vector<Tracked> track(const std::vector<LoopRef>& loops) const;
   LoopRef find(const Tracked& loop) const;
-  /// The loop directly around it, such as the tile loop that a step has just made.
-  Tracked around(const Tracked& loop) const;
+  Tracked track(const LoopRef& loop, const std::string& statement) const;
+  /// The loop directly around it.
+  Tracked outerOf(const Tracked& loop) const;
+  /// The loops that the last step made around this one, such as its tile loops, outermost first.
+  std::vector<Tracked> madeAround(const Tracked& loop) const;
+  /// The one statement that the last step made.
+  const std::string& madeStatement() const;
   std::vector<Tracked> loopsIn(const Tracked& loop) const;
 
-  /// Takes the step of these words if it is legal. Loops, numbers and lists become words.
-  template <typename... Words>
-  bool take(std::string_view name, const Words&... words) {
-    std::string step(name);
-    (append(step, words), ...);
-    return takeText(step);
+  /// Takes the step if it is legal.
+  bool take(const StepCall& step);
+  /// The same for a verb and its arguments. A list stands for its members, unless it is a group.
+  template <typename... Values>
+  bool take(std::string_view verb, const Values&... values) {
+    std::vector<Argument> arguments;
+    (append(arguments, values), ...);
+    return take(makeCall(verb, std::move(arguments)));
   }
   /// Puts perfectly nested loops in this order.
   bool arrange(const std::vector<Tracked>& loops);
@@ -64,21 +75,24 @@ public:
   int products = 0; ///< Those that were given register tiles.
 
 private:
-  bool takeText(const std::string& step);
-  static void append(std::string& step, const std::string& word) { step += " " + word; }
-  static void append(std::string& step, long number) { append(step, std::to_string(number)); }
-  void append(std::string& step, const LoopRef& loop) const;
-  void append(std::string& step, const Tracked& loop) const { append(step, find(loop)); }
-  template <typename Word>
-  void append(std::string& step, const std::vector<Word>& words) const {
-    for (const Word& word : words)
-      append(step, word);
+  static void append(std::vector<Argument>& arguments, const Argument& value) {
+    arguments.push_back(value);
+  }
+  void append(std::vector<Argument>& arguments, const LoopRef& loop) const;
+  void append(std::vector<Argument>& arguments, const Tracked& loop) const {
+    append(arguments, find(loop));
+  }
+  template <typename Value>
+    requires(!std::same_as<std::vector<Value>, StatementGroup>)
+  void append(std::vector<Argument>& arguments, const std::vector<Value>& values) const {
+    for (const Value& value : values)
+      append(arguments, value);
   }
 
   Stage* stage_;
   const Goal* goal_;
   Choices* choices_;
-  Plan plan_;
+  CallPlan plan_;
 };
 
 } // namespace espalier::planner

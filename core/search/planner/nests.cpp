@@ -32,7 +32,7 @@ std::optional<Tracked> fuseSweeps(Draft& draft, const Tracked& first, const Trac
   const std::set<std::string> own = matricesIn(draft, first);
   const auto shared = std::ranges::find_if(own, [&](const std::string& name) {
     return others.contains(name) && survey.bytesOf(draft.state().program->array(name)) >
-                                        static_cast<double>(draft.goal().hardware.secondCache);
+                                        static_cast<double>(draft.goal().target.secondCache);
   });
   if (shared == own.end())
     return std::nullopt;
@@ -42,10 +42,7 @@ std::optional<Tracked> fuseSweeps(Draft& draft, const Tracked& first, const Trac
   if (!b || !trial.take("fuse", *a, *b) ||
       !draft.choices().whether(question("fuse", second), true, shareOf(draft, second)))
     return std::nullopt;
-  const std::vector<LoopRef> around = loopsAround(draft.state().tree, draft.find(first));
-  Tracked fused = trial.track(
-      loopsAroundAll(trial.state().tree, {&findStatement(trial.state(), first.statement)})
-          .rbegin()[std::ssize(around)]);
+  const Tracked fused = trial.track(trial.find(*a));
   trial.note(fmt::format("{} and {} are fused, so that {} is read from memory once.", a->statement,
                          b->statement, draft.state().program->array(*shared).label));
   draft = trial;

@@ -68,7 +68,7 @@ bool spread(Draft& draft, const Tracked& loop);
 
 /// A question about one loop, the same in every plan.
 inline std::string question(const std::string& what, const Tracked& loop) {
-  return fmt::format("{} {}:{}", what, loop.statement, loop.name());
+  return fmt::format("{} {}:{}", what, loop.statement, loop.name);
 }
 
 inline double shareOf(const Draft& draft, const Tracked& loop) {

@@ -2,7 +2,10 @@
 
 #include "core/legality/flatten.h"
 #include "core/measure/workload.h"
+#include "core/search/log.h"
 #include "core/search/planner/passes.h"
+
+#include <fmt/ranges.h>
 
 namespace espalier::planner {
 namespace {
@@ -25,17 +28,18 @@ std::string whyLeftAlone(const Survey& survey, const LoopRef& top) {
 
 } // namespace
 
-Sizes likelySizes(const Program& program) {
+Sizes likelySizes(const Program& program, const Sizes& given) {
   constexpr long large = 1200;
   Sizes sizes;
   for (const Parameter& parameter : program.region->parameters)
-    sizes[parameter.name] =
-        parameter.factors.empty() ? parameter.value.value_or(large) : productAt(parameter, sizes);
+    sizes[parameter.name] = !parameter.factors.empty()       ? productAt(parameter, sizes)
+                            : given.contains(parameter.name) ? given.at(parameter.name)
+                                                             : parameter.value.value_or(large);
   return sizes;
 }
 
 Planner::Planner(const State& state, Goal goal)
-    : goal_(std::move(goal)), start_(std::make_shared<Stage>(state)) {}
+    : goal_(std::move(goal)), start_(std::make_shared<Stage>(StepOutcome{state})) {}
 
 Planned Planner::plan(Choices& choices) const {
   Draft draft(*start_, goal_, choices);
@@ -51,6 +55,7 @@ Planned Planner::plan(Choices& choices) const {
                              statementsAt(draft.state(), top.band), why));
   }
   improveAll(draft, nests);
+  logTo(plannerLog(), "the plan is: {}", fmt::join(toStrings(draft.plan().steps), "; "));
   return {draft.plan(), draft.state()};
 }
 

@@ -2,26 +2,25 @@
 
 // Works out steps that should make a state faster, from its dependences and accesses alone.
 
-#include "core/measure/machine.h"
-#include "core/measure/measurement.h"
 #include "core/model/state.h"
 #include "core/search/plan.h"
 #include "core/search/planner/choices.h"
+#include "core/target/target.h"
 
 namespace espalier::planner {
 
 /// What a plan is made for.
 struct Goal {
+  Target target;
   Sizes sizes; ///< Likely values. They guide the choices; the steps are legal for all values.
-  int threads = 1;
+
   bool reassociate = false;
-  Hardware hardware = hostHardware();
 };
 
-/// What the file's own call passes, and large values for the other parameters.
-Sizes likelySizes(const Program& program);
+/// The sizes that the user has set, else what the file's own call passes, else large values.
+Sizes likelySizes(const Program& program, const Sizes& given);
 
-struct Planned : Plan {
+struct Planned : CallPlan {
   State state; ///< After the steps.
 };
 

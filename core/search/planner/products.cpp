@@ -25,9 +25,7 @@ std::optional<Product> withRoles(const Draft& draft, const Placement& placement,
   const Survey& survey = draft.survey();
   const Statement& statement = survey.statementOf(placement);
   const auto& [i, j, k] = loops;
-  const auto tracked = [&](const LoopRef& loop) {
-    return Tracked{statement.name, loopAt(survey.state().tree, loop).names};
-  };
+  const auto tracked = [&](const LoopRef& loop) { return draft.track(loop, statement.name); };
   Product product{tracked(i), tracked(j), tracked(k)};
   for (const Access& access : statement.accesses) {
     const auto moves = [&](const LoopRef& loop) {
@@ -43,7 +41,7 @@ std::optional<Product> withRoles(const Draft& draft, const Placement& placement,
   }
   const auto bytes =
       static_cast<long>(elementBytes(survey.state().program->array(write.array).type));
-  product.lanes = std::max(draft.goal().hardware.vectorBytes / bytes, 1L);
+  product.lanes = std::max(draft.goal().target.vectorBytes / bytes, 1L);
   product.flops = statement.flops;
   return product.left.empty() || product.right.empty() ? std::nullopt : std::optional(product);
 }
@@ -89,7 +87,7 @@ std::vector<long> shapesFor(const Draft& draft, const Product& product) {
   constexpr double borderCost = 5;
   const Survey& survey = draft.survey();
   const std::vector<Shape> all =
-      draft.goal().hardware.vectorRegisters > 16
+      draft.goal().target.vectorRegisters > 16
           ? std::vector<Shape>{{8, 3}, {6, 4}, {8, 2}, {4, 4}, {6, 2}, {4, 3}}
           : std::vector<Shape>{{4, 3}, {6, 2}, {3, 3}, {4, 2}, {3, 4}, {2, 4}, {5, 2}};
   const auto operands = static_cast<long>(product.right.size());
@@ -98,7 +96,7 @@ std::vector<long> shapesFor(const Draft& draft, const Product& product) {
   const auto time = [&](const Shape& shape) {
     const long sums = shape.rows * shape.vectors;
     const long registers = sums + operands * std::min(shape.vectors, shape.rows) + 1 + scaled;
-    const long spills = std::max(registers - draft.goal().hardware.vectorRegisters, 0L);
+    const long spills = std::max(registers - draft.goal().target.vectorRegisters, 0L);
     const double busy = static_cast<double>(operands * (sums + scaled * shape.rows) + 3 * spills);
     const auto border = [&](const Tracked& loop, long side) {
       const long length = survey.length(draft.find(loop));
@@ -129,7 +127,7 @@ long evenSize(long length, long wanted, long unit, long group) {
 bool block(Draft& draft, const Tracked& top, const Product& product) {
   const auto& [i, j, k, left, right, leftByColumns, lanes, flops] = product;
   const Survey& survey = draft.survey();
-  const Hardware& hardware = draft.goal().hardware;
+  const Target& target = draft.goal().target;
   const double share = shareOf(draft, top);
   const long code =
       draft.choices().pick(fmt::format("registers {}", flops), shapesFor(draft, product), share);
@@ -140,12 +138,12 @@ bool block(Draft& draft, const Tracked& top, const Product& product) {
   const long length = survey.length(draft.find(k));
   const long depth =
       evenSize(length, draft.choices().size("product depth", 256, 32, 1024, share / 2), 8, 1);
-  const long fitting = hardware.secondCache / 2 * lanes / hardware.vectorBytes / std::ssize(right) /
+  const long fitting = target.secondCache / 2 * lanes / target.vectorBytes / std::ssize(right) /
                        std::max(depth, 128L);
   const long width = evenSize(
       survey.length(draft.find(j)),
       draft.choices().size("product width", std::min(fitting, 256L), columns, 1024, share / 2),
-      columns, threaded ? draft.goal().threads : 1);
+      columns, threaded ? draft.goal().target.threads : 1);
   const Placement& placement = survey.mainOf(draft.find(k));
   const bool deepTiled =
       std::ranges::any_of(std::views::iota(0, placement.levelOf(draft.find(k))), [&](int level) {
@@ -161,12 +159,12 @@ bool block(Draft& draft, const Tracked& top, const Product& product) {
   if (!trial.arrange(order) ||
       !trial.take("tile", j, deepTiled ? std::vector{width} : std::vector{width, depth}))
     return false;
-  const Tracked blocks = deepTiled ? trial.around(j) : trial.around(trial.around(j));
+  const Tracked blocks = trial.madeAround(j).front();
   const bool ragged = trial.survey().isRagged(trial.find(k), {trial.find(i), trial.find(j)});
   if (!trial.arrange({i, j, k}) || !trial.take("tile", i, rows, columns))
     return false;
-  const Tracked columnTiles = trial.around(i);
-  const Tracked rowTiles = trial.around(columnTiles);
+  const Tracked rowTiles = trial.madeAround(i).front();
+  const Tracked columnTiles = trial.madeAround(i).back();
   if (!trial.arrange({k, i, j}))
     return false;
   if (ragged) {
@@ -191,17 +189,18 @@ bool block(Draft& draft, const Tracked& top, const Product& product) {
 }
 
 /// Detaches the updates that nothing in their tile of k waits for, and runs them after the rest.
-std::optional<Tracked> detachTrailing(Draft& draft, const Product& product, long size) {
+std::optional<Tracked> detachTrailing(Draft& draft, const Product& product, const Tracked& panels,
+                                      long size) {
   const auto beyond = [&](const Tracked& loop) {
-    return fmt::format("{} >= {} + {}", loop.name(), draft.around(product.k).name(), size);
+    return fmt::format("{} >= {} + {}", loop.name, panels.name, size);
   };
   for (const std::string& condition :
        {beyond(product.j), beyond(product.i), beyond(product.i) + " and " + beyond(product.j)}) {
     Draft trial = draft;
     if (!trial.take("detach", product.k.statement, condition))
       continue;
-    Tracked trailing{trial.state().program->statements.back().name, product.k.names};
-    if (trial.take("distribute", product.k, trailing.statement)) {
+    Tracked trailing = product.k.around(trial.madeStatement());
+    if (trial.take("distribute", product.k, StatementGroup{trailing.statement})) {
       draft = trial;
       return trailing;
     }
@@ -223,10 +222,11 @@ void blockFactorization(Draft& draft, const Tracked& top) {
   const long size = draft.choices().size("panel", 48, 12, 192, shareOf(draft, main.k));
   if (!draft.take("tile", main.k, size))
     return;
+  const Tracked panels = draft.madeAround(main.k).front();
   std::vector<Tracked> trailing;
   for (const Product& product : products)
-    if (product.k.names == main.k.names)
-      if (const std::optional<Tracked> loop = detachTrailing(draft, product, size))
+    if (product.k.id == main.k.id)
+      if (const std::optional<Tracked> loop = detachTrailing(draft, product, panels, size))
         trailing.push_back(*loop);
   if (trailing.empty())
     return;
@@ -243,8 +243,8 @@ void arrangeProducts(Draft& draft, const Tracked& top, const std::vector<std::st
   if (draft.survey().inside(loop).size() == 1 && block(draft, top, products.front()))
     return;
   const bool aroundAll = std::ranges::none_of(products, [&](const Product& product) {
-    return product.i.names == top.names || product.j.names == top.names ||
-           product.k.names == top.names;
+    return draft.find(product.i) == loop || draft.find(product.j) == loop ||
+           draft.find(product.k) == loop;
   });
   if (aroundAll) {
     for (const std::string& array : scratch)

@@ -55,7 +55,7 @@ std::vector<std::string> expandScratch(Draft& draft, const Tracked& top) {
     const std::optional<std::string> array =
         expandFor(trial, top, survey.statementOf(*placement).name, room);
     // The loops around get no dimensions.
-    if (array && enclosed && !trial.take("contract", *array, trial.around(top)))
+    if (array && enclosed && !trial.take("contract", *array, trial.outerOf(top)))
       continue;
     if (array && !enclosed)
       arrays.push_back(*array);

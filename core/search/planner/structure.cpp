@@ -3,8 +3,6 @@
 #include "core/search/planner/passes.h"
 #include "core/search/solve.h"
 
-#include <fmt/ranges.h>
-
 namespace espalier::planner {
 namespace {
 
@@ -92,7 +90,7 @@ bool joinParts(Draft& draft, const LoopRef& top, const std::vector<Part>& parts,
   const LoopRef first = *parts[0].loop;
   const LoopRef second = *parts[1].loop;
   const std::optional<long> shift = lead(draft.survey(), top, first, second);
-  return shift && (*shift == 0 || draft.take("shift", second, *shift)) &&
+  return shift && (*shift == 0 || draft.take("shift", second, std::to_string(*shift))) &&
          draft.take("fuse", first, second);
 }
 
@@ -134,19 +132,19 @@ std::vector<Tracked> distributeFully(Draft& draft, const Tracked& loop) {
     return {loop};
   const Path sequence = belowNest(survey.state().tree, own.band);
   bool asTheyStand = groups.size() == survey.state().tree.at(sequence).children().size();
-  std::vector<std::string> words;
+  std::vector<StatementGroup> named;
   std::vector<Tracked> copies;
   for (const std::vector<const Placement*>& group : groups) {
-    std::vector<std::string> names;
+    StatementGroup names;
     for (const Placement* placement : group) {
       names.push_back(survey.statementOf(*placement).name);
       asTheyStand =
-          asTheyStand && isPrefix(sequence + static_cast<int>(words.size()), placement->leaf);
+          asTheyStand && isPrefix(sequence + static_cast<int>(named.size()), placement->leaf);
     }
-    words.push_back(fmt::format("{}", fmt::join(names, ",")));
-    copies.push_back({names.front(), loop.names});
+    named.push_back(names);
+    copies.push_back(draft.track(own, names.front()));
   }
-  if (!(asTheyStand ? draft.take("distribute", own) : draft.take("distribute", own, words)))
+  if (!(asTheyStand ? draft.take("distribute", own) : draft.take("distribute", own, named)))
     return {loop};
   for (Tracked& copy : copies)
     copy = draft.track(draft.find(copy));
@@ -164,14 +162,14 @@ std::vector<Tracked> splitAtPivot(Draft& draft, const Tracked& loop) {
     const std::string& pivot = nameOf(survey.state(), outer);
     Draft trial = draft;
     // One side may be empty.
-    trial.take("detach", loop.statement, loop.name(), ">", pivot);
-    trial.take("detach", loop.statement, loop.name(), "=", pivot);
+    trial.take("detach", loop.statement, loop.name + " > " + pivot);
+    trial.take("detach", loop.statement, loop.name + " = " + pivot);
     std::vector<Tracked> parts = distributeFully(trial, loop);
     if (parts.size() == 1)
       continue;
     trial.note(fmt::format(
         "Only the iteration {0} = {1} ties the others of {0} together, so it runs apart.",
-        loop.name(), pivot));
+        loop.name, pivot));
     draft = trial;
     return parts;
   }

@@ -33,7 +33,7 @@ bool withOwnScratch(Draft& draft, const Tracked& top, const std::function<bool(D
 bool interleave(Draft& draft, const Tracked& top, const Tracked& inner, long factor) {
   if (!draft.take("tile", top, factor))
     return false;
-  const Tracked strips = draft.around(top);
+  const Tracked strips = draft.madeAround(top).front();
   if (!draft.arrange({inner, top}))
     return false;
   draft.take("split", top);
@@ -46,10 +46,10 @@ bool interleave(Draft& draft, const Tracked& top, const Tracked& inner, long fac
 bool interleaveInterior(Draft& draft, const Tracked& top, const Tracked& inner, long factor) {
   if (!draft.take("tile", top, factor))
     return false;
-  const Tracked strips = draft.around(top);
-  if (!draft.take("detach", inner.statement, inner.name(), "<", strips.name()))
+  const Tracked strips = draft.madeAround(top).front();
+  if (!draft.take("detach", inner.statement, inner.name + " < " + strips.name))
     return false;
-  const Tracked interior{draft.state().program->statements.back().name, top.names};
+  const Tracked interior = top.around(draft.madeStatement());
   distributeFully(draft, top);
   if (draft.survey().inside(draft.find(interior)).size() != 1 || !moveInside(draft, interior))
     return false;
@@ -124,13 +124,13 @@ bool tileBothWays(Draft& draft, const Tracked& top, const std::vector<Tracked>& 
   if (!isPerfect(draft, top) || survey.jumps(draft.find(inner.front())) == 0 ||
       survey.carries(draft.find(inner.front())) ||
       !loopsAround(draft.state().tree, draft.find(top)).empty() ||
-      survey.bytesIn(draft.find(top)) < static_cast<double>(draft.goal().hardware.secondCache))
+      survey.bytesIn(draft.find(top)) < static_cast<double>(draft.goal().target.secondCache))
     return false;
   const long size = draft.choices().size("square tile", 32, 8, 256, shareOf(draft, top));
   if (!draft.take("tile", top, size, size))
     return false;
   draft.note(fmt::format("{} walks rows and columns at once, so it is tiled.", top.statement));
-  spread(draft, draft.around(draft.around(top)));
+  spread(draft, draft.madeAround(top).front());
   return true;
 }
 
@@ -140,7 +140,7 @@ bool turn(Draft& draft, const Tracked& top) {
   std::vector<Tracked> inner = draft.loopsIn(top);
   const double share = shareOf(draft, top);
   const long length = draft.survey().length(draft.find(top));
-  const long threads = draft.goal().threads;
+  const long threads = draft.goal().target.threads;
   const bool threaded = wantsThreads(draft, top);
   const long even = (length + 8 * threads - 1) / (8 * threads) * 8;
   const long strip =
@@ -152,7 +152,7 @@ bool turn(Draft& draft, const Tracked& top) {
     if (strip != 0 && !trial.take("tile", top, strip))
       return false;
     if (strip != 0 && threaded)
-      trial.take("parallel", trial.around(top));
+      trial.take("parallel", trial.madeAround(top).front());
     return moveInside(trial, top);
   });
   for (const Embedding embedding : {Embedding::InOrder, Embedding::Last}) {
@@ -160,14 +160,14 @@ bool turn(Draft& draft, const Tracked& top) {
     if (!turned && !isPerfect(draft, top) && makePerfect(trial, top, 2, embedding) &&
         moveInside(trial, top)) {
       draft = trial;
-      inner = {draft.around(top)};
+      inner = {draft.outerOf(top)};
       turned = true;
     }
   }
   if (!turned)
     return false;
   draft.note(fmt::format("{} walked memory by columns, so {} now runs innermost.", top.statement,
-                         top.name()));
+                         top.name));
   for (const Tracked& loop : inner) {
     // `sink` leaves a copy of the loop around each statement.
     if (draft.loopsIn(loop).size() > 1)
@@ -218,7 +218,7 @@ void improveSweep(Draft& draft, const Tracked& top) {
       jam(draft, top, inner, factor))
     draft.note(fmt::format("{} iterations of {} around {} run side by side, so that none waits for "
                            "its own last result.",
-                           factor, top.name(), top.statement));
+                           factor, top.name, top.statement));
 }
 
 } // namespace espalier::planner

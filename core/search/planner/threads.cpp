@@ -5,7 +5,7 @@ namespace espalier::planner {
 bool wantsThreads(Draft& draft, const Tracked& loop) {
   // Starting and joining threads costs about as much as this many instances.
   constexpr double leastWork = 50'000;
-  if (draft.goal().threads < 2)
+  if (draft.goal().target.threads < 2)
     return false;
   const Survey& survey = draft.survey();
   const LoopRef own = draft.find(loop);

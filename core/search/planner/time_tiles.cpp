@@ -25,7 +25,7 @@ bool isTimeLoop(const Draft& draft, const LoopRef& loop) {
   };
   return std::ranges::all_of(survey.inside(loop), sweepsAgain) && survey.carries(loop) &&
          survey.length(loop) >= fewestSteps &&
-         survey.bytesIn(loop) > static_cast<double>(draft.goal().hardware.secondCache);
+         survey.bytesIn(loop) > static_cast<double>(draft.goal().target.secondCache);
 }
 
 /// Sizes for time and the first `tiled` dimensions of space, with which one step of a tile fills
@@ -38,7 +38,7 @@ std::vector<long> tileSizes(const Draft& draft, const Tracked& top, long tiled) 
   const bool rowsTiled = tiled + 1 == std::ssize(loops);
   const long row =
       rowsTiled ? draft.choices().size("row tile", tiled == 1 ? 1024 : 256, 32, 8192, share) : 0;
-  double points = static_cast<double>(draft.goal().hardware.secondCache) / 2 / survey.bytesIn(time);
+  double points = static_cast<double>(draft.goal().target.secondCache) / 2 / survey.bytesIn(time);
   for (long level = 1; level <= tiled; ++level)
     points *= static_cast<double>(survey.length(loops[level]));
   const long outer = rowsTiled ? tiled - 1 : tiled;
@@ -80,9 +80,9 @@ bool tileTime(Draft& draft, const Tracked& top) {
   std::vector<LoopRef> nest = perfectNest(trial.state().tree, trial.find(top));
   nest.resize(tiled + 1);
   const std::vector<Tracked> points = trial.track(nest);
-  const std::optional<StepTexts> skews = skewsToPermute(trial.state(), nest);
+  const std::optional<StepCalls> skews = skewsToPermute(trial.state(), nest);
   if (!skews ||
-      !std::ranges::all_of(*skews, [&](const std::string& skew) { return trial.take(skew); }) ||
+      !std::ranges::all_of(*skews, [&](const StepCall& skew) { return trial.take(skew); }) ||
       !draft.choices().whether(question("time tiles", top), !waits || threaded, share / 2))
     return false;
   std::vector<long> sizes = tileSizes(draft, top, tiled);
@@ -90,13 +90,11 @@ bool tileTime(Draft& draft, const Tracked& top) {
     sizes.back() = std::max(sizes.back(), 64L);
   if (!trial.take("tile", top, sizes))
     return false;
-  Tracked tiles = top;
-  for (std::size_t k = 0; k < sizes.size(); ++k)
-    tiles = trial.around(tiles);
+
   if (threaded)
-    trial.take("wavefront", tiles);
+    trial.take("wavefront", trial.madeAround(top).front());
   trial.note(fmt::format("Each tile runs {} steps of {} while its data is in the cache.",
-                         sizes.front(), top.name()));
+                         sizes.front(), top.name));
 
   const bool apart =
       tiled == 1 && space == 1 ? true : draft.choices().whether("sweeps apart", true, share / 2);

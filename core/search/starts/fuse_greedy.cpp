@@ -12,7 +12,7 @@ class Fuser {
 public:
   explicit Fuser(State state) : state_(std::move(state)) {}
 
-  Plan run() {
+  CallPlan run() {
     if (!isAccepted(state_))
       throw NotApplicable("fuse-greedy does not apply: the order is illegal already");
     fuseBelow({});
@@ -48,7 +48,7 @@ private:
     const std::string second = loopIn(secondFilter);
     if (first.empty() || second.empty())
       return false;
-    const std::string step = fmt::format("fuse {} {}", first, second);
+    const StepCall step = makeCall("fuse", {first, second});
     std::string obstacle;
     try {
       const State fused = applyStep(state_, step);
@@ -67,15 +67,17 @@ private:
   }
 
   State state_;
-  Plan plan_;
+  CallPlan plan_;
 };
 
 } // namespace
 
 AutomaticStep fuseGreedyStep() {
-  return {"fuse-greedy", "",
-          "Fuses neighbouring loops wherever that is legal, from the outside in.", whyUnchecked,
-          [](const State& state, Arguments&, const PlanContext&) { return Fuser(state).run(); }};
+  return {
+      automaticSignature("fuse-greedy",
+                         "Fuses neighbouring loops wherever that is legal, from the outside in."),
+      whyUnchecked,
+      [](const State& state, Arguments&, const PlanContext&) { return Fuser(state).run(); }};
 }
 
 } // namespace espalier

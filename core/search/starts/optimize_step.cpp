@@ -4,12 +4,14 @@
 namespace espalier {
 
 AutomaticStep optimizeStep() {
-  return {"optimize", "",
+  return {
+      automaticSignature(
+          "optimize",
           "Distributes, reorders, tiles, packs and marks loops by a model of this machine, without "
-          "running anything. It says what it chose, or why it expects no gain.",
-          whyUnchecked, [](const State& state, Arguments&, const PlanContext& context) {
-            return optimize(state, context.threads);
-          }};
+          "running anything. It says what it chose, or why it expects no gain."),
+      whyUnchecked, [](const State& state, Arguments&, const PlanContext& context) {
+        return optimize(state, context.target);
+      }};
 }
 
 } // namespace espalier

@@ -5,13 +5,12 @@
 #include "core/model/isl_context.h"
 #include "core/model/isl_tools.h"
 #include "core/model/lower.h"
+#include "core/search/log.h"
 #include "core/search/starts/starts.h"
 #include "core/steps/catalog.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-
-#include <numeric>
 
 namespace espalier {
 namespace {
@@ -126,7 +125,7 @@ private:
   std::optional<isl::union_set> theirs_;
 };
 
-Plan askPolly(const State& state, const PlanContext& context, bool simplify) {
+CallPlan askPolly(const State& state, const PlanContext& context, bool simplify) {
   const RegionDescription& region = *state.program->region;
   nlohmann::json request = regionRequest("scheduleWithPolly", context.input, region);
   request["simplify"] = simplify;
@@ -136,7 +135,7 @@ Plan askPolly(const State& state, const PlanContext& context, bool simplify) {
   const nlohmann::json reply = askWorker(request, context.input.path, context.cancel);
   const Tree theirs =
       buildTree(readIslText("Polly's tree", reply.at("tree"), context.cancel).regions.at(0).tree);
-  Plan plan = planTree(state, Translator(state, reply).translate(theirs));
+  CallPlan plan = planTree(state, Translator(state, reply).translate(theirs));
   plan.notes.emplace_back(reply.at("changed") ? "This is the tree that Polly's optimizer chooses."
                                               : "Polly's optimizer keeps the original order.");
   if (reply.at("packs"))
@@ -145,22 +144,24 @@ Plan askPolly(const State& state, const PlanContext& context, bool simplify) {
   return plan;
 }
 
-std::optional<Plan> ifLegalAfterSimplifying(const State& state, const PlanContext& context) {
+std::optional<CallPlan> ifLegalAfterSimplifying(const State& state, const PlanContext& context) {
   try {
-    Plan plan = askPolly(state, context, true);
-    if (isAccepted(std::accumulate(plan.steps.begin(), plan.steps.end(), state, applyStep)))
+    CallPlan plan = askPolly(state, context, true);
+    if (isAccepted(applySteps(state, plan.steps)))
       return plan;
-  } catch (const NotApplicable&) {
-    return std::nullopt;
+    logTo(plannerLog(), "Polly's tree is illegal after its simplifications");
+  } catch (const NotApplicable& refusal) {
+    logTo(plannerLog(), "Polly's tree does not apply after its simplifications: {}",
+          refusal.what());
   }
   return std::nullopt;
 }
 
-Plan planPolly(const State& state, Arguments&, const PlanContext& context) {
+CallPlan planPolly(const State& state, Arguments&, const PlanContext& context) {
   try {
-    if (const std::optional<Plan> plan = ifLegalAfterSimplifying(state, context))
+    if (const std::optional<CallPlan> plan = ifLegalAfterSimplifying(state, context))
       return *plan;
-    Plan plan = askPolly(state, context, false);
+    CallPlan plan = askPolly(state, context, false);
     plan.notes.emplace_back("Polly would first move scalars into arrays or other statements, which "
                             "no tree can say. Its optimizer ran without that.");
     return plan;
@@ -183,10 +184,12 @@ std::string whyNotPolly(const State& state, const Input& input) {
 } // namespace
 
 AutomaticStep pollyStep() {
-  return {"polly", "",
+  return {
+      automaticSignature(
+          "polly",
           "Replaces the tree with the one that Polly's optimizer chooses, for a region that was "
-          "loaded from LLVM IR.",
-          whyNotPolly, planPolly};
+          "loaded from LLVM IR."),
+      whyNotPolly, planPolly};
 }
 
 } // namespace espalier

@@ -3,6 +3,7 @@
 #include "core/model/names.h"
 #include "core/search/starts/source_pragmas.h"
 #include "core/search/starts/starts.h"
+#include "core/search/step_table.h"
 #include "core/steps/catalog.h"
 
 #include <fmt/format.h>
@@ -16,32 +17,32 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-const Clause* findClause(const SourcePragma& pragma, const std::string& name) {
+const Clause* findClause(const TextPragma& pragma, const std::string& name) {
   const auto found = std::ranges::find(pragma.clauses, name, &Clause::name);
   return found == pragma.clauses.end() ? nullptr : &*found;
 }
 
 /// The first argument of a clause; empty if it has none, or is not there.
-std::string argumentOf(const SourcePragma& pragma, const std::string& name) {
+std::string argumentOf(const TextPragma& pragma, const std::string& name) {
   const Clause* clause = findClause(pragma, name);
   return clause && !clause->arguments.empty() ? clause->arguments.front() : "";
 }
 
 /// `#pragma unroll 4` or `#pragma unroll(4)`
-std::string factorOf(const SourcePragma& pragma, const std::string& name) {
+std::string factorOf(const TextPragma& pragma, const std::string& name) {
   return pragma.clauses.back().name == name ? argumentOf(pragma, name) : pragma.clauses.back().name;
 }
 
 /// The source's loops that have pragmas, each after those inside it.
-std::vector<std::pair<LoopRef, std::vector<SourcePragma>>> pragmasOf(const Program& program,
-                                                                     const Input& input) {
+std::vector<std::pair<LoopRef, std::vector<TextPragma>>> pragmasOf(const Program& program,
+                                                                   const Input& input) {
   auto byLine = pragmasByLine(input.origin ? input.origin->text : input.text, input.flags);
-  std::vector<std::pair<LoopRef, std::vector<SourcePragma>>> found;
+  std::vector<std::pair<LoopRef, std::vector<TextPragma>>> found;
   for (const LoopRef& loop : allLoops(program.reference)) {
     auto entry = byLine.extract(loopAt(program.reference, loop).lines.first);
     if (!entry)
       continue;
-    std::erase_if(entry.mapped(), [](const SourcePragma& pragma) {
+    std::erase_if(entry.mapped(), [](const TextPragma& pragma) {
       return pragma.clauses.empty() || pragma.text == "scop" || pragma.text == "endscop";
     });
     if (!entry.mapped().empty())
@@ -59,10 +60,10 @@ class Translator {
 public:
   explicit Translator(const State& state) : source_(state.program), state_(state) {}
 
-  void translate(const LoopRef& loop, const std::vector<SourcePragma>& pragmas) {
+  void translate(const LoopRef& loop, const std::vector<TextPragma>& pragmas) {
     statement_ = source_->statementsIn(instancesAt(source_->reference, loop.band)).at(0)->name;
     std::optional<std::size_t> depth;
-    for (const SourcePragma& pragma : std::views::reverse(pragmas)) {
+    for (const TextPragma& pragma : std::views::reverse(pragmas)) {
       const auto before = std::ssize(plan_.steps);
       std::string outcome;
       try {
@@ -74,8 +75,9 @@ public:
         translate(pragma);
         outcome = std::ssize(plan_.steps) == before
                       ? "asks for nothing that a step does"
-                      : fmt::format("becomes {}",
-                                    fmt::join(plan_.steps | std::views::drop(before), "; "));
+                      : fmt::format("becomes {}", fmt::join(toStrings({plan_.steps.begin() + before,
+                                                                       plan_.steps.end()}),
+                                                            "; "));
       } catch (const NotApplicable& refusal) {
         outcome = fmt::format("is left out: {}", refusal.what());
       }
@@ -85,7 +87,7 @@ public:
     }
   }
 
-  const Plan& plan() const { return plan_; }
+  const CallPlan& plan() const { return plan_; }
 
 private:
   LoopRef loop() const { return findLoop(state_, fmt::format("{}:{}", statement_, depth_)); }
@@ -99,16 +101,18 @@ private:
   }
 
   void take(const std::string& verb, const std::string& arguments) {
-    const std::string step = tidyStep(verb + " " + arguments);
+    const StepCall step = parseStep(verb + " " + arguments);
     state_ = applyStep(state_, step);
     plan_.steps.push_back(step);
   }
 
   std::size_t count(const std::string& text) const {
-    return Arguments(state_, text, "a number").integer("a count of loops", 1, 100);
+    const long number = std::strtol(text.c_str(), nullptr, 10);
+    requireInRange(arg::integer("count", "N", "a count of loops", 1, 100), number);
+    return number;
   }
 
-  void translate(const SourcePragma& pragma) {
+  void translate(const TextPragma& pragma) {
     const std::string& first = pragma.clauses.front().name;
     if (first == "omp")
       openMp(pragma);
@@ -127,7 +131,7 @@ private:
       take(verb, target() + " " + factor);
   }
 
-  void clangLoop(const SourcePragma& pragma) {
+  void clangLoop(const TextPragma& pragma) {
     const std::string vectorize = argumentOf(pragma, "vectorize");
     const std::string width = argumentOf(pragma, "vectorize_width");
     if (vectorize != "disable" && width != "1" && !(vectorize + width).empty()) {
@@ -144,7 +148,7 @@ private:
       take("distribute", target());
   }
 
-  void openMp(const SourcePragma& pragma) {
+  void openMp(const TextPragma& pragma) {
     const std::string partial = argumentOf(pragma, "partial");
     if (const Clause* sizes = findClause(pragma, "sizes"); sizes && findClause(pragma, "tile"))
       take("tile", fmt::format("{} {}", target(), fmt::join(sizes->arguments, " ")));
@@ -187,7 +191,7 @@ private:
         take("reassociate", statement->name);
   }
 
-  void concurrent(const SourcePragma& pragma) {
+  void concurrent(const TextPragma& pragma) {
     for (const Clause& clause : pragma.clauses) {
       if (clause.name == "reduction")
         reassociate([&](const std::string& variable) {
@@ -216,7 +220,7 @@ private:
 
   std::shared_ptr<const Program> source_;
   State state_;
-  Plan plan_;
+  CallPlan plan_;
   std::string statement_; ///< The loop at hand is around this statement, at this depth.
   std::size_t depth_ = 0;
 };
@@ -227,7 +231,7 @@ std::string whyNoPragmas(const State& state, const Input& input) {
   return pragmasOf(*state.program, input).empty() ? "no loop of the region has a pragma" : "";
 }
 
-Plan planPragmas(const State& state, Arguments&, const PlanContext& context) {
+CallPlan planPragmas(const State& state, Arguments&, const PlanContext& context) {
   Translator translator(state);
   for (const auto& [loop, pragmas] : pragmasOf(*state.program, context.input))
     translator.translate(loop, pragmas);
@@ -237,10 +241,12 @@ Plan planPragmas(const State& state, Arguments&, const PlanContext& context) {
 } // namespace
 
 AutomaticStep pragmasStep() {
-  return {"pragmas", "",
+  return {
+      automaticSignature(
+          "pragmas",
           "Takes the steps that the source's clang and OpenMP loop pragmas ask for, so that each "
-          "gets a verdict.",
-          whyNoPragmas, planPragmas};
+          "gets a verdict."),
+      whyNoPragmas, planPragmas};
 }
 
 } // namespace espalier

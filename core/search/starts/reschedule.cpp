@@ -138,11 +138,11 @@ std::vector<std::string> islOptions(const std::string& word) {
   return {option};
 }
 
-Plan planAuto(const State& state, Arguments& arguments, const PlanContext&) {
+CallPlan planAuto(const State& state, Arguments& arguments, const PlanContext&) {
   const auto& given = state.program->region->constraints;
   std::vector<std::string> options = given ? given->options : std::vector<std::string>{};
   while (arguments.more())
-    std::ranges::move(islOptions(arguments.word()), std::back_inserter(options));
+    std::ranges::move(islOptions(arguments.text()), std::back_inserter(options));
   const Tree tree = reschedule(state, options);
   int bands = 0;
   int tileable = 0;
@@ -154,7 +154,7 @@ Plan planAuto(const State& state, Arguments& arguments, const PlanContext&) {
       parallel += band->loops.front().coincident ? 1 : 0;
     }
   });
-  Plan plan = planTree(state, tree);
+  CallPlan plan = planTree(state, tree);
   plan.notes.insert(
       plan.notes.begin(),
       fmt::format("isl's scheduler{}{} made {} band{}: {} to tile, {} with a parallel "
@@ -181,9 +181,11 @@ Tree reschedule(const State& state, const std::vector<std::string>& options) {
 }
 
 AutomaticStep autoStep() {
-  return {"auto", "[OPTION...]",
-          "Replaces the tree with the one that isl's scheduler finds. Options: fusion=min, "
-          "fusion=max, outer-coincidence, feautrier, max-coefficient=N, max-constant-term=N.",
+  return {automaticSignature(
+              "auto",
+              "Replaces the tree with the one that isl's scheduler finds. Options: fusion=min, "
+              "fusion=max, outer-coincidence, feautrier, max-coefficient=N, max-constant-term=N.",
+              {arg::of(ArgumentKind::Word, "options", "OPTION").anyNumber()}),
           whyUnchecked, planAuto};
 }
 

@@ -63,8 +63,8 @@ std::vector<Clause> clausesOf(const std::string& text, const Macros& macros) {
 
 } // namespace
 
-std::map<int, std::vector<SourcePragma>> pragmasByLine(const std::string& text,
-                                                       const std::vector<std::string>& flags) {
+std::map<int, std::vector<TextPragma>> pragmasByLine(const std::string& text,
+                                                     const std::vector<std::string>& flags) {
   static const QRegularExpression definition(R"(^(?:# ?define |-D)?(\w+)[ =]\(?(\d+)\)?$)");
   static const QRegularExpression directive(R"(^# ?(\w+) ?(.*)$)");
   static const QRegularExpression operatorForm(R"re(^_Pragma ?\( ?"([^"]*)" ?\) ?(.*)$)re");
@@ -77,8 +77,8 @@ std::map<int, std::vector<SourcePragma>> pragmasByLine(const std::string& text,
   for (const std::string& flag : flags)
     define(QString::fromStdString(flag));
 
-  std::map<int, std::vector<SourcePragma>> found;
-  std::vector<SourcePragma> waiting;
+  std::map<int, std::vector<TextPragma>> found;
+  std::vector<TextPragma> waiting;
   std::vector<bool> switchedOff; // For each open #if, whether it is `#if 0`.
   for (auto [number, line] : logicalLines(text)) {
     const bool on = std::ranges::count(switchedOff, true) == 0;
@@ -104,7 +104,7 @@ std::map<int, std::vector<SourcePragma>> pragmasByLine(const std::string& text,
       switchedOff.back() = false;
     } else if (word == "endif" && !switchedOff.empty()) {
       switchedOff.pop_back();
-      for (SourcePragma& pragma : waiting)
+      for (TextPragma& pragma : waiting)
         pragma.conditional = true;
     } else if (word.isEmpty() && !line.isEmpty() && on && !waiting.empty()) {
       found[number] = std::exchange(waiting, {});

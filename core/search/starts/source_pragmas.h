@@ -12,7 +12,7 @@ struct Clause {
   std::vector<std::string> arguments; ///< Names and numbers; a macro for a number is replaced.
 };
 
-struct SourcePragma {
+struct TextPragma {
   int line = 0;
   std::string text; ///< What follows `#pragma`.
   std::vector<Clause> clauses;
@@ -21,7 +21,7 @@ struct SourcePragma {
 
 /// The pragmas of C text, by the line of the code that they stand before. `flags` may define
 /// macros.
-std::map<int, std::vector<SourcePragma>> pragmasByLine(const std::string& text,
-                                                       const std::vector<std::string>& flags);
+std::map<int, std::vector<TextPragma>> pragmasByLine(const std::string& text,
+                                                     const std::vector<std::string>& flags);
 
 } // namespace espalier

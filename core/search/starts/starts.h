@@ -12,10 +12,13 @@ AutomaticStep fuseGreedyStep();
 AutomaticStep pragmasStep();
 AutomaticStep optimizeStep();
 
+StepSignature automaticSignature(const std::string& verb, const std::string& help,
+                                 const std::vector<ArgumentSpec>& arguments = {});
+
 /// Why no step can be judged in this state; empty if they can.
 std::string whyUnchecked(const State& state, const Input& input);
 
 /// The steps that give the state the order of `root`, and a note if marks are lost on the way.
-Plan planTree(const State& state, const Tree& root);
+CallPlan planTree(const State& state, const Tree& root);
 
 } // namespace espalier

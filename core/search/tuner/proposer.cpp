@@ -1,8 +1,10 @@
 #include "core/search/tuner/proposer.h"
 
-#include "core/legality/checker.h"
+#include "core/model/check.h"
 #include "core/model/isl_context.h"
-#include "core/steps/catalog.h"
+#include "core/search/trial.h"
+
+#include <fmt/ranges.h>
 
 #include <array>
 
@@ -40,7 +42,7 @@ std::optional<Candidate> Proposer::next() {
     std::optional<Candidate> candidate = planFor(*answers);
     if (candidate && answers->empty())
       adoptLast();
-    if (candidate && !candidate->steps.empty() && given_.insert(candidate->steps).second)
+    if (candidate && !candidate->steps.empty() && given_.insert(toStrings(candidate->steps)).second)
       return candidate;
   }
 }
@@ -93,6 +95,7 @@ std::optional<planner::Answers> Proposer::leap() {
 
 std::optional<Candidate> Proposer::planFor(const planner::Answers& answers) {
   planner::Choices choices(answers);
+  logTo(tunerLog(), "planning with the answers {}", answers);
   std::optional<Candidate> candidate;
   try {
     runLimited(context_.cancel, timeLimit_, [&] {
@@ -102,8 +105,11 @@ std::optional<Candidate> Proposer::planFor(const planner::Answers& answers) {
         std::ranges::copy(planned.steps, std::back_inserter(candidate->steps));
       }
     });
-  } catch (const Error&) {
+  } catch (const InternalError&) {
+    throw;
+  } catch (const Error& error) {
     context_.cancel.throwIfRequested();
+    logTo(tunerLog(), "there is no such plan: {}", error.what());
   }
   last_ = {answers, choices.decisions()};
   return candidate;
@@ -112,18 +118,20 @@ std::optional<Candidate> Proposer::planFor(const planner::Answers& answers) {
 const Proposer::Start* Proposer::startAt(long which) {
   const auto [entry, isNew] = starts_.try_emplace(which);
   std::optional<Start>& start = entry->second;
-  if (isNew) {
-    const std::vector<std::string> steps =
-        which == 0 ? std::vector<std::string>{}
-                   : planStep(start_, openings.at(which), context_).steps;
-    State state = start_;
-    for (const std::string& step : steps) {
-      state = applyStep(state, step);
-      if (!isAccepted(state))
-        return nullptr;
-    }
-    if (which == 0 || !steps.empty())
-      start = {steps, planner::Planner(state, goal_)};
+  if (isNew && which == 0) {
+    start = {{}, planner::Planner(start_, goal_)};
+  } else if (isNew) {
+    const auto opening =
+        std::ranges::find(automaticSteps(), openings.at(which), &AutomaticStep::verb);
+    ensure(opening != automaticSteps().end(), "each opening is an automatic step");
+    const StepCalls steps = planStep(start_, makeCall(*opening), context_).steps;
+    const auto concedes = [](const StepCall& step) { return step.traits().concedes; };
+    if (steps.empty())
+      logTo(tunerLog(), "{} changes nothing", opening->verb);
+    else if (!goal_.reassociate && std::ranges::any_of(steps, concedes))
+      logTo(tunerLog(), "{} would reassociate, which is not allowed", opening->verb);
+    else if (const std::optional<State> state = tryLegalSteps(start_, steps, tunerLog()))
+      start = {steps, planner::Planner(*state, goal_)};
   }
   return start ? &*start : nullptr;
 }

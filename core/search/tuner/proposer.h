@@ -10,7 +10,7 @@ namespace espalier::tuner {
 
 /// Legal steps, and the state after them.
 struct Candidate {
-  std::vector<std::string> steps;
+  StepCalls steps;
   State state;
 };
 
@@ -28,7 +28,7 @@ public:
 
 private:
   struct Start {
-    std::vector<std::string> steps;
+    StepCalls steps;
     planner::Planner planner;
   };
   struct Point {
@@ -39,7 +39,7 @@ private:
   std::optional<planner::Answers> neighbour();
   std::optional<planner::Answers> leap();
   std::optional<Candidate> planFor(const planner::Answers& answers);
-  /// Null if it does not apply, is illegal, or changes nothing.
+  /// Null if it does not apply, is illegal, changes nothing, or reassociates without permission.
   const Start* startAt(long which);
   double random();
 

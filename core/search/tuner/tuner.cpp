@@ -1,6 +1,7 @@
 #include "core/search/tuner/tuner.h"
 
-#include "core/measure/machine.h"
+#include "core/model/check.h"
+#include "core/search/log.h"
 #include "core/search/tuner/deadline.h"
 #include "core/search/tuner/proposer.h"
 #include "core/search/tuner/track.h"
@@ -34,7 +35,9 @@ struct Runner : Candidate {
 double marginFor(const Candidate& challenger, const Candidate& holder) {
   constexpr std::size_t manyLetters = 300;
   constexpr double clearGain = 1.08;
-  const auto letters = [](const Candidate& one) { return fmt::format("{}", one.steps).size(); };
+  const auto letters = [](const Candidate& one) {
+    return fmt::format("{}", toStrings(one.steps)).size();
+  };
   return challenger.steps.size() < holder.steps.size() && letters(challenger) < letters(holder) ? 1
          : letters(challenger) > letters(holder) + manyLetters && !holder.steps.empty() ? clearGain
                                                                                         : leastGain;
@@ -55,6 +58,7 @@ public:
       raceFinalists();
     } catch (const Cancelled&) {
       job_.cancel.throwIfRequested();
+      logTo(tunerLog(), "the search is cut short after {:.1f} s", deadline_.elapsed());
       isCutShort_ = true;
     }
     track_.reset();
@@ -152,10 +156,9 @@ private:
   double timingSeconds() const { return std::min(job_.settings.run.seconds, budget_ / 12); }
 
   void search() {
-    const RunSettings& run = job_.settings.run;
-    const int threads = run.threads > 0 ? run.threads : coreCount();
-    Proposer proposer(job_.start, {track_->full(), threads, job_.settings.reassociate},
-                      {job_.input, threads, deadline_.passed()},
+    const Target target = targetFor(job_.settings.run);
+    Proposer proposer(job_.start, {target, track_->full(), job_.settings.reassociate},
+                      {job_.input, target, deadline_.passed()},
                       std::min(job_.timeLimit, std::max(budget_ / 6, 2.0)), job_.settings.seed);
     std::set<std::string> builds = {start_.code.version.library};
     while (runners_.empty() ||
@@ -165,18 +168,24 @@ private:
       const std::optional<Candidate> candidate = proposer.next();
       if (!candidate)
         return;
+      logTo(tunerLog(), "candidate: {}", fmt::join(toStrings(candidate->steps), "; "));
       try {
         const double before = deadline_.elapsed();
         Runner runner{*candidate, track_->build(candidate->state)};
         const double building = deadline_.elapsed() - before;
-        if (builds.insert(runner.code.version.library).second && enter(runner)) {
+        if (!builds.insert(runner.code.version.library).second) {
+          logTo(tunerLog(), "its code is that of an earlier candidate");
+        } else if (enter(runner)) {
           proposer.adoptLast();
           buildSeconds_ = building;
         }
         reserveTime();
-      } catch (const Error&) {
+      } catch (const InternalError&) {
+        throw;
+      } catch (const Error& error) {
         // Its code takes too long to generate, or does not run.
         deadline_.passed().throwIfRequested();
+        logTo(tunerLog(), "it failed: {}", error.what());
       }
     }
   }
@@ -191,9 +200,14 @@ private:
         runner.seconds < HUGE_VAL && (runners_.empty() || beats(runner, runners_[0]));
     if (leads)
       beats(runner, start_);
+    if (runner.seconds < HUGE_VAL)
+      logTo(tunerLog(), "it took {}, and {}", formatSeconds(runner.seconds),
+            leads ? "leads" : "does not lead");
+    else
+      logTo(tunerLog(), "it was cut off at {}", formatSeconds(limit));
     runner.trial = static_cast<int>(progress_.trials.size());
     progress_.trials.push_back(
-        {runner.steps, deadline_.elapsed(), start_.seconds / runner.seconds});
+        {toStrings(runner.steps), deadline_.elapsed(), start_.seconds / runner.seconds});
     if (runner.seconds < HUGE_VAL)
       runners_.insert(leads ? runners_.begin() : runners_.end(), runner);
     return leads;
@@ -241,7 +255,8 @@ private:
     Bench::Setup setup = setupWith(settings, job_.cancel);
     report("Verifying");
     const Runner& best = winner() ? *winner() : start_;
-    TuneResult result{best.steps, Bench(setup).measure(best.state, {}), progress_.trials};
+    TuneResult result{toStrings(best.steps), Bench(setup).measure(best.state, {}),
+                      progress_.trials};
     const Measurement& measured = result.measurement;
     const std::size_t count = result.trials.size();
     result.summary = fmt::format("Timed {} candidate{} in {:.0f} s. ", count, count == 1 ? "" : "s",
