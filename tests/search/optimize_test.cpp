@@ -1,5 +1,7 @@
 #include "core/engine/running.h"
+#include "core/search/optimize.h"
 #include "core/search/planner/planner.h"
+#include "tests/support/kernel.h"
 #include "tests/support/kernels.h"
 #include "tests/support/stepper.h"
 
@@ -17,6 +19,7 @@ private Q_SLOTS:
   void eachKindOfNestGetsItsStepsAndComputesTheSame();
   void itSaysWhyItExpectsNoGain();
   void itReassociatesOnlyWhenAllowed();
+  void itPlansForTheTargetsSizesAndVectors();
   void anotherAnswerGivesAnotherPlan();
   void itRefusesAnIllegalState();
 };
@@ -163,6 +166,20 @@ void OptimizeTest::itReassociatesOnlyWhenAllowed() {
   QCOMPARE(planned(kernel, goal), "");
   goal.reassociate = true;
   QCOMPARE(planned(kernel, goal), "reassociate S0; vectorize i");
+}
+
+void OptimizeTest::itPlansForTheTargetsSizesAndVectors() {
+  const auto optimized = [](const char* source, const Target& target) {
+    Stepper kernel(source);
+    return QString::fromStdString(fmt::format(
+        "{}", fmt::join(toStrings(optimize(kernel.engine().state({}), target).steps), "; ")));
+  };
+  // Two matrices of 100 x 100 doubles fit in the cache.
+  QCOMPARE(optimized(transpose, {}), "tile i 32 32");
+  QCOMPARE(optimized(transpose, {.sizes = {{"n", 100}}}), "");
+  // Sixteen registers hold 4 rows of 3 vectors, of 2 or of 4 doubles.
+  ESPALIER_CONTAINS(optimized(kernels::product, {.vectorBytes = 16}), "i 4 6;");
+  ESPALIER_CONTAINS(optimized(kernels::product, {.vectorBytes = 32}), "i 4 12;");
 }
 
 void OptimizeTest::anotherAnswerGivesAnotherPlan() {

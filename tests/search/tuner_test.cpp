@@ -15,6 +15,7 @@ class TunerTest : public QObject {
   Q_OBJECT
 
 private Q_SLOTS:
+  void theSourcesPragmasGiveNoLeaveToReassociate();
   void aSeedFixesTheOrderOfDistinctLegalCandidates();
   void stoppingKeepsTheBestSoFarVerified();
   void stoppingAtOnceClaimsNothing();
@@ -49,6 +50,14 @@ std::vector<Steps> proposals(Stepper& kernel, unsigned seed) {
 }
 
 } // namespace
+
+void TunerTest::theSourcesPragmasGiveNoLeaveToReassociate() {
+  Stepper kernel("void f(int n, double x[n], double s[1]) {\n#pragma clang loop vectorize(enable)\n"
+                 "for (int i = 0; i < n; i++) s[0] += x[i];\n}");
+  QVERIFY(std::ranges::count(kernel.engine().plan({}, "pragmas").steps, "reassociate S0") == 1);
+  for (const Steps& steps : proposals(kernel, 1))
+    QVERIFY(std::ranges::count(steps, "reassociate S0") == 0);
+}
 
 void TunerTest::aSeedFixesTheOrderOfDistinctLegalCandidates() {
   Stepper kernel(kernels::relaxation);
