@@ -1,10 +1,7 @@
 #pragma once
 
 #include "core/legality/verdict.h"
-#include "core/measure/build_plan.h"
-#include "core/measure/driver.h"
-#include "core/measure/sizer.h"
-#include "core/model/state.h"
+#include "core/measure/timer.h"
 
 namespace espalier {
 
@@ -15,99 +12,44 @@ namespace espalier {
 /// Code that does not build, crashes or hangs throws RunError.
 class Bench {
 public:
-  struct Setup {
-    const Input& input; ///< Must outlive the bench.
-    State original;
-    std::shared_ptr<const Program> assumed; ///< Sizes satisfy its assumptions.
-    RunSettings settings;
-    double timeLimit = 10; ///< For one analysis.
-    Progress progress;
-    Cancel cancel;
-  };
+  using Setup = BenchSetup;
+  /// Any bench of the region with the same compiler and executor runs it.
+  using Runnable = espalier::Runnable;
 
   /// Builds nothing yet. Throws Error if the region cannot run, or the settings do not fit it.
   explicit Bench(Setup setup);
+  Bench(const Bench&) = delete;
+  Bench& operator=(const Bench&) = delete;
 
   /// Sizes that are set, and estimates for the others. Builds and runs nothing.
-  Sizes proposedSizes() const;
+  Sizes proposedSizes() const { return data_.proposedSizes(); }
+  /// The sizes that are timed. If some are open, this runs the original to choose them.
+  Sizes timedSizes() { return data_.timedTrial().sizes; }
+  const Sizer& sizer() const { return data_.sizer(); }
 
   /// Compares the state's results with the original's, and if they match, times both. The sizes of
   /// the verdict's witness are tried first.
   Measurement measure(const State& state, const Verdict& verdict);
 
+  Runnable buildForTiming(const State& state) { return builder_.single(state, Purpose::Time); }
   /// For searches: the shortest of `runs` runs in seconds, from one build and without comparing
   /// results. Empty if a run takes more than `limit`.
-  std::optional<double> quickTime(const State& state, int runs, double limit);
-
-  /// A state that is built for timing. Any bench of the region with the same compiler runs it.
-  struct Runnable {
-    Version version;
-    int threads = 1;
-  };
-  Runnable buildForTiming(const State& state);
-  std::optional<double> quickTime(const Runnable& code, int runs, double limit);
-
-  /// The sizes that are timed. If some are open, this runs the original to choose them.
-  Sizes timedSizes();
-  const Sizer& sizer() const { return *sizer_; }
+  std::optional<double> quickTime(const Runnable& code, int runs, double limit) {
+    return timer_.shortest(code, runs, limit);
+  }
+  std::optional<double> quickTime(const State& state, int runs, double limit) {
+    return quickTime(buildForTiming(state), runs, limit);
+  }
 
 private:
-  /// One set of sizes, with the data that suits it.
-  struct Trial {
-    Sizes sizes;
-    Footprints footprints;
-    double limit = 0; ///< For one run.
-    Flavour flavour = Flavour::Signed;
-    int seed = 0;
-    Census census;
-  };
-
-  Trial trialAt(const Sizes& sizes, int seed) const;
-  static void requireRoom(const Trial& trial);
-  void prepare(const Trial& trial);
-  void analyse(const std::function<void()>& work) const;
   void report(const std::string& activity, double fraction) const;
-  Listing codeOf(const State& state) const;
-  std::vector<Built> buildWith(const std::vector<BuildJob>& jobs);
-  BuildJob originalJob(Purpose purpose) const;
-  int threadsFor(const Listing& code) const;
-
-  // bench_verify.cpp
-  bool verify(const State& state, const Verdict& verdict, const Version& version, int threads,
-              Measurement& result);
-  std::vector<Trial> smallTrials(const State& state, const Verdict& verdict) const;
-  void runOriginal(Trial& trial);
-  void runOriginalOnSuitableData(Trial& trial);
-  std::optional<std::string> check(const Trial& trial, const Version& version, int threads,
-                                   double tolerance);
-  std::optional<std::string> checkOtherOrder(const State& state, std::vector<Trial> trials,
-                                             double tolerance);
-  std::vector<std::string> notesOn(const Trial& trial, double tolerance,
-                                   const Verdict& verdict) const;
-
-  // bench_time.cpp
-  Trial& timedTrial();
-  long calibrate();
-  /// Makes the timed input, and returns the seconds of a first run on it.
-  double loadTimedData(const Runnable& code, double limit);
-  /// Times one short run of each version, to show while the full size is being verified.
-  std::string firstTiming(const Version& version, int threads);
-  void time(const Version& version, Measurement& result);
 
   Setup setup_;
-  BuildPlan plan_;
-  std::optional<Sizer> sizer_;
-  std::vector<Place> places_;
-  std::optional<Driver> driver_;
-  Version strictOriginal_;
-  Version fastOriginal_;
-  std::string machine_;
-  std::optional<Trial> timed_;
-  Flavour likelyFlavour_ = Flavour::Signed; ///< What suited the largest small trial.
-  std::function<std::string()> glimpse_;    ///< Gives the first timing, if one is wanted.
-  std::string shownTiming_;                 ///< Follows each report until the real ones come.
-  bool timedDataSuits_ = false;             ///< The kind of data at the timed sizes is settled.
-  bool holdsTimedData_ = false;             ///< The driver is ready to run at the timed sizes.
+  Progress listener_;   ///< The caller's. The parts report to it through `report`.
+  std::string preview_; ///< A first timing, which precedes each report until the real ones come.
+  Builder builder_;
+  TestData data_;
+  Timer timer_;
 };
 
 } // namespace espalier

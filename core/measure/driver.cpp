@@ -1,7 +1,5 @@
 #include "core/measure/driver.h"
 
-#include "core/measure/machine.h"
-
 #include <QElapsedTimer>
 #include <fmt/format.h>
 
@@ -32,10 +30,8 @@ std::string describe(const Place& place, const Sizes& sizes, const Footprints& f
 } // namespace
 
 void Driver::start() {
-  process_ = std::make_unique<Child>();
   // Threads that spin after a parallel run would slow the next one down.
-  process_->setVariable("KMP_BLOCKTIME", "2");
-  process_->launch(QString::fromStdString(program_), {});
+  process_ = executor_.spawn({.program = program_, .variables = {{"KMP_BLOCKTIME", "2"}}});
   loaded_.clear();
   ask("glue " + glue_, dataMaker, noLimit);
 }
@@ -45,7 +41,7 @@ void Driver::prepare(const std::vector<Place>& places, const Sizes& sizes,
   sizes_ = sizes;
   if (!process_)
     start();
-  std::string layout = fmt::format("layout {:.0f} {}", usableMemory(), places.size());
+  std::string layout = fmt::format("layout {:.0f} {}", memory_, places.size());
   labels_.clear();
   for (const Place& place : places) {
     layout += describe(place, sizes, footprints);
@@ -96,38 +92,37 @@ std::optional<std::string> Driver::compare(double tolerance) {
 QStringList Driver::ask(const std::string& command, const std::string& subject, double limit) {
   QElapsedTimer clock;
   clock.start();
-  process_->write(QByteArray::fromStdString(command + '\n'));
-  while (!process_->canReadLine()) {
-    if (process_->state() == QProcess::NotRunning)
-      reportDeath(subject);
+  process_->write(command + '\n');
+  std::optional<std::string> line;
+  while (!(line = process_->readLine(pollInterval))) {
+    // It may have replied just before it ended.
+    if (const std::optional<Ending> ending = process_->wait({}))
+      reportEnd(subject, ending->output.substr(0, ending->output.find('\n')), *ending);
     if (cancel_.requested() || static_cast<double>(clock.elapsed()) > 1000 * limit) {
       process_.reset();
       cancel_.throwIfRequested();
       throw Hung(fmt::format("{} was stopped after {}{}: it hangs, or is far too slow", subject,
                              formatSeconds(limit), atSizes(sizes_)));
     }
-    process_->waitForReadyRead(pollMilliseconds);
   }
-  QStringList reply = QString::fromUtf8(process_->readLine()).trimmed().split(' ');
-  if (reply.front() != "memory" && reply.front() != "layout" && reply.front() != "link")
-    return reply;
-  process_->waitForFinished();
-  const std::string cause = process_->readAllStandardError().toStdString();
-  process_.reset();
-  if (reply.front() == "memory")
-    throw Error(fmt::format("cannot run{}: the data does not fit in memory. Choose smaller sizes",
-                            atSizes(sizes_)));
-  if (reply.front() == "layout")
-    throw RunError("cannot lay out the arrays of this region in memory");
-  throw RunError(fmt::format("{} does not link: {}", subject, cause.substr(cause.find(": ") + 2)));
+  if (*line == "memory" || *line == "layout" || *line == "link")
+    reportEnd(subject, *line, process_->wait(std::chrono::seconds(30)).value_or(Ending()));
+  return QString::fromStdString(*line).split(' ');
 }
 
-void Driver::reportDeath(const std::string& subject) {
-  const int code = process_->exitCode();
-  const std::string how = process_->exitStatus() == QProcess::CrashExit
-                              ? fmt::format("crashed ({})", strsignal(code))
-                              : fmt::format("ended the process with status {}", code);
+void Driver::reportEnd(const std::string& subject, const std::string& reply, const Ending& ending) {
   process_.reset();
+  if (reply == "memory")
+    throw Error(fmt::format("cannot run{}: the data does not fit in memory. Choose smaller sizes",
+                            atSizes(sizes_)));
+  if (reply == "layout")
+    throw RunError("cannot lay out the arrays of this region in memory");
+  if (reply == "link")
+    throw RunError(fmt::format("{} does not link: {}", subject,
+                               ending.errors.substr(ending.errors.find(": ") + 2)));
+  const std::string how = ending.signal != 0
+                              ? fmt::format("crashed ({})", strsignal(ending.signal))
+                              : fmt::format("ended the process with status {}", ending.status);
   throw Crashed(fmt::format("{} {}{}", subject, how, atSizes(sizes_)));
 }
 

@@ -2,10 +2,12 @@
 
 // Talks to the program of runtime/driver.c.
 
-#include "core/measure/child.h"
 #include "core/measure/places.h"
 #include "core/measure/workload.h"
 #include "core/model/cancel.h"
+#include "core/target/executor.h"
+
+#include <QStringList>
 
 namespace espalier {
 
@@ -44,8 +46,11 @@ struct Census {
 
 class Driver {
 public:
-  Driver(std::string program, std::string glue, Cancel cancel)
-      : program_(std::move(program)), glue_(std::move(glue)), cancel_(std::move(cancel)) {}
+  /// The paths are on the executor's machine, where the driver may allocate `memory` bytes.
+  Driver(const Executor& executor, std::string program, std::string glue, double memory,
+         Cancel cancel)
+      : executor_(executor), program_(std::move(program)), glue_(std::move(glue)), memory_(memory),
+        cancel_(std::move(cancel)) {}
 
   /// Allocates the places and makes the input.
   void prepare(const std::vector<Place>& places, const Sizes& sizes, const Footprints& footprints,
@@ -61,13 +66,17 @@ private:
   void start();
   /// The words of the reply. `subject` is who gets the blame for a crash.
   QStringList ask(const std::string& command, const std::string& subject, double limit);
-  [[noreturn]] void reportDeath(const std::string& subject);
+  /// Throws the cause of the driver's end. `reply` is its last one, if it gave up by itself.
+  [[noreturn]] void reportEnd(const std::string& subject, const std::string& reply,
+                              const Ending& ending);
   std::string outOfBounds(const QString& place) const;
 
+  const Executor& executor_;
   std::string program_;
   std::string glue_;
+  double memory_;
   Cancel cancel_;
-  std::unique_ptr<Child> process_;
+  std::unique_ptr<Process> process_;
   std::string loaded_;
   std::vector<std::string> labels_;
   Sizes sizes_;

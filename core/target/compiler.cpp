@@ -104,11 +104,12 @@ std::string programOf(Compiler compiler) {
 
 Command compilerCommand(const Executor& executor, const std::string& program,
                         std::vector<std::string> arguments, const std::string& folder) {
-  // In a full path for TMPDIR, clang would replace any %.
+  // In a full path for TMPDIR, clang would replace any %. With a fixed date, code that uses
+  // __TIME__ is the same in every build.
   return {findCompiler(executor, program),
           std::move(arguments),
           folder,
-          {{"TMPDIR", "."}, {"LC_ALL", "C"}}};
+          {{"TMPDIR", "."}, {"LC_ALL", "C"}, {"SOURCE_DATE_EPOCH", "0"}}};
 }
 
 std::string errorsIn(const std::string& messages) {

@@ -13,24 +13,46 @@
 namespace espalier {
 namespace {
 
+/// The entries "NAME=value" of this process's environment, with `added` in place of their
+/// namesakes.
+std::vector<std::string> environmentWith(const std::map<std::string, std::string>& added) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry)
+    if (const std::string text = *entry; !added.contains(text.substr(0, text.find('='))))
+      entries.push_back(text);
+  for (const auto& [name, value] : added)
+    entries.push_back(name + '=' + value);
+  return entries;
+}
+
+std::vector<char*> pointersTo(std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  for (std::string& string : strings)
+    pointers.push_back(string.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
 class LocalProcess : public Process {
 public:
   explicit LocalProcess(const Command& command) {
-    QProcessEnvironment variables = QProcessEnvironment::systemEnvironment();
-    for (const auto& [name, value] : command.variables)
-      variables.insert(QString::fromStdString(name), QString::fromStdString(value));
-    QStringList arguments;
-    for (const std::string& argument : command.arguments)
-      arguments << QString::fromStdString(argument);
-    process_.setProcessEnvironment(variables);
-    process_.setWorkingDirectory(QString::fromStdString(command.folder));
-    process_.setChildProcessModifier([] {
+    std::vector<std::string> arguments = command.arguments;
+    arguments.insert(arguments.begin(), command.program);
+    std::vector<std::string> variables = environmentWith(command.variables);
+    const std::vector<char*> argv = pointersTo(arguments);
+    const std::vector<char*> envp = pointersTo(variables);
+    // Paths and arguments are bytes, which QProcess would take for text. So the child runs the
+    // program itself, and returns to QProcess only to fail in the same way and report the cause.
+    process_.setChildProcessModifier([&] {
       setpgid(0, 0);
       prctl(PR_SET_PDEATHSIG, SIGKILL);
       const rlimit noCore = {0, 0};
       setrlimit(RLIMIT_CORE, &noCore);
+      if (!command.folder.empty() && chdir(command.folder.c_str()) != 0)
+        _exit(EXIT_FAILURE);
+      execve(argv.front(), argv.data(), envp.data());
     });
-    process_.start(QString::fromStdString(command.program), arguments);
+    process_.start(QString::fromStdString(command.program), QStringList());
     if (!process_.waitForStarted())
       throw RunError(fmt::format("cannot start {}: {}", command.program,
                                  process_.errorString().toStdString()));

@@ -25,11 +25,14 @@ private Q_SLOTS:
   void timesBothVersions();
   void buildsAreCached();
   void runsAfterItsFilesAreGone();
+  void headerOfTheRunsFlagsIsReadAgain();
 
   void forcedIllegalStateShowsAMismatch_data();
   void forcedIllegalStateShowsAMismatch();
   void wrongModelIsCaught_data();
   void wrongModelIsCaught();
+  void wrongTimedBuildIsCaught();
+  void timedBuildIsNotBlamedForTheOriginalsRounding();
   void reorderedSumGetsATolerance();
   void nansAreNoVerification();
   void nothingIsNoVerification();
@@ -203,7 +206,7 @@ void RunningTest::timesBothVersions() {
 
 void RunningTest::buildsAreCached() {
   const auto builds = [&] {
-    return QDir(home_.path("cache/espalier/builds")).entryList({"*.log"}).size();
+    return QDir(home_.path("cache/espalier/builds")).entryList({"*.record"}).size();
   };
   const auto input = oneStatement("A[i] = 5 * A[i];");
   const auto before = builds();
@@ -230,6 +233,17 @@ void RunningTest::runsAfterItsFilesAreGone() {
       {.path = file.toStdString(), .flags = {"-I", home_.path(folder + "include").toStdString()}});
   QVERIFY(QDir(home_.path(folder)).removeRecursively());
   QVERIFY(run(input, "reverse i").verified);
+}
+
+void RunningTest::headerOfTheRunsFlagsIsReadAgain() {
+  const auto input =
+      misread(loadText("k.c", "void f(int n, double *A) { for (int i = 0; i < n; i++) A[i] = 7; }"),
+              "= 7", "= SEVEN");
+  RunSettings settings = quick;
+  settings.flags = {"-include", home_.write("seven.h", "#define SEVEN 7\n").toStdString()};
+  QVERIFY(run(input, {}, settings).verified);
+  home_.write("seven.h", "#define SEVEN 8\n");
+  ESPALIER_CONTAINS(run(input, {}, settings).verification, "is 7 after the original code, but 8");
 }
 
 void RunningTest::forcedIllegalStateShowsAMismatch_data() {
@@ -271,6 +285,35 @@ void RunningTest::wrongModelIsCaught() {
   const Measurement result = run(misread(input, "= 7", slip));
   QVERIFY(!result.verified);
   ESPALIER_CONTAINS(result.verification, message);
+}
+
+/// Under -ffast-math, __FINITE_MATH_ONLY__ is 1 in the timed builds and 0 in the strict ones.
+void RunningTest::wrongTimedBuildIsCaught() {
+  const auto input =
+      loadText("k.c", "void f(int n, double *A) { for (int i = 0; i < n; i++) A[i] = 7; }");
+  RunSettings settings = quick;
+  settings.flags = {"-O1", "-ffast-math"};
+  const Measurement wrong = run(misread(input, "= 7", "= 7 + __FINITE_MATH_ONLY__"), {}, settings);
+  QVERIFY(!wrong.verified);
+  QCOMPARE(asText(wrong.verification),
+           "A[0] is 7 after the original code, but 8 after the transformed code at n = 1, when it "
+           "is built as it is timed, with -O1 -ffast-math.");
+  QVERIFY(run(misread(input, "= 7", "= 7 + 1e-12 * __FINITE_MATH_ONLY__"), {}, settings).verified);
+}
+
+void RunningTest::timedBuildIsNotBlamedForTheOriginalsRounding() {
+  const auto input = loadText("k.c", "static const int error = __FINITE_MATH_ONLY__;\n"
+                                     "static inline int rounded(int x) { return x + error; }\n"
+                                     "void f(int n, double *A) {\n"
+                                     "  for (int i = 0; i < n; i++) A[i] = 7 + rounded(i);\n}\n");
+  RunSettings settings = quick;
+  settings.flags = {"-O1", "-ffast-math"};
+  const Measurement alike = run(input, {}, settings);
+  QVERIFY2(alike.verified, alike.verification.c_str());
+  QCOMPARE(notesOf(alike), "");
+  const Measurement apart = run(misread(input, "= 7", "= 7 + error"), {}, settings);
+  QVERIFY2(apart.verified, apart.verification.c_str());
+  ESPALIER_CONTAINS(notesOf(apart), "timed build could not be compared");
 }
 
 void RunningTest::reorderedSumGetsATolerance() {

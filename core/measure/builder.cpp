@@ -1,0 +1,83 @@
+#include "core/measure/builder.h"
+
+#include "core/emit/emit.h"
+#include "core/measure/build_cache.h"
+#include "core/measure/remarks.h"
+
+namespace espalier {
+namespace {
+
+const char* const originalName = "the original code";
+const char* const transformedName = "the transformed code";
+
+} // namespace
+
+Builder::Builder(const BenchSetup& setup)
+    : setup_(setup), target_(targetFor(setup.settings, *setup.executor)),
+      plan_(setup.input, *setup.original.program->region, setup.settings) {}
+
+const Builder::Shared& Builder::shared() {
+  if (!shared_)
+    buildWithShared({});
+  return *shared_;
+}
+
+const Version& Builder::timedOriginal() {
+  shared();
+  if (!timedOriginal_)
+    timedOriginal_ = {originalName, buildWithShared({originalJob(Purpose::Time)}).front().path};
+  return *timedOriginal_;
+}
+
+StateBuilds Builder::both(const State& state) {
+  const Listing code = codeOf(state);
+  const std::vector<BuildJob> jobs = {plan_.generated(code, Purpose::Verify),
+                                      plan_.generated(code, Purpose::Time)};
+  const std::vector<Built> built = buildWithShared(jobs);
+  // One thread would hide every race.
+  const int racing = code.parallel ? std::max(target_.threads, 2) : 1;
+  return {.strict = {{transformedName, built[0].path}, racing},
+          .timed = {{transformedName, built[1].path}, threadsFor(code)},
+          .remarks = readRemarks(jobs[1], built[1].messages, code)};
+}
+
+Runnable Builder::single(const State& state, Purpose purpose) {
+  const Listing code = codeOf(state);
+  return {{transformedName, buildWithShared({plan_.generated(code, purpose)}).front().path},
+          threadsFor(code)};
+}
+
+Listing Builder::codeOf(const State& state) const {
+  Listing code;
+  setup_.analyse(
+      [&] { code = emitCode(state, {.keepMacros = setup_.input.kind == InputKind::C}); });
+  return code;
+}
+
+BuildJob Builder::originalJob(Purpose purpose) const {
+  if (setup_.input.kind != InputKind::Isl)
+    return plan_.original(purpose);
+  BuildJob job = plan_.generated(codeOf(setup_.original), purpose);
+  job.what = originalName;
+  return job;
+}
+
+std::vector<Built> Builder::buildWithShared(const std::vector<BuildJob>& jobs) {
+  if (shared_)
+    return build(*setup_.executor, jobs, setup_.cancel);
+  std::vector<Place> places;
+  setup_.analyse([&] { places = placesOf(*setup_.original.program, setup_.settings.contents); });
+  std::vector<BuildJob> all = {plan_.driver(), plan_.glue(places), originalJob(Purpose::Verify)};
+  all.front().selfContained = true;
+  const bool timing = !setup_.settings.verifyOnly;
+  if (timing)
+    all.push_back(originalJob(Purpose::Time));
+  all.insert(all.end(), jobs.begin(), jobs.end());
+  const std::vector<Built> built = build(*setup_.executor, all, setup_.cancel);
+  shared_ = {built[0].path, built[1].path, {originalName, built[2].path}};
+  if (timing)
+    timedOriginal_ = {originalName, built[3].path};
+  return {built.end() - std::ssize(jobs), built.end()};
+}
+
+} // namespace espalier

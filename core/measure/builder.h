@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/measure/bench_setup.h"
+#include "core/measure/build_plan.h"
+#include "core/measure/driver.h"
+#include "core/target/target.h"
+
+namespace espalier {
+
+/// A version of the region that is ready to run.
+struct Runnable {
+  Version version;
+  int threads = 1;
+};
+
+/// The two builds of a state.
+struct StateBuilds {
+  Runnable strict; ///< Every operation is rounded as written. Parallel loops have several threads.
+  Runnable timed;  ///< With the user's flags alone.
+  std::vector<Remark> remarks; ///< Of the timed build.
+};
+
+/// Builds the states of one region, its original, and the driver that runs them.
+class Builder {
+public:
+  /// What the runs of all states need.
+  struct Shared {
+    std::string driver;
+    std::string glue;
+    Version strictOriginal;
+  };
+
+  /// Builds nothing yet. Throws Error if the compiler cannot build this input.
+  explicit Builder(const BenchSetup& setup);
+
+  const Target& target() const { return target_; }
+
+  const Shared& shared();
+  const Version& timedOriginal();
+  StateBuilds both(const State& state);
+  Runnable single(const State& state, Purpose purpose);
+
+private:
+  Listing codeOf(const State& state) const;
+  BuildJob originalJob(Purpose purpose) const;
+  int threadsFor(const Listing& code) const { return code.parallel ? target_.threads : 1; }
+  /// The first call also builds what is shared, at the same time as `jobs`.
+  std::vector<Built> buildWithShared(const std::vector<BuildJob>& jobs);
+
+  const BenchSetup& setup_;
+  Target target_;
+  BuildPlan plan_;
+  std::optional<Shared> shared_;
+  std::optional<Version> timedOriginal_;
+};
+
+} // namespace espalier

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "core/measure/builder.h"
+#include "core/measure/sizer.h"
+
+namespace espalier {
+
+/// One set of sizes, with the data that suits it.
+struct Trial {
+  Sizes sizes;
+  Footprints footprints;
+  double limit = 0; ///< For one run.
+  Flavour flavour = Flavour::Signed;
+  int seed = 0;
+  Census census;
+};
+
+/// The input on which versions run: it chooses the sizes and the kind of data, and puts that data
+/// into the driver. Verifying and timing share one, so that what is timed is what was compared.
+class TestData {
+public:
+  /// Runs nothing yet. Throws Error if the settings do not fit the region or the machine.
+  TestData(const BenchSetup& setup, Builder& builder);
+
+  const Sizer& sizer() const { return *sizer_; }
+  /// Sizes that are set, and estimates for the others. Builds and runs nothing.
+  Sizes proposedSizes() const;
+  Trial trialAt(const Sizes& sizes, int seed) const;
+  /// About this many instances, on the kind of data that is likely to suit.
+  Trial trialOf(double instances) const;
+  /// The trial that is timed. If some sizes are open, the first call runs the original to choose.
+  Trial& timedTrial();
+
+  /// Decides which places are compared, since steps may have moved a dead array.
+  void setRolesFor(const Program& program);
+  Flavour likelyFlavour() const { return likelyFlavour_; }
+  /// Makes later trials start with this kind of data.
+  void setLikelyFlavour(Flavour flavour) { likelyFlavour_ = flavour; }
+
+  /// Makes the trial's input in the driver.
+  void load(const Trial& trial);
+  /// Makes the input, and takes the results of the original's strict build as the expected ones.
+  void loadWithResults(Trial& trial);
+  /// The same, trying the kinds of data from the trial's own on until the results are ordinary
+  /// numbers. Failing that it takes the best kind, and throws Crashed if every one crashed.
+  void loadSuitable(Trial& trial);
+  /// Counts the calls of `load`, which tells a user whether its input is still there.
+  long loads() const { return loads_; }
+
+  Driver& driver();
+
+private:
+  void requireRoom(const Trial& trial) const;
+  long calibrate();
+
+  const BenchSetup& setup_;
+  Builder& builder_;
+  double usableMemory_;
+  std::optional<Sizer> sizer_;
+  std::vector<Place> places_;
+  std::optional<Driver> driver_;
+  std::optional<Trial> timed_;
+  Flavour likelyFlavour_ = Flavour::Signed;
+  long loads_ = 0;
+};
+
+/// How many results prove nothing or distort a time: those that are not finite, and subnormal ones
+/// if there are many, since they carry few digits and are slow.
+long unsuitable(const Census& census);
+
+} // namespace espalier

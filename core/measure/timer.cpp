@@ -1,0 +1,142 @@
+#include "core/measure/timer.h"
+
+#include "core/measure/statistics.h"
+
+#include <QElapsedTimer>
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace espalier {
+namespace {
+
+/// A shorter run is repeated, and the mean counts as one sample.
+constexpr double sampleSeconds = 0.005;
+
+double secondsOn(const QElapsedTimer& clock) {
+  return 1e-9 * static_cast<double>(clock.nsecsElapsed());
+}
+
+} // namespace
+
+void Timer::compare(const Runnable& code, Measurement& result) {
+  const Trial& trial = data_.timedTrial();
+  const double budget = setup_.settings.seconds;
+  const std::array<const Version*, 2> versions = {&builder_.timedOriginal(), &code.version};
+  std::array<std::vector<double>, 2> times;
+  std::array<long, 2> repeats = {1, 1};
+  readyAt_.reset();
+  QElapsedTimer clock;
+  clock.start();
+  const auto sample = [&](size_t side) {
+    return data_.driver().run(*versions.at(side), code.threads, repeats.at(side), trial.limit);
+  };
+
+  for (const size_t side : {0, 1}) {
+    const double first = sample(side);
+    // In a run this long, a cold start is lost in the noise.
+    if (first > 1)
+      times.at(side).push_back(first);
+    const double cost = std::max(first, trial.footprints.bytes / 1e10);
+    repeats.at(side) = std::clamp(std::lround(sampleSeconds / cost), 1L, 2000L);
+  }
+  if (times[0].size() != times[1].size())
+    times.at(times[0].empty() ? 0 : 1).push_back(sample(times[0].empty() ? 0 : 1));
+
+  Speedup speedup;
+  for (size_t pairs = times[0].size() + 1;; ++pairs) {
+    // Taking turns to go first cancels a drift in the machine's speed.
+    for (const size_t side : {pairs % 2, 1 - pairs % 2})
+      times.at(side).push_back(sample(side));
+    result.original = summarise(times[0]);
+    result.transformed = summarise(times[1]);
+    const double spent = secondsOn(clock);
+    setup_.progress(fmt::format("Timing: {} before, {} after",
+                                formatSeconds(result.original.median),
+                                formatSeconds(result.transformed.median)),
+                    0.6 + 0.4 * std::min(spent / std::max(budget, 1e-3), 1.0));
+    if (pairs < 2)
+      continue;
+    speedup = compareTimes(times[0], times[1]);
+    const double perPair = spent / static_cast<double>(pairs + 1);
+    const bool settled = speedup.tight && pairs >= 4 && spent > budget / 8;
+    if (settled || (spent + perPair / 2 > budget && (pairs >= 3 || perPair > 5)))
+      break;
+  }
+  readyAt_ = data_.loads();
+
+  double flops = 0;
+  setup_.analyse([&] { flops = data_.sizer().workload().flops(trial.sizes); });
+  result.original.gflops = 1e-9 * flops / result.original.median;
+  result.transformed.gflops = 1e-9 * flops / result.transformed.median;
+  result.speedup = speedup.value;
+  result.speedupLow = speedup.low;
+  result.speedupHigh = speedup.high;
+}
+
+std::optional<double> Timer::shortest(const Runnable& code, int runs, double limit) {
+  // The limit is for the run alone, and the driver first restores the input.
+  const double patience = limit + 0.05 + data_.timedTrial().footprints.bytes / 1e9;
+  double best = HUGE_VAL;
+  try {
+    const bool loaded = std::exchange(readyAt_, std::nullopt) == data_.loads();
+    for (int run = 0; run < runs && (run == 0 || best <= limit); ++run)
+      best = std::min(best, run == 0 && !loaded
+                                ? loadTimedData(code, patience)
+                                : data_.driver().run(code.version, code.threads, 1, patience));
+  } catch (const Hung&) {
+    return {};
+  }
+  readyAt_ = data_.loads();
+  return best <= limit ? std::optional(best) : std::nullopt;
+}
+
+/// The original may be far slower than `code`, so it only tries the kinds of data at a small size.
+double Timer::loadTimedData(const Runnable& code, double limit) {
+  constexpr double fewInstances = 2e6;
+  Trial& trial = data_.timedTrial();
+  if (!timedDataSuits_) {
+    Sizes sizes;
+    setup_.analyse([&] { sizes = data_.sizer().reduced(trial.sizes, fewInstances); });
+    if (sizes != trial.sizes) {
+      Trial small = data_.trialAt(sizes, 0);
+      data_.loadSuitable(small);
+      trial.flavour = std::max(trial.flavour, small.flavour);
+    }
+  }
+  for (;; trial.flavour = static_cast<Flavour>(static_cast<int>(trial.flavour) + 1)) {
+    const bool last = timedDataSuits_ || trial.flavour == Flavour::Small;
+    data_.load(trial);
+    try {
+      const double seconds = data_.driver().run(code.version, code.threads, 1, limit);
+      if (unsuitable(data_.driver().keep()) == 0 || last) {
+        timedDataSuits_ = true;
+        return seconds;
+      }
+    } catch (const Crashed&) {
+      if (last)
+        throw;
+    }
+  }
+}
+
+std::string Timer::preview(const Runnable& code) {
+  constexpr double instances = 4e6;
+  const Trial trial = data_.trialOf(instances);
+  const auto run = [&](const Version& version) {
+    return data_.driver().run(version, code.threads, 1, trial.limit);
+  };
+  data_.load(trial);
+  try {
+    run(builder_.timedOriginal());
+    data_.driver().keep(); // From now on, each run starts from the input.
+    const double before = run(builder_.timedOriginal());
+    const double after = run(code.version);
+    return fmt::format("{} before, {} after{}", formatSeconds(before), formatSeconds(after),
+                       atSizes(trial.sizes));
+  } catch (const Crashed&) {
+    return {}; // Verification reports it.
+  }
+}
+
+} // namespace espalier

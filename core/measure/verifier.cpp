@@ -1,0 +1,236 @@
+#include "core/measure/verifier.h"
+
+#include "core/model/isl_tools.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <isl/aff.h>
+
+namespace espalier {
+namespace {
+
+/// The largest number by which a loop's value is divided.
+long largestTile(const Tree& tree) {
+  constexpr long mostTile = 1L << 20;
+  long tile = 1;
+  for (const LoopRef& loop : allLoops(tree))
+    isl::manage(isl_union_pw_aff_get_pw_aff_list(loopAt(tree, loop).value.get()))
+        .foreach ([&](const isl::pw_aff& value) {
+          for (const isl::aff& piece : piecesOf(value))
+            for (int at = 0; at < isl_aff_dim(piece.get(), isl_dim_div); ++at) {
+              const isl::aff quotient = isl::manage(isl_aff_get_div(piece.get(), at));
+              const isl::val divisor = isl::manage(isl_aff_get_denominator_val(quotient.get()));
+              tile = std::max(tile, toLong(divisor.min(mostTile)));
+            }
+        });
+  return tile;
+}
+
+/// The relative error that rounding in another order may cause in an array's elements. Each is far
+/// above the error of a sum of a million terms, and far below that of a wrong term.
+double roundingOf(const Array& array) {
+  constexpr double single = 1e-3;
+  constexpr double full = 1e-9;
+  return array.type.find("float") != std::string::npos ? single : full;
+}
+
+/// The relative error that reordered sums may have; 0 if none are reordered.
+double strictToleranceOf(const Program& program) {
+  double tolerance = 0;
+  for (const Statement& statement : program.statements)
+    for (const Access& access : statement.accesses)
+      if (statement.reassociated && access.writes())
+        tolerance = std::max(tolerance, roundingOf(program.array(access.array)));
+  return tolerance;
+}
+
+/// The user's flags may let the compiler fuse or reorder any operation, in any type that is used.
+double timedToleranceOf(const Program& program) {
+  double tolerance = 0;
+  for (const Statement& statement : program.statements)
+    for (const Access& access : statement.accesses)
+      tolerance = std::max(tolerance, roundingOf(program.array(access.array)));
+  return tolerance;
+}
+
+/// The tree with its parallel and vector loops run backwards by one thread, as they may be.
+Tree inAnotherOrder(const Tree& root) {
+  Tree result = root;
+  root.walk([&](const Tree& node, const Path& path) {
+    if (node.as<Band>() == nullptr)
+      return;
+    Band band = *node.as<Band>();
+    for (Loop& loop : band.loops) {
+      if (loop.parallel || loop.vector)
+        loop.value = times(loop.value, -1);
+      loop.parallel = loop.vector = false;
+    }
+    band.isolated.reset();
+    result = result.replaced(path, result.at(path).withContent(band));
+  });
+  return result;
+}
+
+std::string describe(Flavour flavour) {
+  const std::array kinds = {"random", "positive", "symmetric and diagonally dominant",
+                            "small and positive"};
+  return fmt::format("Random data of both signs does not suit this code, so the data is {}.",
+                     kinds.at(static_cast<size_t>(flavour)));
+}
+
+std::string describeReference(InputKind kind) {
+  return kind == InputKind::C    ? "the original source"
+         : kind == InputKind::Ir ? "the original IR"
+                                 : "the code of the original tree";
+}
+
+} // namespace
+
+Verifier::Verifier(const BenchSetup& setup, Builder& builder, TestData& data, const State& state,
+                   const Verdict& verdict, const StateBuilds& builds)
+    : setup_(setup), builder_(builder), data_(data), state_(state), verdict_(verdict),
+      builds_(builds), strictTolerance_(strictToleranceOf(*state.program)),
+      timedTolerance_(timedToleranceOf(*state.program)) {
+  data_.setRolesFor(*state.program);
+}
+
+Verifier::Difference Verifier::atAwkwardSizes(Measurement& result) {
+  std::vector<Sizes> all;
+  setup_.analyse([&] {
+    all = data_.sizer().awkward(largestTile(state_.tree));
+    if (verdict_.witness) {
+      const auto& values = verdict_.witness->params;
+      all.insert(all.begin(), data_.sizer().nearest({values.begin(), values.end()}));
+    }
+  });
+  int seed = 0;
+  for (const Sizes& sizes : all) {
+    Trial trial = data_.trialAt(sizes, ++seed);
+    try {
+      data_.loadSuitable(trial);
+    } catch (const Crashed&) {
+      continue; // The user's code need not work at sizes that the user never asked for.
+    }
+    result.sizes = sizes;
+    if (Difference difference = checkBothBuilds(trial))
+      return difference;
+    data_.setLikelyFlavour(trial.flavour);
+    compared_.push_back(std::move(trial));
+  }
+  return {};
+}
+
+Verifier::Difference Verifier::atTimedSizes(Measurement& result) {
+  Trial& trial = data_.timedTrial();
+  const std::string where = atSizes(trial.sizes);
+  setup_.progress("Verifying" + where, 0.4);
+  trial.flavour = std::max(trial.flavour, data_.likelyFlavour());
+  data_.loadSuitable(trial);
+  result.sizes = trial.sizes;
+  if (Difference difference = checkBothBuilds(trial))
+    return difference;
+  if (verdict_.witness && verdict_.witness->cause == Witness::Cause::Unordered)
+    if (const Difference difference = checkOtherOrder())
+      return *difference + ", when its parallel iterations run last to first";
+
+  const Census& census = trial.census;
+  if (census.changed == 0)
+    return "Nothing was compared: the original code changes no result" + where;
+  if (census.changed <= 2 * census.nonFinite)
+    return fmt::format(
+        "Nothing was verified: {} of the original's {} results are NaN or infinite{}, "
+        "on every kind of data tried. Set the arrays' contents",
+        census.nonFinite, census.changed, where);
+
+  std::set<Sizes> others;
+  for (const Trial& other : compared_)
+    others.insert(other.sizes);
+  others.erase(trial.sizes);
+  result.verification = fmt::format(
+      "{} {} {} {}{}{}.", census.changed, census.changed == 1 ? "result matches" : "results match",
+      describeReference(setup_.input.kind),
+      strictTolerance_ > 0 ? fmt::format("within {:g}", strictTolerance_) : "bit for bit", where,
+      others.empty() ? "" : fmt::format(", and so do those at {} other sizes", others.size()));
+  result.notes = notesOn(trial);
+  return {};
+}
+
+Verifier::Difference Verifier::run(const Trial& trial, const Runnable& code, double tolerance) {
+  data_.driver().run(code.version, code.threads, 1, trial.limit);
+  return data_.driver().compare(tolerance);
+}
+
+Verifier::Difference Verifier::checkBothBuilds(Trial& trial) {
+  if (Difference difference = run(trial, builds_.strict, strictTolerance_))
+    return difference;
+  if (const Difference difference = checkTimedBuild(trial))
+    return fmt::format("{}, when it is built as it is timed, with {}", *difference,
+                       fmt::join(setup_.settings.flags, " "));
+  return {};
+}
+
+/// Some code magnifies rounding errors beyond any tolerance. So the timed build is at fault only if
+/// the original, built with the same flags, does keep to the strict results.
+Verifier::Difference Verifier::checkTimedBuild(Trial& trial) {
+  const Runnable timed{builds_.timed.version, builds_.strict.threads};
+  timedBuildUnjudged_ = false;
+  Difference difference = run(trial, timed, timedTolerance_);
+  if (!difference)
+    return {};
+  const Runnable original{builder_.timedOriginal(), 1};
+  // A difference may end the driver, so each further run starts from a new input.
+  data_.loadWithResults(trial);
+  if (!run(trial, original, timedTolerance_))
+    return difference;
+  data_.load(trial);
+  data_.driver().run(original.version, 1, 1, trial.limit);
+  data_.driver().keep();
+  timedBuildUnjudged_ = run(trial, timed, timedTolerance_).has_value();
+  data_.loadWithResults(trial);
+  return {};
+}
+
+/// A race may not show in any one run, so this takes an order that the threads could have taken.
+Verifier::Difference Verifier::checkOtherOrder() {
+  const Runnable code = builder_.single(state_.with(inAnotherOrder(state_.tree)), Purpose::Verify);
+  std::vector<Trial> trials = compared_;
+  std::erase_if(trials, [](const Trial& trial) { return trial.census.changed == 0; });
+  trials.push_back(data_.timedTrial());
+  for (Trial& trial : trials) {
+    data_.loadWithResults(trial);
+    if (Difference difference = run(trial, code, strictTolerance_))
+      return difference;
+  }
+  return {};
+}
+
+std::vector<std::string> Verifier::notesOn(const Trial& trial) const {
+  std::vector<std::string> notes;
+  if (verdict_.refused())
+    notes.emplace_back(
+        "The schedule is not known to be legal: other data or sizes may give wrong results.");
+  if (trial.flavour != Flavour::Signed)
+    notes.push_back(describe(trial.flavour));
+  if (trial.footprints.indexLimit > 0)
+    notes.push_back(
+        fmt::format("Some subscripts depend on data, so random integers lie from 0 to {}.",
+                    trial.footprints.indexLimit - 1));
+  for (const auto& [array, expression] : setup_.settings.contents)
+    notes.push_back(fmt::format("{} holds {}.", array, expression));
+  if (trial.census.nonFinite > 0)
+    notes.push_back(fmt::format("{} of the results are NaN or infinite, and prove nothing.",
+                                trial.census.nonFinite));
+  if (strictTolerance_ > 0)
+    notes.push_back(
+        fmt::format("Sums are reordered, so a result may differ by {:g} of its own size, or of "
+                    "the mean size in its array if that is larger.",
+                    strictTolerance_));
+  if (timedBuildUnjudged_)
+    notes.push_back(fmt::format(
+        "The results of the timed build could not be compared, because under these flags those "
+        "of the original itself change by more than {:g}.",
+        timedTolerance_));
+  return notes;
+}
+
+} // namespace espalier

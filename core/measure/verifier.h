@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/legality/verdict.h"
+#include "core/measure/test_data.h"
+
+namespace espalier {
+
+/// Compares the results of one state with the original's. Each step returns the first difference
+/// that it finds, and records in the measurement the sizes at which it ran.
+class Verifier {
+public:
+  using Difference = std::optional<std::string>;
+
+  /// Everything must outlive the verifier.
+  Verifier(const BenchSetup& setup, Builder& builder, TestData& data, const State& state,
+           const Verdict& verdict, const StateBuilds& builds);
+
+  /// At the sizes of the verdict's witness, and at those where generated code tends to go wrong.
+  Difference atAwkwardSizes(Measurement& result);
+  /// If nothing differs, this also says in `result` what was compared, and leaves the timed input
+  /// in the driver. Results that prove nothing count as a difference.
+  Difference atTimedSizes(Measurement& result);
+
+private:
+  Difference run(const Trial& trial, const Runnable& code, double tolerance);
+  Difference checkBothBuilds(Trial& trial);
+  Difference checkTimedBuild(Trial& trial);
+  Difference checkOtherOrder();
+  std::vector<std::string> notesOn(const Trial& trial) const;
+
+  const BenchSetup& setup_;
+  Builder& builder_;
+  TestData& data_;
+  const State& state_;
+  const Verdict& verdict_;
+  const StateBuilds& builds_;
+  double strictTolerance_; ///< 0 unless sums are reordered.
+  double timedTolerance_;
+  std::vector<Trial> compared_; ///< The awkward trials that the original survived.
+  /// The user's flags changed the original's own results in the last trial, so the timed build
+  /// could not be judged.
+  bool timedBuildUnjudged_ = false;
+};
+
+} // namespace espalier
