@@ -9,6 +9,10 @@
 namespace espalier {
 namespace {
 
+/// Two ways of rounding the same code give errors of a similar size, but not the same. An original
+/// that uses more than this share of the tolerance leaves too little for a correct transformation.
+constexpr double originalShare = 0.01;
+
 /// The largest number by which a loop's value is divided.
 long largestTile(const Tree& tree) {
   constexpr long mostTile = 1L << 20;
@@ -170,7 +174,7 @@ Verifier::Difference Verifier::checkBothBuilds(Trial& trial) {
 }
 
 /// Some code magnifies rounding errors beyond any tolerance. So the timed build is at fault only if
-/// the original, built with the same flags, does keep to the strict results.
+/// the original, built with the same flags, stays close to the strict results.
 Verifier::Difference Verifier::checkTimedBuild(Trial& trial) {
   const Runnable timed{builds_.timed.version, builds_.strict.threads};
   timedBuildUnjudged_ = false;
@@ -180,7 +184,7 @@ Verifier::Difference Verifier::checkTimedBuild(Trial& trial) {
   const Runnable original{builder_.timedOriginal(), 1};
   // A difference may end the driver, so each further run starts from a new input.
   data_.loadWithResults(trial);
-  if (!run(trial, original, timedTolerance_))
+  if (!run(trial, original, originalShare * timedTolerance_))
     return difference;
   data_.load(trial);
   data_.driver().run(original.version, 1, 1, trial.limit);
@@ -229,7 +233,7 @@ std::vector<std::string> Verifier::notesOn(const Trial& trial) const {
     notes.push_back(fmt::format(
         "The results of the timed build could not be compared, because under these flags those "
         "of the original itself change by more than {:g}.",
-        timedTolerance_));
+        originalShare * timedTolerance_));
   return notes;
 }
 

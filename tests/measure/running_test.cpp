@@ -314,6 +314,13 @@ void RunningTest::timedBuildIsNotBlamedForTheOriginalsRounding() {
   const Measurement apart = run(misread(input, "= 7", "= 7 + error"), {}, settings);
   QVERIFY2(apart.verified, apart.verification.c_str());
   ESPALIER_CONTAINS(notesOf(apart), "timed build could not be compared");
+
+  // The original is just within the tolerance, and the transformed code just outside it.
+  const auto close =
+      loadText("k.c", "static const int error = __FINITE_MATH_ONLY__;\n"
+                      "void f(int n, double *A) {\n"
+                      "  for (int i = 0; i < n; i++) A[i] = 1 + 8e-10 * error;\n}\n");
+  QVERIFY(run(misread(close, "8e-10", "12e-10"), {}, settings).verified);
 }
 
 void RunningTest::reorderedSumGetsATolerance() {
