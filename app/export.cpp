@@ -18,10 +18,15 @@ int exportState(const Options& options, ExportOptions own) {
   std::string text;
   own.request.force = options.force;
   own.request = withWorkspace(own.request, session.workspace());
-  if (!session.refused() && own.output.empty())
+  own.request.alsoRead = {options.file.path, options.recipe};
+  // What is said of a file waits until it is written.
+  std::string notes;
+  own.request.tell = [&](const std::string& note) { notes += note + '\n'; };
+  if (!session.refused() && isStandardOutput(own.output))
     text = exportText(session.engine(), session.steps(), own.request);
   else if (!session.refused())
     exportFile(session.engine(), session.steps(), own.request, own.output);
+  tell("{}", notes);
   if (options.json) {
     nlohmann::ordered_json json = reportJson(session);
     if (!text.empty())
@@ -48,12 +53,13 @@ Action addExport(CLI::App& program, Options& options) {
       ->type_name("FORMAT")
       ->required()
       ->check(CLI::IsMember(formats));
-  command->add_option("-o,--output", own->output, "The file to replace; default: standard output")
-      ->type_name("OUT");
+  command->add_option("-o,--output", own->output, outputHelp)->type_name("OUT");
   command
       ->add_option("--figure", own->request.figure,
                    "For svg: which figure; default: the iteration space")
       ->type_name("NAME");
+  command->add_flag("--whole-source", own->request.wholeSource,
+                    "For workspace: keep all of the source file, not only what its regions need");
   return [&options, own] { return exportState(options, *own); };
 }
 

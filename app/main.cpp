@@ -1,3 +1,4 @@
+#include "app/messages.h"
 #include "app/options.h"
 #include "core/engine/engine_stack.h"
 
@@ -6,31 +7,52 @@
 #include <QThread>
 #include <fmt/format.h>
 
+#include <fcntl.h>
+#include <unistd.h>
+
 using namespace espalier;
 using namespace espalier::app;
 
 namespace {
 
-int reportingErrors(const Action& action) {
+/// Takes the numbers of the standard streams that are closed, so that no file which is opened later
+/// gets one, and with it the messages. Using such a stream still fails.
+void reserveClosedStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    if (fcntl(stream, F_GETFD) < 0)
+      std::ignore = open("/", O_RDONLY);
+}
+
+int reportingErrors(const Action& action, bool json) {
   try {
     const int code = action();
     if (std::fflush(stdout) != 0)
       throw Error(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
     return code;
-  } catch (const RunError& error) {
-    fmt::print(stderr, "{}\n", error.what());
-    return WrongResults;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "{}\n", error.what());
-    return BadInput;
+    reportFailure(error, json);
+    return dynamic_cast<const RunError*>(&error) ? WrongResults : BadInput;
   }
 }
 
+/// Prints the help or the version that was asked for. Throws Error for a faulty command line.
+int answerWithoutCommand(const CLI::App& program, const CLI::ParseError& error, bool json) {
+  std::ostringstream text;
+  if (program.exit(error, text, text) != 0)
+    throw Error(CLI::detail::trim_copy(text.str()));
+  if (json)
+    printJson({{"output", text.str()}});
+  else
+    fmt::print("{}", text.str());
+  return Done;
+}
+
 /// isl recurses deeply, so commands run on a thread with a large stack.
-int runCommand(int& argc, char** argv, const Action& action) {
+int runCommand(int& argc, char** argv, const Action& action, bool json) {
   const QCoreApplication application(argc, argv);
   int code = Done;
-  const std::unique_ptr<QThread> thread(QThread::create([&] { code = reportingErrors(action); }));
+  const std::unique_ptr<QThread> thread(
+      QThread::create([&] { code = reportingErrors(action, json); }));
   thread->setStackSize(engineStackBytes);
   thread->start();
   thread->wait();
@@ -40,6 +62,7 @@ int runCommand(int& argc, char** argv, const Action& action) {
 } // namespace
 
 int main(int argc, char** argv) {
+  reserveClosedStreams();
   Options options;
   CLI::App program("Explore loop schedules. Without a command, opens the window.", "espalier");
   program.set_version_flag("--version", "Espalier " ESPALIER_VERSION);
@@ -56,12 +79,14 @@ int main(int argc, char** argv) {
   try {
     program.parse(static_cast<int>(compilerArguments - argv), argv);
   } catch (const CLI::ParseError& error) {
-    return program.exit(error) == 0 ? Done : BadInput;
+    // The parser may have stopped before it came to --json.
+    const bool json = std::count(argv, compilerArguments, std::string_view("--json")) > 0;
+    return reportingErrors([&] { return answerWithoutCommand(program, error, json); }, json);
   }
 
   for (std::size_t i = 0; const CLI::App* command : program.get_subcommands({}))
     if (const Action& action = actions[i++]; command->parsed())
-      return runCommand(argc, argv, action);
+      return runCommand(argc, argv, action, options.json);
   return reportingErrors(
-      [&] { return openWindow(argv, options, program.count("--time-limit") > 0); });
+      [&] { return openWindow(argv, options, program.count("--time-limit") > 0); }, options.json);
 }

@@ -1,5 +1,6 @@
 #include "app/measuring.h"
 
+#include "app/messages.h"
 #include "core/model/words.h"
 
 #include <CLI/CLI.hpp>
@@ -34,7 +35,7 @@ void handleSignals(void (*handler)(int)) {
 
 void showProgress(const std::string& activity) {
   if (isatty(STDERR_FILENO) != 0)
-    fmt::print(stderr, "\r\x1b[K{}", activity);
+    tell("\r\x1b[K{}", activity);
 }
 
 nlohmann::ordered_json timingJson(const Timing& timing) {

@@ -30,6 +30,13 @@ struct Options {
 
 void addOptions(CLI::App& command, Options& options);
 
+inline constexpr const char* outputHelp = "The file to write; default, or -: standard output";
+
+/// For the value of -o, which is empty if it was not given.
+inline bool isStandardOutput(const std::string& output) {
+  return output.empty() || output == "-";
+}
+
 /// A subcommand declares itself, and returns what runs it and gives the exit code.
 using Action = std::function<int()>;
 Action addShow(CLI::App& program, Options& options);

@@ -50,7 +50,7 @@ std::string codeOf(Session& session) {
   try {
     return session.engine().code(session.steps()).text();
   } catch (const TimedOut& late) {
-    fmt::print(stderr, "No code was generated: {}\n", late.what());
+    tell("No code was generated: {}\n", late.what());
     return {};
   }
 }
@@ -69,11 +69,7 @@ Json reportJson(Session& session) {
     if (!region.note.empty())
       json["regions"].back()["note"] = region.note;
   }
-  for (const RejectedLoop& loop : file.rejected)
-    json["rejected"].push_back({{"function", loop.function},
-                                {"line", loop.line},
-                                {"reason", loop.reason},
-                                {"advice", loop.advice}});
+  json["rejected"] = rejectedJson(file.rejected);
   for (const ModelView::StatementRow& statement : model.statements) {
     json["statements"].push_back(
         {{"name", statement.name}, {"iterators", statement.iterators}, {"text", statement.text}});
@@ -89,10 +85,6 @@ Json reportJson(Session& session) {
     json["plans"].push_back({{"step", plan.step}, {"steps", plan.steps}, {"notes", plan.notes}});
   json["code"] = codeOf(session);
   return json;
-}
-
-void printJson(const Json& json) {
-  fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
 }
 
 std::string verdictText(const Taken& taken) {
@@ -122,7 +114,7 @@ std::string verdictText(const Taken& taken) {
 void reportRefusals(const Session& session) {
   for (const Taken& taken : session.taken())
     if (taken.verdict.refused())
-      fmt::print(stderr, "{}\n", verdictText(taken));
+      tell("{}\n", verdictText(taken));
 }
 
 bool stopsAtRefusal(Session& session, bool json) {

@@ -2,6 +2,7 @@
 
 // What the commands print about a session.
 
+#include "app/messages.h"
 #include "app/session.h"
 
 #include <nlohmann/json.hpp>
@@ -10,7 +11,6 @@ namespace espalier::app {
 
 /// The object that `show --json` prints, and to which other commands add.
 nlohmann::ordered_json reportJson(Session& session);
-void printJson(const nlohmann::ordered_json& json);
 
 /// The generated code; if that takes too long, nothing, and a message on standard error.
 std::string codeOf(Session& session);

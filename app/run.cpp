@@ -47,7 +47,7 @@ int run(const Options& options, const RunSettings& settings, const CLI::App& com
     fmt::print("{}", measurementText(result));
   }
   if (!result.verified)
-    fmt::print(stderr, "{}", measurementText(result));
+    tell("{}", measurementText(result));
   return result.verified ? Done : WrongResults;
 }
 

@@ -116,8 +116,8 @@ int show(const Options& options, bool raw, const std::string& loop) {
   if (!session.refused())
     fmt::print("{}", codeOf(session));
   else
-    fmt::print(stderr, "Stopped at \"{}\", which is {}; --force goes on past it.\n",
-               session.taken().back().step, toString(session.taken().back().verdict.kind));
+    tell("Stopped at \"{}\", which is {}; --force goes on past it.\n", session.taken().back().step,
+         toString(session.taken().back().verdict.kind));
   return session.refused() ? Refused : Done;
 }
 

@@ -55,19 +55,18 @@ void printTable(const SweepResult& result) {
   }
 }
 
-/// With no point timed: says why for the one that got furthest, and returns the exit code.
-int explainNoTimes(const SweepResult& result) {
+/// With no point timed: why for the one that got furthest, and the exit code.
+std::pair<std::string, int> explainNoTimes(const SweepResult& result) {
   for (const auto& [outcome, code] :
        {std::pair(Outcome::Failed, WrongResults), std::pair(Outcome::TooSlow, Done),
         std::pair(Outcome::Illegal, Refused), std::pair(Outcome::Unknown, Refused),
         std::pair(Outcome::NotApplicable, BadInput)})
     if (const auto point = std::ranges::find(result.points, outcome, &SweepPoint::outcome);
-        point != result.points.end()) {
-      fmt::print(stderr, "No point was timed. {}: {}{}{}\n", fmt::join(point->steps, "; "),
-                 toString(outcome), point->reason.empty() ? "" : ": ", point->reason);
-      return code;
-    }
-  return Done;
+        point != result.points.end())
+      return {fmt::format("No point was timed. {}: {}{}{}", fmt::join(point->steps, "; "),
+                          toString(outcome), point->reason.empty() ? "" : ": ", point->reason),
+              code};
+  return {"No point was timed.", Done};
 }
 
 int sweep(const Options& options, const SweepOptions& own, const CLI::App& command) {
@@ -99,11 +98,15 @@ int sweep(const Options& options, const SweepOptions& own, const CLI::App& comma
   }
 
   const SweepPoint* best = result.best();
+  const bool untimed = !best && !failure;
+  const auto [whyUntimed, untimedCode] = explainNoTimes(result);
   if (options.json) {
     Json json = reportJson(session);
     json["sweep"] = sweepJson(result);
     json["recipe"] = best ? best->steps : Steps();
     addMeasurement(json, measurement);
+    if (untimed && untimedCode == BadInput)
+      json["error"] = whyUntimed;
     printJson(json);
   } else {
     printTable(result);
@@ -112,10 +115,12 @@ int sweep(const Options& options, const SweepOptions& own, const CLI::App& comma
                  result.runs, formatSeconds(result.baseline), fmt::join(best->steps, "; "),
                  measurement.verified ? measurementText(measurement) : "");
   }
-  if (!best && !failure)
-    return explainNoTimes(result);
+  if (untimed) {
+    tell("{}\n", whyUntimed);
+    return untimedCode;
+  }
   if (!measurement.verified)
-    fmt::print(stderr, "{}", measurementText(measurement));
+    tell("{}", measurementText(measurement));
   return measurement.verified ? Done : WrongResults;
 }
 

@@ -58,7 +58,7 @@ int tune(const Options& options, TuneSettings settings, const CLI::App& command)
     printRecipe(session.steps(), result);
   }
   if (!result.measurement.verified)
-    fmt::print(stderr, "{}", measurementText(result.measurement));
+    tell("{}", measurementText(result.measurement));
   return result.measurement.verified ? Done : WrongResults;
 }
 

@@ -11,6 +11,9 @@ int openWindow(char** argv, const Options& options, bool timeLimitGiven) {
                            .threads = options.threads};
   if (!options.file.path.empty())
     window.file = options.file;
+  // To Qt, a colon starts the name of a built-in resource.
+  if (options.file.path.starts_with(':'))
+    window.file->path.insert(0, "./");
   for (const auto& [step, place] : stepsOf(options))
     window.steps.push_back(step);
   if (timeLimitGiven)

@@ -76,13 +76,12 @@ Action addReference(CLI::App& program, Options&) {
                                 ->description("A man page, a completion script or Markdown")
                                 ->required()
                                 ->check(CLI::IsMember(writers));
-  const CLI::Option* output = command->add_option("-o,--output")
-                                  ->description("The file to replace; default: standard output")
-                                  ->type_name("OUT");
+  const CLI::Option* output =
+      command->add_option("-o,--output")->description(outputHelp)->type_name("OUT");
   return [&program, form, output] {
     const std::string text = writers.at(form->results().at(0))(outlineOf(program));
-    if (output->count() > 0)
-      writeAtomically(output->results().at(0), text);
+    if (const auto path = output->as<std::string>(); !isStandardOutput(path))
+      writeAtomically(path, text);
     else
       fmt::print("{}", text);
     return Done;

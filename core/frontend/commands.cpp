@@ -1,5 +1,6 @@
 #include "core/frontend/commands.h"
 
+#include "core/frontend/c/command_line.h"
 #include "core/frontend/c/reader.h"
 #include "core/frontend/ir/commands.h"
 #include "core/model/description_json.h"
@@ -13,12 +14,65 @@ namespace espalier {
 
 using nlohmann::json;
 
+namespace {
+
+/// From "path", "text", "flags", "cxx", and "file" with the stored headers.
+c::SourceFile sourceOf(const json& request) {
+  return {request.at("path"), request.at("text"), request.at("flags"),
+          request.at("file").get<FileDescription>().headers, request.at("cxx")};
+}
+
+json readC(const json& request) {
+  return {{"file", c::readC(sourceOf(request))}};
+}
+
+/// Gives the "module", and "file" with the headers.
+json compileToIr(const json& request) {
+  const c::CompiledIr compiled = c::compileToIr(sourceOf(request));
+  return {{"module", compiled.module}, {"file", FileDescription{.headers = compiled.headers}}};
+}
+
+json spansJson(const std::vector<Span>& spans) {
+  json list = json::array();
+  for (const Span& span : spans)
+    list.push_back({span.begin, span.end});
+  return list;
+}
+
+/// Also takes the "lines" of the regions, and what to "keep". Gives the unneeded spans of the
+/// "source" and "inHeaders", the unneeded "flags", and "file" with the headers.
+json findUnneeded(const json& request) {
+  static const std::map<std::string, c::Keep> choices = {
+      {"callers", c::Keep::Callers}, {"users", c::Keep::Users}, {"file", c::Keep::WholeFile}};
+  const c::Unneeded unneeded =
+      c::findUnneeded(sourceOf(request), request.at("lines"), choices.at(request.at("keep")));
+  json inHeaders = json::array();
+  for (const std::vector<Span>& spans : unneeded.inHeaders)
+    inHeaders.push_back(spansJson(spans));
+  return {{"source", spansJson(unneeded.source)},
+          {"inHeaders", inHeaders},
+          {"flags", unneeded.flags},
+          {"file", FileDescription{.headers = unneeded.headers}}};
+}
+
+/// Takes "folder", "cxx", and "words" as a list or as a line for the shell. Gives a CommandLine.
+json readCommandLine(const json& request) {
+  const json& words = request.at("words");
+  const c::CommandLine line = c::readCommandLine(
+      words.is_string() ? c::splitCommand(words) : words.get<std::vector<std::string>>(),
+      request.at("folder"), request.at("cxx"));
+  return {
+      {"options", line.options}, {"foreign", line.foreign}, {"responseFiles", line.responseFiles}};
+}
+
+} // namespace
+
 json runCommand(const json& request) {
   static const std::map<std::string, json (*)(const json&)> commands = {
-      {"readC",
-       [](const json& request) -> json {
-         return {{"file", c::readC(request.at("path"), request.at("text"), request.at("flags"))}};
-       }},
+      {"readC", readC},
+      {"compileToIr", compileToIr},
+      {"findUnneeded", findUnneeded},
+      {"readCommandLine", readCommandLine},
       {"readIr", ir::readIr},
       {"replaceRegion", ir::replaceRegion},
       {"scheduleWithPolly", ir::scheduleWithPolly},

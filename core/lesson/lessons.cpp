@@ -4,6 +4,7 @@
 #include "core/load/files.h"
 
 #include <QDir>
+#include <QResource>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <yaml-cpp/yaml.h>
@@ -17,9 +18,9 @@ class LessonReader {
 public:
   explicit LessonReader(std::string path) : path_(std::move(path)) {}
 
-  Lesson read() const {
+  Lesson read(const std::string& text) const {
     try {
-      return lessonOf(YAML::Load(withLineFeeds(readFile(path_, 1))));
+      return lessonOf(YAML::Load(withLineFeeds(text)));
     } catch (const YAML::BadConversion& failure) {
       fail(failure.mark,
            "this value has the wrong form; text with a colon needs quotes or a | before it");
@@ -97,7 +98,8 @@ std::vector<Lesson> builtInLessons() {
   std::vector<Lesson> lessons;
   for (const QFileInfo& file :
        QDir(":/lessons").entryInfoList({"*.lesson"}, QDir::Files, QDir::Name))
-    lessons.push_back(readLesson(file.filePath().toStdString()));
+    lessons.push_back(LessonReader(file.filePath().toStdString())
+                          .read(QResource(file.filePath()).uncompressedData().toStdString()));
   return lessons;
 }
 
@@ -106,7 +108,7 @@ bool isLessonPath(const std::string& path) {
 }
 
 Lesson readLesson(const std::string& path) {
-  return LessonReader(path).read();
+  return LessonReader(path).read(readFile(path, 1));
 }
 
 TaskResult checkTask(Engine& engine, const Steps& steps, const LessonTask& task,

@@ -1,4 +1,4 @@
-#include "core/load/input.h"
+#include "core/load/region_error.h"
 #include "core/model/words.h"
 
 #include <fmt/format.h>
@@ -27,7 +27,7 @@ std::string listRegions(const Input& input) {
   return list;
 }
 
-InputError noRegion(const Input& input, const std::optional<std::string>& function) {
+RegionError noRegion(const Input& input, const std::optional<std::string>& function) {
   std::string message;
   std::vector<Diagnostic> places;
   for (const RejectedLoop& loop : input.file.rejected) {
@@ -43,7 +43,7 @@ InputError noRegion(const Input& input, const std::optional<std::string>& functi
   if (message.empty())
     message = function ? fmt::format("{}: no function {} with a loop nest", input.path, *function)
                        : fmt::format("{}: the file has no loop nest", input.path);
-  return InputError(message + listRegions(input), places);
+  return RegionError(input, message + listRegions(input), places);
 }
 
 } // namespace
@@ -58,8 +58,8 @@ int chooseRegion(const Input& input, const std::optional<std::string>& function,
   if (candidates.empty())
     throw noRegion(input, function);
   if (number && (*number < 0 || *number >= std::ssize(candidates)))
-    throw InputError(fmt::format("{}: there is no region {}{}{}", input.path, *number,
-                                 function ? " in " + *function : "", listRegions(input)));
+    throw RegionError(input, fmt::format("{}: there is no region {}{}{}", input.path, *number,
+                                         function ? " in " + *function : "", listRegions(input)));
   if (number)
     return candidates[*number];
   const auto marked =

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <optional>
 
 namespace espalier {
 namespace {
@@ -46,14 +47,14 @@ Flags matching(const Flags& flags, const QRegularExpression& pattern) {
   Flags result;
   for (const Flags& option : options(flags)) {
     const Flags words = joined(option);
-    if (words.size() == 1 && pattern.match(QString::fromStdString(words[0])).hasMatch())
+    if (words.size() == 1 && pattern.match(QString::fromLatin1(words[0].c_str())).hasMatch())
       result.push_back(words[0]);
   }
   return result;
 }
 
 const QString meaningOptions =
-    "-[DU][A-Za-z_].*|-(I|isystem|iquote|idirafter|include|imacros)[^-].*|"
+    "-[DU][A-Za-z_].*|-(I|isystem|iquote|idirafter|include|imacros)[^-@].*|"
     "-std=[a-z0-9+:]+|-ansi|-pthread|-march=[a-z0-9_-]+|-m(no-)?(sse|ssse|avx|fma|bmi)[a-z0-9.]*|"
     "-f(no-)?(openmp|openmp-simd|signed-char|unsigned-char|wrapv|short-enums|ms-extensions|"
     "gnu89-inline|strict-aliasing|math-errno|common)";
@@ -65,24 +66,56 @@ const QString optimisingOptions =
     "slp-vectorize|tree-vectorize|tree-loop-vectorize|tree-slp-vectorize|loop-interchange|"
     "loop-unroll-and-jam|omit-frame-pointer|inline|builtin)";
 
+/// The option with which a joined flag starts, if its value is a path.
+std::optional<std::string_view> pathOptionOf(const std::string& flag) {
+  for (const std::string_view name : pathOptions)
+    if (flag.starts_with(name) && flag != name && flag[name.size()] != '-')
+      return name;
+  return std::nullopt;
+}
+
+/// The path without "." and "..". From a linked folder, ".." leads above the link's target.
+fs::path withoutDots(const fs::path& absolute) {
+  fs::path result;
+  for (const fs::path& part : absolute) {
+    std::error_code failure;
+    if (part == ".." && fs::is_symlink(result, failure))
+      if (const fs::path target = fs::canonical(result, failure); !failure)
+        result = target;
+    if (part == "..")
+      result = result.parent_path();
+    else if (part != "." && !part.empty())
+      result /= part;
+  }
+  return result;
+}
+
 } // namespace
 
-Flags absoluteFlags(const Flags& flags, const std::string& folder) {
+Flags withPaths(const Flags& flags,
+                const std::function<std::string(const std::string&, bool)>& change) {
   Flags result;
   for (const Flags& option : options(flags)) {
     Flags words = joined(option);
-    for (const std::string_view name : pathOptions) {
-      if (words.size() > 1 || !words[0].starts_with(name) || words[0] == name)
-        continue;
-      const fs::path path = (folder / fs::path(words[0].substr(name.size()))).lexically_normal();
-      // A header that is not there is looked for on the include path.
-      std::error_code ignored;
-      if ((name != "-include" && name != "-imacros") || fs::exists(path, ignored))
-        words[0] = std::string(name) + path.string();
-    }
+    if (const auto name = pathOptionOf(words[0]); name && words.size() == 1)
+      words[0] = std::string(*name) +
+                 change(words[0].substr(name->size()), name == "-include" || name == "-imacros");
     result.insert(result.end(), words.begin(), words.end());
   }
   return result;
+}
+
+bool namesPath(const std::string& flag) {
+  return pathOptionOf(flag).has_value();
+}
+
+Flags absoluteFlags(const Flags& flags, const std::string& folder) {
+  return withPaths(flags, [&](const std::string& given, bool isHeader) {
+    std::error_code ignored;
+    const fs::path path = withoutDots(fs::absolute(folder / fs::path(given), ignored));
+    // A header that is not there is looked for on the include path.
+    return isHeader && !fs::exists(path, ignored) ? given : path.string();
+  });
 }
 
 Flags allowedFlags(const Flags& flags) {

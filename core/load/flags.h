@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,16 @@ namespace espalier {
 std::vector<std::string> absoluteFlags(const std::vector<std::string>& flags,
                                        const std::string& folder);
 
+/// The same flags, joined likewise, with `change` applied to the path of each -I, -include and
+/// their like. It is told whether the path is a header's, which may also be found on the include
+/// path.
+std::vector<std::string>
+withPaths(const std::vector<std::string>& flags,
+          const std::function<std::string(const std::string& path, bool isHeader)>& change);
+
+/// Whether a joined flag names a file or folder, as -Iinclude does.
+bool namesPath(const std::string& flag);
+
 /// Those of the flags that only say what the source means: macros, include paths, the dialect.
 /// Flags that the user did not type pass through here, since others can make a compiler run code
 /// or write files.
@@ -17,13 +28,5 @@ std::vector<std::string> allowedFlags(const std::vector<std::string>& flags);
 
 /// The same for flags that build code to be run: also those that only say how to optimise it.
 std::vector<std::string> allowedBuildFlags(const std::vector<std::string>& flags);
-
-/// The allowed flags that the nearest compile_commands.json beside or above the file, or in a
-/// folder "build" there, gives for it. Throws InputError if that is damaged.
-std::vector<std::string> flagsFromDatabase(const std::string& path);
-
-/// The database's flags, and after them `given`, whose paths start from the working directory.
-std::vector<std::string> flagsInForce(const std::string& path,
-                                      const std::vector<std::string>& given);
 
 } // namespace espalier

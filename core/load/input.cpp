@@ -1,16 +1,14 @@
 #include "core/load/input.h"
 
+#include "core/load/compile_commands.h"
 #include "core/load/files.h"
 #include "core/load/flags.h"
-#include "core/load/ir_input.h"
-#include "core/load/isl_text.h"
-#include "core/load/worker.h"
-#include "core/model/description_json.h"
+#include "core/model/error.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
+#include <fmt/ranges.h>
 
-#include <set>
+#include <algorithm>
 
 namespace espalier {
 namespace {
@@ -25,27 +23,22 @@ void checkSize(const std::string& path, long bytes) {
                                  path, mostMegabytes));
 }
 
-InputKind kindOf(const LoadRequest& request) {
-  static const std::set<std::string> cxx = {"cpp", "cc", "cxx", "c++", "hpp", "hh"};
-  const std::string extension = extensionOf(request.path);
-  const bool c = isCPath(request.path);
-  if (isIrPath(request.path))
-    return InputKind::Ir;
-  if (request.viaIr && !c && !cxx.contains(extension))
-    throw InputError(fmt::format("{}: --ir is for C and C++ files; leave it out", request.path));
-  if (request.viaIr)
-    return InputKind::Ir;
-  if (cxx.contains(extension))
-    throw InputError(fmt::format("{}: C++ is loaded through LLVM IR. Try: --ir", request.path));
-  return c ? InputKind::C : InputKind::Isl;
-}
-
-void readC(Input& input, const Cancel& cancel) {
-  askWorker(
-      {{"command", "readC"}, {"path", input.path}, {"text", input.text}, {"flags", input.flags}},
-      input.path, cancel)
-      .at("file")
-      .get_to(input.file);
+/// Puts the flags of the file's compile_commands.json before the given ones.
+void addDatabaseFlags(Input& input, const Cancel& cancel) {
+  std::optional<CompileCommand> command = findCompileCommand(input.path, cancel);
+  if (!command)
+    return;
+  // A file is loaded again with the flags that were in force, and they must not pile up.
+  const auto given = [&](const std::string& flag) { return std::ranges::count(input.flags, flag); };
+  std::erase_if(command->flags, given);
+  std::erase_if(command->dropped, given);
+  input.flags.insert(input.flags.begin(), command->flags.begin(), command->flags.end());
+  input.sources = command->files;
+  if (!command->dropped.empty())
+    input.notes.push_back(
+        fmt::format("{}: these flags were left out, and may change what {} means: "
+                    "{}. Give those that you need after --",
+                    command->files.front(), input.path, fmt::join(command->dropped, " ")));
 }
 
 } // namespace
@@ -57,17 +50,35 @@ std::shared_ptr<const Input> load(const LoadRequest& request, const Cancel& canc
   checkSize(request.path, static_cast<long>(input->text.size()));
   if (input->text.starts_with("\xFF\xFE") || input->text.starts_with("\xFE\xFF"))
     throw InputError(fmt::format("{}: the file is in UTF-16; save it as UTF-8", request.path));
-  input->kind = kindOf(request);
+  const FrontEnd& frontEnd = frontEndFor(request.path, request.viaIr);
+  input->kind = frontEnd.kind;
   input->viaIr = request.viaIr;
-  if (input->kind == InputKind::C || request.viaIr)
-    input->flags = flagsInForce(request.path, request.flags);
-  if (input->kind == InputKind::Isl)
-    input->file = readIslText(input->path, input->text, cancel);
-  else if (input->kind == InputKind::Ir)
-    readIr(*input, cancel);
-  else
-    readC(*input, cancel);
+  if (isCompiled(request.path)) {
+    input->flags = absoluteFlags(request.flags, ".");
+    if (!request.stored)
+      addDatabaseFlags(*input, cancel);
+  }
+  if (request.stored)
+    input->omissions = request.stored->omissions;
+  try {
+    frontEnd.read(*input, request.stored.get(), cancel);
+  } catch (const InputError& failure) {
+    throw InputError(withNotes(failure.what(), *input), failure.diagnostics());
+  }
   return input;
+}
+
+std::shared_ptr<const Input> loadAgain(const Input& stored, std::string text,
+                                       const Cancel& cancel) {
+  return load(
+      {stored.path, std::move(text), stored.flags, stored.viaIr, std::make_shared<Input>(stored)},
+      cancel);
+}
+
+std::string withNotes(std::string message, const Input& input) {
+  for (const std::string& note : input.notes)
+    message += '\n' + note;
+  return message;
 }
 
 } // namespace espalier

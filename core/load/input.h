@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/load/front_end.h"
 #include "core/model/cancel.h"
 #include "core/model/description.h"
 
@@ -10,13 +11,21 @@
 
 namespace espalier {
 
-enum class InputKind { C, Ir, Isl };
-
 struct LoadRequest {
   std::string path;                ///< Its extension, in any case, tells the language.
   std::optional<std::string> text; ///< Contents to use in place of the file's.
   std::vector<std::string> flags;  ///< For the C compiler.
   bool viaIr = false;              ///< Compile C or C++ to IR, and load that.
+  /// An input from a workspace that is being read again, perhaps with another text. Its headers
+  /// stand in for those on disk, and no compile_commands.json is consulted.
+  std::shared_ptr<const Input> stored;
+};
+
+/// What a workspace left out of the user's files, so that they can be recognised on disk.
+struct Omissions {
+  std::vector<Span> cuts;    ///< The parts of the source file that are missing; perhaps none.
+  std::string sourceDigest;  ///< Of the whole source file.
+  std::string headersDigest; ///< Of the whole headers.
 };
 
 /// A loaded file. Plain data that any thread may read.
@@ -31,13 +40,31 @@ struct Input {
   /// information.
   std::optional<StoredFile> origin;
   FileDescription file;
+
+  /// The other files that were read for it: headers, compile_commands.json, response files.
+  std::vector<std::string> sources;
+  /// What the user should be told once it is loaded, such as the flags that were dropped.
+  std::vector<std::string> notes;
+  /// Set if `text` and the headers are only what a workspace kept of them.
+  std::optional<Omissions> omissions;
+
+  const FrontEnd& frontEnd() const { return frontEndOf(kind); }
+  /// Whether parts of the user's source file are missing from `text`.
+  bool isExcerpt() const { return omissions && !omissions->cuts.empty(); }
 };
 
 /// Reads a file, and runs none of its code. A file may have no regions. Throws InputError.
 std::shared_ptr<const Input> load(const LoadRequest& request, const Cancel& cancel = {});
 
+/// Reads `text` in place of that of an input from a workspace; see LoadRequest::stored.
+std::shared_ptr<const Input> loadAgain(const Input& stored, std::string text,
+                                       const Cancel& cancel = {});
+
+/// The message of a failure, and after it the input's notes, which may tell its cause.
+std::string withNotes(std::string message, const Input& input);
+
 /// The position in `input.file.regions` that --function and --region select; by default the first
-/// marked region, else the deepest nest. Throws InputError, which lists what there is, or says why
+/// marked region, else the deepest nest. Throws RegionError, which lists what there is, or says why
 /// each loop was left out.
 int chooseRegion(const Input& input, const std::optional<std::string>& function = {},
                  std::optional<int> number = {});

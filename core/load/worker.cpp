@@ -43,8 +43,7 @@ InputError crashed(QProcess& process, const std::string& path) {
                                 lastWords.isEmpty() ? "" : ": ", lastWords.toStdString()));
 }
 
-} // namespace
-
+/// Waits for the process; false if the time ran out. Either way it has ended. Throws Cancelled.
 bool finish(QProcess& process, const Cancel& cancel, double seconds) {
   constexpr int pollMs = 10;
   const QDeadlineTimer deadline(static_cast<qint64>(seconds * 1000));
@@ -58,6 +57,8 @@ bool finish(QProcess& process, const Cancel& cancel, double seconds) {
   }
   return true;
 }
+
+} // namespace
 
 void setWorkerFolder(const std::string& folder) {
   workerFolder() = QString::fromStdString(folder);

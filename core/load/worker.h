@@ -6,12 +6,7 @@
 
 #include <string>
 
-class QProcess;
-
 namespace espalier {
-
-/// Waits for the process; false if the time ran out. Either way it has ended. Throws Cancelled.
-bool finish(QProcess& process, const Cancel& cancel, double seconds);
 
 /// Where espalier-worker stands, if that is not beside this program. Call it before any loading.
 void setWorkerFolder(const std::string& folder);

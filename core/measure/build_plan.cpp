@@ -169,7 +169,8 @@ void BuildPlan::addUserFiles(BuildJob& job, const std::string& code) const {
 
   const auto& flags = input_.flags;
   for (size_t at = 0; at < flags.size(); ++at) {
-    const std::vector<std::string> options = {"-I", "-iquote", "-include", "-imacros"};
+    const std::vector<std::string> options = {"-I",         "-iquote",  "-isystem",
+                                              "-idirafter", "-include", "-imacros"};
     const auto option = std::ranges::find_if(
         options, [&](const std::string& name) { return flags[at].starts_with(name); });
     if (option == options.end() || (flags[at] == *option && at + 1 == flags.size())) {
@@ -181,7 +182,7 @@ void BuildPlan::addUserFiles(BuildJob& job, const std::string& code) const {
       continue;
     }
     const std::string path = flags[at] == *option ? flags[++at] : flags[at].substr(option->size());
-    if (option - options.begin() < 2) {
+    if (option - options.begin() < 4) {
       job.files.push_back({mirrored(path) + '/', ""});
       append(job.arguments, {*option, mirrored(path), *option, path});
     } else {

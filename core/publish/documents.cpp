@@ -10,11 +10,6 @@
 namespace espalier {
 namespace {
 
-int positionOf(const Engine& engine) {
-  const std::vector<RegionDescription>& regions = engine.input().file.regions;
-  return static_cast<int>(&engine.region() - regions.data());
-}
-
 Scene spaceOf(const Trace& trace, bool transformed) {
   return spaceScene(trace, defaultView(trace, transformed));
 }
@@ -39,7 +34,7 @@ Scene figureOf(Engine& engine, const Steps& steps, const ExportRequest& request,
 std::string originalCode(Engine& engine, const Cancel& cancel) {
   const Input& input = engine.input();
   const Span span = engine.region().source.span;
-  if (input.kind != InputKind::C)
+  if (!input.frontEnd().regionsInText)
     return engine.code({}, cancel).text();
   const std::size_t lineStart = input.text.find_last_not_of(" \t", span.begin - 1) + 1;
   return input.text.substr(lineStart, span.end - lineStart);
@@ -63,6 +58,11 @@ void addFigures(Report& report, Engine& engine, const Steps& steps, const Sizes&
 }
 
 } // namespace
+
+int positionOf(const Engine& engine) {
+  const std::vector<RegionDescription>& regions = engine.input().file.regions;
+  return static_cast<int>(&engine.region() - regions.data());
+}
 
 Workspace workspaceAt(Engine& engine, const Steps& steps, const ExportRequest& request,
                       const Cancel& cancel) {

@@ -6,6 +6,9 @@
 
 namespace espalier {
 
+/// The position of the engine's region in its file.
+int positionOf(const Engine& engine);
+
 /// The request's workspace, or a new one, in which `steps` lead to the current state.
 Workspace workspaceAt(Engine& engine, const Steps& steps, const ExportRequest& request,
                       const Cancel& cancel);

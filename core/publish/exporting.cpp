@@ -8,13 +8,17 @@
 #include "core/export/llvm.h"
 #include "core/export/source.h"
 #include "core/export/source_layout.h"
+#include "core/load/excerpt.h"
 #include "core/load/files.h"
 #include "core/model/isl_context.h"
 #include "core/publish/documents.h"
+#include "core/publish/output.h"
+#include "core/publish/sharing.h"
 
-#include <QFileInfo>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include <filesystem>
 
 namespace espalier {
 namespace {
@@ -26,6 +30,7 @@ struct Job {
   const ExportRequest& request;
   const Cancel& cancel;
   std::string warning; ///< One line about a refused state that was forced; else empty.
+  std::string path;    ///< Where it will be written; empty if that is no file.
 
   State state() const { return engine.state(steps, cancel); }
   TransformedRegion region() const { return {engine.state({}, cancel), state(), steps}; }
@@ -40,6 +45,7 @@ struct Format {
   std::vector<StoredFile> (*writeFolder)(const Job&) = nullptr;
   /// The writer only asks the engine, whose analyses each have a limit. Others run in runLimited.
   bool limitsItself = false;
+  Output output = Output::Other;
 };
 
 /// What a forced export says of a refused state. Throws if it is not forced.
@@ -81,13 +87,21 @@ std::string writeSource(const Job& job) {
     Engine& other =
         *engines.emplace_back(std::make_unique<Engine>(borrowed, position, job.engine.timeLimit()));
     warnings.push_back(warningFor(other, steps, job.request.force, job.cancel));
-    regions.push_back(Job{other, steps, job.request, job.cancel, {}}.region());
+    regions.push_back(Job{other, steps, job.request, job.cancel}.region());
   }
   if (regions.empty() || !job.steps.empty())
     regions.push_back(job.region());
   std::string text = exportSource(input, regions);
   for (const std::string& warning : warnings)
     text = withWarning(text, "//", warning);
+  if (input.isExcerpt()) {
+    const std::string note = fmt::format(
+        "This is only the part of {} that a workspace held. For all of it, export where that file "
+        "is as it was when the workspace was saved.",
+        stringLiteral(std::filesystem::path(input.path).filename().string()));
+    text = withWarning(text, "//", "NOTE: " + note);
+    job.request.tell(note);
+  }
   return text;
 }
 
@@ -137,12 +151,21 @@ std::string writeHtml(const Job& job) {
 
 /// Its verdicts show a forced state.
 std::string writeWorkspace(const Job& job) {
-  return workspaceText(workspaceAt(job.engine, job.steps, job.request, job.cancel));
+  const Workspace workspace =
+      forSharing(workspaceAt(job.engine, job.steps, job.request, job.cancel),
+                 job.request.wholeSource, job.cancel);
+  job.request.tell(describeContents(workspace));
+  return workspaceText(workspace, job.path);
 }
 
 const std::vector<Format>& formats() {
   static const std::vector<Format> table = {
-      {{"source", "Source file with the region replaced", "c"}, "//", writeSource},
+      {{"source", "Source file with the region replaced", "c"},
+       "//",
+       writeSource,
+       nullptr,
+       false,
+       Output::WholeSource},
       {{"c", "C function", "c"}, "//", writeC},
       {{"llvm", "LLVM module with the region replaced", "ll"}, ";", writeLlvm},
       {{"jscop", "Schedule for Polly's importer", "jscop"}, nullptr, writeJscop, writeJscopFolder},
@@ -151,7 +174,12 @@ const std::vector<Format>& formats() {
       {{"recipe", "Recipe of steps", "recipe"}, "#", writeRecipe},
       {{"svg", "Figure (SVG)", "svg"}, nullptr, writeSvg, nullptr, true},
       {{"html", "Report (HTML)", "html"}, nullptr, writeHtml, nullptr, true},
-      {{"workspace", "Workspace", "espalier"}, nullptr, writeWorkspace},
+      {{"workspace", "Workspace", "espalier"},
+       nullptr,
+       writeWorkspace,
+       nullptr,
+       true,
+       Output::Workspace},
   };
   return table;
 }
@@ -166,13 +194,37 @@ const Format& formatNamed(const std::string& name) {
   throw Error(fmt::format("there is no format '{}'; there are: {}", name, fmt::join(names, ", ")));
 }
 
-void runJob(Engine& engine, const Steps& steps, const ExportRequest& request, const Cancel& cancel,
+/// Does `work` for an export that may go to `path`. Source is made from the user's whole file, if a
+/// workspace holds a part of it and the disk has the rest.
+void runJob(Engine& engine, const Steps& steps, const ExportRequest& request,
+            const std::string& path, const Cancel& cancel,
             const std::function<void(const Job&)>& work) {
-  const Job job{engine, steps, request, cancel, warningFor(engine, steps, request.force, cancel)};
-  if (formatNamed(request.format).limitsItself)
+  const Format& format = formatNamed(request.format);
+  const bool partial = format.output == Output::WholeSource && engine.input().isExcerpt();
+  if (const auto whole = partial ? withWholeSource(engine.input(), cancel) : nullptr) {
+    Engine onWhole(whole, positionOf(engine), engine.timeLimit());
+    return runJob(onWhole, steps, request, path, cancel, work);
+  }
+  requireSafeOutput(path, partial ? Output::Other : format.output, engine.input(),
+                    request.alsoRead);
+  const Job job{engine, steps, request, cancel, warningFor(engine, steps, request.force, cancel),
+                path};
+  if (format.limitsItself)
     return work(job);
   const double analyses = 1.0 + static_cast<double>(request.otherRegions.size());
   runLimited(cancel, analyses * engine.timeLimit(), [&] { work(job); });
+}
+
+std::string textFor(Engine& engine, const Steps& steps, const ExportRequest& request,
+                    const std::string& path, const Cancel& cancel) {
+  const Format& format = formatNamed(request.format);
+  std::string text;
+  runJob(engine, steps, request, path, cancel, [&](const Job& job) {
+    text = format.write(job);
+    if (format.comment != nullptr)
+      text = withWarning(text, format.comment, job.warning);
+  });
+  return text;
 }
 
 } // namespace
@@ -186,25 +238,22 @@ std::vector<FormatInfo> exportFormats() {
 
 std::string exportText(Engine& engine, const Steps& steps, const ExportRequest& request,
                        const Cancel& cancel) {
-  const Format& format = formatNamed(request.format);
-  std::string text;
-  runJob(engine, steps, request, cancel, [&](const Job& job) {
-    text = format.write(job);
-    if (format.comment != nullptr)
-      text = withWarning(text, format.comment, job.warning);
-  });
-  return text;
+  return textFor(engine, steps, request, "", cancel);
 }
 
 void exportFile(Engine& engine, const Steps& steps, const ExportRequest& request,
                 const std::string& path, const Cancel& cancel) {
   const Format& format = formatNamed(request.format);
-  if (format.writeFolder == nullptr || !QFileInfo(QString::fromStdString(path)).isDir()) {
-    writeAtomically(path, exportText(engine, steps, request, cancel));
+  if (std::error_code ignored;
+      format.writeFolder == nullptr || !std::filesystem::is_directory(path, ignored)) {
+    writeAtomically(path, textFor(engine, steps, request, path, cancel));
     return;
   }
   std::vector<StoredFile> files;
-  runJob(engine, steps, request, cancel, [&](const Job& job) { files = format.writeFolder(job); });
+  runJob(engine, steps, request, path, cancel,
+         [&](const Job& job) { files = format.writeFolder(job); });
+  for (const StoredFile& file : files)
+    requireSafeOutput(path + '/' + file.path, format.output, engine.input(), request.alsoRead);
   for (const StoredFile& file : files)
     writeAtomically(path + '/' + file.path, file.text);
 }

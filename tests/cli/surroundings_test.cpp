@@ -114,7 +114,6 @@ void SurroundingsTest::aMissingProgramIsNamedWithItsPackage_data() {
   const QString kernel = sourcePath("samples/skewed.c");
   QTest::newRow("clang") << noPath << QStringList{"run", kernel} << "clang-22";
   QTest::newRow("gcc") << noPath << QStringList{"run", kernel, "--compiler", "gcc"} << "gcc";
-  QTest::newRow("clang for IR") << noPath << QStringList{"show", kernel, "--ir"} << "clang-22";
   QTest::newRow("worker") << "ESPALIER_WORKER=" + scratch_.path("nothing")
                           << QStringList{"show", kernel} << "espalier";
 }

@@ -1,5 +1,6 @@
 #include "core/lesson/lessons.h"
 #include "tests/support/cli.h"
+#include "tests/support/paths.h"
 
 #include <QTest>
 
@@ -20,7 +21,8 @@ void LessonsTest::theSolutionPassesAndTheWrongAnswerDoesNot_data() {
   QTest::addColumn<QString>("path");
   QVERIFY(builtInLessons().size() >= 9);
   for (const Lesson& lesson : builtInLessons())
-    QTest::newRow(lesson.title.c_str()) << lesson.path.c_str();
+    QTest::newRow(lesson.title.c_str())
+        << test::sourcePath("resources" + QString::fromStdString(lesson.path).mid(1));
 }
 
 void LessonsTest::theSolutionPassesAndTheWrongAnswerDoesNot() {

@@ -1,5 +1,6 @@
 #include "ui/figure/scene_view.h"
 
+#include "core/publish/output.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/figure/scene_painter.h"
@@ -204,8 +205,10 @@ void SceneView::save(const QString& suffix) {
   dialog.setDefaultSuffix(suffix);
   if (dialog.exec() == QDialog::Accepted)
     saving_.start(
-        [scene = scene_, path = dialog.selectedFiles().front(),
-         dark = theme().dark](Engine*, const Cancel&) {
+        [scene = scene_, input = desk_.document.workspace().input,
+         path = dialog.selectedFiles().front(), dark = theme().dark](Engine*, const Cancel&) {
+          if (input)
+            requireSafeOutput(path.toStdString(), Output::Other, *input);
           saveScene(*scene, path, dark);
           return [] {};
         },

@@ -111,7 +111,7 @@ void ModelPane::showFacts(const Facts& facts) {
 
 void ModelPane::showRelations() {
   const RegionDescription* region = desk_.document.region();
-  const bool isl = region && desk_.document.input()->kind == InputKind::Isl;
+  const bool isl = region && !desk_.document.input()->frontEnd().hasOriginalCode();
   edit_->setVisible(isl);
   edit_->setChecked(isl && (edit_->isChecked() || (!region->hasAccesses && !region->dependences)));
   IslRelations relations;

@@ -199,11 +199,10 @@ private:
 
 } // namespace
 
-FileDescription readC(const std::string& path, const std::string& text,
-                      const std::vector<std::string>& flags) {
+FileDescription readC(const SourceFile& source) {
   FileDescription found;
-  FileDescription file = parse(path, text, flags, [&](const Unit& unit) {
-    const Facts facts(unit, path);
+  FileDescription file = parse(source, [&](const Unit& unit) {
+    const Facts facts(unit, source.path);
     for (const Decl* declaration : unit.context.getTranslationUnitDecl()->decls())
       if (const auto* function = dyn_cast<FunctionDecl>(declaration);
           function && function->doesThisDeclarationHaveABody() &&

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/frontend/c/source_file.h"
 #include "core/frontend/c/syntax.h"
 #include "core/model/description.h"
 
@@ -42,8 +43,6 @@ struct Unit {
 
 /// Parses the file, and hands it to `use` if it compiles. Returns the warnings and the headers.
 /// Throws InputError with the compiler's messages.
-FileDescription parse(const std::string& path, const std::string& text,
-                      const std::vector<std::string>& flags,
-                      const std::function<void(const Unit&)>& use);
+FileDescription parse(const SourceFile& source, const std::function<void(const Unit&)>& use);
 
 } // namespace espalier::c

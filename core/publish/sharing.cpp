@@ -1,0 +1,80 @@
+#include "core/publish/sharing.h"
+
+#include "core/load/excerpt.h"
+#include "core/load/files.h"
+#include "core/model/words.h"
+#include "core/publish/output.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <filesystem>
+
+namespace espalier {
+namespace {
+
+std::string nameOf(const std::string& path) {
+  return std::filesystem::path(path).filename();
+}
+
+std::string describeSource(const Input& input) {
+  if (input.isExcerpt())
+    return fmt::format("of {} only the functions with regions, their callers and what these use",
+                       nameOf(input.path));
+  return fmt::format("all of {}{}", nameOf(input.path),
+                     input.origin ? ", with the folders that its debug information names" : "");
+}
+
+/// "size.h, grid.h and 3 more".
+std::string listed(std::vector<std::string> names) {
+  constexpr std::size_t most = 8;
+  const std::size_t count = names.size();
+  names.resize(std::min(count, most));
+  return fmt::format("{}{}", fmt::join(names, ", "),
+                     count > most ? fmt::format(" and {} more", count - most) : "");
+}
+
+} // namespace
+
+Workspace forSharing(Workspace workspace, bool wholeSource, const Cancel& cancel) {
+  const Input& input = *workspace.input;
+  workspace.input =
+      excerptOf(workspace.input, !wholeSource && readIfPresent(input.path) == input.text, cancel);
+  return workspace;
+}
+
+std::string describeContents(const Workspace& workspace) {
+  const Input& input = *workspace.input;
+  std::vector<std::string> parts = {describeSource(input)};
+  if (input.origin)
+    parts.push_back("all of its source " + nameOf(input.origin->path));
+
+  std::vector<std::string> headers;
+  for (const StoredFile& header : input.file.headers)
+    if (header.text.find_first_not_of(" \t\r\n") != std::string::npos)
+      headers.push_back(nameOf(header.path));
+  if (!headers.empty())
+    parts.push_back(
+        fmt::format("{} of {}", input.omissions ? "the needed parts" : "all", listed(headers)));
+
+  std::vector<std::string> definitions;
+  for (const std::vector<std::string>* flags : {&input.flags, &workspace.settings.flags})
+    for (const std::string& flag : *flags)
+      if (flag.starts_with("-D"))
+        definitions.push_back(flag.substr(0, flag.find('=')));
+  if (!definitions.empty())
+    parts.push_back(fmt::format("the {} of {}", definitions.size() == 1 ? "value" : "values",
+                                listed(definitions)));
+  return fmt::format("The workspace holds {}; and the steps, settings and timings.",
+                     fmt::join(parts, "; "));
+}
+
+std::string saveForSharing(const Workspace& workspace, const std::string& path,
+                           const std::vector<std::string>& alsoRead) {
+  requireSafeOutput(path, Output::Workspace, *workspace.input, alsoRead);
+  const Workspace shared = forSharing(workspace, false);
+  saveWorkspace(shared, path);
+  return describeContents(shared);
+}
+
+} // namespace espalier

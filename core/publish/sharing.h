@@ -1,0 +1,22 @@
+#pragma once
+
+// The workspaces that users save, and may hand on. A copy for recovery is neither cut nor
+// described.
+
+#include "core/workspace/workspace.h"
+
+namespace espalier {
+
+/// The workspace without what its regions do not need. The source stays whole if `wholeSource` is
+/// set, or if no file holds that text, as after typing in the window.
+Workspace forSharing(Workspace workspace, bool wholeSource, const Cancel& cancel = {});
+
+/// Says what the workspace holds of the user's files: "The workspace holds all of k.c; ...".
+std::string describeContents(const Workspace& workspace);
+
+/// Saves forSharing(workspace), and returns describeContents of it. `alsoRead` is as for
+/// requireSafeOutput. Throws Error.
+std::string saveForSharing(const Workspace& workspace, const std::string& path,
+                           const std::vector<std::string>& alsoRead = {});
+
+} // namespace espalier

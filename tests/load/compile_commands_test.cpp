@@ -1,0 +1,107 @@
+#include "tests/support/cli.h"
+#include "tests/support/kernel.h"
+
+#include <QDir>
+#include <QTest>
+
+using namespace espalier;
+
+namespace {
+
+using Flags = std::vector<std::string>;
+
+/// A project whose one loop runs to N, which is 1 unless the command says otherwise.
+class Project : public test::Scratch {
+public:
+  Project() {
+    write("src/k.c", "#ifndef N\n#define N 1\n#endif\n"
+                     "#ifdef _OPENMP\n#undef N\nenum { N = 5 };\n#endif\n"
+                     "void f(int *x) { for (int i = 0; i < 2 * N; i++) x[i] = 0; }\n");
+    write("build/n.h", "#define N 7\n");
+    write("build/outer.rsp", "-Wall @inner.rsp");
+    write("build/inner.rsp", "\"-DN=(3 + 3)\"\r\n");
+  }
+
+  std::shared_ptr<const Input> loadWith(const QString& flags,
+                                        const QString& folder = "build") const {
+    const nlohmann::json database = {
+        {{"directory", path(folder).toStdString()},
+         {"file", path("src/k.c").toStdString()},
+         {"command", "ccache gcc " + flags.toStdString() + " -o k.o -c ../src/k.c"}}};
+    write("compile_commands.json", QByteArray::fromStdString(database.dump()));
+    return load({.path = path("src/k.c").toStdString()});
+  }
+};
+
+long sizeIn(const Input& input) {
+  return input.file.regions.at(0).source.macros.at(0).value;
+}
+
+} // namespace
+
+class CompileCommandsTest : public QObject {
+  Q_OBJECT
+
+private Q_SLOTS:
+  void everySpellingIsUnderstood_data() {
+    QTest::addColumn<int>("size");
+    QTest::newRow("@outer.rsp") << 6;
+    QTest::newRow("-Wp,-DN=2,-DM") << 2;
+    QTest::newRow("-Wp,-D,N=2 -Wp,-MD,k.d") << 2;
+    QTest::newRow("-Xpreprocessor -DN=3") << 3;
+    QTest::newRow("--define-macro N=4") << 4;
+    QTest::newRow("-DN=4 -UN") << 1;
+    QTest::newRow("-Xclang -include -Xclang n.h") << 7;
+    QTest::newRow("--include=n.h") << 7;
+    QTest::newRow("--imacros n.h") << 7;
+    QTest::newRow("-fopenmp=libomp") << 5;
+    QTest::newRow("-O2 -g -Wall -Werror -Wlogical-op -fPIC -MD -MT k.o -MF k.d -pipe -lm") << 1;
+  }
+
+  void everySpellingIsUnderstood() {
+    QFETCH(int, size);
+    const std::shared_ptr<const Input> input = Project().loadWith(QTest::currentDataTag());
+    QCOMPARE(sizeIn(*input), size);
+    QCOMPARE(input->notes, Flags());
+  }
+
+  void aDroppedFlagThatCouldMatterIsNamed_data() {
+    QTest::addColumn<QString>("flag");
+    for (const char* flag : {"-march=no-such-processor", "-fplan9-extensions", "-m32", "@missing",
+                             "-fpack-struct=2", "--sysroot=/nowhere", "-std=c++17", "-nostdinc"})
+      QTest::newRow(flag) << flag;
+  }
+
+  void aDroppedFlagThatCouldMatterIsNamed() {
+    QFETCH(QString, flag);
+    const std::shared_ptr<const Input> input = Project().loadWith(flag + " -DN=2");
+    QCOMPARE(input->flags, Flags{"-DN=2"});
+    QCOMPARE(input->notes.size(), 1);
+    ESPALIER_CONTAINS(input->notes[0], ": " + flag + ".");
+  }
+
+  void noFlagRunsCodeOrWritesFiles() {
+    const Project project;
+    const QString out = project.path("out");
+    project.write("build/bad.rsp", "-fplugin=none.so -MJ " + out.toUtf8());
+    const std::shared_ptr<const Input> input = project.loadWith(
+        QString("@bad.rsp -Xclang -load -Xclang none.so -Wp,-MD,%1 -Wp,-dependency-file,%1 "
+                "--config=none.cfg -B. -Xclang -include-pch -Xclang n.pch")
+            .arg(out));
+    QVERIFY(!QFile::exists(out));
+    QCOMPARE(input->flags, Flags());
+    ESPALIER_CONTAINS(input->notes.at(0), "-load none.so");
+  }
+
+  void dotsLeadAboveTheTargetOfALinkedFolder() {
+    const Project project;
+    project.write("inc/size.h", "#define N 8\n");
+    project.write("elsewhere/inc/size.h", "#define N 9\n");
+    project.write("elsewhere/real/file", "");
+    QVERIFY(QFile::link(project.path("elsewhere/real"), project.path("linked")));
+    QCOMPARE(sizeIn(*project.loadWith("-I../inc -include size.h", "linked")), 9);
+  }
+};
+
+QTEST_GUILESS_MAIN(CompileCommandsTest)
+#include "compile_commands_test.moc"
