@@ -137,7 +137,7 @@ private Q_SLOTS:
     QTest::newRow("no file") << "show missing.c" << "cannot open" << -1;
     QTest::newRow("no argument") << "show" << "FILE is required" << -1;
     QTest::newRow("bad option") << "run k.c --threads 0" << "--threads" << -1;
-    QTest::newRow("bad bytes") << R"(show $'\xff.c')" << "cannot open" << -1;
+    QTest::newRow("bad bytes") << "show $'\\xff.c'" << "cannot open" << -1;
     QTest::newRow("no region") << "show exits.c" << "exits.c:1:" << 1;
     QTest::newRow("bad step") << "show k.c -e 'tile q 4'" << "q" << 0;
     QTest::newRow("bad output") << "export k.c --format c -o no/folder" << "cannot write" << 0;
@@ -158,22 +158,24 @@ private Q_SLOTS:
 
   void namesAreAnyBytes_data() {
     QTest::addColumn<QString>("name");
-    QTest::newRow("Latin-1") << R"($'caf\xe9')";
+    QTest::newRow("Latin-1") << "$'caf\\xe9'";
     QTest::newRow("colon") << ":a";
   }
 
   void namesAreAnyBytes() {
     QFETCH(QString, name);
     const Project project;
-    const Finished done = project.shell("n=" + name + R"(; set -e
-      mkdir $n.d; mv h.h $n.d/$n.h; mv r $n.recipe
-      { echo "#include <$n.h>"; tail -n+2 k.c; } > $n.c
-      for reader in --ir ""; do
-        espalier export $n.c $reader --recipe $n.recipe --format workspace -o $n.espalier -- -I $n.d
-      done
-      rm -r $n.c $n.d
-      espalier export $n.espalier --format recipe -o $n.out
-      cat $n.out; rm $n.*)");
+    const Finished done = project.shell("n=" + name +
+                                        "; set -e\n"
+                                        "mkdir $n.d; mv h.h $n.d/$n.h; mv r $n.recipe\n"
+                                        "{ echo \"#include <$n.h>\"; tail -n+2 k.c; } > $n.c\n"
+                                        "for reader in --ir \"\"; do\n"
+                                        "espalier export $n.c $reader --recipe $n.recipe --format "
+                                        "workspace -o $n.espalier -- -I $n.d\n"
+                                        "done\n"
+                                        "rm -r $n.c $n.d\n"
+                                        "espalier export $n.espalier --format recipe -o $n.out\n"
+                                        "cat $n.out; rm $n.*\n");
     QVERIFY2(done.exit == 0, qPrintable(done.err));
     QCOMPARE(done.out, "reverse j\n");
   }

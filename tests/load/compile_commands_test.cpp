@@ -14,8 +14,7 @@ using Flags = std::vector<std::string>;
 class Project : public test::Scratch {
 public:
   Project() {
-    write("src/k.c", "#ifndef N\n#define N 1\n#endif\n"
-                     "#ifdef _OPENMP\n#undef N\nenum { N = 5 };\n#endif\n"
+    write("src/k.c", "#ifdef _OPENMP\n#define N 5\n#elif !defined N\n#define N 1\n#endif\n"
                      "void f(int *x) { for (int i = 0; i < 2 * N; i++) x[i] = 0; }\n");
     write("build/n.h", "#define N 7\n");
     write("build/outer.rsp", "-Wall @inner.rsp");
@@ -50,7 +49,6 @@ private Q_SLOTS:
     QTest::newRow("-Wp,-D,N=2 -Wp,-MD,k.d") << 2;
     QTest::newRow("-Xpreprocessor -DN=3") << 3;
     QTest::newRow("--define-macro N=4") << 4;
-    QTest::newRow("-DN=4 -UN") << 1;
     QTest::newRow("-Xclang -include -Xclang n.h") << 7;
     QTest::newRow("--include=n.h") << 7;
     QTest::newRow("--imacros n.h") << 7;

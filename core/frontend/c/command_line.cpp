@@ -41,6 +41,7 @@ bool isIdle(const Arg& option) {
                                                                      OPT_v,
                                                                      OPT_m64,
                                                                      OPT_mtune_EQ,
+                                                                     OPT_fno_plt,
                                                                      OPT_fPIC,
                                                                      OPT_fpic,
                                                                      OPT_fPIE,
@@ -166,13 +167,16 @@ private:
       result_.foreign.push_back(written);
     } else {
       // This spells an alias, such as --include=FILE, as the option that it stands for.
-      llvm::opt::ArgStringList words;
-      option.render(list, words);
+      llvm::opt::ArgStringList rendered;
+      option.render(list, rendered);
+      Words words(rendered.begin(), rendered.end());
+      if (words.front().starts_with(option.getSpelling()))
+        words.front().replace(0, option.getSpelling().size(), option.getOption().getPrefixedName());
       if (isAnyOf(option, {OPT_march_EQ, OPT_std_EQ, OPT_m_x86_Features_Group}) &&
           !isUsable(words.front(), cxx_))
         result_.foreign.push_back(written);
       else
-        result_.options.emplace_back(words.begin(), words.end());
+        result_.options.push_back(words);
     }
   }
 

@@ -188,7 +188,7 @@ private:
 } // namespace
 
 bool Piece::holdsAny(const std::vector<int>& wanted) const {
-  return file == 0 &&
+  return file == 0 && hasBody &&
          llvm::any_of(wanted, [&](int line) { return lines.first <= line && line <= lines.last; });
 }
 
