@@ -1,6 +1,7 @@
 #include "core/frontend/commands.h"
 
 #include "core/frontend/c/command_line.h"
+#include "core/frontend/c/pragmas.h"
 #include "core/frontend/c/reader.h"
 #include "core/frontend/ir/commands.h"
 #include "core/model/description_json.h"
@@ -24,6 +25,11 @@ c::SourceFile sourceOf(const json& request) {
 
 json readC(const json& request) {
   return {{"file", c::readC(sourceOf(request))}};
+}
+
+/// Gives "file" with the pragmas alone, for the source of IR.
+json readPragmas(const json& request) {
+  return {{"file", FileDescription{.pragmas = c::readPragmas(sourceOf(request))}}};
 }
 
 /// Gives the "module", and "file" with the headers.
@@ -70,6 +76,7 @@ json readCommandLine(const json& request) {
 json runCommand(const json& request) {
   static const std::map<std::string, json (*)(const json&)> commands = {
       {"readC", readC},
+      {"readPragmas", readPragmas},
       {"compileToIr", compileToIr},
       {"findUnneeded", findUnneeded},
       {"readCommandLine", readCommandLine},

@@ -16,6 +16,18 @@ void readC(Input& input, const Input* stored, const Cancel& cancel) {
   setHeaders(input, input.file.headers);
 }
 
+void readOriginPragmas(Input& input, const Cancel& cancel) {
+  const bool ownText = isCompiled(input.path) || !input.origin;
+  const Input source{.path = ownText ? input.path : input.origin->path,
+                     .text = ownText ? input.text : input.origin->text,
+                     .flags = input.flags};
+  if (isCompiled(source.path))
+    input.file.pragmas = askWorker(sourceRequest("readPragmas", source, &input), input.path, cancel)
+                             .at("file")
+                             .get<FileDescription>()
+                             .pragmas;
+}
+
 nlohmann::json sourceRequest(const std::string& command, const Input& input, const Input* stored) {
   return {{"command", command},
           {"path", input.path},

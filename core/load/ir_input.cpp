@@ -22,6 +22,7 @@ void readCompiled(Input& input, const Input* stored, const Cancel& cancel) {
   const json compiled = askWorker(request, input.path, cancel);
   readModule(input, compiled.at("module"), StoredFile{input.path, input.text}, cancel);
   setHeaders(input, compiled.at("file").get<FileDescription>().headers);
+  readOriginPragmas(input, cancel);
 }
 
 } // namespace
@@ -51,6 +52,7 @@ void readIr(Input& input, const Input* stored, const Cancel& cancel) {
     input.origin = stored->origin;
   readModule(input, input.text, input.origin, cancel);
   input.text = input.module;
+  readOriginPragmas(input, cancel);
 }
 
 } // namespace espalier

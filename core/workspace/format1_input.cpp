@@ -1,5 +1,6 @@
 #include "core/workspace/format1_input.h"
 
+#include "core/load/c_input.h"
 #include "core/load/files.h"
 #include "core/load/ir_input.h"
 #include "core/model/description_json.h"
@@ -43,6 +44,7 @@ std::shared_ptr<const Input> readFormat1Input(Input input, const json& workspace
       return loadAgain(input, input.text, cancel);
     // No headers were stored with --ir, but the module was, which clang had read from a pipe.
     readModule(input, model.at("module"), StoredFile{"<stdin>", input.text}, cancel);
+    readOriginPragmas(input, cancel);
   } catch (const InputError&) {
     input.file = migrateModel(model.at("file"));
     input.module = model.at("module");

@@ -28,6 +28,9 @@ private Q_SLOTS:
   void pollyBlocksAMatrixProduct();
   void pragmasBecomeSteps_data();
   void pragmasBecomeSteps();
+  void aDirectiveIsJudgedAsWritten_data();
+  void aDirectiveIsJudgedAsWritten();
+  void pragmasAreFoundThroughIr();
   void suggestionsAreRankedAndLegal();
   void aRecipeKeepsThePlainSteps();
 };
@@ -35,7 +38,7 @@ private Q_SLOTS:
 namespace {
 
 QString kernelOf(const QString& body) {
-  return "#define T 16\n"
+  return "#define T 16\n#define SPREAD _Pragma(\"omp parallel for\")\n"
          "void f(int n, double A[restrict n][n], double B[restrict n][n],\n"
          "       double C[restrict n][n], double x[restrict n]) {\n" +
          body + "\n}\n";
@@ -231,6 +234,31 @@ void StartsTest::pragmasBecomeSteps_data() {
       "#if 0\n#pragma omp parallel for\n#endif\n/*\n#pragma omp simd\n*/\n#pragma GCC unroll 2\n" +
           wave,
       "unroll i 2");
+  row("under _OPENMP",
+      "#ifdef _OPENMP\n#pragma omp parallel for\n#else\n#pragma unroll 2\n#endif\n" + product,
+      "parallel i");
+  row("from a macro", "#pragma omp tile sizes((T + 2) / 3, 2 * T)\nSPREAD\n" + product,
+      "parallel i; tile i 6 32");
+  row("tiles of a strided loop",
+      "#pragma omp tile sizes(4, 4)\nfor (int y = 4; y < n; y += 4)\n"
+      "for (int z = 0; z < n - 1; ++z) A[y][z] = A[y - 4][z + 1];",
+      "shift y -4; tile y 16 4", "illegal");
+  row("tiles from the first iteration",
+      "#pragma omp tile sizes(2, 2)\nfor (int y = 1; y < 3; ++y)\n"
+      "for (int z = 0; z < 8; ++z) A[y][z] = A[y - 1][z + 1];",
+      "shift y -1; tile y 2 2", "illegal");
+  row("tiles from a first iteration that does nothing",
+      "#pragma omp tile sizes(2, 2)\nfor (int y = 0; y < 3; ++y)\n"
+      "for (int z = 0; z < 8; ++z) if (y > 0) A[y][z] = A[y - 1][z + 1];",
+      "tile y 2 2");
+  row("tiles that count down from an outer iterator",
+      rows + "#pragma omp tile sizes(4)\nfor (int j = i - 1; j >= 0; j--) A[i][j] = 0;",
+      "skew j i 1; shift j -1; tile j 4");
+  row("safe length", "#pragma omp simd safelen(8)\n" + rows + "x[i + 8] = x[i];",
+      "tile i 8; vectorize i");
+  row("unsafe length", "#pragma omp simd safelen(8)\n" + rows + "x[i + 7] = x[i];", "vectorize i",
+      "illegal");
+  row("unreadable", "#pragma omp tile sizes(n)\n" + product, "");
   row("imperfect", "#pragma omp interchange\n" + rows + "x[i] = 0;", "");
 }
 
@@ -242,6 +270,41 @@ void StartsTest::pragmasBecomeSteps() {
   const Plan plan = kernel.engine().plan({}, "pragmas");
   QVERIFY2(joined(plan.steps) == steps, qPrintable(joined(plan.notes)));
   QCOMPARE(asText(toString(kernel.engine().verdict(plan.steps).kind)), verdict);
+}
+
+void StartsTest::aDirectiveIsJudgedAsWritten_data() {
+  QTest::addColumn<QString>("body");
+  QTest::addColumn<QString>("fault");
+  const auto row = [](const char* name, const QString& clauses, const QString& loops,
+                      const char* fault) {
+    QTest::newRow(name) << "int r = 1, q;\n#pragma omp parallel for " + clauses + "\n" + loops +
+                               "\nx[0] = r;"
+                        << fault;
+  };
+  const QString count = rows + "r += i;";
+  const QString inner = rows + "for (q = 0; q < n; q++) A[i][q] += i;";
+  row("no clause", "", count, "no reduction clause names it");
+  row("another operator", "reduction(* : r)", count, "Write: reduction(+ : r)");
+  row("the right clause", "reduction(+ : r)", count, "");
+  row("a shared iterator", "", inner, "all threads share q");
+  row("a private iterator", "private(q)", inner, "");
+  row("a collapsed iterator", "collapse(2)", inner, "");
+  row("a sum within one iteration", "",
+      rows + "{ int t = 0; for (int j = 0; j < n; j++) t += j; A[i][0] = t; }", "");
+}
+
+void StartsTest::aDirectiveIsJudgedAsWritten() {
+  QFETCH(QString, body);
+  QFETCH(QString, fault);
+  const Plan plan = Stepper(kernelOf(body)).engine().plan({}, "pragmas");
+  QVERIFY2(joined(plan.steps).contains("parallel i"), qPrintable(joined(plan.notes)));
+  QVERIFY2(fault.isEmpty() ? plan.whyIllegal.empty() : asText(plan.whyIllegal).contains(fault),
+           plan.whyIllegal.c_str());
+}
+
+void StartsTest::pragmasAreFoundThroughIr() {
+  QCOMPARE(joined(throughIr("#pragma omp tile sizes(T, 4)\n" + wave).plan({}, "pragmas").steps),
+           "shift i -1; shift j -1; tile i 16 4");
 }
 
 void StartsTest::suggestionsAreRankedAndLegal() {

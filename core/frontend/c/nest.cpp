@@ -174,9 +174,31 @@ private:
     temporaries_.leave(loop, iterations, before, around);
     if (!body.empty())
       parts.push_back(loopAround(body, nest_.statements,
-                                 {.name = iterations.iterator.variable->getNameAsString(),
-                                  .lines = scope_.unit.lines(loop)},
+                                 describe(loop, iterations.iterator, before),
                                  static_cast<int>(loops_.size()), iterations.iterator.step < 0));
+  }
+
+  /// `start` has the values after the loop's first clause.
+  LoopDescription describe(const ForStmt* loop, const Counter& iterator,
+                           const std::map<const VarDecl*, isl::pw_aff>& start) const {
+    std::vector<isl::id> outer;
+    for (const EnclosingLoop& enclosing : loops_)
+      outer.push_back(enclosing.symbol);
+    LoopDescription description{.name = iterator.variable->getNameAsString(),
+                                .lines = scope_.unit.lines(loop),
+
+                                .step = iterator.step};
+    if (const auto first = start.find(iterator.variable); first != start.end())
+      description.first = toText(over(tuple("", outer), first->second));
+    std::set<const VarDecl*> seen;
+    for (const Stmt* node : descendants(loop)) {
+      for (const VarDecl* variable : declaredBy(node))
+        seen.insert(variable);
+      if (const VarDecl* variable = variableOf(targetOf(node));
+          variable && scope_.tracked(variable) && seen.insert(variable).second)
+        description.outerCounters.push_back(variable->getNameAsString());
+    }
+    return description;
   }
 
   void readBody(const Stmt* body, Subtrees& parts) {

@@ -1,5 +1,6 @@
 #include "core/frontend/c/reader.h"
 
+#include "core/frontend/c/pragmas.h"
 #include "core/frontend/c/refusal.h"
 #include "core/frontend/c/region.h"
 
@@ -211,6 +212,7 @@ FileDescription readC(const SourceFile& source) {
   });
   file.regions = std::move(found.regions);
   file.rejected = std::move(found.rejected);
+  file.pragmas = readPragmas(source);
   return file;
 }
 

@@ -1,9 +1,8 @@
 #include "core/legality/properties.h"
 #include "core/legality/reduction.h"
 #include "core/model/names.h"
-#include "core/search/starts/source_pragmas.h"
+#include "core/search/starts/openmp.h"
 #include "core/search/starts/starts.h"
-#include "core/search/step_table.h"
 #include "core/steps/catalog.h"
 
 #include <fmt/format.h>
@@ -15,41 +14,21 @@
 namespace espalier {
 namespace {
 
-using Words = std::vector<std::string>;
-
-const Clause* findClause(const TextPragma& pragma, const std::string& name) {
-  const auto found = std::ranges::find(pragma.clauses, name, &Clause::name);
-  return found == pragma.clauses.end() ? nullptr : &*found;
-}
-
-/// The first argument of a clause; empty if it has none, or is not there.
-std::string argumentOf(const TextPragma& pragma, const std::string& name) {
-  const Clause* clause = findClause(pragma, name);
-  return clause && !clause->arguments.empty() ? clause->arguments.front() : "";
-}
-
-/// `#pragma unroll 4` or `#pragma unroll(4)`
-std::string factorOf(const TextPragma& pragma, const std::string& name) {
-  return pragma.clauses.back().name == name ? argumentOf(pragma, name) : pragma.clauses.back().name;
-}
+using Kind = LoopDirective::Kind;
+using Pragmas = std::vector<const SourcePragma*>;
 
 /// The source's loops that have pragmas, each after those inside it.
-std::vector<std::pair<LoopRef, std::vector<TextPragma>>> pragmasOf(const Program& program,
-                                                                   const Input& input) {
-  auto byLine = pragmasByLine(input.origin ? input.origin->text : input.text, input.flags);
-  std::vector<std::pair<LoopRef, std::vector<TextPragma>>> found;
-  for (const LoopRef& loop : allLoops(program.reference)) {
-    auto entry = byLine.extract(loopAt(program.reference, loop).lines.first);
-    if (!entry)
-      continue;
-    std::erase_if(entry.mapped(), [](const TextPragma& pragma) {
-      return pragma.clauses.empty() || pragma.text == "scop" || pragma.text == "endscop";
-    });
-    if (!entry.mapped().empty())
-      found.emplace_back(loop, entry.mapped());
-  }
+std::vector<std::pair<LoopRef, Pragmas>> pragmasOf(const Tree& root, const Input& input) {
+  std::map<int, Pragmas> byLine;
+  for (const SourcePragma& pragma : input.file.pragmas)
+    byLine[pragma.nextLine].push_back(&pragma);
+  std::vector<std::pair<LoopRef, Pragmas>> found;
+  for (const LoopRef& loop : allLoops(root))
+    if (const Loop& own = loopAt(root, loop); own.tileSize == 0)
+      if (const auto entry = byLine.extract(own.lines.first))
+        found.emplace_back(loop, entry.mapped());
   std::ranges::sort(found, {}, [&](const auto& entry) {
-    return std::pair(-std::ssize(loopsAround(program.reference, entry.first)), entry.first);
+    return std::pair(-std::ssize(loopsAround(root, entry.first)), entry.first);
   });
   return found;
 }
@@ -58,125 +37,138 @@ std::vector<std::pair<LoopRef, std::vector<TextPragma>>> pragmasOf(const Program
 /// outermost loop that the pragmas after it leave.
 class Translator {
 public:
-  explicit Translator(const State& state) : source_(state.program), state_(state) {}
+  explicit Translator(const State& state)
+      : original_(state.with(state.program->reference)), state_(state) {}
 
-  void translate(const LoopRef& loop, const std::vector<TextPragma>& pragmas) {
-    statement_ = source_->statementsIn(instancesAt(source_->reference, loop.band)).at(0)->name;
-    std::optional<std::size_t> depth;
-    for (const TextPragma& pragma : std::views::reverse(pragmas)) {
-      const auto before = std::ssize(plan_.steps);
-      std::string outcome;
-      try {
-        if (!depth) {
-          const std::string& name = loopAt(source_->reference, loop).name();
-          depth = loopsAround(state_.tree, findLoop(state_, statement_ + ":" + name)).size();
-        }
-        depth_ = *depth;
-        translate(pragma);
-        outcome = std::ssize(plan_.steps) == before
-                      ? "asks for nothing that a step does"
-                      : fmt::format("becomes {}", fmt::join(toStrings({plan_.steps.begin() + before,
-                                                                       plan_.steps.end()}),
-                                                            "; "));
-      } catch (const NotApplicable& refusal) {
-        outcome = fmt::format("is left out: {}", refusal.what());
-      }
-      plan_.notes.push_back(fmt::format("Line {}: #pragma {}{} {}.", pragma.line, pragma.text,
-                                        pragma.conditional ? ", taken to be switched on," : "",
-                                        outcome));
+  const Tree& source() const { return original_.tree; }
+
+  void translate(const LoopRef& loop, const Pragmas& pragmas) {
+    source_ = loop;
+    depth_.reset();
+    for (const SourcePragma* pragma : std::views::reverse(pragmas)) {
+      const std::string subject = fmt::format("#pragma {}", pragma->text);
+      fault_.clear();
+      plan_.notes.push_back(
+          fmt::format("Line {}: {} {}.", pragma->line, subject, outcomeOf(*pragma)));
+      if (!fault_.empty() && plan_.whyIllegal.empty())
+        plan_.whyIllegal =
+            fmt::format("as {} is written at line {}, {}", subject, pragma->line, fault_);
     }
   }
 
   const CallPlan& plan() const { return plan_; }
 
 private:
-  LoopRef loop() const { return findLoop(state_, fmt::format("{}:{}", statement_, depth_)); }
-
-  /// How a step names the loop, or one that is perfectly nested in it.
-  std::string target(std::size_t inner = 0) const {
-    const std::vector<LoopRef> nest = perfectNest(state_.tree, loop());
-    if (inner >= nest.size())
-      throw NotApplicable(fmt::format("it needs {} perfectly nested loops", inner + 1));
-    return loopTarget(state_, nest[inner]);
+  /// Takes all the steps of a pragma or none, and says which.
+  std::string outcomeOf(const SourcePragma& pragma) {
+    if (!pragma.fault.empty())
+      return "is left out: " + pragma.fault;
+    const State before = state_;
+    const auto count = std::ssize(plan_.steps);
+    try {
+      for (const LoopDirective& directive : pragma.directives)
+        translate(directive);
+    } catch (const NotApplicable& refusal) {
+      state_ = before;
+      plan_.steps.resize(count);
+      return fmt::format("is left out: {}", refusal.what());
+    }
+    if (!fault_.empty())
+      return "is illegal as written: " + fault_;
+    const StepCalls taken(plan_.steps.begin() + count, plan_.steps.end());
+    return taken.empty() ? "asks for nothing that a step does"
+                         : fmt::format("becomes {}", fmt::join(toStrings(taken), "; "));
   }
 
-  void take(const std::string& verb, const std::string& arguments) {
-    const StepCall step = parseStep(verb + " " + arguments);
+  /// The loop at hand and those perfectly nested in it, `count` in all.
+  std::vector<LoopRef> nest(std::size_t count) {
+    const Loop& source = loopAt(original_.tree, source_);
+    std::vector<const Statement*> statements =
+        state_.program->statementsIn(instancesAt(original_.tree, source_.band));
+    statements.resize(std::min<std::size_t>(statements.size(), 1));
+    const std::vector<LoopRef> around = loopsAroundAll(state_.tree, statements);
+    if (!depth_)
+      for (const LoopRef& loop : around)
+        if (loopAt(state_.tree, loop).has(source.id()))
+          depth_ = loopsAround(state_.tree, loop).size();
+    if (!depth_ || *depth_ >= around.size())
+      throw NotApplicable(fmt::format("other steps have taken the loop {} apart", source.name()));
+    std::vector<LoopRef> loops = perfectNest(state_.tree, around[around.size() - 1 - *depth_]);
+    if (loops.size() < count)
+      throw NotApplicable(fmt::format("it needs {} perfectly nested loops", count));
+    loops.resize(count);
+    return loops;
+  }
+
+  LoopRef loop(std::size_t inner = 0) { return nest(inner + 1).back(); }
+  /// How a step names the loop at hand, or one that is perfectly nested in it.
+  std::string target(std::size_t inner = 0) { return loopTarget(state_, loop(inner)); }
+
+  void take(const StepCall& step) {
     state_ = applyStep(state_, step);
     plan_.steps.push_back(step);
   }
 
-  std::size_t count(const std::string& text) const {
-    const long number = std::strtol(text.c_str(), nullptr, 10);
-    requireInRange(arg::integer("count", "N", "a count of loops", 1, 100), number);
-    return number;
+  void take(std::string_view verb, const std::string& target,
+            const std::vector<long>& numbers = {}) {
+    std::vector<Argument> arguments = {target};
+    arguments.insert(arguments.end(), numbers.begin(), numbers.end());
+    take(makeCall(verb, arguments));
   }
 
-  void translate(const TextPragma& pragma) {
-    const std::string& first = pragma.clauses.front().name;
-    if (first == "omp")
-      openMp(pragma);
-    else if (first == "clang" && findClause(pragma, "loop"))
-      clangLoop(pragma);
-    else if (findClause(pragma, "ivdep"))
-      take("vectorize", target());
-    else if (first == "unroll" || (first == "GCC" && findClause(pragma, "unroll")))
-      unroll("unroll", factorOf(pragma, "unroll"));
-    else if (first == "unroll_and_jam")
-      unroll("unroll-jam", factorOf(pragma, first).empty() ? "4" : factorOf(pragma, first));
-  }
-
-  void unroll(const std::string& verb, const std::string& factor) {
-    if (factor != "0" && factor != "1")
-      take(verb, target() + " " + factor);
-  }
-
-  void clangLoop(const TextPragma& pragma) {
-    const std::string vectorize = argumentOf(pragma, "vectorize");
-    const std::string width = argumentOf(pragma, "vectorize_width");
-    if (vectorize != "disable" && width != "1" && !(vectorize + width).empty()) {
-      // With this pragma, clang allows itself to reorder reductions.
-      reassociate([](const std::string&) { return true; });
-      take("vectorize", target());
+  void translate(const LoopDirective& directive) {
+    switch (directive.kind) {
+    case Kind::OpenMp:
+      return runConcurrently(directive);
+    case Kind::Vectorize:
+      if (directive.reassociates)
+        reassociate([](const std::string&) { return true; });
+      return take("vectorize", target());
+    case Kind::Tile:
+      return tile(directive.numbers);
+    case Kind::Permute:
+      return permute(directive.numbers);
+    case Kind::Reverse:
+      associate(1);
+      return take("reverse", target());
+    case Kind::Unroll:
+      return take("unroll", target(), directive.numbers);
+    case Kind::UnrollAndJam:
+      return take("unroll-jam", target(), directive.numbers);
+    case Kind::Distribute:
+      return take("distribute", target());
     }
-    const std::string unrolling = argumentOf(pragma, "unroll");
-    if (findClause(pragma, "unroll_count"))
-      unroll("unroll", argumentOf(pragma, "unroll_count"));
-    else if (unrolling == "full" || unrolling == "enable")
-      unroll("unroll", unrolling == "full" ? "" : "4");
-    if (argumentOf(pragma, "distribute") == "enable")
-      take("distribute", target());
   }
 
-  void openMp(const TextPragma& pragma) {
-    const std::string partial = argumentOf(pragma, "partial");
-    if (const Clause* sizes = findClause(pragma, "sizes"); sizes && findClause(pragma, "tile"))
-      take("tile", fmt::format("{} {}", target(), fmt::join(sizes->arguments, " ")));
-    else if (findClause(pragma, "unroll"))
-      unroll("unroll", findClause(pragma, "full") ? "" : partial.empty() ? "4" : partial);
-    else if (const Clause* order = findClause(pragma, "permutation"))
-      permute(order->arguments);
-    else if (findClause(pragma, "interchange"))
-      permute({"2", "1"});
-    else if (findClause(pragma, "reverse"))
-      take("reverse", target());
-    else if (findClause(pragma, "for") || findClause(pragma, "simd"))
-      concurrent(pragma);
+  /// OpenMP makes the iterators private of the loops that a directive is about.
+  void associate(std::size_t count) {
+    for (const LoopRef& loop : nest(count))
+      associated_.insert(loopAt(state_.tree, loop).id());
   }
 
-  /// `order` lists the loops' old positions, from 1.
-  void permute(const Words& order) {
-    std::vector<std::size_t> wanted;
-    for (const std::string& position : order)
-      wanted.push_back(count(position));
-    std::vector<std::size_t> now(wanted.size());
+  void tile(const std::vector<long>& iterations) {
+    associate(iterations.size());
+    std::vector<long> sizes;
+    for (const long count : iterations) {
+      const TileAlignment aligned = alignTiles(state_, loop(sizes.size()), count);
+      for (const StepCall& step : aligned.steps)
+        take(step);
+      sizes.push_back(aligned.size);
+    }
+    take("tile", target(), sizes);
+  }
+
+  /// `wanted` lists the loops' old positions, from 1.
+  void permute(const std::vector<long>& wanted) {
+    std::vector<long> now(wanted.size());
     std::iota(now.begin(), now.end(), 1);
     if (!std::ranges::is_permutation(wanted, now))
       throw NotApplicable("it must name each loop once");
+    associate(wanted.size());
     for (std::size_t place = 0; place < now.size(); ++place) {
       const std::size_t from = std::ranges::find(now, wanted[place]) - now.begin();
       if (from != place)
-        take("interchange", target(place) + " " + target(from));
+        take(makeCall("interchange", {target(place), target(from)}));
       std::swap(now[place], now[from]);
     }
   }
@@ -191,49 +183,93 @@ private:
         take("reassociate", statement->name);
   }
 
-  void concurrent(const TextPragma& pragma) {
-    for (const Clause& clause : pragma.clauses) {
-      if (clause.name == "reduction")
-        reassociate([&](const std::string& variable) {
-          return std::ranges::any_of(clause.arguments, [&](const std::string& listed) {
-            return listed.substr(0, listed.find('[')) == variable;
-          });
-        });
-      // Iterators are no arrays, and private already.
-      if (clause.name == "private" || clause.name == "lastprivate")
-        for (const std::string& variable : clause.arguments)
-          if (state_.program->findArray(variable))
-            take("privatize", variable + " " + target());
+  /// Iterators are no arrays, and a variable that is only read needs no copies.
+  void privatize(const std::string& variable) {
+    const Array* array = state_.program->findArray(variable);
+    const auto writes = [&](const Statement* statement) {
+      return std::ranges::any_of(statement->accesses, [&](const Access& access) {
+        return access.writes() && access.array == array->name;
+      });
+    };
+    if (array && std::ranges::any_of(
+                     state_.program->statementsIn(instancesAt(state_.tree, loop().band)), writes))
+      take(makeCall("privatize", {array->name, target()}));
+  }
+
+  /// Steps give each thread its own iterators, but OpenMP only those that it is told of.
+  std::string whyCountersRace(const LoopDirective& directive) const {
+    const std::vector<const LoopDescription*> source = sourceNest(original_, source_);
+    if (source.empty())
+      return {};
+    for (const std::string& counter : source.back()->outerCounters) {
+      const auto isAssociated = [&](const LoopRef& loop) {
+        const Loop& own = loopAt(original_.tree, loop);
+        return isPrefix(source_.band, loop.band) && own.name() == counter &&
+               associated_.contains(own.id());
+      };
+      if (std::ranges::count(directive.variables, counter, &DataClause::variable) == 0 &&
+          std::ranges::none_of(allLoops(original_.tree), isAssociated))
+        return fmt::format("all threads share {0}, and each assigns it. Declare it in the loop, or "
+                           "write: private({0})",
+                           counter);
     }
-    const std::string collapse = argumentOf(pragma, "collapse");
-    const std::size_t loops = collapse.empty() ? 1 : count(collapse);
-    if (findClause(pragma, "for"))
+    return {};
+  }
+
+  void runConcurrently(const LoopDirective& directive) {
+    const std::size_t count = directive.collapse;
+    associate(count);
+    for (const DataClause& clause : directive.variables) {
+      if (clause.kind == DataClause::Kind::Reduction)
+        reassociate([&](const std::string& variable) { return variable == clause.variable; });
+      else if (clause.kind != DataClause::Kind::Linear)
+        privatize(clause.variable);
+    }
+    fault_ = whyReductionsFail(state_, nest(count), directive);
+    if (directive.threads && fault_.empty())
+      fault_ = whyCountersRace(directive);
+    if (directive.threads)
       take("parallel", target());
-    if (findClause(pragma, "simd"))
-      take("vectorize", target(loops - 1));
+    if (directive.lanes && count == 1)
+      vectorizeWithin(directive.safeLength);
+    else if (directive.lanes)
+      take("vectorize", target(count - 1));
     // Only the outermost goes to the threads, but the pragma claims that all could.
-    for (std::size_t inner = 0; loops > 1 && inner < loops; ++inner)
-      if (const Loop& own = loopAt(state_.tree, findLoop(state_, target(inner)));
-          !own.parallel && !own.vector)
+    for (std::size_t inner = 0; count > 1 && inner < count; ++inner)
+      if (const Loop& own = loopAt(state_.tree, loop(inner)); !own.parallel && !own.vector)
         take("set-coincident", target(inner));
   }
 
-  std::shared_ptr<const Program> source_;
+  /// Iterations that are at least `safeLength` apart may depend on each other, if that is not 0.
+  void vectorizeWithin(long safeLength) {
+    const long size = safeLength == 0 ? 0 : safeLength * strideOf(state_, loop());
+    const std::optional<long> shortest =
+        size == 0 ? std::nullopt : shortestDependence(state_, loop());
+    if (!shortest || *shortest < size)
+      return take("vectorize", target());
+    take("tile", target(), {size});
+    take("vectorize", target(1));
+  }
+
+  State original_;
   State state_;
   CallPlan plan_;
-  std::string statement_; ///< The loop at hand is around this statement, at this depth.
-  std::size_t depth_ = 0;
+  std::set<LoopId> associated_;
+  LoopRef source_;                   ///< The loop at hand, in the reference order.
+  std::optional<std::size_t> depth_; ///< Where it was when its first pragma applied.
+  std::string fault_;                ///< Of the pragma at hand.
 };
 
 std::string whyNoPragmas(const State& state, const Input& input) {
-  if (input.kind != InputKind::C && !input.origin)
+  if (!isCompiled(input.path) && !input.origin)
     return "the input has no C source";
-  return pragmasOf(*state.program, input).empty() ? "no loop of the region has a pragma" : "";
+  return pragmasOf(state.program->reference, input).empty() ? "no loop of the region has a pragma"
+                                                            : "";
 }
 
 CallPlan planPragmas(const State& state, Arguments&, const PlanContext& context) {
   Translator translator(state);
-  for (const auto& [loop, pragmas] : pragmasOf(*state.program, context.input))
+  for (const auto& [loop, pragmas] : pragmasOf(translator.source(), context.input))
     translator.translate(loop, pragmas);
   return translator.plan();
 }
