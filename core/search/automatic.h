@@ -22,6 +22,8 @@ struct AutomaticStep : StepSignature {
   /// Empty if it applies, as far as can be told without planning.
   std::function<std::string(const State&, const Input&)> whyNot;
   std::function<CallPlan(const State&, Arguments&, const PlanContext&)> plan;
+  /// If the tuner may begin a candidate with it, its place among those steps, the likeliest at 1.
+  int opening = 0;
 };
 
 const std::vector<AutomaticStep>& automaticSteps();

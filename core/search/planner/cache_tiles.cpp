@@ -13,9 +13,9 @@ const Access* revisited(const Draft& draft, const Tracked& top) {
   const std::vector<LoopRef> loops = Survey::loopsFrom(draft.find(top), main);
   const std::vector<Access>& accesses = survey.statementOf(main).accesses;
   const auto found = std::ranges::find_if(accesses, [&](const Access& access) {
-    return survey.walk(main, access, loops[0]) == Walk::Still &&
-           survey.walk(main, access, loops[1]) == Walk::Unit &&
-           survey.walk(main, access, loops[2]) == Walk::Jump &&
+    return survey.stride(main, access, loops[0]) == Stride::Zero &&
+           survey.stride(main, access, loops[1]) == Stride::Unit &&
+           survey.stride(main, access, loops[2]) == Stride::Large &&
            survey.bytesOf(draft.state().program->array(access.array)) >
                static_cast<double>(draft.goal().target.secondCache);
   });
@@ -51,7 +51,7 @@ bool inStrips(Draft& draft, const Tracked& top, const Array& array) {
         .push_back(draft.survey().statementOf(*placement).name);
   if (!others.empty() && !sweeps.empty())
     draft.take("distribute", across, others, sweeps);
-  if (!turn(draft, main))
+  if (!interchangeSweep(draft, main))
     return false;
   if (draft.choices().whether("pack strip", true, share / 2))
     draft.take("pack", array.name, top);
@@ -105,10 +105,10 @@ std::optional<Tracked> tileForReuse(Draft& draft, const std::vector<Tracked>& ne
   const auto cache = static_cast<double>(draft.goal().target.secondCache);
   const bool reuses =
       std::ranges::any_of(survey.statementOf(main).accesses, [&](const Access& own) {
-        return survey.walk(main, own, top) == Walk::Still &&
+        return survey.stride(main, own, top) == Stride::Zero &&
                survey.bytesOf(draft.state().program->array(own.array)) > cache;
       });
-  const bool strided = survey.jumps(draft.find(nest.back())) > 0;
+  const bool strided = survey.largeStrides(draft.find(nest.back())) > 0;
   if (std::ranges::count_if(nest, [&](const Tracked& loop) {
         return survey.length(draft.find(loop)) >= shortest;
       }) < 2)

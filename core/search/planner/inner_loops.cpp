@@ -7,9 +7,9 @@ namespace {
 /// Whether the loop has more than one iteration, and walks memory in sequence.
 bool suitsVectors(const Survey& survey, const LoopRef& loop) {
   const Placement& main = survey.mainOf(loop);
-  return survey.jumps(loop) == 0 &&
+  return survey.largeStrides(loop) == 0 &&
          std::ranges::any_of(survey.statementOf(main).accesses, [&](const Access& access) {
-           return survey.walk(main, access, loop) == Walk::Unit;
+           return survey.stride(main, access, loop) == Stride::Unit;
          });
 }
 
@@ -20,7 +20,7 @@ std::vector<std::string> sumsIn(const Survey& survey, const LoopRef& loop) {
     const Statement& statement = survey.statementOf(*placement);
     const std::optional<Reduction> sum = findReduction(*survey.state().program, statement);
     if (sum && !sum->exact && !statement.reassociated &&
-        survey.walk(*placement, statement.accesses[sum->accesses.front()], loop) == Walk::Still)
+        survey.stride(*placement, statement.accesses[sum->accesses.front()], loop) == Stride::Zero)
       names.push_back(statement.name);
   }
   return names;
@@ -74,7 +74,7 @@ void vectorize(Draft& draft, const Tracked& loop) {
 
 void improveInnermost(Draft& draft, const Tracked& loop) {
   for (const Tracked& part : untangle(draft, loop)) {
-    spread(draft, part);
+    parallelize(draft, part);
     vectorize(draft, part);
   }
 }

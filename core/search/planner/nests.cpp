@@ -54,9 +54,9 @@ double costInnermost(const Survey& survey, const LoopRef& loop) {
   constexpr double waiting = 1.5;
   const Placement& main = survey.mainOf(loop);
   const bool sums = std::ranges::any_of(survey.statementOf(main).accesses, [&](const Access& own) {
-    return own.writes() && survey.walk(main, own, loop) == Walk::Still;
+    return own.writes() && survey.stride(main, own, loop) == Stride::Zero;
   });
-  return survey.jumps(loop) + (sums ? waiting : 0);
+  return survey.largeStrides(loop) + (sums ? waiting : 0);
 }
 
 void improveDeep(Draft& draft, Tracked top) {
@@ -65,11 +65,11 @@ void improveDeep(Draft& draft, Tracked top) {
     const std::vector<Tracked> nest = improveOrder(draft, top);
     top = nest.front();
     if (const std::optional<Tracked> tiles = tileForReuse(draft, nest))
-      spread(draft, *tiles);
+      parallelize(draft, *tiles);
   } else if (keepColumns(draft, top)) {
     return;
   }
-  spread(draft, top);
+  parallelize(draft, top);
   improveAll(draft, draft.loopsIn(top));
 }
 
@@ -92,8 +92,9 @@ std::vector<Tracked> improveOrder(Draft& draft, const Tracked& top) {
     std::vector<LoopRef> sunk = nest;
     std::erase(sunk, innermost);
     std::vector<LoopRef> sorted = sunk;
-    std::ranges::sort(sorted, {},
-                      [&](const LoopRef& loop) { return std::pair(-survey.jumps(loop), loop); });
+    std::ranges::sort(sorted, {}, [&](const LoopRef& loop) {
+      return std::pair(-survey.largeStrides(loop), loop);
+    });
     for (std::vector<LoopRef> order : {sorted, sunk}) {
       order.push_back(innermost);
       std::vector<Tracked> loops = draft.track(order);

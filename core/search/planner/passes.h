@@ -31,7 +31,7 @@ bool keepColumns(Draft& draft, const Tracked& top);
 
 // sweeps.cpp
 /// Lets the outer loop of a nest of depth two run innermost: whole, or in strips.
-bool turn(Draft& draft, const Tracked& top);
+bool interchangeSweep(Draft& draft, const Tracked& top);
 /// Whether a nest of depth two would walk memory better with its outer loop inside.
 bool walksColumns(const Draft& draft, const Tracked& top);
 /// For a nest of depth two.
@@ -64,7 +64,7 @@ std::vector<std::string> expandScratch(Draft& draft, const Tracked& top);
 /// Whether threads are wanted here: none run yet, and one run of the loop is long enough.
 bool wantsThreads(Draft& draft, const Tracked& loop);
 /// Marks the loop parallel, if threads are wanted and it is legal.
-bool spread(Draft& draft, const Tracked& loop);
+bool parallelize(Draft& draft, const Tracked& loop);
 
 /// A question about one loop, the same in every plan.
 inline std::string question(const std::string& what, const Tracked& loop) {
@@ -77,7 +77,7 @@ inline double shareOf(const Draft& draft, const Tracked& loop) {
 
 /// Whether the loop does too little of the work for marks and unrolling to be worth their lines.
 inline bool isMinor(const Draft& draft, const Tracked& loop) {
-  constexpr double least = 0.004;
+  constexpr double least = 0.004; // A gain on so small a share is lost in the noise of a timing.
   return shareOf(draft, loop) < least;
 }
 

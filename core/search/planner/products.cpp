@@ -29,7 +29,7 @@ std::optional<Product> withRoles(const Draft& draft, const Placement& placement,
   Product product{tracked(i), tracked(j), tracked(k)};
   for (const Access& access : statement.accesses) {
     const auto moves = [&](const LoopRef& loop) {
-      return survey.walk(placement, access, loop) > Walk::Still;
+      return survey.stride(placement, access, loop) > Stride::Zero;
     };
     if (!moves(k) || moves(i) == moves(j))
       continue;
@@ -37,7 +37,7 @@ std::optional<Product> withRoles(const Draft& draft, const Placement& placement,
     if (std::ranges::count(side, access.array) == 0)
       side.push_back(access.array);
     product.leftByColumns =
-        product.leftByColumns || (moves(i) && survey.walk(placement, access, k) == Walk::Jump);
+        product.leftByColumns || (moves(i) && survey.stride(placement, access, k) == Stride::Large);
   }
   const auto bytes =
       static_cast<long>(elementBytes(survey.state().program->array(write.array).type));
@@ -55,13 +55,13 @@ std::optional<Product> productOf(const Draft& draft, const Placement& placement,
   if (loops.size() < 3 || std::ranges::count_if(accesses, &Access::writes) != 1)
     return std::nullopt;
   const Access& write = *std::ranges::find_if(accesses, &Access::writes);
-  std::map<Walk, std::vector<LoopRef>> byWalk;
+  std::map<Stride, std::vector<LoopRef>> byStride;
   for (const LoopRef& loop : loops | std::views::reverse)
     if (survey.length(loop) >= shortest)
-      byWalk[survey.walk(placement, write, loop)].push_back(loop);
-  for (const LoopRef& j : byWalk[Walk::Unit])
-    for (const LoopRef& k : byWalk[Walk::Still])
-      for (const LoopRef& i : byWalk[Walk::Jump])
+      byStride[survey.stride(placement, write, loop)].push_back(loop);
+  for (const LoopRef& j : byStride[Stride::Unit])
+    for (const LoopRef& k : byStride[Stride::Zero])
+      for (const LoopRef& i : byStride[Stride::Large])
         if (std::optional<Product> product = withRoles(draft, placement, write, {i, j, k}))
           return product;
   return std::nullopt;
@@ -249,7 +249,7 @@ void arrangeProducts(Draft& draft, const Tracked& top, const std::vector<std::st
   if (aroundAll) {
     for (const std::string& array : scratch)
       draft.take("contract", array, top);
-    spread(draft, top);
+    parallelize(draft, top);
     return improveAll(draft, draft.loopsIn(top));
   }
   const std::vector<Tracked> parts = distributeFully(draft, top);

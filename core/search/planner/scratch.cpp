@@ -23,7 +23,7 @@ std::optional<std::string> expandFor(Draft& draft, const Tracked& top, const std
     return std::nullopt;
   const Placement& placement = survey.order().of(program.indexOf(statement.domain.space())).front();
   std::vector<LoopRef> loops = Survey::loopsFrom(draft.find(top), placement);
-  while (!loops.empty() && survey.walk(placement, *write, loops.back()) != Walk::Still)
+  while (!loops.empty() && survey.stride(placement, *write, loops.back()) != Stride::Zero)
     loops.pop_back();
   if (loops.empty())
     return std::nullopt;

@@ -73,13 +73,15 @@ int Survey::depth(const LoopRef& loop) const {
   return static_cast<int>(deepest);
 }
 
-Walk Survey::walk(const Placement& placement, const Access& access, const LoopRef& loop) const {
+Stride Survey::stride(const Placement& placement, const Access& access, const LoopRef& loop) const {
   const auto key = std::tuple(&placement, &access, loop);
-  const auto known = walks_.find(key);
-  return known != walks_.end() ? known->second : walks_[key] = findWalk(placement, access, loop);
+  const auto known = strides_.find(key);
+  return known != strides_.end() ? known->second
+                                 : strides_[key] = findStride(placement, access, loop);
 }
 
-Walk Survey::findWalk(const Placement& placement, const Access& access, const LoopRef& loop) const {
+Stride Survey::findStride(const Placement& placement, const Access& access,
+                          const LoopRef& loop) const {
   std::vector<LoopRef> loops = {loop};
   for (const Level& level : placement.levels)
     if (level.value && level.place != loop && level.loop()->tileSize == 0)
@@ -91,23 +93,23 @@ Walk Survey::findWalk(const Placement& placement, const Access& access, const Lo
   const isl::set moves =
       next.apply_domain(elements).apply_range(elements).deltas().project_out_all_params();
   if (moves.is_empty())
-    return Walk::Absent;
+    return Stride::Absent;
   const auto rank = static_cast<int>(moves.tuple_dim());
-  Walk result = Walk::Still;
+  Stride result = Stride::Zero;
   for (int position = 0; position < rank; ++position) {
     const isl::val farthest = greatestOf(moves, position).abs().max(leastOf(moves, position).abs());
     if (!farthest.is_zero())
-      result =
-          std::max(result, position == rank - 1 && farthest.is_one() ? Walk::Unit : Walk::Jump);
+      result = std::max(result,
+                        position == rank - 1 && farthest.is_one() ? Stride::Unit : Stride::Large);
   }
   return result;
 }
 
-double Survey::jumps(const LoopRef& loop) const {
+double Survey::largeStrides(const LoopRef& loop) const {
   double count = 0;
   for (const Placement* placement : inside(loop))
     for (const Access& access : statementOf(*placement).accesses)
-      if (walk(*placement, access, loop) == Walk::Jump)
+      if (stride(*placement, access, loop) == Stride::Large)
         count += work(*placement);
   return count / work(loop);
 }

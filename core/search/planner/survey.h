@@ -11,11 +11,11 @@
 namespace espalier::planner {
 
 /// How an access moves from one iteration of a loop to the next.
-enum class Walk {
+enum class Stride {
   Absent, ///< The statement runs in only one iteration.
-  Still,
+  Zero,
   Unit, ///< To a neighbour in memory.
-  Jump,
+  Large,
 };
 
 class Survey {
@@ -38,9 +38,9 @@ public:
   /// Of the deepest nest from this loop on; 1 for an innermost loop.
   int depth(const LoopRef& loop) const;
 
-  Walk walk(const Placement& placement, const Access& access, const LoopRef& loop) const;
-  /// The accesses that jump as the loop advances, weighted by their statements' share of its work.
-  double jumps(const LoopRef& loop) const;
+  Stride stride(const Placement& placement, const Access& access, const LoopRef& loop) const;
+  /// The accesses with a large stride in the loop, weighted by their statements' share of its work.
+  double largeStrides(const LoopRef& loop) const;
   /// Whether the statement has only one of the loop's iterations in each run of it.
   bool runsOnceIn(const Placement& placement, const LoopRef& loop) const;
   /// Whether its iterations depend on each other.
@@ -63,12 +63,12 @@ public:
   double bytesIn(const LoopRef& loop) const;
 
 private:
-  Walk findWalk(const Placement& placement, const Access& access, const LoopRef& loop) const;
+  Stride findStride(const Placement& placement, const Access& access, const LoopRef& loop) const;
 
   State state_;
   Sizes sizes_;
   Order order_;
-  mutable std::map<std::tuple<const Placement*, const Access*, LoopRef>, Walk> walks_;
+  mutable std::map<std::tuple<const Placement*, const Access*, LoopRef>, Stride> strides_;
   mutable std::map<const Placement*, double> work_;
   mutable std::map<LoopRef, bool> carries_;
 };

@@ -106,7 +106,7 @@ std::vector<long> jamFactors(const Draft& draft, const Tracked& top,
     for (const Access& access : survey.statementOf(main).accesses)
       rewrites = rewrites || (access.writes() &&
                               survey.inside(own).size() == survey.inside(draft.find(top)).size() &&
-                              survey.walk(main, access, draft.find(top)) == Walk::Still);
+                              survey.stride(main, access, draft.find(top)) == Stride::Zero);
   }
   if (chains == 0)
     return rewrites ? std::vector<long>{4, 8, 2, 1} : std::vector<long>{1, 2, 4};
@@ -121,7 +121,7 @@ std::vector<long> jamFactors(const Draft& draft, const Tracked& top,
 /// For a transposition, which jumps in either order.
 bool tileBothWays(Draft& draft, const Tracked& top, const std::vector<Tracked>& inner) {
   const Survey& survey = draft.survey();
-  if (!isPerfect(draft, top) || survey.jumps(draft.find(inner.front())) == 0 ||
+  if (!isPerfect(draft, top) || survey.largeStrides(draft.find(inner.front())) == 0 ||
       survey.carries(draft.find(inner.front())) ||
       !loopsAround(draft.state().tree, draft.find(top)).empty() ||
       survey.bytesIn(draft.find(top)) < static_cast<double>(draft.goal().target.secondCache))
@@ -130,13 +130,13 @@ bool tileBothWays(Draft& draft, const Tracked& top, const std::vector<Tracked>& 
   if (!draft.take("tile", top, size, size))
     return false;
   draft.note(fmt::format("{} walks rows and columns at once, so it is tiled.", top.statement));
-  spread(draft, draft.madeAround(top).front());
+  parallelize(draft, draft.madeAround(top).front());
   return true;
 }
 
 } // namespace
 
-bool turn(Draft& draft, const Tracked& top) {
+bool interchangeSweep(Draft& draft, const Tracked& top) {
   std::vector<Tracked> inner = draft.loopsIn(top);
   const double share = shareOf(draft, top);
   const long length = draft.survey().length(draft.find(top));
@@ -148,7 +148,7 @@ bool turn(Draft& draft, const Tracked& top) {
                            threaded ? std::vector<long>{inner.size() > 1 ? 128 : even, 256, 64, 0}
                                     : std::vector<long>{0, 256, 64},
                            share);
-  bool turned = withOwnScratch(draft, top, [&](Draft& trial) {
+  bool interchanged = withOwnScratch(draft, top, [&](Draft& trial) {
     if (strip != 0 && !trial.take("tile", top, strip))
       return false;
     if (strip != 0 && threaded)
@@ -157,14 +157,14 @@ bool turn(Draft& draft, const Tracked& top) {
   });
   for (const Embedding embedding : {Embedding::InOrder, Embedding::Last}) {
     Draft trial = draft;
-    if (!turned && !isPerfect(draft, top) && makePerfect(trial, top, 2, embedding) &&
+    if (!interchanged && !isPerfect(draft, top) && makePerfect(trial, top, 2, embedding) &&
         moveInside(trial, top)) {
       draft = trial;
       inner = {draft.outerOf(top)};
-      turned = true;
+      interchanged = true;
     }
   }
-  if (!turned)
+  if (!interchanged)
     return false;
   draft.note(fmt::format("{} walked memory by columns, so {} now runs innermost.", top.statement,
                          top.name));
@@ -184,16 +184,17 @@ bool walksColumns(const Draft& draft, const Tracked& top) {
   const LoopRef outer = draft.find(top);
   double inside = 0;
   for (const LoopRef& loop : survey.loopsIn(outer))
-    inside += survey.jumps(loop) * survey.work(loop);
+    inside += survey.largeStrides(loop) * survey.work(loop);
   // Statements beside the inner loops do not tip the balance.
   constexpr double margin = 1.05;
-  return margin * survey.jumps(outer) * survey.work(outer) < inside;
+  return margin * survey.largeStrides(outer) * survey.work(outer) < inside;
 }
 
 void improveSweep(Draft& draft, const Tracked& top) {
   const double share = shareOf(draft, top);
-  if (walksColumns(draft, top) && draft.choices().whether(question("turn", top), true, share / 4) &&
-      turn(draft, top))
+  if (walksColumns(draft, top) &&
+      draft.choices().whether(question("interchange", top), true, share / 4) &&
+      interchangeSweep(draft, top))
     return;
   if (tileBothWays(draft, top, draft.loopsIn(top)))
     return;
@@ -205,7 +206,7 @@ void improveSweep(Draft& draft, const Tracked& top) {
         improveSweep(draft, part);
       return;
     }
-    withOwnScratch(draft, top, [&](Draft& trial) { return spread(trial, top); });
+    withOwnScratch(draft, top, [&](Draft& trial) { return parallelize(trial, top); });
   }
   std::vector<Tracked> inner;
   for (const Tracked& loop : draft.loopsIn(top))

@@ -19,7 +19,7 @@ bool wantsThreads(Draft& draft, const Tracked& loop) {
          draft.choices().whether("threads " + loop.statement, true, survey.share(own) / 2);
 }
 
-bool spread(Draft& draft, const Tracked& loop) {
+bool parallelize(Draft& draft, const Tracked& loop) {
   return wantsThreads(draft, loop) && draft.take("parallel", loop);
 }
 

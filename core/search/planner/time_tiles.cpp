@@ -18,9 +18,9 @@ bool isTimeLoop(const Draft& draft, const LoopRef& loop) {
            std::ranges::all_of(survey.statementOf(*placement).accesses, [&](const Access& access) {
              const bool large =
                  survey.state().program->array(access.array).rank() >= std::ssize(loops) - 1;
-             return survey.walk(*placement, access, loops.back()) != Walk::Jump &&
-                    (!large || survey.walk(*placement, access, loop) == Walk::Still ||
-                     survey.walk(*placement, access, loops.back()) == Walk::Still);
+             return survey.stride(*placement, access, loops.back()) != Stride::Large &&
+                    (!large || survey.stride(*placement, access, loop) == Stride::Zero ||
+                     survey.stride(*placement, access, loops.back()) == Stride::Zero);
            });
   };
   return std::ranges::all_of(survey.inside(loop), sweepsAgain) && survey.carries(loop) &&

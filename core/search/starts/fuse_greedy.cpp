@@ -77,7 +77,7 @@ AutomaticStep fuseGreedyStep() {
       automaticSignature("fuse-greedy",
                          "Fuses neighbouring loops wherever that is legal, from the outside in."),
       whyUnchecked,
-      [](const State& state, Arguments&, const PlanContext&) { return Fuser(state).run(); }};
+      [](const State& state, Arguments&, const PlanContext&) { return Fuser(state).run(); }, 3};
 }
 
 } // namespace espalier

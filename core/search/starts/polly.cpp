@@ -189,7 +189,7 @@ AutomaticStep pollyStep() {
           "polly",
           "Replaces the tree with the one that Polly's optimizer chooses, for a region that was "
           "loaded from LLVM IR."),
-      whyNotPolly, planPolly};
+      whyNotPolly, planPolly, 4};
 }
 
 } // namespace espalier

@@ -282,7 +282,7 @@ AutomaticStep pragmasStep() {
           "pragmas",
           "Takes the steps that the source's clang and OpenMP loop pragmas ask for, so that each "
           "gets a verdict."),
-      whyNoPragmas, planPragmas};
+      whyNoPragmas, planPragmas, 1};
 }
 
 } // namespace espalier

@@ -186,7 +186,7 @@ AutomaticStep autoStep() {
               "Replaces the tree with the one that isl's scheduler finds. Options: fusion=min, "
               "fusion=max, outer-coincidence, feautrier, max-coefficient=N, max-constant-term=N.",
               {arg::of(ArgumentKind::Word, "options", "OPTION").anyNumber()}),
-          whyUnchecked, planAuto};
+          whyUnchecked, planAuto, 2};
 }
 
 } // namespace espalier

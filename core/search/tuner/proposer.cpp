@@ -6,17 +6,16 @@
 
 #include <fmt/ranges.h>
 
-#include <array>
-
 namespace espalier::tuner {
 namespace {
 
-/// The automatic steps that a candidate may begin with.
-constexpr std::array openings = {"", "pragmas", "auto", "fuse-greedy", "polly"};
-
+/// The AutomaticStep::opening that a candidate begins with; 0 for none.
 long pickOpening(planner::Choices& choices) {
   constexpr double weight = 0.2;
-  return choices.pick("start", {0, 1, 2, 3, 4}, weight);
+  std::set<long> openings = {0};
+  for (const AutomaticStep& step : automaticSteps())
+    openings.insert(step.opening);
+  return choices.pick("start", {openings.begin(), openings.end()}, weight);
 }
 
 } // namespace
@@ -121,8 +120,7 @@ const Proposer::Start* Proposer::startAt(long which) {
   if (isNew && which == 0) {
     start = {{}, planner::Planner(start_, goal_)};
   } else if (isNew) {
-    const auto opening =
-        std::ranges::find(automaticSteps(), openings.at(which), &AutomaticStep::verb);
+    const auto opening = std::ranges::find(automaticSteps(), which, &AutomaticStep::opening);
     ensure(opening != automaticSteps().end(), "each opening is an automatic step");
     const StepCalls steps = planStep(start_, makeCall(*opening), context_).steps;
     const auto concedes = [](const StepCall& step) { return step.traits().concedes; };

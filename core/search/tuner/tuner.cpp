@@ -148,8 +148,13 @@ private:
   /// Leaves the time that Bench::measure takes: it runs each version about five times.
   void reserveTime() {
     const double pair = originalSeconds_ + bestAtFull() * track_->shareAt(confirmed_);
-    const double reserve = std::max(5.3 * pair, 2.3 * pair + timingSeconds()) + 3 * buildSeconds_ +
-                           0.8 + 0.02 * budget_;
+    constexpr double allRuns = 5.3;     // Of each version, with a margin for making its data.
+    constexpr double untimedRuns = 2.3; // Those besides the timed ones, if runs are quick.
+    constexpr double builds = 3;
+    constexpr double startUp = 0.8; // Seconds.
+    constexpr double slack = 0.02;  // Of the budget.
+    const double reserve = std::max(allRuns * pair, untimedRuns * pair + timingSeconds()) +
+                           builds * buildSeconds_ + startUp + slack * budget_;
     deadline_.moveTo(std::max(budget_ - reserve, 0.3 * budget_));
   }
 
