@@ -38,7 +38,7 @@ private Q_SLOTS:
 namespace {
 
 QString kernelOf(const QString& body) {
-  return "#define T 16\n#define SPREAD _Pragma(\"omp parallel for\")\n"
+  return "#define T 16\n"
          "void f(int n, double A[restrict n][n], double B[restrict n][n],\n"
          "       double C[restrict n][n], double x[restrict n]) {\n" +
          body + "\n}\n";
@@ -266,7 +266,7 @@ void StartsTest::pragmasBecomeSteps() {
   QFETCH(QString, body);
   QFETCH(QString, steps);
   QFETCH(QString, verdict);
-  Stepper kernel(kernelOf(body));
+  Stepper kernel("#define SPREAD _Pragma(\"omp parallel for\")\n" + kernelOf(body));
   const Plan plan = kernel.engine().plan({}, "pragmas");
   QVERIFY2(joined(plan.steps) == steps, qPrintable(joined(plan.notes)));
   QCOMPARE(asText(toString(kernel.engine().verdict(plan.steps).kind)), verdict);

@@ -186,7 +186,6 @@ private:
       outer.push_back(enclosing.symbol);
     LoopDescription description{.name = iterator.variable->getNameAsString(),
                                 .lines = scope_.unit.lines(loop),
-
                                 .step = iterator.step};
     if (const auto first = start.find(iterator.variable); first != start.end())
       description.first = toText(over(tuple("", outer), first->second));

@@ -171,9 +171,9 @@ CallPlan planPolly(const State& state, Arguments&, const PlanContext& context) {
 }
 
 std::string whyNotPolly(const State& state, const Input& input) {
-  if (input.kind != InputKind::Ir)
-    return input.kind == InputKind::C ? "Polly works on LLVM IR; load the file with --ir"
-                                      : "Polly works on LLVM IR, and the input is isl text";
+  if (!input.frontEnd().hasModule)
+    return input.frontEnd().regionsInText ? "Polly works on LLVM IR; load the file with --ir"
+                                          : "Polly works on LLVM IR, and the input is isl text";
   const Program& program = *state.program;
   const bool same = std::ranges::equal(program.statements, program.region->statements, {},
                                        &Statement::name, &StatementDescription::name) &&
