@@ -117,7 +117,7 @@ void CommandsTest::badInputExitsWith2AndNamesThePlace() {
   QFETCH(QString, message);
   const Finished shown = runEspalier(QStringList{"show", "--json"} + arguments);
   QCOMPARE(shown.exit, 2);
-  QCOMPARE(shown.out, "");
+  ESPALIER_CONTAINS(shown.json().at("error").get<std::string>(), message);
   ESPALIER_CONTAINS(shown.err, message);
 }
 

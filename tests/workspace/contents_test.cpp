@@ -8,6 +8,7 @@
 #include "core/workspace/readable_json.h"
 #include "tests/support/cli.h"
 #include "tests/support/kernel.h"
+#include "tests/support/paths.h"
 
 #include <QDir>
 #include <QTest>
@@ -113,6 +114,14 @@ private Q_SLOTS:
       return nlohmann::json{json["input"], json["model"]};
     });
     QCOMPARE(openWorkspace(saved).input->file.regions.at(0).depth, 2);
+  }
+
+  /// Format 1 did not store such headers, so only its model can tell that BIAS is 2.
+  void formatOneOpensWithoutAHeaderOfIsystem() {
+    const Finished written = runEspalier(
+        {"export", sourcePath("tests/workspace/format1_isystem.espalier"), "--format", "c"});
+    ESPALIER_CONTAINS(written.out + written.err, "i--");
+    ESPALIER_CONTAINS(written.out, "x[i] += 2;");
   }
 
   void theFileOnDiskSuppliesTheRestOfTheSource() {
