@@ -1,13 +1,12 @@
 #include "api/espalier/espalier.h"
 
-#include "core/engine/engine_stack.h"
-#include "core/engine/running.h"
 #include "core/load/worker.h"
 #include "core/publish/exporting.h"
+#include "core/session/engine_thread.h"
 #include "core/session/opening.h"
+#include "core/session/session.h"
 
 #include <QFileInfo>
-#include <QThreadPool>
 #include <fmt/format.h>
 
 #include <dlfcn.h>
@@ -78,51 +77,57 @@ RunSettings withOptions(RunSettings settings, const RunOptions& options) {
 
 } // namespace
 
-/// An Engine needs one thread for all its life, with a large stack; the caller's may be neither.
+/// A Session needs one thread for all its life, with a large stack; the caller's may be neither.
 class Schedule::Implementation {
 public:
-  Implementation() {
-    thread_.setMaxThreadCount(1);
-    thread_.setExpiryTimeout(-1);
-    thread_.setStackSize(engineStackBytes);
-  }
+  Implementation() = default;
   Implementation(const Implementation&) = delete;
   Implementation& operator=(const Implementation&) = delete;
   ~Implementation() {
-    run([this] { engine.reset(); });
+    run([this](const Cancel&) { session.reset(); });
   }
 
-  /// The result of `work`, which is done on the engine's thread.
+  /// The result of `work(cancel)`, which is done on the session's thread.
   template <typename Work>
-  std::invoke_result_t<Work> run(Work work) {
-    const auto task =
-        std::make_shared<std::packaged_task<std::invoke_result_t<Work>()>>(std::move(work));
+  std::invoke_result_t<Work, const Cancel&> run(const Work& work) {
+    using Result = std::invoke_result_t<Work, const Cancel&>;
+    const Cancel cancel;
+    const auto task = std::make_shared<std::packaged_task<Result()>>([&] { return work(cancel); });
     auto result = task->get_future();
-    thread_.start([task] { (*task)(); });
+    thread.post({}, [task](Engine*) { (*task)(); }, cancel);
     try {
       return result.get();
+    } catch (const espalier::Cancelled& stop) {
+      throw Cancelled(stop.what());
     } catch (const espalier::Error& failure) {
       throw Error(failure.what());
     }
   }
 
-  Workspace workspace;
-  std::unique_ptr<Engine> engine;
-  Steps steps;
+  RunSettings settingsWith(const RunOptions& options) {
+    requireParameters(session->engine().region(), options.sizes, session->engine().input().path);
+    return withOptions(session->workspace().settings, options);
+  }
 
-private:
-  QThreadPool thread_;
+  std::optional<Session> session;
+  Steps steps; ///< The session's, for steps() to refer to.
+  /// For the last state of each plan, the state at which the plan started.
+  std::map<int, int> planStarts;
+  EngineThread thread;
 };
 
 Schedule::Schedule(const std::string& path, const LoadOptions& options)
     : self_(std::make_unique<Implementation>()) {
   [[maybe_unused]] static const bool located = (locateWorker(), true);
-  self_->run([&] {
-    const Workspace& workspace = self_->workspace = openAnyFile(
-        {path, options.text, options.flags, options.viaIr}, options.function, options.region);
-    self_->steps = workspace.history().steps();
-    self_->engine = std::make_unique<Engine>(workspace.input, workspace.region, options.timeLimit);
-    self_->engine->prepare();
+  self_->run([&](const Cancel& cancel) {
+    Session& session =
+        self_->session.emplace(openAnyFile({path, options.text, options.flags, options.viaIr},
+                                           options.function, options.region),
+                               options.timeLimit);
+    session.engine().prepare(cancel);
+    const Steps pending = session.claimPending();
+    session.take(session.judge({pending}, cancel));
+    self_->steps = session.steps();
   });
 }
 
@@ -130,47 +135,86 @@ Schedule::Schedule(Schedule&& other) noexcept = default;
 Schedule& Schedule::operator=(Schedule&& other) noexcept = default;
 Schedule::~Schedule() = default;
 
+void Schedule::configure(const RunOptions& options) {
+  self_->run([&](const Cancel&) { self_->session->setSettings(self_->settingsWith(options)); });
+}
+
 Verdict Schedule::apply(const std::string& step, bool force) {
-  return self_->run([&] {
-    const StepResult result = self_->engine->apply(steps(), step);
-    Verdict verdict = published(result.verdict);
+  return self_->run([&](const Cancel& cancel) {
+    Session& session = *self_->session;
+    const Attempt outcome = session.judge({{step}, force ? Steps{step} : Steps()}, cancel);
+    if (outcome.stop && !outcome.stop->verdict)
+      throw Error(outcome.stop->whyNot);
+    Verdict verdict =
+        published(outcome.stop             ? *outcome.stop->verdict
+                  : !outcome.taken.empty() ? outcome.taken.back().verdict
+                                           : session.engine().verdict(steps(), cancel));
+    verdict.notes = outcome.notes();
     if (verdict.kind == Verdict::Kind::Illegal)
-      verdict.repairs = self_->engine->repairs(steps(), result.step);
-    if (force || !verdict.refused())
-      self_->steps.push_back(result.step);
+      verdict.repairs = session.engine().repairs(steps(), step, cancel);
+    if (!outcome.stop && !outcome.taken.empty()) {
+      const int from = session.history().current();
+      session.take(outcome);
+      self_->planStarts[session.history().current()] = from;
+      self_->steps = session.steps();
+    }
     return verdict;
   });
 }
 
 void Schedule::undo() {
-  if (!steps().empty())
-    self_->steps.pop_back();
+  Session& session = *self_->session;
+  if (!session.history().canUndo())
+    return;
+  const int current = session.history().current();
+  const auto plan = self_->planStarts.find(current);
+  session.goTo(plan == self_->planStarts.end() ? session.history().at(current).parent
+                                               : plan->second);
+  self_->steps = session.steps();
 }
 
 const std::vector<std::string>& Schedule::steps() const {
   return self_->steps;
 }
 
+void Schedule::reload(const std::optional<std::string>& text) {
+  self_->run([&](const Cancel& cancel) {
+    using Change = Reloaded::Change;
+    const Change change = self_->session->reload(text, {}, cancel);
+    if (change == Change::Vanished || change == Change::Returned)
+      self_->planStarts.clear();
+    self_->steps = self_->session->steps();
+  });
+}
+
+void Schedule::cancel() {
+  self_->thread.interrupt();
+}
+
 Verdict Schedule::verdict() const {
-  return self_->run([&] { return published(self_->engine->verdict(steps())); });
+  return self_->run([&](const Cancel& cancel) {
+    return published(self_->session->engine().verdict(steps(), cancel));
+  });
 }
 
 std::string Schedule::code() const {
-  return self_->run([&] { return self_->engine->code(steps()).text(); });
+  return self_->run(
+      [&](const Cancel& cancel) { return self_->session->engine().code(steps(), cancel).text(); });
 }
 
 std::string Schedule::exportAs(const std::string& format, bool force) const {
-  return self_->run([&] {
-    return exportText(*self_->engine, steps(),
-                      withWorkspace({.format = format, .force = force}, self_->workspace));
+  return self_->run([&](const Cancel& cancel) {
+    Session& session = *self_->session;
+    return exportText(session.engine(), steps(),
+                      withWorkspace({.format = format, .force = force}, session.workspace()),
+                      cancel);
   });
 }
 
 Measurement Schedule::measure(const RunOptions& options) const {
-  return self_->run([&] {
-    requireParameters(self_->engine->region(), options.sizes, self_->engine->input().path);
+  return self_->run([&](const Cancel& cancel) {
     return published(
-        measureState(*self_->engine, steps(), withOptions(self_->workspace.settings, options)));
+        self_->session->measure(self_->settingsWith(options), options.progress, cancel));
   });
 }
 

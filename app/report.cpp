@@ -81,7 +81,7 @@ Json reportJson(Session& session) {
   json["assumptions"] = model.assumptions;
   for (const Taken& taken : session.taken())
     json["steps"].push_back(stepJson(taken));
-  for (const Planned& plan : session.plans())
+  for (const PlannedStep& plan : session.plans())
     json["plans"].push_back({{"step", plan.step}, {"steps", plan.steps}, {"notes", plan.notes}});
   json["code"] = codeOf(session);
   return json;

@@ -33,11 +33,12 @@ void printRemarks(Session& session, const std::vector<Remark>& remarks) {
 }
 
 int run(const Options& options, const RunSettings& settings, const CLI::App& command) {
-  Session session(options);
+  Session session(options, [&](const RunSettings& saved) {
+    return withSaved(withOptions(settings, options), saved, command);
+  });
   if (stopsAtRefusal(session, options.json))
     return Refused;
-  const Measurement result = measure(
-      session, withSaved(withOptions(settings, options), session.workspace().settings, command));
+  const Measurement result = measure(session, session.workspace().settings);
   if (options.json) {
     nlohmann::ordered_json json = reportJson(session);
     addMeasurement(json, result);

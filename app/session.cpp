@@ -1,10 +1,10 @@
 #include "app/session.h"
 
+#include "app/messages.h"
 #include "core/engine/step_line.h"
+#include "core/load/files.h"
 #include "core/session/opening.h"
 
-#include <QFile>
-#include <QThread>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -13,9 +13,17 @@ namespace {
 
 Workspace workspaceFor(const Options& options) {
   Workspace workspace = openAnyFile(options.file, options.function, options.region);
+  reportLoaded(*workspace.input);
   if (!workspace.droppedFlags.empty())
-    fmt::print(stderr, "{}: ignoring flags that a workspace may not set: {}\n", options.file.path,
-               fmt::join(workspace.droppedFlags, " "));
+    tell("{}: ignoring flags that a workspace may not set: {}\n", options.file.path,
+         fmt::join(workspace.droppedFlags, " "));
+  if (workspace.draft)
+    tell("{}: using the last version of the source that loaded; the window shows a later edit\n",
+         options.file.path);
+  if (const History& history = workspace.history(); history.interrupted())
+    tell("{}: leaving out the steps from `{}` on, which an edit of the source made stale or "
+         "illegal\n",
+         options.file.path, history.stepsTo(*history.interrupted()).at(history.steps().size()));
   for (const auto& [name, value] : options.sizes)
     workspace.settings.sizes[name] = value;
   if (options.threads > 0)
@@ -28,11 +36,7 @@ Workspace workspaceFor(const Options& options) {
 std::vector<std::pair<std::string, std::string>> stepsOf(const Options& options) {
   std::vector<std::pair<std::string, std::string>> steps;
   if (!options.recipe.empty()) {
-    QFile file(QString::fromStdString(options.recipe));
-    if (!file.open(QIODevice::ReadOnly))
-      throw Error(fmt::format("{}: cannot open the recipe: {}", options.recipe,
-                              file.errorString().toStdString()));
-    for (const RecipeLine& line : parseRecipeLines(file.readAll().toStdString()))
+    for (const RecipeLine& line : parseRecipeLines(readFile(options.recipe)))
       steps.emplace_back(line.step, fmt::format("{}:{}", options.recipe, line.line));
   }
   for (const std::string& line : options.steps) {
@@ -52,67 +56,54 @@ std::string repairLines(const std::vector<Steps>& repairs) {
   return lines;
 }
 
-Session::Session(const Options& options) : workspace_(workspaceFor(options)) {
+Session::Session(const Options& options, const Settle& settle)
+    : session_(workspaceFor(options), options.timeLimit) {
   const auto wanted = stepsOf(options);
-  const Steps saved = workspace().history().steps();
-  engine_ = std::make_unique<Engine>(workspace_.input, workspace_.region, options.timeLimit);
-  requireParameters(engine_->region(), options.sizes, options.file.path);
-  if (!wanted.empty() || !saved.empty())
-    engine_->prepare();
-  // The user went past the earlier ones already; the last verdict judges them all.
-  for (const std::string& step : saved)
-    if (!take(step, options.file.path, options.force || &step != &saved.back()))
-      return;
+  requireParameters(engine().region(), options.sizes, options.file.path);
+  if (settle)
+    session_.setSettings(settle(workspace().settings));
+  const Steps pending = session_.claimPending();
+  if (!wanted.empty() || !pending.empty() || !steps().empty())
+    engine().prepare();
+  note({}, session_.rejudge(options.force), options.file.path);
+  take(pending, options.file.path, options.force);
   for (const auto& [step, place] : wanted)
-    if (!take(step, place, options.force))
-      break;
+    take({step}, place, options.force);
 }
 
-void Session::extend(const Steps& steps) {
-  for (const std::string& step : steps)
-    if (!take(step, "", false))
-      return;
+void Session::take(const Steps& steps, const std::string& place, bool force) {
+  if (refused_)
+    return;
+  const Attempt outcome = session_.judge({steps, force ? steps : Steps()});
+  note(session_.steps(), outcome, place);
+  session_.take(outcome);
 }
 
-void Session::refuse(const std::string& step, const std::string& place,
-                     const NotApplicable& refusal) {
-  const Input& input = engine_->input();
-  const int line = refusal.line() > 0 ? refusal.line() : engine_->region().lines.first;
+void Session::note(Steps before, const Attempt& outcome, const std::string& place) {
+  for (const PlannedStep& plan : outcome.plans)
+    plans_.emplace_back(plan).first += taken_.size();
+  const auto list = [&](const StepResult& result) {
+    taken_.push_back({result});
+    if (result.verdict.kind == Verdict::Kind::Illegal)
+      taken_.back().repairs = engine().repairs(before, result.step);
+  };
+  for (const StepResult& result : outcome.taken) {
+    list(result);
+    before.push_back(result.step);
+  }
+  if (!outcome.stop)
+    return;
+  const Attempt::Stop& stop = *outcome.stop;
+  refused_ = true;
+  if (stop.verdict)
+    return list({stop.step, *stop.verdict, stop.ms});
+  const Input& input = engine().input();
+  const int line = stop.line > 0 ? stop.line : engine().region().lines.first;
   const std::string inSource =
       line > 0 ? fmt::format("{}:{}", input.origin ? input.origin->path : input.path, line)
                : input.path;
-  throw Error(fmt::format("{}: {}.{}", place.empty() ? inSource : place, refusal.what(),
-                          repairLines(engine_->repairs(steps_, step))));
-}
-
-bool Session::takeAutomatic(const std::string& step, const std::string& place, bool force) {
-  const int threads = workspace_.settings.threads;
-  Plan plan;
-  try {
-    plan = engine_->plan(steps_, step, threads > 0 ? threads : QThread::idealThreadCount());
-  } catch (const NotApplicable& refusal) {
-    refuse(step, place, refusal);
-  }
-  plans_.push_back({plan, step, taken_.size()});
-  return std::ranges::all_of(plan.steps,
-                             [&](const std::string& plain) { return take(plain, place, force); });
-}
-
-bool Session::take(const std::string& step, const std::string& place, bool force) {
-  if (isAutomatic(step))
-    return takeAutomatic(step, place, force);
-  try {
-    taken_.push_back({engine_->apply(steps_, step)});
-  } catch (const NotApplicable& refusal) {
-    refuse(step, place, refusal);
-  }
-  Taken& last = taken_.back();
-  if (last.verdict.kind == Verdict::Kind::Illegal)
-    last.repairs = engine_->repairs(steps_, last.step);
-  if (last.verdict.refused() && !force)
-    return false;
-  steps_.push_back(last.step);
-  return true;
+  throw Error(fmt::format("{}: {}.{}", place.empty() ? inSource : place, stop.whyNot,
+                          repairLines(engine().repairs(before, stop.step))));
 }
 
 } // namespace espalier::app

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "app/options.h"
-#include "core/engine/engine.h"
-#include "core/workspace/workspace.h"
+#include "core/session/session.h"
 
 namespace espalier::app {
 
@@ -11,43 +10,40 @@ struct Taken : StepResult {
   std::vector<Steps> repairs;
 };
 
-/// An automatic step, and what it stood for.
-struct Planned : Plan {
-  std::string step;
-  std::size_t first = 0; ///< The position of its first step among those taken.
-};
-
-/// The input of a command with its steps applied, up to the first that is refused and not forced.
+/// The input of a command with its steps applied, up to the first that is refused and not forced,
+/// and what the command prints about them.
 class Session {
 public:
-  /// Throws Error for bad input, or a step that does not apply.
-  explicit Session(const Options& options);
+  /// Makes a command's run settings from those that FILE and the options give.
+  using Settle = std::function<RunSettings(const RunSettings& saved)>;
 
-  Engine& engine() { return *engine_; }
-  /// What FILE holds, with the options' region, sizes and threads. Its history is the saved one.
-  const Workspace& workspace() const { return workspace_; }
+  /// Automatic steps plan for the settled settings. Throws Error for bad input, or a step that does
+  /// not apply.
+  explicit Session(const Options& options, const Settle& settle = {});
+
+  Engine& engine() { return session_.engine(); }
+  /// What FILE holds, with the command's region and settings, and the steps taken.
+  const Workspace& workspace() const { return session_.workspace(); }
   /// The steps that led to the current state; a refused one is not among them.
-  const Steps& steps() const { return steps_; }
+  Steps steps() const { return session_.steps(); }
   const std::vector<Taken>& taken() const { return taken_; }
-  const std::vector<Planned>& plans() const { return plans_; }
+  const std::vector<PlannedStep>& plans() const { return plans_; }
   /// Whether it stopped at the last of taken().
-  bool refused() const { return taken_.size() > steps_.size(); }
+  bool refused() const { return refused_; }
 
   /// Takes further steps, up to the first that is refused.
-  void extend(const Steps& steps);
+  void extend(const Steps& steps) { take(steps, "", false); }
 
 private:
-  /// `place` is where the step was written, or empty.
-  bool take(const std::string& step, const std::string& place, bool force);
-  bool takeAutomatic(const std::string& step, const std::string& place, bool force);
-  [[noreturn]] void refuse(const std::string& step, const std::string& place,
-                           const NotApplicable& refusal);
+  /// `place` is where the steps were written, or empty.
+  void take(const Steps& steps, const std::string& place, bool force);
+  /// Lists the verdicts of an attempt from `before`. Throws if a step did not apply.
+  void note(Steps before, const Attempt& outcome, const std::string& place);
 
-  Workspace workspace_;
-  std::unique_ptr<Engine> engine_;
-  Steps steps_;
+  espalier::Session session_;
   std::vector<Taken> taken_;
-  std::vector<Planned> plans_;
+  std::vector<PlannedStep> plans_;
+  bool refused_ = false;
 };
 
 /// The steps of --recipe, then those of -e, each with where it was written, if that is a file.

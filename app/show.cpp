@@ -64,7 +64,7 @@ void printRegion(Session& session) {
 void printSteps(const Session& session) {
   const std::vector<Taken>& taken = session.taken();
   for (std::size_t position = 0; position <= taken.size(); ++position) {
-    for (const Planned& plan : session.plans())
+    for (const PlannedStep& plan : session.plans())
       if (plan.first == position)
         for (const std::string& note : plan.notes)
           fmt::print("{}: {}\n", plan.step, note);

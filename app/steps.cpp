@@ -1,4 +1,5 @@
 #include "app/report.h"
+#include "core/search/step_table.h"
 
 #include <CLI/CLI.hpp>
 #include <QString>
@@ -7,17 +8,13 @@
 namespace espalier::app {
 namespace {
 
-std::string usageOf(const StepInfo& step) {
-  return step.arguments.empty() ? step.verb : step.verb + " " + step.arguments;
-}
-
 void printList() {
   std::string group;
-  for (const StepInfo& step : stepCatalog()) {
-    if (step.group != group)
-      fmt::print("{}{}\n", group.empty() ? "" : "\n", step.group);
-    group = step.group;
-    fmt::print("  {}\n      {}\n", usageOf(step), step.help);
+  for (const StepSignature* step : stepTable()) {
+    if (step->group != group)
+      fmt::print("{}{}\n", group.empty() ? "" : "\n", step->group);
+    group = step->group;
+    fmt::print("  {}\n      {}\n", step->usage(), step->help);
   }
 }
 
@@ -26,22 +23,22 @@ void printMarkdown() {
     return QString::fromStdString(text).replace('|', "\\|").toStdString();
   };
   std::string group;
-  for (const StepInfo& step : stepCatalog()) {
-    if (step.group != group)
+  for (const StepSignature* step : stepTable()) {
+    if (step->group != group)
       fmt::print("{}### {}\n\n| step | effect |\n| --- | --- |\n", group.empty() ? "" : "\n",
-                 step.group);
-    group = step.group;
-    fmt::print("| `{}` | {} |\n", cell(usageOf(step)), cell(step.help));
+                 step->group);
+    group = step->group;
+    fmt::print("| `{}` | {} |\n", cell(step->usage()), cell(step->help));
   }
 }
 
 void printAsJson() {
   nlohmann::ordered_json steps = nlohmann::ordered_json::array();
-  for (const StepInfo& step : stepCatalog())
-    steps.push_back({{"name", step.verb},
-                     {"arguments", step.arguments},
-                     {"group", step.group},
-                     {"help", step.help}});
+  for (const StepSignature* step : stepTable())
+    steps.push_back({{"name", step->verb},
+                     {"arguments", step->placeholders()},
+                     {"group", step->group},
+                     {"help", step->help}});
   printJson({{"steps", steps}});
 }
 

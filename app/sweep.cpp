@@ -71,11 +71,12 @@ std::pair<std::string, int> explainNoTimes(const SweepResult& result) {
 
 int sweep(const Options& options, const SweepOptions& own, const CLI::App& command) {
   const SweepPattern pattern(splitSteps(own.over));
-  Session session(options);
+  Session session(options, [&](const RunSettings& saved) {
+    return withSaved(withOptions(own.settings, options), saved, command);
+  });
   if (stopsAtRefusal(session, options.json))
     return Refused;
-  const RunSettings settings =
-      withSaved(withOptions(own.settings, options), session.workspace().settings, command);
+  const RunSettings settings = session.workspace().settings;
   SweepResult result;
   Measurement measurement;
   std::optional<std::string> failure;

@@ -29,11 +29,12 @@ std::string progressText(const TuneProgress& progress) {
 int tune(const Options& options, TuneSettings settings, const CLI::App& command) {
   QElapsedTimer clock;
   clock.start();
-  Session session(options);
+  Session session(options, [&](const RunSettings& saved) {
+    return withSaved(withOptions(settings.run, options), saved, command);
+  });
   if (stopsAtRefusal(session, options.json))
     return Refused;
-  settings.run =
-      withSaved(withOptions(settings.run, options), session.workspace().settings, command);
+  settings.run = session.workspace().settings;
   settings.budget = std::max(settings.budget - 1e-3 * static_cast<double>(clock.elapsed()), 0.01);
   TuneResult result;
   try {

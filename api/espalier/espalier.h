@@ -2,6 +2,7 @@
 
 // Espalier's public interface. Link the CMake target Espalier::Espalier.
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -15,6 +16,12 @@ namespace espalier::api {
 class Error : public std::runtime_error {
 public:
   using std::runtime_error::runtime_error;
+};
+
+/// What a call throws if Schedule::cancel() stopped it.
+class Cancelled : public Error {
+public:
+  using Error::Error;
 };
 
 struct LoadOptions {
@@ -40,6 +47,8 @@ struct Verdict {
   std::string legalWhen; ///< If illegal: the parameter values that would make it legal, or "false".
   /// For an illegal step: up to three lists of legal steps, each of which replaces it.
   std::vector<std::vector<std::string>> repairs;
+  /// For an automatic step: sentences on what its plan chose, and why.
+  std::vector<std::string> notes;
 
   bool refused() const { return kind == Kind::Illegal || kind == Kind::Unknown; }
 };
@@ -53,6 +62,9 @@ struct RunOptions {
   std::optional<int> threads;                    ///< By default one for each core.
   std::optional<double> seconds;                 ///< About how long to time; by default 2.
   bool verifyOnly = false;
+  /// Told what measure() is doing, and how far it is from 0 to 1. It is called on the schedule's
+  /// own thread, and may call only cancel().
+  std::function<void(const std::string& activity, double fraction)> progress;
 };
 
 /// Code that is not verified is not timed, and its times are 0.
@@ -81,12 +93,25 @@ public:
   Schedule& operator=(Schedule&& other) noexcept;
   ~Schedule();
 
-  /// Judges a step such as "tile i 32 32", and takes it unless it is refused and not forced.
+  /// Sets the threads, sizes, compiler and flags that automatic steps plan for. They are also the
+  /// defaults of measure(), and an exported workspace has them.
+  void configure(const RunOptions& options);
+
+  /// Judges a step such as "tile i 32 32", and takes it unless it is refused and not forced. An
+  /// automatic step such as "optimize" is taken as the plain steps of its plan, all or none.
   /// Throws if it is misspelt, or does not apply to its target.
   Verdict apply(const std::string& step, bool force = false);
-  /// Takes back the last step, if there is one.
+  /// Takes back the last step, if there is one; of an automatic step, its whole plan.
   void undo();
+  /// The plain steps that lead to the schedule as it stands.
   const std::vector<std::string>& steps() const;
+
+  /// Reads the source again, from `text` or else from its file. The steps follow their loops. Those
+  /// that no longer apply or are newly refused leave steps(), and come back with a later reload
+  /// after which they pass, unless the schedule was changed in between.
+  void reload(const std::optional<std::string>& text = {});
+  /// Makes the call in progress throw Cancelled soon. Another thread may call this at any time.
+  void cancel();
 
   /// Of the schedule as it stands.
   Verdict verdict() const;
@@ -96,7 +121,8 @@ public:
   /// schedule is refused and not forced.
   std::string exportAs(const std::string& format, bool force = false) const;
   /// Builds and runs the original and the transformed code in a child process, compares their
-  /// results, and times both. Throws if the code does not build or run.
+  /// results, and times both. An exported report or workspace lists the timing. Throws if the code
+  /// does not build or run.
   Measurement measure(const RunOptions& options = {}) const;
 
 private:

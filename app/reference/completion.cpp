@@ -1,5 +1,5 @@
 #include "app/reference/outline.h"
-#include "core/engine/engine.h"
+#include "core/search/step_table.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -64,8 +64,8 @@ std::string bashCompletion(const Outline& outline) {
   arms += arm("*", ofWindow) +
           fmt::format("    ((COMP_CWORD == 1)) && words='{}'\n    ;;\n", fmt::join(names, " "));
   std::vector<std::string> verbs;
-  for (const StepInfo& step : stepCatalog())
-    verbs.push_back(step.verb);
+  for (const StepSignature* step : stepTable())
+    verbs.push_back(step->verb);
   return fmt::format(script, fmt::arg("commands", arms), fmt::arg("verbs", fmt::join(verbs, " ")));
 }
 

@@ -1,6 +1,6 @@
 #include "app/reference/outline.h"
 #include "core/emit/c_text.h"
-#include "core/engine/engine.h"
+#include "core/search/step_table.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -106,8 +106,8 @@ std::string manPage(const Outline& outline) {
                             commonNote(command), manEntries(command.options));
   }
   std::string steps;
-  for (const StepInfo& step : stepCatalog())
-    steps += manEntry(step.verb + " " + step.arguments, step.help);
+  for (const StepSignature* step : stepTable())
+    steps += manEntry(step->usage(), step->help);
   return fmt::format(manTemplate, fmt::arg("version", ESPALIER_VERSION),
                      fmt::arg("synopsis", synopsis), fmt::arg("common", manEntries(outline.common)),
                      fmt::arg("commands", commands), fmt::arg("steps", steps));

@@ -185,15 +185,14 @@ Verdict Engine::verdict(const Steps& steps, const Cancel& cancel) {
   return cache_->judgeEntry(cache_->reach(steps, cancel), timeLimit(), cancel);
 }
 
-Plan Engine::plan(const Steps& before, const std::string& step, int threads, const Cancel& cancel) {
+Plan Engine::plan(const Steps& before, const std::string& step, const Target& target,
+                  const Cancel& cancel) {
   if (!isAutomatic(step))
     return {{tidyStep(step)}};
   const State& from = state(before, cancel);
   // A plan takes many analyses.
-  return cache_->patiently(cancel, [&] {
-    return planStep(from, parseStep(step), {input(), targetFor({.threads = threads}), cancel})
-        .printed();
-  });
+  return cache_->patiently(
+      cancel, [&] { return planStep(from, parseStep(step), {input(), target, cancel}).printed(); });
 }
 
 std::vector<Suggestion> Engine::suggestions(const Steps& steps, const std::string& loop,

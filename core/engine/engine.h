@@ -6,6 +6,7 @@
 #include "core/model/cancel.h"
 #include "core/search/plan.h"
 #include "core/search/suggestion.h"
+#include "core/target/target.h"
 
 #include <functional>
 #include <memory>
@@ -13,9 +14,6 @@
 namespace espalier {
 
 struct State;
-
-/// Every step, in the order of the menus.
-std::vector<StepInfo> stepCatalog();
 
 /// Whether the step is one that Engine::plan turns into others: auto, optimize, ...
 bool isAutomatic(const std::string& step);
@@ -60,8 +58,8 @@ public:
   /// A history keeps these, so that it replays the same in any release. They still need apply(),
   /// and those of `pragmas` and `polly` may be illegal. Throws NotApplicable.
   /// Given to any other call, an automatic step is planned for one thread.
-  Plan plan(const Steps& before, const std::string& step, int threads = 1,
-            const Cancel& cancel = {});
+  Plan plan(const Steps& before, const std::string& step,
+            const Target& target = targetFor({.threads = 1}), const Cancel& cancel = {});
 
   /// What is worth doing to a loop, such as a TreeRow::target, the best first. Every step of each
   /// is legal. Throws NotApplicable if there is no such loop.

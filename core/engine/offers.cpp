@@ -1,6 +1,5 @@
 #include "core/engine/offers.h"
 
-#include "core/engine/engine.h"
 #include "core/model/names.h"
 #include "core/search/automatic.h"
 #include "core/search/step_table.h"
@@ -8,10 +7,6 @@
 
 namespace espalier {
 namespace {
-
-StepInfo infoOf(const StepSignature& step) {
-  return {step.verb, step.placeholders(), step.group, step.help};
-}
 
 Selection select(const State& state, const std::vector<std::string>& targets) {
   Selection selection;
@@ -32,18 +27,11 @@ Selection select(const State& state, const std::vector<std::string>& targets) {
 
 } // namespace
 
-std::vector<StepInfo> stepCatalog() {
-  std::vector<StepInfo> all;
-  for (const StepSignature* step : stepTable())
-    all.push_back(infoOf(*step));
-  return all;
-}
-
 std::vector<StepOffer> offerSteps(const State& state, const std::vector<std::string>& targets) {
   const Selection selection = select(state, targets);
   std::vector<StepOffer> offers;
   for (const Step& step : catalog()) {
-    StepOffer& offer = offers.emplace_back(StepOffer{infoOf(step)});
+    StepOffer& offer = offers.emplace_back(StepOffer{&step});
     try {
       const Proposal proposal = step.propose(state, selection);
       offer.fixed = tidyStep(step.verb + " " + proposal.targets);
@@ -61,7 +49,7 @@ std::vector<StepOffer> offerSteps(const State& state, const std::vector<std::str
 std::vector<StepOffer> offerAutomaticSteps(const Input& input, const State& state) {
   std::vector<StepOffer> offers;
   for (const AutomaticStep& step : automaticSteps())
-    offers.push_back({infoOf(step), step.whyNot(state, input), step.verb});
+    offers.push_back({&step, step.whyNot(state, input), step.verb});
   return offers;
 }
 

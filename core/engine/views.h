@@ -4,6 +4,7 @@
 
 #include "core/legality/verdict.h"
 #include "core/model/description.h"
+#include "core/steps/signature.h"
 
 #include <string>
 #include <vector>
@@ -47,17 +48,9 @@ struct TreeView {
   TreeRow raw;                ///< isl's nodes, from the domain down; a band lists its loops first.
 };
 
-/// An entry of the catalog.
-struct StepInfo {
-  std::string verb;      ///< "tile"
-  std::string arguments; ///< "LOOP SIZE..."
-  std::string group;     ///< "Loops", "Hoist", "Parallel", "Storage", "Code", "Nodes", ...
-  std::string help;
-};
-
 /// A step as it would apply to a selection.
 struct StepOffer {
-  StepInfo info;
+  const StepSignature* step = nullptr;
   std::string whyNot; ///< Empty if it applies; the verdict is another matter.
   std::string fixed;  ///< The verb and its targets: "tile S1:i".
   /// What the user may edit, with defaults: "32 32". The step is `fixed`, a space, and this.

@@ -72,11 +72,12 @@ Workspace workspaceAt(Engine& engine, const Steps& steps, const ExportRequest& r
   workspace.region = positionOf(engine);
 
   History& history = workspace.history();
-  history.goTo(History::original);
+  int state = History::original;
   for (const std::string& step : steps) {
-    const StepResult result = engine.apply(history.steps(), step, cancel);
-    history.add(result.step, result.verdict);
+    const StepResult result = engine.apply(history.stepsTo(state), step, cancel);
+    state = history.extend(state, result.step, result.verdict);
   }
+  history.goTo(state);
   return workspace;
 }
 

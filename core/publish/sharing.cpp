@@ -37,10 +37,13 @@ std::string listed(std::vector<std::string> names) {
 } // namespace
 
 Workspace forSharing(Workspace workspace, bool wholeSource, const Cancel& cancel) {
-  const Input& input = *workspace.input;
-  workspace.input =
-      excerptOf(workspace.input, !wholeSource && readIfPresent(input.path) == input.text, cancel);
-  return workspace;
+  // A draft is an edit of the whole text. An earlier version is only there for its regions.
+  const bool cutSource = !wholeSource && !workspace.draft &&
+                         readIfPresent(workspace.input->path) == workspace.input->text;
+  return withInputs(std::move(workspace),
+                    [&](const std::shared_ptr<const Input>& input, bool earlier) {
+                      return excerptOf(input, earlier || cutSource, cancel);
+                    });
 }
 
 std::string describeContents(const Workspace& workspace) {
@@ -65,6 +68,10 @@ std::string describeContents(const Workspace& workspace) {
   if (!definitions.empty())
     parts.push_back(fmt::format("the {} of {}", definitions.size() == 1 ? "value" : "values",
                                 listed(definitions)));
+  if (workspace.draft)
+    parts.emplace_back("a later edit of the source");
+  if (const std::size_t earlier = earlierInputs(workspace).size(); earlier > 0)
+    parts.push_back(counted(earlier, "earlier version") + " of the source, for what is stale");
   return fmt::format("The workspace holds {}; and the steps, settings and timings.",
                      fmt::join(parts, "; "));
 }

@@ -25,19 +25,23 @@ Workspace openFile(const LoadRequest& file) {
 Workspace openAnyFile(const LoadRequest& file, const std::optional<std::string>& function,
                       std::optional<int> region) {
   Workspace workspace = openFile(file);
-  if (!isWorkspacePath(file.path) || function || region || workspace.input->file.regions.empty())
-    workspace.region = chooseRegion(*workspace.input, function, region);
+  if (!isWorkspacePath(file.path) || function || region || workspace.input->file.regions.empty()) {
+    const int chosen = chooseRegion(*workspace.input, function, region);
+    // A region without sizes of its own takes those of the saved one that it has names for.
+    const bool inherits = workspace.setAside
+                              .try_emplace(chosen, RegionSettings{workspace.settings.sizes,
+                                                                  workspace.settings.contents})
+                              .second;
+    workspace.choose(chosen);
+    if (inherits)
+      workspace.setAside.erase(chosen);
+  }
   return workspace;
 }
 
 void requireParameters(const RegionDescription& region, const Sizes& sizes,
                        const std::string& path) {
-  std::vector<std::string> names;
-  for (const Parameter& parameter : region.parameters)
-    names.push_back(parameter.name);
-  for (const Variable& variable : region.variables)
-    if (variable.kind == Variable::Kind::Value && std::ranges::count(names, variable.name) == 0)
-      names.push_back(variable.name);
+  const std::vector<std::string> names = sizeNames(region);
   for (const auto& [name, value] : sizes)
     if (std::ranges::count(names, name) == 0)
       throw Error(fmt::format("{}: --param {}: there is no such parameter. {}", path, name,

@@ -20,13 +20,12 @@ Steps followedBy(Steps steps, const Steps& more) {
 }
 
 /// Only the last verdict counts, since it judges the whole schedule.
-void judgePoint(SweepPoint& point, Engine& engine, const Steps& before, int threads,
+void judgePoint(SweepPoint& point, Engine& engine, const Steps& before, const Target& target,
                 const Cancel& cancel) {
   try {
     Steps plain;
     for (const std::string& step : point.steps)
-      plain =
-          followedBy(plain, engine.plan(followedBy(before, plain), step, threads, cancel).steps);
+      plain = followedBy(plain, engine.plan(followedBy(before, plain), step, target, cancel).steps);
     const Verdict verdict = engine.verdict(followedBy(before, plain), cancel);
     point.steps = plain;
     if (verdict.refused()) {
@@ -90,7 +89,7 @@ SweepResult sweepSteps(Engine& engine, const Steps& before, const SweepPattern& 
   std::vector<SweepPoint*> waiting;
   for (SweepPoint& point : result.points) {
     report("Checking each point", 0);
-    judgePoint(point, engine, before, target.threads, cancel);
+    judgePoint(point, engine, before, target, cancel);
     if (point.outcome == Outcome::Waiting)
       waiting.push_back(&point);
   }

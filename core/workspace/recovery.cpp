@@ -1,10 +1,15 @@
 #include "core/workspace/recovery.h"
 
+#include "core/load/files.h"
+#include "core/workspace/readable_json.h"
+
+#include <QCryptographicHash>
 #include <QDateTime>
 #include <QDir>
 #include <QLockFile>
 #include <QStandardPaths>
 #include <QUuid>
+#include <nlohmann/json.hpp>
 
 namespace espalier {
 namespace {
@@ -16,15 +21,18 @@ std::unique_ptr<QLockFile> lockFor(const std::string& path) {
   return lock;
 }
 
+/// It reads only the JSON, since opening a workspace can mean compiling its source.
 AbandonedWork summaryOf(const QFileInfo& file) {
   AbandonedWork work{.path = file.filePath().toStdString(),
                      .modified = static_cast<long>(file.lastModified().toSecsSinceEpoch())};
   try {
-    const Workspace workspace = openWorkspace(work.path);
-    work.input = workspace.input->path;
-    for (const auto& [region, history] : workspace.histories)
-      work.steps += history.size() - 1;
-  } catch (const InputError&) {
+    const nlohmann::json stored = parseReadable(readFile(work.path, mostWorkspaceMegabytes));
+    work.input = stored.at("input").at("path");
+    work.lesson = stored.value("/lesson/title"_json_pointer, "");
+    for (const char* key : {"histories", "vanished"})
+      for (const nlohmann::json& history : stored.value(key, nlohmann::json::array()))
+        work.steps += static_cast<int>(history.at("states").size()) - 1;
+  } catch (const std::exception&) {
     work.input = work.path; // Opening it will tell the user why.
   }
   return work;
@@ -57,6 +65,15 @@ void RecoveryFile::keep(const Workspace& workspace) {
 void RecoveryFile::clear() {
   QFile::remove(QString::fromStdString(path_));
   lock_->unlock();
+}
+
+void keepForLater(const Workspace& workspace, const std::string& folder) {
+  QDir().mkpath(QString::fromStdString(folder)); // If this fails, so does writing, with the cause.
+  // Named after its contents, so that the same work is offered once.
+  const std::string text = workspaceText(workspace, folder + "/copy.espalier");
+  const QByteArray name =
+      QCryptographicHash::hash(QByteArrayView(text), QCryptographicHash::Sha256).toHex();
+  writeAtomically(folder + '/' + name.toStdString() + ".espalier", text);
 }
 
 std::vector<AbandonedWork> abandonedWork(const std::string& folder) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Copies of unsaved work, which outlive a process that is killed.
+// Copies of unsaved work, which outlive a process that is killed, or a sample that is closed.
 
 #include "core/workspace/workspace.h"
 
@@ -34,12 +34,16 @@ private:
   std::unique_ptr<QLockFile> lock_;
 };
 
-/// A copy whose process is gone.
+/// Puts a copy among `abandonedWork`, for work that is closed without a question. Throws Error.
+void keepForLater(const Workspace& workspace, const std::string& folder = recoveryFolder());
+
+/// A copy that no window holds.
 struct AbandonedWork {
-  std::string path;  ///< For openWorkspace.
-  std::string input; ///< The path of the file that was being worked on.
-  int steps = 0;     ///< In all branches.
-  long modified = 0; ///< Seconds since 1970.
+  std::string path;   ///< For openWorkspace.
+  std::string input;  ///< The path of the file that was being worked on.
+  std::string lesson; ///< Its title, if that was a lesson.
+  int steps = 0;      ///< In all branches.
+  long modified = 0;  ///< Seconds since 1970.
 };
 
 /// Newest first.

@@ -20,6 +20,9 @@ private Q_SLOTS:
   void aForcedStepIsExportedOnlyByForceAndFailsToVerify();
   void badInputThrowsThePublicErrorAndChangesNothing();
   void aWorkspaceOpensWithItsStepsAndSizes();
+  void optimizePlansForTheThreadsAndRecordsPlainSteps();
+  void stepsLeaveWithTheirLoopAndComeBack();
+  void aCancelledTimingChangesNothing();
   void schedulesPassBetweenThreadsAndWorkInParallel();
 };
 
@@ -76,6 +79,41 @@ void ScheduleTest::aWorkspaceOpensWithItsStepsAndSizes() {
   const Schedule schedule(test::sourcePath("tests/workspace/format1.espalier").toStdString());
   QCOMPARE(schedule.steps(), (Steps{"skew j i 1", "tile i 4 4"}));
   ESPALIER_CONTAINS(schedule.exportAs("svg"), "n = 50");
+}
+
+void ScheduleTest::optimizePlansForTheThreadsAndRecordsPlainSteps() {
+  Schedule schedule(test::sourcePath("samples/matmul.c").toStdString());
+  for (const int threads : {1, 4}) {
+    schedule.configure({.threads = threads});
+    QVERIFY(!schedule.apply("optimize").notes.empty());
+    const QString recipe = QString::fromStdString(schedule.exportAs("recipe"));
+    QVERIFY2(recipe.contains("tile ") && !recipe.contains("optimize"), qPrintable(recipe));
+    QCOMPARE(recipe.count('\n'), std::ssize(schedule.steps()));
+    QCOMPARE(recipe.contains("parallel "), threads > 1);
+    schedule.undo();
+    QCOMPARE(schedule.steps(), Steps());
+  }
+}
+
+void ScheduleTest::stepsLeaveWithTheirLoopAndComeBack() {
+  Schedule schedule = diagonal();
+  schedule.apply("reverse j");
+  schedule.reload("void f(int n, double A[n][n]) { for (int i = 1; i < n; i++) A[i][0] = 1; }");
+  QCOMPARE(schedule.steps(), Steps());
+  QVERIFY_THROWS_EXCEPTION(Error, schedule.reload("void f("));
+  schedule.reload(test::kernels::diagonal);
+  QCOMPARE(schedule.steps(), Steps{"reverse j"});
+}
+
+void ScheduleTest::aCancelledTimingChangesNothing() {
+  Schedule schedule = diagonal();
+  RunOptions options{.sizes = {{"n", 40}}, .seconds = 0};
+  options.progress = [&](const std::string&, double) { schedule.cancel(); };
+  QVERIFY_THROWS_EXCEPTION(Cancelled, schedule.measure(options));
+  ESPALIER_CONTAINS(schedule.exportAs("html"), "Nothing has been measured");
+  options.progress = nullptr;
+  QVERIFY(schedule.measure(options).verified);
+  ESPALIER_CONTAINS(schedule.exportAs("html"), "n = 40; threads");
 }
 
 void ScheduleTest::schedulesPassBetweenThreadsAndWorkInParallel() {

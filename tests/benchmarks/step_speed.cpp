@@ -76,7 +76,7 @@ void walk(const std::shared_ptr<const Input>& input, int walks, Times& times) {
       listLoops(engine.tree(steps).loops, targets);
       std::vector<StepOffer> offers = engine.offers(steps, {targets.at(dice() % targets.size())});
       std::erase_if(offers, [&](const StepOffer& offer) {
-        return !offer.whyNot.empty() || std::ranges::count(verbs, offer.info.verb) == 0;
+        return !offer.whyNot.empty() || std::ranges::count(verbs, offer.step->verb) == 0;
       });
       const StepOffer& offer = offers.at(dice() % offers.size());
       const StepResult result = engine.apply(steps, offer.fixed + " " + offer.editable);

@@ -233,7 +233,7 @@ void StepsTest::everyOfferThatIsEnabledApplies() {
   for (const std::vector<std::string>& selection :
        {std::vector<std::string>{}, {"i"}, {"k"}, {"S0"}, {"/0/0"}, {"i", "j"}, {"S0", "S1"}}) {
     for (const StepOffer& offer : kernel.engine().offers({}, selection)) {
-      if (!offer.whyNot.empty() || offer.info.group == "Storage")
+      if (!offer.whyNot.empty() || offer.step->group == "Storage")
         continue;
       QVERIFY_THROWS_NO_EXCEPTION(kernel.engine().apply({}, offer.fixed + " " + offer.editable));
       enabled << QString::fromStdString(offer.fixed + " " + offer.editable).trimmed();

@@ -43,18 +43,6 @@ private Q_SLOTS:
     QCOMPARE(user.loops(), "i k j");
   }
 
-  void aChangeOnDiskReplaysUpToTheFirstStepThatNoLongerApplies() {
-    const Scratch folder;
-    Driver user;
-    user.drop(folder.write("my copy.c", copyKernel("j")));
-    user.step("tile i 8; reverse j; parallel i");
-    folder.write("my copy.c", copyKernel("m"));
-    EVENTUALLY_EQUAL(user.verdict(), "reverse j does not apply");
-    EVENTUALLY_EQUAL(user.loops(), "i_tile i m");
-    folder.write("my copy.c", copyKernel("j"));
-    EVENTUALLY_EQUAL(user.verdict(), "parallel i is legal");
-  }
-
   void aTypedKernelShowsTheCompilersErrorOnItsLine() {
     Driver user;
     user.choose("New Kernel");

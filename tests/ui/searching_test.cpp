@@ -31,7 +31,7 @@ private Q_SLOTS:
     user.step("optimize");
     const ui::Document& document = user.window.desk().document;
     Engine engine(document.workspace().input, 0, 120);
-    const Plan plan = engine.plan({}, "optimize", document.threads());
+    const Plan plan = engine.plan({}, "optimize", targetFor(document.settings()));
     QVERIFY(plan.steps.size() > 1);
     QCOMPARE(document.steps(), plan.steps);
     QCOMPARE(user.verdict(), QString("optimize is legal, in %1 steps").arg(plan.steps.size()));

@@ -18,6 +18,8 @@ private Q_SLOTS:
   void rewritingAStepListsTheLaterOnes();
   void everythingComesBackFromTheFile();
   void theFirstFormatStillOpens();
+  void theFirstFormatIsMigrated();
+  void aHistoryFindsItsRegionAmongOthers();
   void flagsThatCouldRunCodeAreDropped();
   void editedTextIsReadAgain();
   void badFilesAreRefusedWithTheCause_data();
@@ -98,7 +100,8 @@ void SavingTest::everythingComesBackFromTheFile() {
   QCOMPARE(history.steps(), (Steps{"a", "b"}));
   QCOMPARE(history.at(2).measurements.at(0).transformed.median, 0.25);
   QCOMPARE(history.at(4).verdict->witness->params.at(0).second, 3);
-  QCOMPARE(textOf(workspace), text);
+  // Paths are stored from the workspace's folder, which here is the input's.
+  QCOMPARE(workspaceText(workspace, workspace.input->path + ".espalier"), text.toStdString());
 }
 
 void SavingTest::theFirstFormatStillOpens() {
@@ -111,6 +114,34 @@ void SavingTest::theFirstFormatStillOpens() {
   const History& history = workspace.history();
   QCOMPARE(history.steps(), (Steps{"skew j i 1", "tile i 4 4"}));
   QCOMPARE(history.at(*history.find({"interchange i j"})).verdict->witness->array, "A");
+}
+
+void SavingTest::theFirstFormatIsMigrated() {
+  const Workspace workspace =
+      openWorkspace(test::sourcePath("tests/workspace/released/regions.espalier").toStdString());
+  const History& history = workspace.history();
+  QVERIFY(history.at(*history.find({"interchange i j"})).forced);
+  QVERIFY(!history.at(*history.find({"skew j i 1"})).forced);
+  const nlohmann::json saved = nlohmann::json::parse(workspaceText(workspace));
+  QCOMPARE(saved["espalier"].get<int>(), 2);
+  QCOMPARE(saved["histories"][1]["function"].get<std::string>(), "diffuse");
+  QCOMPARE(saved["histories"][1]["line"].get<int>(), 15);
+}
+
+/// A later reader may find more regions in the stored text than this one, or fewer.
+void SavingTest::aHistoryFindsItsRegionAmongOthers() {
+  nlohmann::json saved = nlohmann::json::parse(workspaceText(
+      openWorkspace(test::sourcePath("tests/workspace/released/regions.espalier").toStdString())));
+  saved["region"] = saved["histories"][1]["region"] = 1;
+  saved["histories"][0]["function"] = "unread";
+  saved["histories"][0]["current"] = 0;
+  const Workspace workspace = reopened(QByteArray::fromStdString(saved.dump()));
+  QCOMPARE(workspace.region, 2);
+  QCOMPARE(workspace.history().steps(), Steps{"skew j i 1"});
+  const Workspace again = reopened(textOf(workspace));
+  const HistoryState& kept = again.vanished.at(0).history.at(1);
+  QCOMPARE(kept.step, "interchange y x");
+  QVERIFY(kept.stale() && kept.staleMeasurement() != nullptr);
 }
 
 void SavingTest::flagsThatCouldRunCodeAreDropped() {
@@ -140,12 +171,12 @@ void SavingTest::badFilesAreRefusedWithTheCause_data() {
   };
   QTest::newRow("empty") << QByteArray() << "cut short";
   QTest::newRow("half") << text.left(text.size() / 2) << "cut short";
-  QTest::newRow("newer") << with("\"espalier\": 1", "\"espalier\": 2") << "newer Espalier";
+  QTest::newRow("newer") << with("\"espalier\": 2", "\"espalier\": 3") << "newer Espalier";
   QTest::newRow("other JSON") << QByteArray("[1]") << "not a workspace";
   QTest::newRow("C") << QByteArray("int main() {}") << "not a workspace";
   QTest::newRow("current state") << with("\"current\": 2", "\"current\": 9") << "no state 9";
   QTest::newRow("cycle") << with("\"parent\": 0", "\"parent\": 3") << "earlier one";
-  QTest::newRow("region") << with("\"region\": 0", "\"region\": 1") << "no region 1";
+  QTest::newRow("region") << with("\n \"region\": 0", "\n \"region\": 1") << "no region 1";
   QTest::newRow("type") << with("\"step\": \"a\"", "\"step\": 1") << "damaged";
 }
 

@@ -25,15 +25,19 @@ SourcePane::SourcePane(Desk& desk)
   typing_.setInterval(600);
 
   connect(showFlags_, &QToolButton::toggled, flagsRow, &QWidget::setVisible);
-  connect(showIr_, &QToolButton::toggled, this, &SourcePane::showFile);
+  connect(showIr_, &QToolButton::toggled, this, [this] {
+    submitText();
+    showFile();
+  });
   connect(flags_, &QLineEdit::returnPressed, this,
           [this] { desk_.loader.setFlags(parseFlags(flags_->text())); });
   connect(&desk.loader, &Loader::opened, this, [this] {
-    typing_.stop();
+    view_->setReadOnly(true); // Or else clearing it would count as typing.
     shown_.clear();
     view_->clear();
     flags_->setText(flagsText(desk_.loader.opening().request.flags));
   });
+  connect(&desk.loader, &Loader::textWanted, this, &SourcePane::submitText);
   connect(&desk.loader, &Loader::attempted, this, &SourcePane::showFile);
   connect(&desk.selection, &Selection::changed, this, &SourcePane::showSelection);
   connect(&desk.stepper, &Stepper::refusalChanged, this, &SourcePane::showNotes);
@@ -69,7 +73,7 @@ void SourcePane::showFile() {
   if (!input || typing_.isActive())
     return;
   const bool c = desk_.loader.canUseIr();
-  const bool twoTexts = input->kind == InputKind::Ir && (c || input->origin);
+  const bool twoTexts = input->frontEnd().hasModule && (c || input->origin);
   showIr_->setVisible(twoTexts);
   showFlags_->setVisible(c);
   if (!twoTexts)
@@ -80,7 +84,7 @@ void SourcePane::showFile() {
                               (input->flags.empty() ? "none" : flagsText(input->flags))));
 
   const std::string* text = &desk_.loader.text();
-  Language language = c ? Language::C : input->kind == InputKind::Ir ? Language::Ir : Language::Isl;
+  Language language = c ? Language::C : input->frontEnd().hasModule ? Language::Ir : Language::Isl;
   if (showIr_->isChecked()) {
     text = c ? &input->module : text;
     language = Language::Ir;
@@ -93,8 +97,8 @@ void SourcePane::showFile() {
     shown_ = *text;
     QStringDecoder decode(QStringDecoder::Utf8);
     view_->setCode(QString(decode(QByteArrayView(*text))).replace("\r\n", "\n"), language);
-    view_->document()->setModified(false);
   }
+  view_->document()->setModified(false);
   const bool bitcode = qs(input->path).endsWith(".bc", Qt::CaseInsensitive);
   view_->setReadOnly(text != &desk_.loader.text() || bitcode);
   showNotes();
@@ -133,7 +137,8 @@ void SourcePane::showSelection() {
 }
 
 void SourcePane::submitText() {
-  if (!view_->document()->isModified())
+  typing_.stop();
+  if (view_->isReadOnly() || !view_->document()->isModified())
     return;
   view_->document()->setModified(false);
   QString text = view_->toPlainText();

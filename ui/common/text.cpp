@@ -62,6 +62,11 @@ QString speedupText(const Measurement& measurement) {
   return QString::number(factor, 'f', factor < 2 ? 2 : 1) + (faster ? "× faster" : "× slower");
 }
 
+QString timeOf(const Measurement& measurement) {
+  return (measurement.verified ? duration(measurement.transformed.median) + ", " : "") +
+         speedupText(measurement);
+}
+
 QString sizesText(const Sizes& sizes) {
   return qs(toString(sizes));
 }

@@ -31,6 +31,8 @@ QString counted(qsizetype count, const QString& noun);
 QString duration(double seconds);
 /// "3.1× faster", "no measurable difference", "not verified"
 QString speedupText(const Measurement& measurement);
+/// "262 ms, 3.1× faster"
+QString timeOf(const Measurement& measurement);
 /// "m = 20, n = 1000"
 QString sizesText(const Sizes& sizes);
 

@@ -1,7 +1,5 @@
 #include "ui/document/document.h"
 
-#include <QThread>
-
 namespace espalier::ui {
 
 const RegionDescription* Document::region() const {
@@ -10,25 +8,43 @@ const RegionDescription* Document::region() const {
   return &input()->file.regions.at(workspace_.region);
 }
 
-int Document::threads() const {
-  return workspace_.settings.threads > 0 ? workspace_.settings.threads
-                                         : QThread::idealThreadCount();
-}
-
 void Document::replace(Workspace workspace, bool modified) {
   workspace_ = std::move(workspace);
   modified_ = modified;
-  announceSubject();
+  announceCode();
+}
+
+void Document::follow(Reloaded reloaded) {
+  workspace_ = std::move(reloaded.workspace);
+  if (reloaded.change == Reloaded::Change::None)
+    announceSubject();
+  else
+    announceCode();
+}
+
+void Document::setDraft(const std::string& text, bool unsaved) {
+  workspace_.draft = text == input()->text ? std::nullopt : std::optional(text);
+  modified_ |= unsaved;
+  announceEdit();
+}
+
+void Document::setLessonTask(int task) {
+  workspace_.lesson->task = task;
+  announceEdit();
+}
+
+void Document::forgetStale() {
+  workspace_.forgetStale();
+  modified_ = true;
+  announceCode();
 }
 
 void Document::chooseRegion(int region) {
   if (region == workspace_.region)
     return;
-  workspace_.region = region;
-  // Sizes and contents name one region's parameters and arrays.
-  workspace_.settings.sizes.clear();
-  workspace_.settings.contents.clear();
-  announceSubject();
+  workspace_.stopAwaiting();
+  workspace_.choose(region);
+  announceCode();
 }
 
 void Document::setTimeLimit(double seconds) {
@@ -41,26 +57,25 @@ void Document::setTimeLimit(double seconds) {
 void Document::setSettings(const RunSettings& settings) {
   workspace_.settings = settings;
   Q_EMIT settingsChanged();
-  Q_EMIT edited();
+  announceEdit();
 }
 
 void Document::setModified(bool modified) {
   modified_ = modified;
-  Q_EMIT edited();
+  announceEdit();
 }
 
-void Document::advance(int from, const std::vector<StepResult>& results) {
-  if (results.empty() && from == history().current())
+void Document::advance(int from, const Attempt& outcome) {
+  if (outcome.taken.empty() && from == history().current())
     return;
-  workspace_.history().goTo(from);
-  for (const StepResult& result : results)
-    workspace_.history().add(result.step, result.verdict);
+  workspace_.stopAwaiting();
+  record(workspace_.history(), from, outcome);
   modified_ = true;
   announceState();
 }
 
 void Document::goTo(int state) {
-  if (state == history().current())
+  if (state == history().current() || history().at(state).stale())
     return;
   workspace_.history().goTo(state);
   announceState();
@@ -80,7 +95,12 @@ void Document::addMeasurement(int state, const Measurement& measurement) {
   workspace_.history().addMeasurement(state, measurement);
   modified_ |= state != History::original;
   Q_EMIT historyChanged();
-  Q_EMIT edited();
+  announceEdit();
+}
+
+void Document::announceCode() {
+  Q_EMIT codeChanged();
+  announceSubject();
 }
 
 void Document::announceSubject() {
@@ -93,6 +113,11 @@ void Document::announceSubject() {
 void Document::announceState() {
   Q_EMIT stateChanged();
   Q_EMIT historyChanged();
+  announceEdit();
+}
+
+void Document::announceEdit() {
+  ++revision_;
   Q_EMIT edited();
 }
 

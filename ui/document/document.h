@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/workspace/workspace.h"
+#include "core/session/attempt.h"
+#include "core/session/reloading.h"
 #include "ui/document/lane.h"
 
 #include <array>
@@ -40,26 +41,36 @@ public:
     return history().at(history().current()).verdict;
   }
   double timeLimit() const { return timeLimit_; }
-  /// How many threads parallel loops get.
-  int threads() const;
+  const RunSettings& settings() const { return workspace_.settings; }
   /// Whether it holds work that no file has.
   bool modified() const { return modified_; }
+  /// Counts the changes to the workspace, so that work on a copy can tell if that is out of date.
+  long revision() const { return revision_; }
 
   void replace(Workspace workspace, bool modified);
+  /// Takes the same work on a newer reading of the source.
+  void follow(Reloaded reloaded);
+  /// Keeps text that has not loaded, or not yet. `unsaved` is whether no file has it.
+  void setDraft(const std::string& text, bool unsaved);
+  void setLessonTask(int task);
+  void forgetStale();
   void chooseRegion(int region);
   void setTimeLimit(double seconds);
   void setSettings(const RunSettings& settings);
   void setModified(bool modified);
 
   /// Takes judged steps, starting at the state `from`.
-  void advance(int from, const std::vector<StepResult>& results);
+  void advance(int from, const Attempt& outcome);
   void goTo(int state);
   void undo();
   void redo();
   void addMeasurement(int state, const Measurement& measurement);
 
 Q_SIGNALS:
-  /// Another input or region. stateChanged follows.
+  /// What was found out about the chosen region's code, or noted by the numbers of its states, no
+  /// longer holds. subjectChanged follows.
+  void codeChanged();
+  /// Another input or region, if only with a comment more. stateChanged follows.
   void subjectChanged();
   /// Another current state. historyChanged follows.
   void stateChanged();
@@ -69,14 +80,17 @@ Q_SIGNALS:
   void edited();
 
 private:
+  void announceCode();
   void announceSubject();
   void announceState();
+  void announceEdit();
   void tellLanes();
 
   Lanes& lanes_;
   Workspace workspace_;
   double timeLimit_ = 10;
   bool modified_ = false;
+  long revision_ = 0;
 };
 
 } // namespace espalier::ui

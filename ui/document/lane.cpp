@@ -1,25 +1,6 @@
 #include "ui/document/lane.h"
 
-#include "core/engine/engine_stack.h"
-
-#include <QThread>
-
 namespace espalier::ui {
-
-Lane::Lane() : thread_(QThread::create([this] { work(); })) {
-  thread_->setStackSize(engineStackBytes);
-  thread_->start();
-}
-
-Lane::~Lane() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-    running_.request();
-  }
-  wake_.notify_one();
-  thread_->wait();
-}
 
 void Lane::post(Task task, const Ticket& ticket) {
   Entry entry{std::move(task), ticket, subject_};
@@ -39,13 +20,6 @@ void Lane::send(Reply reply, const Cancel& drop) {
       Qt::QueuedConnection);
 }
 
-void Lane::interrupt() {
-  const std::lock_guard lock(mutex_);
-  running_.request();
-  for (const Entry& entry : queue_)
-    entry.ticket.stop.request();
-}
-
 void Lane::setResting(bool resting) {
   resting_ = resting;
   if (!resting)
@@ -54,45 +28,19 @@ void Lane::setResting(bool resting) {
 }
 
 void Lane::enqueue(Entry entry) {
-  {
-    const std::lock_guard lock(mutex_);
-    queue_.push_back(std::move(entry));
-  }
-  wake_.notify_one();
-  if (++unanswered_ == 1)
-    Q_EMIT busyChanged();
-}
-
-std::optional<Lane::Entry> Lane::next() {
-  std::unique_lock lock(mutex_);
-  wake_.wait(lock, [this] { return stopping_ || !queue_.empty(); });
-  if (stopping_)
-    return std::nullopt;
-  Entry entry = std::move(queue_.front());
-  queue_.pop_front();
-  running_ = entry.ticket.stop;
-  return entry;
-}
-
-void Lane::work() {
-  Subject subject;
-  std::optional<Engine> engine;
-  while (const std::optional<Entry> entry = next()) {
-    if (entry->subject != subject) {
-      subject = entry->subject;
-      engine.reset();
-      if (subject.input)
-        engine.emplace(subject.input, subject.region, subject.timeLimit);
-    }
-    if (!entry->ticket.drop.requested())
-      send(entry->task(engine ? &*engine : nullptr), entry->ticket.drop);
+  const auto work = [this, task = std::move(entry.task), drop = entry.ticket.drop](Engine* engine) {
+    if (!drop.requested())
+      send(task(engine), drop);
     send(
         [this] {
           if (--unanswered_ == 0)
             Q_EMIT busyChanged();
         },
         {});
-  }
+  };
+  thread_.post(std::move(entry.subject), work, entry.ticket.stop);
+  if (++unanswered_ == 1)
+    Q_EMIT busyChanged();
 }
 
 void Job::start(std::function<Lane::Reply(Engine*, const Cancel&)> work, Failed failed) {

@@ -1,27 +1,12 @@
 #pragma once
 
-#include "core/engine/engine.h"
+#include "core/session/engine_thread.h"
 
 #include <QObject>
 
-#include <condition_variable>
-#include <deque>
-#include <mutex>
-
-class QThread;
-
 namespace espalier::ui {
 
-/// What an Engine is made from.
-struct Subject {
-  std::shared_ptr<const Input> input;
-  int region = 0;
-  double timeLimit = 10;
-
-  bool operator==(const Subject&) const = default;
-};
-
-/// A thread with a large stack and an Engine of its own, which does tasks in turn.
+/// An EngineThread whose tasks reply on the window's thread.
 class Lane : public QObject {
   Q_OBJECT
 public:
@@ -35,16 +20,13 @@ public:
     Cancel drop; ///< Its replies are no longer wanted.
   };
 
-  Lane();
-  ~Lane() override;
-
   /// The region that tasks posted from now on are about.
   void setSubject(Subject subject) { subject_ = std::move(subject); }
   void post(Task task, const Ticket& ticket);
   /// From any thread: runs `reply` on the window's, unless `drop` is requested by then.
   void send(Reply reply, const Cancel& drop);
   /// Asks all tasks to give up. They still reply.
-  void interrupt();
+  void interrupt() { thread_.interrupt(); }
   /// While it rests, the lane finishes what it has and holds back new tasks.
   void setResting(bool resting);
   bool busy() const { return unanswered_ > 0; }
@@ -60,20 +42,12 @@ private:
   };
 
   void enqueue(Entry entry);
-  std::optional<Entry> next();
-  void work();
 
   Subject subject_;
   int unanswered_ = 0;
   bool resting_ = false;
   std::vector<Entry> held_;
-  std::unique_ptr<QThread> thread_;
-
-  std::mutex mutex_; ///< Guards the rest.
-  std::condition_variable wake_;
-  std::deque<Entry> queue_;
-  Cancel running_;
-  bool stopping_ = false;
+  EngineThread thread_;
 };
 
 /// One question at a time to a lane. Asking again, or the job's end, cancels the question before,

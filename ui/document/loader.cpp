@@ -1,7 +1,6 @@
 #include "ui/document/loader.h"
 
 #include "ui/common/text.h"
-#include "ui/document/carry_over.h"
 
 #include <QFileInfo>
 
@@ -12,15 +11,10 @@ QString nameOf(const std::string& path) {
   return QFileInfo(qs(path)).fileName();
 }
 
-bool isCOrCxx(const std::string& path) {
-  static const QStringList extensions = {"c", "h", "i", "cc", "cpp", "cxx", "c++", "hh", "hpp"};
-  return extensions.contains(QFileInfo(qs(path)).suffix().toLower());
-}
-
 /// A file that does not load, as an input without regions, so that it can be mended in the window.
 std::shared_ptr<const Input> draftOf(const LoadRequest& request, const InputError& error) {
   constexpr qint64 mostBytes = 1 << 20;
-  const bool c = isCOrCxx(request.path);
+  const bool c = isCompiled(request.path);
   Input draft{.kind = c ? InputKind::C : InputKind::Isl, .path = request.path};
   draft.file.diagnostics = error.diagnostics();
   QFile file(qs(request.path));
@@ -33,6 +27,13 @@ std::shared_ptr<const Input> draftOf(const LoadRequest& request, const InputErro
   return draft.text.find('\0') == std::string::npos ? std::make_shared<Input>(draft) : nullptr;
 }
 
+std::shared_ptr<const Lesson> builtInLesson(const std::string& title) {
+  for (const Lesson& lesson : builtInLessons())
+    if (lesson.title == title)
+      return std::make_shared<Lesson>(lesson);
+  return nullptr;
+}
+
 } // namespace
 
 Opening openingOf(const Lesson& lesson) {
@@ -41,7 +42,6 @@ Opening openingOf(const Lesson& lesson) {
 
 struct Loader::Reading {
   Workspace workspace; ///< After a problem, its input is whatever could be read, or null.
-  Steps left;
   QString problem;
 };
 
@@ -52,6 +52,15 @@ Loader::Loader(Lanes& lanes, Document& document, Notices& notices, Stepper& step
   settling_.setSingleShot(true);
   settling_.setInterval(200);
   connect(&watcher_, &QFileSystemWatcher::fileChanged, &settling_, qOverload<>(&QTimer::start));
+  // A file that was removed is no longer watched, but its folder tells when it is back.
+  connect(&watcher_, &QFileSystemWatcher::directoryChanged, this, [this] {
+    if (watcher_.files().isEmpty())
+      settling_.start();
+  });
+  connect(&lanes.verdicts, &Lane::busyChanged, this, [this] {
+    if (waiting_)
+      follow(std::exchange(waiting_, nullptr));
+  });
   connect(&settling_, &QTimer::timeout, this, &Loader::changedOnDisk);
 }
 
@@ -70,14 +79,13 @@ Loader::Reading Loader::read(const LoadRequest& request,
 }
 
 void Loader::open(const Opening& opening) {
-  reloading_.cancel();
   job_.start(
       [this, opening](Engine*, const Cancel& cancel) -> Lane::Reply {
         if (!opening.lesson && isLessonPath(opening.request.path))
           return [this, lesson = readLesson(opening.request.path)] { open(openingOf(lesson)); };
         const auto choose = [&](Reading& reading) {
           Workspace& workspace = reading.workspace;
-          workspace.region = chooseRegion(*workspace.input, opening.function, opening.region);
+          workspace.choose(chooseRegion(*workspace.input, opening.function, opening.region));
         };
         Reading reading;
         if (!isWorkspacePath(opening.request.path)) {
@@ -99,15 +107,19 @@ void Loader::open(const Opening& opening) {
 }
 
 void Loader::adopt(const Opening& opening, const Reading& reading) {
-  reloading_.cancel();
+  leave();
   Workspace workspace = reading.workspace;
   for (const auto& [name, value] : opening.sizes)
     workspace.settings.sizes[name] = value;
   if (opening.threads > 0)
     workspace.settings.threads = opening.threads;
   opening_ = opening;
-  attempted_ = *workspace.input;
-  left_.clear();
+  if (opening.lesson)
+    workspace.lesson = {opening.lesson->title};
+  else if (workspace.lesson)
+    opening_.lesson = builtInLesson(workspace.lesson->title);
+  workspace.pending = {};
+  findings_ = workspace.input->file;
   document_.replace(std::move(workspace), false);
   watch();
   Q_EMIT opened();
@@ -115,13 +127,29 @@ void Loader::adopt(const Opening& opening, const Reading& reading) {
   if (!reading.problem.isEmpty())
     showProblem(reading);
   else
-    stepper_.take(opening.steps, opening.force ? opening.steps : Steps());
-  QStringList dropped;
-  for (const std::string& flag : reading.workspace.droppedFlags)
-    dropped << QString::fromStdString(flag);
-  if (!dropped.isEmpty())
-    notices_.show({Tone::Neutral, "Some compiler flags of this workspace were left out",
-                   "They could make a compiler run other programs: " + dropped.join(' ')});
+    showOpened(reading);
+}
+
+/// Goes on where the work was left, and then with the steps of the command line.
+void Loader::showOpened(const Reading& reading) {
+  const Workspace& workspace = reading.workspace;
+  if (!workspace.pending.steps.empty())
+    stepper_.takeFrom(workspace.pending.from, workspace.pending.steps);
+  else if (opening_.steps.empty())
+    stepper_.explainInterruption();
+  stepper_.take(opening_.steps, opening_.force ? opening_.steps : Steps());
+  std::vector<std::string> notes = workspace.input->notes;
+  if (!workspace.droppedFlags.empty())
+    notes.push_back(
+        "These flags were left out, as they could make a compiler run other programs: " +
+        joined(workspace.droppedFlags, " ").toStdString());
+  if (!notes.empty())
+    notices_.show({Tone::Neutral,
+                   "A note on " + nameOf(opening_.request.path),
+                   joined(notes, "\n"),
+                   {{"Dismiss", [this] { stepper_.describeState(); }}}});
+  if (workspace.draft)
+    reload();
 }
 
 void Loader::refuse(const Opening& opening, const Reading& reading) {
@@ -130,7 +158,7 @@ void Loader::refuse(const Opening& opening, const Reading& reading) {
     notice.choices.push_back({"Show it anyway", [=, this] { adopt(opening, reading); }});
     Opening viaIr = opening;
     viaIr.request.viaIr = true;
-    if (isCOrCxx(opening.request.path) && !opening.request.viaIr)
+    if (isCompiled(opening.request.path) && !opening.request.viaIr)
       notice.choices.push_back({"Load through LLVM IR", [=, this] { open(viaIr); }});
   }
   notice.choices.push_back({"Dismiss", [this] { stepper_.describeState(); }});
@@ -139,20 +167,37 @@ void Loader::refuse(const Opening& opening, const Reading& reading) {
 
 void Loader::close() {
   job_.cancel();
-  reloading_.cancel();
+  leave();
   opening_ = {};
-  attempted_ = {};
+  findings_ = {};
   document_.replace({}, false);
   watch();
   Q_EMIT attempted();
 }
 
+void Loader::leave() {
+  collectText();
+  Q_EMIT leaving();
+  reloading_.cancel();
+  waiting_.reset();
+  settling_.stop();
+}
+
+const std::string& Loader::text() const {
+  static const std::string none;
+  const Workspace& workspace = document_.workspace();
+  return workspace.draft ? *workspace.draft : workspace.input ? workspace.input->text : none;
+}
+
 bool Loader::canUseIr() const {
-  return document_.input() && isCOrCxx(document_.input()->path);
+  return document_.input() && isCompiled(document_.input()->path);
 }
 
 void Loader::setText(const std::string& text) {
+  if (!document_.input())
+    return;
   opening_.request.text = text;
+  document_.setDraft(text, true);
   reload();
 }
 
@@ -167,7 +212,12 @@ void Loader::setViaIr(bool viaIr) {
 }
 
 void Loader::reloadFromDisk() {
-  opening_.request.text.reset();
+  collectText();
+  // A new kernel has no file, and that of a workspace may be gone. Their text is all there is.
+  if (document_.input() && QFileInfo::exists(qs(document_.input()->path))) {
+    opening_.request.text.reset();
+    opening_.request.stored.reset();
+  }
   reload();
 }
 
@@ -176,32 +226,59 @@ void Loader::reload() {
     return;
   LoadRequest request = opening_.request;
   request.path = document_.input()->path;
+  waiting_.reset();
   reloading_.start(
-      [this, request, old = document_.workspace(), limit = document_.timeLimit(),
-       more = document_.steps() == reached_ ? left_ : Steps()](Engine*, const Cancel& cancel) {
-        const auto replay = [&](Reading& reading) {
-          auto [workspace, left] = carryOver(old, more, reading.workspace.input, limit, cancel);
-          reading = {std::move(workspace), std::move(left)};
-        };
-        return [this, reading = read(request, replay, cancel)] { reloaded(reading); };
+      [this, request](Engine*, const Cancel& cancel) {
+        const auto needRegion = [](Reading& reading) { chooseRegion(*reading.workspace.input); };
+        return [this, reading = read(request, needRegion, cancel)] { reloaded(reading); };
       },
       notices_.failure("The file cannot be read again"));
 }
 
 void Loader::reloaded(const Reading& reading) {
-  if (reading.workspace.input)
-    attempted_ = *reading.workspace.input;
-  const bool modified = document_.modified() || opening_.request.text.has_value();
-  if (reading.problem.isEmpty()) {
-    left_ = reading.left;
-    reached_ = reading.workspace.history().steps();
-    document_.replace(reading.workspace, modified);
-    stepper_.take(reading.left);
-  } else {
-    if (!document_.region() && reading.workspace.input)
-      document_.replace({reading.workspace.input, 0, document_.workspace().settings}, modified);
-    showProblem(reading);
+  const std::shared_ptr<const Input>& input = reading.workspace.input;
+  if (reading.problem.isEmpty())
+    return follow(input);
+  if (input) {
+    findings_ = input->file;
+    document_.setDraft(input->text, false);
   }
+  showProblem(reading);
+  Q_EMIT attempted();
+}
+
+void Loader::follow(const std::shared_ptr<const Input>& input) {
+  if (stepper_.pending()) {
+    waiting_ = input;
+    return;
+  }
+  reloading_.start(
+      [this, input, old = document_.workspace(), revision = document_.revision(),
+       limit = document_.timeLimit()](Engine*, const Cancel& cancel) {
+        return [this, input, revision, result = followEdit(old, input, limit, {}, cancel)] {
+          // What the user did in the meantime must be carried over too.
+          if (stepper_.pending() || document_.revision() != revision)
+            follow(input);
+          else
+            followed(result);
+        };
+      },
+      notices_.failure("The steps could not be carried over to the edited source"));
+}
+
+void Loader::followed(const Reloaded& reloaded) {
+  const bool hadWork = !document_.history().empty();
+  const QString function = document_.region() ? qs(document_.region()->function) : QString();
+  findings_ = reloaded.workspace.input->file;
+  document_.follow(reloaded);
+  if (reloaded.change == Reloaded::Change::Vanished && hadWork)
+    stepper_.explainStale("The region that was open" +
+                              (function.isEmpty() ? "" : ", in " + function + ',') +
+                              " is no longer in the source",
+                          "History keeps its steps and timings as stale, and they come back with "
+                          "it. The panes show another region.");
+  else
+    stepper_.explainInterruption();
   Q_EMIT attempted();
 }
 
@@ -216,15 +293,15 @@ void Loader::showProblem(const Reading& reading) {
 }
 
 void Loader::watch() {
-  if (!watcher_.files().isEmpty())
-    watcher_.removePaths(watcher_.files());
+  if (const QStringList watched = watcher_.files() + watcher_.directories(); !watched.isEmpty())
+    watcher_.removePaths(watched);
   LoadRequest& request = opening_.request;
   if (isWorkspacePath(request.path)) {
     // A workspace stands alone: from here on it is its own copy of the text.
     const Input& input = *document_.input();
-    request = {request.path, input.text, input.flags, input.viaIr};
+    request = {request.path, text(), input.flags, input.viaIr, document_.workspace().input};
   } else if (!request.text && QFileInfo::exists(qs(request.path))) {
-    watcher_.addPath(qs(request.path));
+    watcher_.addPaths({qs(request.path), QFileInfo(qs(request.path)).absolutePath()});
   }
 }
 
@@ -233,12 +310,16 @@ void Loader::changedOnDisk() {
   if (!QFileInfo::exists(path))
     return;
   watcher_.addPath(path);
+  collectText();
   QFile file(path);
   const bool same = file.size() == static_cast<qint64>(text().size()) &&
                     file.open(QIODevice::ReadOnly) && file.readAll().toStdString() == text();
   if (same)
     opening_.request.text.reset();
-  else if (!opening_.request.text)
+  // A version that is still being read may be neither the pane's nor the file's.
+  if (same && !reloading_.pending() && !waiting_)
+    return;
+  if (!opening_.request.text)
     reload();
   else
     notices_.show({Tone::Caution,

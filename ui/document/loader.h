@@ -18,7 +18,7 @@ struct Opening {
   Sizes sizes;
   int threads = 0;
   bool force = false;   ///< Take the steps whatever their verdicts.
-  bool scratch = false; ///< A sample or lesson: not a recent file, and not worth asking to save.
+  bool scratch = false; ///< A sample or lesson: not a recent file, and closed without a question.
   std::shared_ptr<const Lesson> lesson;
 };
 
@@ -34,7 +34,10 @@ public:
   void open(const Opening& opening);
   void close();
 
-  /// These read the open file again, and replay its steps.
+  /// Has text that is still being typed handed in, so that the document is whole.
+  void collectText() { Q_EMIT textWanted(); }
+
+  /// These read the open file again, and carry all work over.
   void setText(const std::string& text);
   void setFlags(const std::vector<std::string>& flags);
   void setViaIr(bool viaIr);
@@ -43,14 +46,19 @@ public:
   /// How the open file was last asked for.
   const Opening& opening() const { return opening_; }
   /// Its text as last edited or read, whether or not that loaded.
-  const std::string& text() const { return attempted_.text; }
+  const std::string& text() const;
   /// What the readers said about that text.
-  const FileDescription& findings() const { return attempted_.file; }
+  const FileDescription& findings() const { return findings_; }
   /// Whether text() is not the text of the document's input.
-  bool outOfStep() const { return document_.input() && text() != document_.input()->text; }
+  bool outOfStep() const { return document_.workspace().draft.has_value(); }
   bool canUseIr() const;
 
 Q_SIGNALS:
+  /// A pane asks for the file to be closed, as File > Close does.
+  void closeWanted();
+  void textWanted();
+  /// The open work is about to be closed, or replaced by another file.
+  void leaving();
   void opened();
   /// text() or findings() changed.
   void attempted();
@@ -64,6 +72,10 @@ private:
   void refuse(const Opening& opening, const Reading& reading);
   void reload();
   void reloaded(const Reading& reading);
+  void follow(const std::shared_ptr<const Input>& input);
+  void followed(const Reloaded& reloaded);
+  void showOpened(const Reading& reading);
+  void leave();
   void showProblem(const Reading& reading);
   void watch();
   void changedOnDisk();
@@ -74,9 +86,9 @@ private:
   Job job_;
   Job reloading_; ///< Apart, so that a late change to the old file cannot cancel an opening.
   Opening opening_;
-  Input attempted_;
-  /// Steps that a replay did not reach, and those that it did: the next replay tries them again.
-  Steps left_, reached_;
+  FileDescription findings_;
+  /// A newer reading, which waits for steps that are being judged on the present one.
+  std::shared_ptr<const Input> waiting_;
   QFileSystemWatcher watcher_;
   QTimer settling_;
 };

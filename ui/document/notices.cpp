@@ -32,7 +32,10 @@ Notice describe(const std::string& step, const Verdict& verdict, const QString& 
 }
 
 Notice describePlan(const Attempt& outcome, const QString& verb) {
-  const QString name = joined(outcome.automatic, "; "), notes = joined(outcome.notes, " ");
+  Steps automatic;
+  for (const PlannedStep& plan : outcome.plans)
+    automatic.push_back(plan.step);
+  const QString name = joined(automatic, "; "), notes = joined(outcome.notes(), " ");
   if (outcome.taken.empty())
     return {Tone::Neutral, name + " finds nothing to change", notes};
   Notice notice = describe(name.toStdString(), outcome.taken.back().verdict, verb);

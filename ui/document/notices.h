@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/engine/views.h"
+#include "core/session/attempt.h"
 #include "ui/common/theme.h"
-#include "ui/document/attempt.h"
 
 #include <optional>
 

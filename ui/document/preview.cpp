@@ -36,12 +36,11 @@ void Preview::clear() {
 }
 
 void Preview::judge() {
-  job_.ask(
-      [before = document_.steps(), steps = steps_,
-       threads = document_.threads()](Engine& engine, const Cancel& cancel) {
-        return planAndAttempt(engine, before, steps, {}, threads, cancel);
-      },
-      [this](const Attempt& outcome) { conclude(outcome); }, [this](const QString&) { clear(); });
+  job_.ask([before = document_.steps(), steps = steps_, settings = document_.settings()](
+               Engine& engine,
+               const Cancel& cancel) { return attempt(engine, before, {steps}, settings, cancel); },
+           [this](const Attempt& outcome) { conclude(outcome); },
+           [this](const QString&) { clear(); });
 }
 
 void Preview::conclude(const Attempt& outcome) {
@@ -52,7 +51,7 @@ void Preview::conclude(const Attempt& outcome) {
     notice = {Tone::Neutral, briefSteps({stop->step}) + " does not apply", qs(stop->whyNot)};
   else if (stop)
     notice = describe(stop->step, *stop->verdict, "would be");
-  else if (!outcome.automatic.empty())
+  else if (!outcome.plans.empty())
     notice = describePlan(outcome, "would be");
   else
     notice = describe(joined(steps_, "; ").toStdString(), outcome.taken.back().verdict, "would be");

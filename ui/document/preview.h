@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/document/attempt.h"
+#include "core/session/attempt.h"
 #include "ui/document/document.h"
 #include "ui/document/notices.h"
 

@@ -1,16 +1,17 @@
 #include "ui/document/runner.h"
 
 #include "core/engine/running.h"
+#include "core/target/target.h"
 #include "ui/common/text.h"
-
-#include <QThread>
 
 namespace espalier::ui {
 
 Runner::Runner(Lanes& lanes, Document& document, Stepper& stepper)
     : lanes_(lanes), document_(document), job_(lanes.measuring) {
+  connect(&document, &Document::codeChanged, this, [this] { sweeps_ = {}; });
   connect(&document, &Document::stateChanged, this, [this] {
-    sweeps_ = {};
+    if (const int state = document_.history().current(); std::exchange(sweptState_, state) != state)
+      sweeps_ = {};
     stop();
   });
   connect(&stepper, &Stepper::stepped, this, [this] {
@@ -50,7 +51,7 @@ void Runner::sweep(Axis axis) {
   Sweep& sweep = sweeps_[static_cast<int>(axis)];
   if (axis == Axis::Threads) {
     sweep = {"threads"};
-    const int most = std::max({2, settings.threads, QThread::idealThreadCount()});
+    const int most = std::max({2, settings.threads, targetFor(settings).cores});
     for (int threads = 1; threads < 2 * most; threads *= 2) {
       settings.threads = std::min(threads, most);
       points.push_back({settings.threads, settings});

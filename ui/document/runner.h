@@ -62,6 +62,7 @@ private:
   QString activity_, problem_, borrower_;
   double fraction_ = 0;
   std::array<Sweep, 2> sweeps_;
+  int sweptState_ = History::original;
 };
 
 } // namespace espalier::ui

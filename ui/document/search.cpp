@@ -7,7 +7,7 @@ namespace espalier::ui {
 Search::Search(QString name, Lanes& lanes, Document& document, Stepper& stepper, Runner& runner)
     : name_(std::move(name)), lane_(lanes.measuring), document_(document), stepper_(stepper),
       runner_(runner), job_(lanes.measuring) {
-  connect(&document, &Document::subjectChanged, this, [this] {
+  connect(&document, &Document::codeChanged, this, [this] {
     from_ = History::original;
     forget();
     cancel();

@@ -5,7 +5,7 @@
 namespace espalier::ui {
 
 /// A long series of timings that starts at one state: a sweep, or the tuner. It goes on while the
-/// user looks at other states, and ends, with its findings, when the input or region changes.
+/// user looks at other states, and ends, with its findings, when the region's code changes.
 class Search : public QObject {
   Q_OBJECT
 public:

@@ -1,6 +1,7 @@
 #include "ui/document/small_tiles.h"
 
 #include "core/engine/figures.h"
+#include "core/search/step_table.h"
 #include "ui/common/text.h"
 
 namespace espalier::ui {
@@ -8,17 +9,16 @@ namespace {
 
 constexpr long largestVisible = 8;
 
-/// Replaces each size of each tile step by what `change` makes of it.
+/// Replaces each tile size by what `change` makes of it.
 Steps withTileSizes(Steps steps, const std::function<long(long)>& change) {
   for (std::string& step : steps) {
-    QStringList words = qs(step).split(' ');
-    if (words.front() != "tile" && words.front() != "diamond")
-      continue;
-    const qsizetype end = words.front() == "tile" ? words.size() : 3;
-    for (qsizetype word = 2; word < end; ++word)
-      if (const long size = words.value(word).toLong(); size > 1)
-        words[word].setNum(change(size));
-    step = words.join(' ').toStdString();
+    StepCall call = parseStep(step);
+    for (std::size_t position = 0; position < call.arguments.size(); ++position)
+      if (long* size = std::get_if<long>(&call.arguments[position]);
+          size && *size > 1 && call.spec(position).role == NumberRole::TileSize) {
+        *size = change(*size);
+        step = toString(call);
+      }
   }
   return steps;
 }

@@ -46,9 +46,57 @@ void Stepper::rewrite(int state, const Steps& replacement) {
   const Replay replay = ahead.rewrite(state, replacement);
   Steps forced;
   for (const int passed : history.pathTo(ahead.current()))
-    if (const HistoryState& at = history.at(passed); at.verdict && at.verdict->refused())
+    if (const HistoryState& at = history.at(passed); at.refused())
       forced.push_back(at.step);
   judge(replay.from, {replay.steps, forced});
+}
+
+void Stepper::explainInterruption() {
+  const History& history = document_.history();
+  if (!history.interrupted())
+    return;
+  const std::vector<int> path = history.pathTo(*history.interrupted());
+  const auto next = std::ranges::find(path, history.current()) + 1;
+  if (history.at(*next).stale())
+    return explainStale(history, *next);
+  // Taking the step again refuses it, with its witness and repairs.
+  Steps steps, forced;
+  for (auto state = next; state != path.end() && !history.at(*state).stale(); ++state) {
+    steps.push_back(history.at(*state).step);
+    if (history.at(*state).forced)
+      forced.push_back(steps.back());
+  }
+  take(steps, forced);
+}
+
+void Stepper::explainStale(const History& history, int state) {
+  const HistoryState& at = history.at(state);
+  explainStale(briefSteps({at.step}) + " no longer applies",
+               capitalised(qs(at.whyStale)) +
+                   ". History keeps it as stale, and it comes back when it applies again.");
+}
+
+void Stepper::explainStale(const QString& title, const QString& detail) {
+  const Choice dismiss{"Dismiss", [this] { describeState(); }};
+  const auto ask = [this, dismiss] {
+    notices_.show(
+        {Tone::Caution,
+         "Forget all stale steps, timings and sizes?",
+         "They go from every region, with the earlier versions of the source that they "
+         "belong to. This cannot be undone.",
+         {{"Forget them", [this] { document_.forgetStale(); }}, {"Keep them", dismiss.act}}});
+  };
+  describeState();
+  notices_.show({Tone::Caution, title, detail, {{"Forget what is stale…", ask}, dismiss}});
+}
+
+Replay Stepper::unjudged() const {
+  if (!pending())
+    return {};
+  Replay replay{from_, request_.steps};
+  for (const StepRequest& request : waiting_)
+    replay.steps = concatenated(replay.steps, request.steps);
+  return replay;
 }
 
 const Witness* Stepper::witness() const {
@@ -56,12 +104,13 @@ const Witness* Stepper::witness() const {
   return verdict && verdict->witness ? &*verdict->witness : nullptr;
 }
 
-void Stepper::judge(int from, const Request& request) {
-  forced_ = request.forced;
+void Stepper::judge(int from, const StepRequest& request) {
+  from_ = from;
+  request_ = request;
   judging_.ask(
       [before = document_.history().stepsTo(from), request,
-       threads = document_.threads()](Engine& engine, const Cancel& cancel) {
-        return planAndAttempt(engine, before, request.steps, request.forced, threads, cancel);
+       settings = document_.settings()](Engine& engine, const Cancel& cancel) {
+        return attempt(engine, before, request, settings, cancel);
       },
       [this, from](const Attempt& outcome) { conclude(from, outcome); },
       [this](const QString& message) {
@@ -71,13 +120,13 @@ void Stepper::judge(int from, const Request& request) {
 }
 
 void Stepper::conclude(int from, const Attempt& outcome) {
-  std::deque<Request> waiting = std::exchange(waiting_, {});
-  document_.advance(from, outcome.taken);
+  std::deque<StepRequest> waiting = std::exchange(waiting_, {});
+  document_.advance(from, outcome);
   if (outcome.stop) {
-    notes_ = joined(outcome.notes, " ");
+    notes_ = joined(outcome.notes(), " ");
     return refuse(*outcome.stop);
   }
-  if (!outcome.automatic.empty()) {
+  if (!outcome.plans.empty()) {
     describeState();
     Notice notice = describePlan(outcome);
     if (outcome.taken.size() > 1)
@@ -91,7 +140,7 @@ void Stepper::conclude(int from, const Attempt& outcome) {
   }
   if (!outcome.taken.empty())
     Q_EMIT stepped();
-  for (const Request& request : waiting)
+  for (const StepRequest& request : waiting)
     take(request.steps, request.forced);
 }
 
@@ -117,10 +166,10 @@ void Stepper::showRefusal(const std::optional<std::vector<Steps>>& repairs) {
   if (!stop.rest.empty())
     notice.detail += " Still to come: " + briefSteps(stop.rest);
   for (const Steps& repair : repairs.value_or(std::vector<Steps>()))
-    notice.choices.push_back(
-        {joined(repair, "; "),
-         [this, all = concatenated(repair, stop.rest), forced = forced_] { take(all, forced); },
-         repair});
+    notice.choices.push_back({joined(repair, "; "),
+                              [this, all = concatenated(repair, stop.rest),
+                               forced = request_.forced] { take(all, forced); },
+                              repair});
   const Steps again = concatenated({stop.step}, stop.rest);
   if (stop.verdict && stop.verdict->kind == Verdict::Kind::Unknown)
     notice.choices.push_back(
@@ -130,8 +179,9 @@ void Stepper::showRefusal(const std::optional<std::vector<Steps>>& repairs) {
          }});
   if (stop.verdict)
     notice.choices.push_back(
-        {"Apply anyway",
-         [this, again, forced = concatenated(forced_, {stop.step})] { take(again, forced); }});
+        {"Apply anyway", [this, again, forced = concatenated(request_.forced, {stop.step})] {
+           take(again, forced);
+         }});
   notice.choices.push_back({"Dismiss", [this] { describeState(); }});
   if (!repairs)
     notice.aside = "Looking for repairs…";
@@ -157,7 +207,9 @@ void Stepper::describeState() {
 
   Notice notice = describe(document_.steps().back(), *document_.verdict());
   if (document_.verdict()->refused()) {
-    notice.title += ", and was applied anyway";
+    const History& history = document_.history();
+    notice.title += history.at(history.current()).forced ? ", and was applied anyway"
+                                                         : " since the source changed";
     notice.aside = "A later step can mend it.";
     notice.choices = {{"Undo", [this] { document_.undo(); }}};
   }

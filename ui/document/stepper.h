@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/document/attempt.h"
+#include "core/session/attempt.h"
 #include "ui/document/document.h"
 #include "ui/document/notices.h"
 
@@ -21,8 +21,16 @@ public:
   void rewrite(int state, const Steps& replacement);
   /// Forgets the refusal, and shows the current state's own verdict.
   void describeState();
+  /// If an edit of the source put the user's state out of reach, says which step is in the way.
+  void explainInterruption();
+  /// Says why a state of this or a vanished region's history is stale.
+  void explainStale(const History& history, int state);
+  /// Says why something else is stale, with the same ways on.
+  void explainStale(const QString& title, const QString& detail);
 
   bool pending() const { return judging_.pending(); }
+  /// The steps that were asked for and are still being judged.
+  Replay unjudged() const;
   /// The step that was just refused from the current state.
   const std::optional<Attempt::Stop>& refusal() const { return refusal_; }
   /// What is wrong with the refused step, or else with the current state; null if nothing is.
@@ -34,12 +42,7 @@ Q_SIGNALS:
   void stepped();
 
 private:
-  struct Request {
-    Steps steps;
-    Steps forced;
-  };
-
-  void judge(int from, const Request& request);
+  void judge(int from, const StepRequest& request);
   void conclude(int from, const Attempt& outcome);
   void refuse(const Attempt::Stop& stop);
   void showRefusal(const std::optional<std::vector<Steps>>& repairs);
@@ -47,8 +50,9 @@ private:
   Document& document_;
   Notices& notices_;
   Job preparing_, judging_, repairing_;
-  std::deque<Request> waiting_;
-  Steps forced_; ///< Of the request that was judged last.
+  std::deque<StepRequest> waiting_;
+  int from_ = History::original; ///< Where the request that was judged last starts.
+  StepRequest request_;
   std::optional<Attempt::Stop> refusal_;
   QString notes_; ///< Of the plans that led to the refusal.
 };

@@ -4,7 +4,6 @@
 #include "ui/code/difference.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
-#include "ui/history/history_pane.h"
 #include "ui/tree/schedule_view.h"
 
 #include <QComboBox>
@@ -49,22 +48,24 @@ QWidget* ComparePane::build(Side& side, const QString& name) {
 
 void ComparePane::refresh() {
   const History& history = desk_.document.history();
-  QStringList names{"original"};
-  for (int state = 1; state < history.size(); ++state)
-    names << briefSteps(history.stepsTo(state));
   for (Side* side : {&left_, &right_}) {
-    const int chosen = side->state->currentIndex();
+    const QVariant chosen = side->state->currentData();
     side->state->clear();
-    side->state->addItems(names);
-    side->state->setCurrentIndex(chosen >= 0 ? chosen : side == &left_ ? 0 : history.current());
+    for (int state = 0; state < history.size(); ++state)
+      if (!history.at(state).stale())
+        side->state->addItem(
+            state == History::original ? "original" : briefSteps(history.stepsTo(state)), state);
+    const int usual = side == &left_ ? History::original : history.current();
+    side->state->setCurrentIndex(side->state->findData(chosen.isValid() ? chosen.toInt() : usual));
     showSide(*side);
   }
 }
 
 void ComparePane::showSide(Side& side) {
   const History& history = desk_.document.history();
-  const int state = side.state->currentIndex();
-  QString time = timeOf(history.at(state));
+  const int state = side.state->currentData().toInt();
+  const std::vector<Measurement>& timings = history.at(state).measurements;
+  QString time = timings.empty() ? QString() : timeOf(timings.back());
   // Every run times the original too.
   if (const Measurement* last = desk_.runner.measurement();
       time.isEmpty() && state == 0 && last && last->verified)

@@ -38,7 +38,7 @@ LessonPane::LessonPane(Desk& desk)
     if (task_ + 1 < lesson_->tasks.size())
       turnTo(task_ + 1);
     else
-      desk_.loader.close();
+      Q_EMIT desk_.loader.closeWanted();
   });
   connect(&desk.loader, &Loader::opened, this, &LessonPane::begin);
   connect(&desk.document, &Document::stateChanged, this, &LessonPane::invalidate);
@@ -49,11 +49,13 @@ void LessonPane::begin() {
   job_.cancel();
   lesson_ = desk_.loader.opening().lesson;
   if (lesson_)
-    turnTo(0);
+    turnTo(std::clamp(desk_.document.workspace().lesson->task, 0,
+                      static_cast<int>(lesson_->tasks.size()) - 1));
 }
 
 void LessonPane::turnTo(size_t task) {
   task_ = task;
+  desk_.document.setLessonTask(static_cast<int>(task));
   hints_ = 0;
   result_ = {};
   showTask();

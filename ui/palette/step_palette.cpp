@@ -1,11 +1,31 @@
 #include "ui/palette/step_palette.h"
 
+#include "core/search/step_table.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 
 #include <QKeyEvent>
 
 namespace espalier::ui {
+namespace {
+
+bool canName(ArgumentKind argument, TreeRow::Kind row) {
+  switch (argument) {
+  case ArgumentKind::Loop:
+    return row == TreeRow::Kind::Loop;
+  case ArgumentKind::Statement:
+  case ArgumentKind::Group:
+    return row == TreeRow::Kind::Statement;
+  case ArgumentKind::LoopOrStatement:
+    return row != TreeRow::Kind::Node;
+  case ArgumentKind::StatementOrPath:
+    return row != TreeRow::Kind::Loop;
+  default:
+    return argument == ArgumentKind::Node;
+  }
+}
+
+} // namespace
 
 StepPalette::StepPalette(Desk& desk, QWidget* window, QWidget* home)
     : desk_(desk), home_(home), list_(outline("Completions")) {
@@ -82,21 +102,19 @@ void StepPalette::suggest() {
     item->setFont(0, codeFont());
     item->setForeground(1, theme().muted);
   };
-  bool wantsLoop = false, wantsStatement = false;
-  for (const StepInfo& step : catalog_) {
-    if (typed.size() == 1) {
-      offer(step.verb, ' ' + step.arguments, step.help);
-    } else if (qs(step.verb) == typed.front()) {
-      const QString wanted = qs(step.arguments).section(' ', typed.size() - 2, typed.size() - 2);
-      wantsLoop |= wanted.contains("LOOP") || wanted.contains("OUTER") || wanted.contains("NODE");
-      wantsStatement |= wanted.contains("STMT");
-    }
+  const StepSignature* step = signatureOf(typed.front().toStdString());
+  if (typed.size() == 1) {
+    for (const StepSignature* known : stepTable())
+      offer(known->verb, ' ' + known->placeholders(), known->help);
+  } else if (const ArgumentSpec* wanted = step ? step->argumentAt(typed.size() - 2) : nullptr) {
+    for (const std::string& choice : wanted->choices)
+      offer(choice, {}, {});
+    findRow(desk_.snapshots.tree()->loops, [&](const TreeRow& row) {
+      if (canName(wanted->kind, row.kind))
+        offer(row.target, {}, row.text);
+      return false;
+    });
   }
-  findRow(desk_.snapshots.tree()->loops, [&](const TreeRow& row) {
-    if (row.kind == TreeRow::Kind::Statement ? wantsStatement : wantsLoop)
-      offer(row.target, {}, row.text);
-    return false;
-  });
 
   const int count = list_->topLevelItemCount();
   list_->setVisible(count > 0);
@@ -115,8 +133,9 @@ void StepPalette::suggest() {
 void StepPalette::previewText() {
   // Most verbs alone are not yet a step, and the refusal would only be noise.
   const Steps steps = parseSteps(text());
+  const StepSignature* last = steps.empty() ? nullptr : signatureOf(steps.back());
   const bool whole =
-      !steps.empty() && (steps.back().find(' ') != std::string::npos || isAutomatic(steps.back()));
+      last ? steps.back() != last->verb || last->traits.automatic : words().size() > 1;
   desk_.preview.show(whole ? steps : Steps());
 }
 

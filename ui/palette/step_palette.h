@@ -29,7 +29,6 @@ private:
 
   Desk& desk_;
   QWidget* home_;
-  std::vector<StepInfo> catalog_ = stepCatalog();
   QTreeWidget* list_;
 };
 

@@ -74,6 +74,7 @@ void RuntimePane::runOrStop() {
 
 void RuntimePane::refresh() {
   const Runner& runner = desk_.runner;
+  const History& history = desk_.document.history();
   run_->setText(runner.running() ? "Stop" : axis() ? "Plot" : "Run");
   run_->setIcon(icon(runner.running() ? "stop" : "run", &Theme::accent));
   run_->setEnabled(desk_.document.region());
@@ -83,6 +84,9 @@ void RuntimePane::refresh() {
     showMessage(Tone::Bad, "It did not run", runner.problem().left(4000));
   else if (const Measurement* result = runner.measurement())
     showResult(*result);
+  else if (const Measurement* stale = history.at(history.current()).staleMeasurement())
+    showMessage(Tone::Neutral, "Not measured since the edit",
+                "Before the source changed: " + timeOf(*stale) + ". Run (F5) times it again.");
   else
     showMessage(
         Tone::Neutral, "Not measured yet",

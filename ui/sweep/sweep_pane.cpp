@@ -1,5 +1,6 @@
 #include "ui/sweep/sweep_pane.h"
 
+#include "core/steps/call.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/sweep/sweep_chart.h"
@@ -91,7 +92,8 @@ void SweepPane::proposeRanges() {
   if (const int at = step_->currentData().toInt(); at >= 0 && offered_)
     step = offered_->at(at);
   else if (!rows.empty() && rows.front().kind == TreeRow::Kind::Loop)
-    step = "tile " + rows.front().target + (rows.front().tileable > 1 ? " 32 32" : " 32");
+    step = toString(rows.front().tileable > 1 ? makeCall("tile", {rows.front().target, 32L, 32L})
+                                              : makeCall("tile", {rows.front().target, 32L}));
   pattern_->setText(qs(withRanges(step)));
 }
 

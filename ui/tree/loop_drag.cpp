@@ -1,5 +1,6 @@
 #include "ui/tree/loop_drag.h"
 
+#include "core/steps/call.h"
 #include "ui/common/text.h"
 
 #include <QApplication>
@@ -74,9 +75,8 @@ void LoopDrag::end() {
 }
 
 std::string LoopDrag::step() const {
-  if (encloses(*source_, *target_) || encloses(*target_, *source_))
-    return "interchange " + target_->target + ' ' + source_->target;
-  return "fuse " + target_->target + ' ' + source_->target;
+  const bool nested = encloses(*source_, *target_) || encloses(*target_, *source_);
+  return toString(makeCall(nested ? "interchange" : "fuse", {target_->target, source_->target}));
 }
 
 } // namespace espalier::ui

@@ -37,8 +37,8 @@ StepEditor::StepEditor(Desk& desk, QWidget* parent)
 
 void StepEditor::edit(const StepOffer& offer, const QRect& anchor) {
   fixed_->setText(qs(offer.fixed));
-  hint_->setText(qs(offer.info.verb + ' ' + offer.info.arguments) +
-                 "  ·  ↑ ↓ change a number, Esc cancels");
+  sizes_ = std::ranges::count(offer.step->arguments, NumberRole::TileSize, &ArgumentSpec::role) > 0;
+  hint_->setText(qs(offer.step->usage()) + "  ·  ↑ ↓ change a number, Esc cancels");
   numbers_->setText(qs(offer.editable));
   numbers_->selectAll();
 
@@ -76,7 +76,6 @@ bool StepEditor::handleKey(int key) {
 /// Changes the number at the cursor, or all that are selected. Sizes double and halve.
 void StepEditor::nudge(int direction) {
   const bool all = numbers_->selectedText() == numbers_->text();
-  const bool sizes = hint_->text().contains("SIZE");
   const int cursor = numbers_->cursorPosition();
   QStringList words = numbers_->text().split(' ');
   int start = 0;
@@ -86,7 +85,9 @@ void StepEditor::nudge(int direction) {
     bool isNumber = false;
     const long value = word.toInt(&isNumber);
     if (isNumber && (all || atCursor))
-      word.setNum(!sizes ? value + direction : direction > 0 ? value * 2 : std::max(1L, value / 2));
+      word.setNum(!sizes_         ? value + direction
+                  : direction > 0 ? value * 2
+                                  : std::max(1L, value / 2));
   }
   numbers_->setText(words.join(' '));
   if (all)

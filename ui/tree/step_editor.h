@@ -27,6 +27,7 @@ private:
   QLabel* fixed_;
   QLineEdit* numbers_;
   QLabel* hint_;
+  bool sizes_ = false; ///< Whether the numbers are tile sizes.
 };
 
 } // namespace espalier::ui

@@ -1,6 +1,8 @@
 #include "ui/window/files.h"
 
-#include "core/load/files.h"
+#include "core/publish/output.h"
+#include "core/publish/sharing.h"
+#include "core/session/opening.h"
 #include "ui/common/text.h"
 
 #include <QApplication>
@@ -25,6 +27,8 @@ void kernel(int n, double A[n][n], double B[n][n]) {
 Files::Files(Desk& desk, QWidget* window)
     : desk_(desk), window_(window), exporting_(desk.lanes.files), keeping_(desk.lanes.files) {
   connect(&desk.loader, &Loader::opened, this, &Files::opened);
+  connect(&desk.loader, &Loader::closeWanted, this, &Files::close);
+  connect(&desk.loader, &Loader::leaving, this, &Files::keepScratchWork);
   connect(&desk.document, &Document::edited, this, &Files::keepCopy);
 }
 
@@ -66,9 +70,35 @@ void Files::close() {
     desk_.loader.close();
 }
 
+bool Files::unsaved() const {
+  return desk_.document.modified() || desk_.stepper.pending();
+}
+
+bool Files::isScratch() const {
+  return desk_.loader.opening().scratch && savedAs_.isEmpty();
+}
+
+Workspace Files::wholeWorkspace() const {
+  Workspace workspace = desk_.document.workspace();
+  workspace.pending = desk_.stepper.unjudged();
+  return workspace;
+}
+
+void Files::keepScratchWork() {
+  if (!unsaved() || !isScratch())
+    return;
+  try {
+    keepForLater(wholeWorkspace());
+    Q_EMIT done("The closed work is under File > Open Recent");
+    Q_EMIT recentChanged();
+  } catch (const Error& error) {
+    Q_EMIT done("No copy of unsaved work: " + qs(error.what()));
+  }
+}
+
 bool Files::mayLeave() {
-  const Opening& opening = desk_.loader.opening();
-  if (!desk_.document.modified() || (opening.scratch && savedAs_.isEmpty()))
+  desk_.loader.collectText();
+  if (!unsaved() || isScratch())
     return true;
   QMessageBox question(QMessageBox::Question, "Espalier",
                        "Save the work on " +
@@ -85,10 +115,10 @@ void Files::opened() {
   const QString path = qs(opening.request.path);
   const std::optional<AbandonedWork> work = std::exchange(recovering_, std::nullopt);
   savedAs_.clear();
+  recovered_.reset();
   if (work && work->path == opening.request.path) {
+    recovered_ = work;
     desk_.document.setModified(true);
-    discard(*work);
-    Q_EMIT recentChanged();
   } else if (isWorkspacePath(opening.request.path)) {
     remember(savedAs_ = path);
   } else if (!opening.scratch && !opening.request.text) {
@@ -98,8 +128,7 @@ void Files::opened() {
 
 QString Files::suggestedPath(const QString& ending) const {
   const QFileInfo input(savedAs_.isEmpty() ? qs(desk_.document.input()->path) : savedAs_);
-  const QDir folder =
-      desk_.loader.opening().scratch && savedAs_.isEmpty() ? QDir::current() : input.absoluteDir();
+  const QDir folder = isScratch() ? QDir::current() : input.absoluteDir();
   return folder.filePath(input.completeBaseName() + ending);
 }
 
@@ -114,15 +143,18 @@ bool Files::save(bool askWhere) {
 }
 
 bool Files::saveTo(const QString& path) {
+  desk_.loader.collectText();
+  std::string contents;
   try {
-    saveWorkspace(desk_.document.workspace(), path.toStdString());
+    contents =
+        saveForSharing(wholeWorkspace(), path.toStdString(), {desk_.loader.opening().request.path});
   } catch (const Error& error) {
     desk_.notices.show({Tone::Bad, "The workspace was not saved", error.what()});
     return false;
   }
   remember(savedAs_ = path);
   desk_.document.setModified(false);
-  Q_EMIT done("Saved " + path);
+  Q_EMIT done("Saved " + path + ". " + qs(contents));
   return true;
 }
 
@@ -132,8 +164,10 @@ void Files::saveSource() {
       suggestedPath('.' + QFileInfo(qs(desk_.document.input()->path)).suffix()));
   if (path.isEmpty())
     return;
+  desk_.loader.collectText();
   try {
-    writeAtomically(path.toStdString(), desk_.loader.text());
+    espalier::saveSource(desk_.loader.text(), *desk_.document.input(), path.toStdString(),
+                         {desk_.loader.opening().request.path});
     Q_EMIT done("Saved " + path);
   } catch (const Error& failure) {
     desk_.notices.show({Tone::Bad, "The source was not saved", failure.what()});
@@ -153,19 +187,16 @@ void Files::chooseAndExport(const FormatInfo& format) {
 
 void Files::exportTo(const FormatInfo& format, const QString& path, bool force) {
   const Workspace& workspace = desk_.document.workspace();
-  ExportRequest request{.format = format.name,
-                        .force = force,
-                        .sizes = desk_.playback.sizes(),
-                        .workspace = workspace};
-  bool refused = false;
-  for (const auto& [region, history] : workspace.histories) {
-    const bool other = region != workspace.region;
-    if (!history.canUndo() || (other && format.name != "source"))
-      continue;
-    if (other)
-      request.otherRegions[region] = history.steps();
-    refused |= history.at(history.current()).verdict->refused();
-  }
+  ExportRequest request = withWorkspace({.format = format.name, .force = force}, workspace);
+  request.sizes = desk_.playback.sizes();
+  request.alsoRead = {desk_.loader.opening().request.path};
+  const auto notes = std::make_shared<std::string>();
+  request.tell = [notes](const std::string& note) { *notes += ". " + note; };
+  const bool refused = std::ranges::any_of(workspace.histories, [&](const auto& entry) {
+    const auto& [region, history] = entry;
+    return (region == workspace.region || format.name == "source") &&
+           history.at(history.current()).refused();
+  });
   if (refused && !force)
     return desk_.notices.show({Tone::Bad,
                                "This schedule is not known to be legal",
@@ -182,10 +213,10 @@ void Files::exportTo(const FormatInfo& format, const QString& path, bool force) 
         exportFile(engine, steps, request, path.toStdString(), cancel);
         return std::string();
       },
-      [this, path](const std::string& text) {
+      [this, path, notes](const std::string& text) {
         if (path.isEmpty())
           QApplication::clipboard()->setText(qs(text));
-        Q_EMIT done(path.isEmpty() ? "Copied to the clipboard" : "Exported " + path);
+        Q_EMIT done((path.isEmpty() ? "Copied to the clipboard" : "Exported " + path) + qs(*notes));
       },
       desk_.notices.failure("Nothing was exported"));
 }
@@ -204,14 +235,20 @@ void Files::remember(const QString& path) {
 }
 
 void Files::keepCopy() {
-  const bool unsaved = desk_.document.modified() && desk_.document.region();
   keeping_.start(
-      [copy = copy_, unsaved, workspace = desk_.document.workspace()](Engine*, const Cancel&) {
-        if (unsaved)
+      [this, copy = copy_, wanted = desk_.document.modified(),
+       workspace = wholeWorkspace()](Engine*, const Cancel&) {
+        if (wanted)
           copy->keep(workspace);
         else
           copy->clear();
-        return [] {};
+        // Only now does this window's copy, or a saved file, stand in for the recovered one.
+        return [this] {
+          if (recovered_) {
+            discard(*std::exchange(recovered_, std::nullopt));
+            Q_EMIT recentChanged();
+          }
+        };
       },
       [this](const QString& problem) { Q_EMIT done("No copy of unsaved work: " + problem); });
 }

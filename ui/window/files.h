@@ -25,6 +25,8 @@ public:
   void close();
   /// Whether the open work is saved, or may be given up.
   bool mayLeave();
+  /// A sample or lesson closes without a question, so its steps go among the unsaved work.
+  void keepScratchWork();
 
   /// Returns whether the workspace was saved.
   bool save(bool askWhere);
@@ -42,6 +44,11 @@ Q_SIGNALS:
   void done(const QString& what);
 
 private:
+  bool unsaved() const;
+  /// Whether it is a sample or lesson that was never saved.
+  bool isScratch() const;
+  /// With the steps that are still being judged.
+  Workspace wholeWorkspace() const;
   void opened();
   void remember(const QString& path);
   void keepCopy();
@@ -51,7 +58,7 @@ private:
   QWidget* window_;
   Job exporting_, keeping_;
   QString savedAs_;
-  std::optional<AbandonedWork> recovering_;
+  std::optional<AbandonedWork> recovering_, recovered_;
   std::shared_ptr<RecoveryFile> copy_ = std::make_shared<RecoveryFile>();
 };
 

@@ -44,6 +44,8 @@ QString summaryOf(const Document& document) {
     parts << counted(file.rejected.size(), "loop") + " left out, see Regions";
   if (document.history().canUndo())
     parts << counted(document.steps().size(), "step") + " taken";
+  if (const auto stale = std::ranges::count_if(document.history().states(), &HistoryState::stale))
+    parts << counted(stale, "stale step") + ", see History";
   return parts.join("  ·  ");
 }
 
@@ -162,15 +164,19 @@ void MainWindow::showRecent() {
   QList<StartPage::Entry> entries;
   for (const AbandonedWork& work : abandonedWork())
     entries.append(
-        {QFileInfo(qs(work.input)).fileName(),
+        {work.lesson.empty() ? QFileInfo(qs(work.input)).fileName() : qs(work.lesson),
          counted(work.steps, "step") + ", " +
              QLocale().toString(QDateTime::fromSecsSinceEpoch(work.modified), QLocale::ShortFormat),
          "unsaved", [this, work] { files_.recover(work); }});
+  const qsizetype unsaved = entries.size();
   for (const QString& path : files_.recent())
     entries.append({QFileInfo(path).fileName(), QFileInfo(path).path(), {}, [this, path] {
                       files_.openPath(path);
                     }});
-  start_->setRecent(entries.mid(0, 8));
+  // The page has little room, and unsaved work leaves half of it to the files. The menu has all.
+  constexpr qsizetype room = 8;
+  const qsizetype files = std::min(entries.size() - unsaved, std::max(room / 2, room - unsaved));
+  start_->setRecent(entries.mid(0, std::min(unsaved, room - files)) + entries.mid(unsaved, files));
   recentMenu_->clear();
   for (const StartPage::Entry& entry : entries)
     recentMenu_->addAction(
@@ -209,6 +215,7 @@ void MainWindow::showDocument() {
 void MainWindow::closeEvent(QCloseEvent* event) {
   if (!files_.mayLeave())
     return event->ignore();
+  files_.keepScratchWork();
   QSettings().setValue("geometry", saveGeometry());
   workbench_->rememberLayout();
 }

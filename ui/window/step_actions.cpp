@@ -11,24 +11,20 @@
 namespace espalier::ui {
 namespace {
 
-/// The common steps have a key. Any other has two: N for nodes or else X, then a letter of its
+/// The common steps declare a key. Any other gets two: N for nodes or else X, then a letter of its
 /// verb.
-std::map<std::string, QKeySequence> shortcutsOf(const std::vector<StepInfo>& catalog) {
-  std::map<std::string, QKeySequence> keys = {
-      {"tile", {"T"}},       {"split", {"S"}},      {"merge", {"M"}},
-      {"distribute", {"D"}}, {"cut", {"C"}},        {"fuse", {"F"}},
-      {"hoist", {"H"}},      {"sink", {"Shift+H"}}, {"interchange", {"I"}},
-      {"swap", {"W"}},       {"skew", {"K"}},       {"shift", {"Shift+S"}},
-      {"reverse", {"R"}},    {"parallel", {"P"}},   {"vectorize", {"V"}},
-      {"unroll", {"U"}},     {"assume", {"A"}},     {"wavefront", {"Shift+W"}}};
+std::vector<QKeySequence> shortcutsOf(const StepTable& table) {
+  std::vector<QKeySequence> keys;
   QSet<QString> taken;
-  for (const StepInfo& step : catalog)
-    for (const QChar letter : qs(step.verb).toUpper() + "1234567890QZJYKWBG") {
-      const QString chord = (step.group == "Nodes" ? "N, " : "X, ") + QString(letter);
-      if (letter.isLetterOrNumber() && !taken.contains(chord) &&
-          keys.try_emplace(step.verb, chord).second)
-        taken << chord;
+  for (const StepSignature* step : table) {
+    QString key = qs(step->traits.key);
+    for (const QChar letter : qs(step->verb).toUpper() + "1234567890QZJYKWBG") {
+      const QString chord = (step->group == "Nodes" ? "N, " : "X, ") + QString(letter);
+      if (key.isEmpty() && letter.isLetterOrNumber() && !taken.contains(chord))
+        taken << (key = chord);
     }
+    keys.emplace_back(key);
+  }
   return keys;
 }
 
@@ -41,23 +37,23 @@ Steps stepsOf(const StepOffer& offer) {
 StepActions::StepActions(Desk& desk, QWidget* scope, Edit edit)
     : QObject(scope), desk_(desk), scope_(scope), edit_(std::move(edit)), job_(desk.lanes.verdicts),
       menu_(addMenu("&Step")) {
-  std::map<std::string, QKeySequence> keys = shortcutsOf(catalog_);
-  std::map<std::string, QMenu*> groups{{catalog_.front().group, menu_}};
+  const std::vector<QKeySequence> keys = shortcutsOf(catalog_);
+  std::map<std::string, QMenu*> groups{{catalog_.front()->group, menu_}};
   for (size_t index = 0; index < catalog_.size(); ++index) {
-    const StepInfo& step = catalog_[index];
+    const StepSignature& step = *catalog_[index];
     QMenu*& group = groups[step.group];
     if (!group) {
       if (groups.size() == 2)
         menu_->addSeparator();
       menu_->addMenu(group = addMenu(qs(step.group)));
     }
-    QAction* action = group->addAction(capitalised(qs(step.verb)).replace('-', ' '),
-                                       keys[step.verb], this, [this, index] { trigger(index); });
+    QAction* action = group->addAction(capitalised(qs(step.verb)).replace('-', ' '), keys[index],
+                                       this, [this, index] { trigger(index); });
     actions_ << action;
     // The action only shows its keys. A shortcut of its own is never disabled, and so can say why
     // a step does not apply.
     action->setShortcutContext(Qt::WidgetShortcut);
-    new QShortcut(keys[step.verb], scope, this, [this, index] { trigger(index); });
+    new QShortcut(keys[index], scope, this, [this, index] { trigger(index); });
   }
   connect(&desk.selection, &Selection::changed, this, &StepActions::askOffers);
   connect(&desk.document, &Document::stateChanged, this, [this] { job_.cancel(); });
@@ -72,10 +68,11 @@ QMenu* StepActions::addMenu(const QString& title) {
 }
 
 void StepActions::addButtons(QToolBar* toolbar) {
-  for (const std::string verb : {"tile", "split", "fuse", "hoist"}) {
-    QAction* action =
-        actions_.at(std::ranges::find(catalog_, verb, &StepInfo::verb) - catalog_.begin());
-    action->setIcon(icon(qs(verb)));
+  for (size_t index = 0; index < catalog_.size(); ++index) {
+    if (!catalog_[index]->traits.onToolbar)
+      continue;
+    QAction* action = actions_[index];
+    action->setIcon(icon(qs(catalog_[index]->verb)));
     toolbar->addAction(action);
     QWidget* button = toolbar->widgetForAction(action);
     button->setAccessibleName(action->text());
@@ -92,8 +89,10 @@ void StepActions::addButtons(QToolBar* toolbar) {
   QMenu* hoists = addMenu("Hoist");
   QMenu* automatic = addMenu("Automatic");
   for (size_t index = 0; index < catalog_.size(); ++index)
-    if (const std::string& group = catalog_[index].group; group == "Hoist" || group == "Automatic")
-      (group == "Hoist" ? hoists : automatic)->addAction(actions_[index]);
+    if (catalog_[index]->traits.automatic)
+      automatic->addAction(actions_[index]);
+    else if (catalog_[index]->group == "Hoist")
+      hoists->addAction(actions_[index]);
   QToolButton* moreHoists = toolButton("Other hoists", "Every kind of hoisting", icon("more"));
   moreHoists->setObjectName("arrow");
   QToolButton* all =
@@ -117,7 +116,7 @@ void StepActions::askOffers() {
       [this](const std::vector<StepOffer>& offers) { showOffers(offers); },
       [this](const QString& problem) {
         std::vector<StepOffer> none;
-        for (const StepInfo& step : catalog_)
+        for (const StepSignature* step : catalog_)
           none.push_back({step, problem.toStdString()});
         showOffers(none);
       });
@@ -129,7 +128,7 @@ void StepActions::showOffers(std::vector<StepOffer> offers) {
     const StepOffer& offer = offers_[index];
     QAction* action = actions_.at(index);
     const bool applies = offer.whyNot.empty();
-    const QString help = capitalised(qs(offer.info.help));
+    const QString help = capitalised(qs(offer.step->help));
     const QString status =
         applies ? qs(stepsOf(offer).front()) + "  (" + action->shortcut().toString() + ')'
                 : "Does not apply: " + qs(offer.whyNot);
@@ -150,7 +149,7 @@ void StepActions::trigger(size_t step) {
   desk_.preview.clear();
   if (!offer.whyNot.empty())
     desk_.notices.show({Tone::Caution,
-                        qs(offer.info.verb) + " does not apply here",
+                        qs(offer.step->verb) + " does not apply here",
                         qs(offer.whyNot),
                         {{"Dismiss", [this] { desk_.stepper.describeState(); }}}});
   else if (offer.editable.empty())

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/search/step_table.h"
 #include "ui/document/desk.h"
 
 class QAction;
@@ -32,7 +33,7 @@ private:
   QWidget* scope_;
   Edit edit_;
   Job job_;
-  std::vector<StepInfo> catalog_ = stepCatalog();
+  const StepTable& catalog_ = stepTable();
   QList<QAction*> actions_;        ///< One for each step of the catalog.
   std::vector<StepOffer> offers_;  ///< Likewise, once a region is open.
   std::optional<size_t> deferred_; ///< Triggered before the offers were up to date.
