@@ -1,5 +1,7 @@
 // The command line takes its steps through the same session as the window.
 
+#include "core/load/files.h"
+#include "core/publish/sharing.h"
 #include "core/session/session.h"
 #include "tests/support/cli.h"
 #include "tests/support/kernel.h"
@@ -41,6 +43,21 @@ private Q_SLOTS:
     const test::Finished exported = recipeOf(session.workspace());
     QCOMPARE(exported.out, "tile i 4\n");
     ESPALIER_CONTAINS(exported.err, "leaving out the steps from `reverse j` on");
+  }
+
+  void aSharedWorkspaceKeepsOnlyTheRegionsOfAnEarlierVersion() {
+    const std::string before =
+        std::string("int secret(void) { return 4711; }\n") + test::kernels::diagonal;
+    Session session({test::loadText("k.c", before)}, 60);
+    session.take(session.judge({{"reverse j"}}));
+    session.reload("void f(int n, double A[n][n]) { for (int i = 1; i < n; i++) A[i][0] = 1; }");
+    const test::Scratch scratch;
+    const std::string path = scratch.path("k.espalier").toStdString();
+    ESPALIER_CONTAINS(saveForSharing(session.workspace(), path, {}), "1 earlier version");
+    QVERIFY(readFile(path).find("return 4711") == std::string::npos);
+    Session reopened(openWorkspace(path), 60);
+    reopened.reload(test::kernels::diagonal);
+    QCOMPARE(reopened.steps(), Steps{"reverse j"});
   }
 
   void onlyTheLastSavedStepMustPass() {

@@ -69,6 +69,25 @@ private Q_SLOTS:
                      ' ' + twoLoops);
   }
 
+  void thePaletteOffersWhatEachArgumentTakes() {
+    Driver user;
+    user.choose("New Kernel");
+    const auto offered = [&](const QString& typed) {
+      user.press(Qt::Key_K, Qt::ControlModifier);
+      user.type(typed);
+      QStringList words;
+      if (auto* list = user.find<QTreeWidget>("Completions"))
+        for (QTreeWidgetItemIterator item(list); *item; ++item)
+          words << (*item)->text(0);
+      user.press(Qt::Key_Escape);
+      return words.join(' ');
+    };
+    QCOMPARE(offered("permute j "), "i j");
+    QCOMPARE(offered("reassociate "), "S0");
+    QCOMPARE(offered("loop-type i un"), "unroll");
+    QCOMPARE(offered("tile i "), "");
+  }
+
   void staleStatesAreShownSavedAndRevived() {
     const Scratch folder;
     {

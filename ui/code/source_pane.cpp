@@ -5,6 +5,7 @@
 #include "ui/common/widgets.h"
 
 #include <QFileInfo>
+#include <QKeyEvent>
 #include <QStringDecoder>
 
 namespace espalier::ui {
@@ -46,6 +47,11 @@ SourcePane::SourcePane(Desk& desk)
     bringForward();
     view_->scrollTo(line);
     view_->setMarkedLines({line});
+  });
+  // The editor would claim the palette's Ctrl+K, and delete the rest of the line with it.
+  watchEvents(view_, [](QEvent* event) {
+    return event->type() == QEvent::ShortcutOverride &&
+           static_cast<QKeyEvent*>(event)->keyCombination() == (Qt::CTRL | Qt::Key_K);
   });
   connect(&typing_, &QTimer::timeout, this, &SourcePane::submitText);
   connect(view_->document(), &QTextDocument::contentsChanged, this, [this] {

@@ -272,8 +272,7 @@ void Loader::followed(const Reloaded& reloaded) {
   findings_ = reloaded.workspace.input->file;
   document_.follow(reloaded);
   if (reloaded.change == Reloaded::Change::Vanished && hadWork)
-    stepper_.explainStale("The region that was open" +
-                              (function.isEmpty() ? "" : ", in " + function + ',') +
+    stepper_.explainStale((function.isEmpty() ? "The open region" : "The region of " + function) +
                               " is no longer in the source",
                           "History keeps its steps and timings as stale, and they come back with "
                           "it. The panes show another region.");
