@@ -31,7 +31,12 @@ void MainWindow::addFileMenu() {
                       &Files::pasteIsl)};
   recentMenu_ = menu->addMenu("Open &Recent");
   menu->addSeparator();
-  needFile_ << menu->addAction("Re&load", {"Ctrl+R"}, &desk_.loader, &Loader::reloadFromDisk)
+  // An edit waits for steps that are being judged, and lets searches go on. Reload starts afresh.
+  const auto reload = [this] {
+    activity_->cancel();
+    desk_.loader.reloadFromDisk();
+  };
+  needFile_ << menu->addAction("Re&load", {"Ctrl+R"}, this, reload)
             << menu->addAction("Compiler &Flags", &workbench_->source(), &SourcePane::editFlags);
   menu->addSeparator();
   needRegion_ << menu->addAction("&Save Workspace", QKeySequence::Save, this,
