@@ -19,10 +19,11 @@ std::string nameOf(const std::string& path) {
 
 std::string describeSource(const Input& input) {
   if (input.isExcerpt())
-    return fmt::format("of {} only the functions with regions, their callers and what these use",
+    return fmt::format("the part of {} that its regions and their callers need",
                        nameOf(input.path));
+  const bool isModule = input.frontEnd().hasModule && !isCompiled(input.path);
   return fmt::format("all of {}{}", nameOf(input.path),
-                     input.origin ? ", with the folders that its debug information names" : "");
+                     isModule ? ", with any folders that its debug information names" : "");
 }
 
 /// "size.h, grid.h and 3 more".
@@ -37,13 +38,14 @@ std::string listed(std::vector<std::string> names) {
 } // namespace
 
 Workspace forSharing(Workspace workspace, bool wholeSource, const Cancel& cancel) {
-  // A draft is an edit of the whole text. An earlier version is only there for its regions.
-  const bool cutSource = !wholeSource && !workspace.draft &&
-                         readIfPresent(workspace.input->path) == workspace.input->text;
-  return withInputs(std::move(workspace),
-                    [&](const std::shared_ptr<const Input>& input, bool earlier) {
-                      return excerptOf(input, earlier || cutSource, cancel);
-                    });
+  const bool cutSource =
+      !wholeSource && readIfPresent(workspace.input->path) == workspace.input->text;
+  // A draft may need any part of the headers. An earlier version is only there for its regions.
+  const bool hasDraft = workspace.draft.has_value();
+  return withInputs(
+      std::move(workspace), [&](const std::shared_ptr<const Input>& input, bool earlier) {
+        return hasDraft && !earlier ? input : excerptOf(input, earlier || cutSource, cancel);
+      });
 }
 
 std::string describeContents(const Workspace& workspace) {

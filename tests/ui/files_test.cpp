@@ -126,6 +126,19 @@ private Q_SLOTS:
     QCOMPARE(user.loops(), "i_tile j_tile i j");
   }
 
+  void neitherSaveNorExportReplacesTheSource() {
+    const Scratch folder;
+    const QString source = folder.write("copy.c", copyKernel("j"));
+    QVERIFY(QFile::link(source, folder.path("link.espalier")));
+    Driver user;
+    user.drop(source);
+    user.step("tile i 4 4");
+    QVERIFY(!user.window.files().saveTo(folder.path("link.espalier")));
+    user.window.files().exportTo({.name = "recipe"}, source);
+    user.settle();
+    QCOMPARE(QFileInfo(source).size(), copyKernel("j").size());
+  }
+
   void unsavedWorkIsOfferedAfterAKill() {
     const Scratch folder;
     const QDir copies(QString::fromStdString(recoveryFolder()));

@@ -88,9 +88,8 @@ private Q_SLOTS:
     const Project project;
     QCOMPARE(
         project.save(project.input(viaIr)),
-        "The workspace holds of k.c only the functions with regions, their callers and what "
-        "these use; the needed parts of grid.h, vendor.h; the value of -DSCALE; and the steps, "
-        "settings and timings.");
+        "The workspace holds the part of k.c that its regions and their callers need; the needed "
+        "parts of grid.h, vendor.h; the value of -DSCALE; and the steps, settings and timings.");
     const std::string saved = project.handOn();
     const QString text = asText(readFile(saved));
     QVERIFY2(!text.contains("secret", Qt::CaseInsensitive), qPrintable(text));
@@ -168,6 +167,15 @@ private Q_SLOTS:
     QCOMPARE(input->text, typed);
     QVERIFY(!asText(input->file.headers.at(0).text).contains("PASSWORD"));
     QCOMPARE(loadAgain(*input, "\n" + typed)->file.regions.at(0).lines.first, 8);
+  }
+
+  void aDraftKeepsTheHeadersThatItMayNeed() {
+    const Project project;
+    Workspace workspace{project.input()};
+    workspace.draft = source.toStdString() + "const char *word = PASSWORD;\n";
+    saveForSharing(workspace, project.at("p/w.espalier"));
+    const Workspace opened = openWorkspace(project.handOn());
+    QCOMPARE(loadAgain(*opened.input, opened.draft.value())->file.regions.size(), 1);
   }
 
   void anExcerptKeepsWhatTheRegionsNeed_data() {
