@@ -1,5 +1,5 @@
 #include "app/reference/outline.h"
-#include "core/emit/c_text.h"
+#include "core/print/text.h"
 #include "core/search/step_table.h"
 
 #include <fmt/format.h>

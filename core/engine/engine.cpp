@@ -1,12 +1,12 @@
 #include "core/engine/engine.h"
 
-#include "core/emit/emit.h"
 #include "core/engine/model_view.h"
 #include "core/engine/offers.h"
 #include "core/engine/tree_view.h"
 #include "core/legality/checker.h"
 #include "core/model/isl_context.h"
 #include "core/model/names.h"
+#include "core/print/assembly.h"
 #include "core/search/automatic.h"
 #include "core/search/repairs.h"
 #include "core/search/step_table.h"
@@ -247,7 +247,7 @@ TreeView Engine::tree(const Steps& steps, const Cancel& cancel) {
 
 Listing Engine::code(const Steps& steps, const Cancel& cancel) {
   const State& now = state(steps, cancel);
-  return cache_->limited(cancel, timeLimit(), [&] { return emitCode(now); });
+  return cache_->limited(cancel, timeLimit(), [&] { return loopListing(now, Target()); });
 }
 
 ModelView Engine::model(const Steps& steps, const Cancel& cancel) {

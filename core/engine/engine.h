@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/emit/listing.h"
 #include "core/engine/views.h"
 #include "core/load/input.h"
 #include "core/model/cancel.h"
+#include "core/print/listing.h"
 #include "core/search/plan.h"
 #include "core/search/suggestion.h"
 #include "core/target/target.h"

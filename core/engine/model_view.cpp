@@ -1,8 +1,8 @@
 #include "core/engine/model_view.h"
 
-#include "core/emit/emit.h"
 #include "core/legality/checker.h"
 #include "core/legality/reduction.h"
+#include "core/lower/loop_text.h"
 #include "core/model/isl_tools.h"
 
 #include <fmt/format.h>
@@ -11,10 +11,10 @@ namespace espalier {
 namespace {
 
 ModelView::ArrayRow arrayRow(const Program& program, const Array& array) {
-  ModelView::ArrayRow row{array.label, array.rank(), array.type};
-  ParameterPrinter printer(program, program.context);
+  ModelView::ArrayRow row{array.label, array.rank(), array.type.name};
+  const ParameterValues parameters(program, program.context);
   for (const std::optional<isl::pw_aff>& extent : array.extents)
-    row.shape += fmt::format("[{}]", extent ? printer.value(*extent) : "");
+    row.shape += fmt::format("[{}]", extent ? mathText(parameters.value(*extent)) : "");
   if (array.temporary)
     row.note = array.localDepth > 0 ? "local to a loop" : "temporary";
   else if (array.layout != Layout::Nested)
@@ -79,7 +79,7 @@ std::string reductionText(const Program& program, const Statement& statement) {
   if ((write.lifetime ? joinRanges(write.relation, *write.lifetime) : write.relation)
           .is_injective())
     return {};
-  return fmt::format("{} on {}{}", reduction->op, program.array(reduction->array).label,
+  return fmt::format("{} on {}{}", toString(reduction->op), program.array(reduction->array).label,
                      statement.reassociated ? ", reassociated" : "");
 }
 

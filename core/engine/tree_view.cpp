@@ -1,7 +1,7 @@
 #include "core/engine/tree_view.h"
 
-#include "core/emit/loop_text.h"
 #include "core/engine/model_view.h"
+#include "core/lower/loop_text.h"
 #include "core/model/isl_tools.h"
 #include "core/model/names.h"
 #include "core/steps/catalog.h"

@@ -1,56 +1,46 @@
 #include "core/export/c_function.h"
 
-#include "core/emit/c_text.h"
-#include "core/emit/emit.h"
-#include "core/emit/function.h"
+#include "core/lower/region_function.h"
+#include "core/model/error.h"
+
+#include <fmt/format.h>
 
 #include <cctype>
 
 namespace espalier {
+namespace {
 
-std::string resultsInPlace(const RegionDescription& region, std::string code) {
-  for (const Variable& variable : region.variables)
-    if (variable.kind == Variable::Kind::Result)
-      code = replaceIdentifier(code, variable.name, "(*" + variable.name + "_result)");
-  return code;
+code::Block fallbackOf(const TransformedRegion& region) {
+  const RegionDescription& description = region.description();
+  if (description.source.expanded)
+    return expandedOriginal(description);
+  for (const AssumptionDescription& assumption : description.assumptions)
+    if (assumption.shapesCode && assumption.tested)
+      throw Error(
+          fmt::format("cannot export as c: the loops that were lifted from the IR assume "
+                      "that {}, so they cannot stand in where that fails. Try: --format llvm",
+                      assumption.text));
+  return regeneratedOriginal(region.original, region.target);
 }
 
-std::string exportCFunction(const TransformedRegion& region, const std::string& name,
-                            const std::string& fallback) {
-  region.requireBodies("c");
-  const RegionDescription& description = *region.state.program->region;
-  const EmitOptions options{.keepMacros = false, .guardPragmas = true};
-  const RunTimeGuard guard = region.guard();
-  const Listing listing = withThreadedBodiesOnly(emitCode(region.state, options));
-  const Outlined transformed = outline(listing, name + "_body");
-  std::vector<std::string> preamble = listing.preamble;
+} // namespace
 
-  std::string functions;
-  const bool apart = guard.untestable.empty();
-  if (guard.conditions.empty()) {
-    functions =
-        region.recipeComment(guard) + regionFunction(description, name, transformed.code, apart);
-  } else {
-    // Behind the guard the arrays are known to be apart, which only parameters can tell a compiler.
-    const std::string fast = name + "_transformed";
-    const std::string slow = fallback.empty() ? name + "_original" : fallback;
-    functions = "static " + regionFunction(description, fast, transformed.code, apart) + '\n';
-    if (!fallback.empty()) {
-      functions += signature(description, slow, false) + ";\n\n";
-    } else {
-      const Listing original = emitCode(region.original, options);
-      addMissing(preamble, original.preamble);
-      functions += "static " + regionFunction(description, slow, original.text(), false) + '\n';
-    }
-    addMissing(preamble, guard.preamble);
-    const std::string choice =
-        guard.choose(forwardingCall(description, fast), forwardingCall(description, slow));
-    functions += region.recipeComment(guard) + signature(description, name, false) + " {\n" +
-                 indented(resultsInPlace(description, choice), "  ") + "}\n";
-  }
+std::string exportCFunction(const TransformedRegion& region, const std::string& name) {
+  const RegionDescription& description = region.description();
+  const Lowered code = region.lowered("c", {.functionStem = name});
+  Assembly assembly({});
+  const bool guarded = !code.guard.empty();
+  code::Function function =
+      regionFunction(description, name,
+                     assembly.place(code, guarded ? fallbackOf(region) : code::Block()), guarded);
+  function.comment = region.recipe(code.guard);
+  assembly.define(function);
 
-  const std::string head = joinLines(linesOf(description.source.prelude)) + joinLines(preamble);
-  return head + (head.empty() ? "" : "\n") + transformed.functions + functions;
+  Listing file;
+  file.add(description.source.prelude + (description.source.prelude.empty() ? "" : "\n"));
+  file.add(assembly.definitions());
+  file.lines.pop_back();
+  return file.text();
 }
 
 std::string exportedFunctionName(const RegionDescription& region) {

@@ -10,10 +10,10 @@ namespace espalier {
 
 nlohmann::json irRegionRequest(const std::string& command, const Input& input,
                                const RegionDescription& region, const std::string& format) {
-  if (input.kind != InputKind::Ir)
+  if (!input.frontEnd().hasModule)
     throw Error(
         fmt::format("{}: the format {} is for regions that were loaded from LLVM IR. Try: {}",
-                    input.path, format, input.kind == InputKind::C ? "--ir" : "--format isl"));
+                    input.path, format, input.frontEnd().regionsInText ? "--ir" : "--format isl"));
   return regionRequest(command, input, region);
 }
 

@@ -1,10 +1,10 @@
 #include "core/export/jscop.h"
 
-#include "core/emit/c_text.h"
 #include "core/export/ir_region.h"
 #include "core/load/worker.h"
 #include "core/model/isl_tools.h"
 #include "core/model/lower.h"
+#include "core/print/text.h"
 
 #include <QFileInfo>
 #include <QRegularExpression>

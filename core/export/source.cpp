@@ -1,12 +1,10 @@
 #include "core/export/source.h"
 
-#include "core/emit/c_text.h"
-#include "core/emit/emit.h"
-#include "core/emit/function.h"
-#include "core/export/source_layout.h"
+#include "core/lower/region_function.h"
 #include "core/model/error.h"
+#include "core/print/helper_text.h"
+#include "core/print/text.h"
 
-#include <QRegularExpression>
 #include <fmt/format.h>
 
 #include <map>
@@ -14,110 +12,45 @@
 namespace espalier {
 namespace {
 
-const RegionDescription& descriptionOf(const TransformedRegion& region) {
-  return *region.state.program->region;
-}
-
-std::string pinMacros(const RegionSource& source) {
-  std::string text;
-  for (const PinnedMacro& macro : source.macros) {
-    const bool plain = macro.code.find_first_of(" +-*/<>?&|") == std::string::npos;
-    text += fmt::format("_Static_assert({} == {}, {});\n",
-                        plain ? macro.code : "(" + macro.code + ")", macro.value,
-                        stringLiteral(fmt::format("these loops were generated for {} = {}",
-                                                  macro.code, macro.value)));
-  }
-  return text;
-}
-
-/// Functions for loop bodies spell out the element types, which may come from macros or typedefs.
-std::string pinTypes(const Program& program, const std::string& file,
-                     const std::string& functions) {
-  const Span span = program.region->source.function;
-  const std::string definition = file.substr(span.begin, span.end - span.begin);
-  std::string text;
-  for (const Array& array : program.arrays)
-    if (!array.variable.empty() && !array.temporary &&
-        array.type.find("struct") == std::string::npos &&
-        findIdentifier(functions, array.variable) != std::string::npos &&
-        findIdentifier(definition, array.type) == std::string::npos)
-      text +=
-          fmt::format("_Static_assert(_Generic({}, {}: 1, default: 0), {});\n",
-                      array.elementCode(std::vector<std::string>(array.rank(), "0")), array.type,
-                      stringLiteral("these loops were generated for " + array.type));
-  return text;
-}
+using code::Block;
 
 /// Keeps compilers from warning of variables that only the original used, such as its iterators.
-std::string touchUnused(const Program& program, const std::string& code) {
-  std::string text;
-  for (const Variable& variable : program.region->variables) {
-    const bool holdsData = std::ranges::any_of(program.arrays, [&](const Array& array) {
-      return array.variable == variable.name && !array.temporary &&
-             !program.footprint(array).is_empty();
-    });
-    const bool assigned =
-        std::ranges::count(program.finalValues, variable.name, &FinalValue::variable) > 0;
-    const bool hidden = variable.kind == Variable::Kind::Result && !holdsData && !assigned;
-    const bool absent = !holdsData && findIdentifier(code, variable.name) == std::string::npos;
-    if (hidden || absent)
-      text += fmt::format("{}(void){};", text.empty() ? "" : " ", variable.name);
-  }
-  return text.empty() ? text : text + '\n';
+Block touchUnused(const RegionDescription& region, const Block& statements) {
+  const std::vector<Expr> used = code::freeVariables(statements);
+  std::string line;
+  for (const Variable& variable : region.variables)
+    if (std::ranges::count(used, variable.name, &Expr::text) == 0)
+      line += fmt::format("{}(void){};", line.empty() ? "" : " ", variable.name);
+  return line.empty() ? Block() : Block{{code::Verbatim{{{line}}}}};
 }
 
-/// Whether the code declares something outside all of its loops and conditions.
-bool needsScope(const Listing& listing) {
-  return std::ranges::any_of(listing.lines, [](const CodeLine& line) {
-    const std::string& text = line.text;
-    return !text.empty() && line.statement.empty() && line.loop.empty() &&
-           text.find_first_of(" \t#}") != 0 && !text.starts_with("if ") &&
-           !text.starts_with("else");
+bool declaresSomething(const Block& block) {
+  return std::ranges::any_of(block, [](const code::Node& node) {
+    const auto* instance = node.as<code::Instance>();
+    return node.as<code::Declare>() || (instance && instance->declares);
   });
 }
 
-/// Whether the function defines, before the region, what code outside of it would not see.
-bool definesNamesLocally(const std::string& file, const RegionSource& source) {
-  static const QRegularExpression definition(
-      R"(#\s*(define|undef|include)\b|\b(typedef|enum|extern)\b|\b(struct|union)\b[\s\w]*\{)");
-  return definition
-      .match(QString::fromLatin1(file.data() + source.function.begin,
-                                 source.span.end - source.function.begin))
-      .hasMatch();
-}
-
-/// Loop bodies become functions only where a compiler would lose by their staying in place.
-Listing withBodiesToMove(const TransformedRegion& region, const std::string& file,
-                         Listing listing) {
-  if (region.steps.empty() || definesNamesLocally(file, descriptionOf(region).source))
-    listing.bodies.clear();
-  return region.original.program->possibleOverlaps().empty() ? withThreadedBodiesOnly(listing)
-                                                             : listing;
-}
-
-/// What replaces the region; the statements are not yet indented. `taken` has the names in use.
-Outlined replacement(const TransformedRegion& region, const std::string& file,
-                     const RegionLayout& layout, const std::string& taken,
-                     std::vector<std::string>& preamble) {
-  const RegionSource& source = descriptionOf(region).source;
-  const RunTimeGuard guard = region.guard();
-  const Listing listing = withBodiesToMove(
-      region, file, emitCode(region.state, {.guardPragmas = true, .indent = layout.step}));
-  addMissing(preamble, listing.preamble);
-  addMissing(preamble, guard.preamble);
-
-  auto [functions, code] =
-      outline(listing, descriptionOf(region).function + "_body", taken, layout.step);
-  bool scoped = !guard.setup.empty();
-  if (guard.conditions.empty()) {
-    code = touchUnused(*region.state.program, code) + code;
-    scoped = needsScope(listing);
+/// The statements that replace the region.
+Block replacement(const TransformedRegion& region, const Lowered& code, Assembly& assembly) {
+  const RegionSource& source = region.description().source;
+  const Block original = {{code::Verbatim{source.original}}};
+  Block statements = assembly.place(code, original);
+  Block all = {{code::Comment{region.recipe(code.guard)}}};
+  for (const LocalDeclaration& declaration : source.declarations)
+    all.push_back({code::Verbatim{{{declaration.text}}}});
+  if (code.guard.empty()) {
+    const Block touches = touchUnused(region.description(), statements);
+    statements.insert(statements.begin(), touches.begin(), touches.end());
   }
-  code = pinMacros(source) + pinTypes(*region.original.program, file, functions) +
-         guard.choose(code, layout.outdented(source.original), layout.step);
-  if (scoped || !layout.inBlock)
-    code = "{\n" + indented(code, layout.step) + "}\n";
-  return {functions, region.recipeComment(guard) + joinLines(source.declarations) + code};
+  if (declaresSomething(statements) || !source.layout.inBlock)
+    statements = {{code::If{}, std::move(statements)}};
+  code::append(all, std::move(statements));
+  if (code.guard.empty() && source.annotated) {
+    all.push_back({code::Comment{"The original loops, kept for their comments and directives."}});
+    all.push_back({code::Configured{{"0"}}, original});
+  }
+  return all;
 }
 
 /// Replacements in the file, by where they start.
@@ -125,14 +58,19 @@ class Edits {
 public:
   explicit Edits(const std::string& file) : file_(file) {}
 
-  void replace(Span span, const std::string& text) { edits_[{span.begin, span.end}] += text; }
+  void replace(const SourceLayout& layout, std::string lines) {
+    lines.pop_back();
+    edits_[{layout.span.begin, layout.span.end}] =
+        (layout.startsLine ? "" : "\n") + layout.commentsAbove + lines + layout.commentsBelow +
+        (layout.endsLine ? "" : "\n" + layout.margin);
+  }
 
-  /// Puts file-scope lines before a function, above any that were put there earlier.
-  void defineBefore(Span function, const std::string& lines) {
-    const int at = placeBefore(file_, function);
-    const bool midLine = at > textStart(file_) && file_[at - 1] != '\n';
-    if (!lines.empty())
-      edits_[{at, at}].insert(0, (midLine ? "\n" : "") + lines);
+  /// Puts lines at file scope, above or below any that were put at the same place earlier.
+  void define(int at, const std::string& lines, bool above) {
+    if (lines.empty())
+      return;
+    std::string& text = edits_[{at, at}];
+    text.insert(above ? 0 : text.size(), lines);
   }
 
   std::string applied() const {
@@ -141,7 +79,10 @@ public:
     for (const auto& [span, replacement] : edits_) {
       if (span.first < done)
         throw Error("cannot export as source: two of the regions overlap. Export one at a time");
-      text += file_.substr(done, span.first - done) + withLineEndsOf(file_, replacement);
+      const bool midLine = span.first == span.second && span.first > textStart(file_) &&
+                           file_[span.first - 1] != '\n';
+      text += file_.substr(done, span.first - done) +
+              withLineEndsOf(file_, (midLine ? "\n" : "") + replacement);
       done = span.second;
     }
     return text + file_.substr(done);
@@ -155,26 +96,29 @@ private:
 } // namespace
 
 std::string exportSource(const Input& input, std::vector<TransformedRegion> regions) {
-  if (input.kind != InputKind::C || input.viaIr)
+  if (!input.frontEnd().regionsInText)
     throw Error(
         fmt::format("cannot export as source: {} was not read as C. Try: --format c", input.path));
   std::ranges::sort(regions, {}, [](const TransformedRegion& region) {
-    return descriptionOf(region).source.span.begin;
+    return region.description().source.span.begin;
   });
 
+  const RegionSource& first = regions.front().description().source;
   Edits edits(input.text);
-  std::vector<std::string> preamble;
-  std::string taken = input.text;
+  std::set<std::string> called;
   for (const TransformedRegion& region : regions) {
-    region.requireBodies("source");
-    const RegionLayout layout = layoutOf(input.text, descriptionOf(region));
-    const auto [functions, code] = replacement(region, input.text, layout, taken, preamble);
-    edits.replace(layout.span, layout.placed(code));
-    edits.defineBefore(descriptionOf(region).source.function, functions);
-    taken += functions;
+    const SourceLayout& layout = region.description().source.layout;
+    LowerOptions options = sourceOptions(region.description());
+    options.taken = called;
+    const PrintOptions style{Spelling::User, layout.margin, layout.step, layout.width};
+    Assembly assembly(style);
+    const Block statements = replacement(region, region.lowered("source", options), assembly);
+    edits.replace(layout, printC(statements, style).text());
+    edits.define(layout.functionsAt, assembly.functions().text(), false);
+    called.insert(assembly.called().begin(), assembly.called().end());
   }
-  if (!preamble.empty())
-    edits.defineBefore(descriptionOf(regions.front()).source.function, joinLines(preamble) + '\n');
+  edits.define(first.layout.helpersAt,
+               helperDefinitions(called, {first.reserved.begin(), first.reserved.end()}), true);
   return edits.applied();
 }
 

@@ -1,10 +1,6 @@
 #pragma once
 
-#include "core/emit/guard.h"
-#include "core/model/state.h"
-
-#include <string>
-#include <vector>
+#include "core/print/assembly.h"
 
 namespace espalier {
 
@@ -13,15 +9,16 @@ struct TransformedRegion {
   State original;
   State state;
   std::vector<std::string> steps;
+  Target target;
 
-  /// Throws Error if a statement has no C body.
-  void requireBodies(const std::string& format) const;
+  const RegionDescription& description() const { return *state.program->region; }
 
-  RunTimeGuard guard() const;
-  /// The steps, and whatever `guard` cannot test.
-  std::vector<std::string> recipeLines(const RunTimeGuard& guard) const;
-  /// The same as a C comment.
-  std::string recipeComment(const RunTimeGuard& guard) const;
+  /// Its code for an export in `format`. Throws Error if a statement has no C body, or if the steps
+  /// rest on arrays being apart that neither a test nor the user vouches for.
+  Lowered lowered(const std::string& format, LowerOptions options) const;
+
+  /// What a comment above the code says: the steps, and what the user has promised.
+  std::string recipe(const RunTimeGuard& guard) const;
 };
 
 } // namespace espalier

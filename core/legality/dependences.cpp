@@ -26,7 +26,7 @@ std::map<std::string, std::vector<Use>> usesByArray(const Program& program) {
       const bool updates = reduction && std::ranges::count(reduction->accesses, position) != 0;
       const isl::map touched =
           access.lifetime ? joinRanges(access.relation, *access.lifetime) : access.relation;
-      const Use use{index, access.writes(), updates ? reduction->op : "",
+      const Use use{index, access.writes(), updates ? toString(reduction->op) : "",
                     touched.intersect_params(program.context)};
       std::vector<Use>& known = uses[access.array];
       const auto twin = std::ranges::find_if(known, [&](const Use& other) {

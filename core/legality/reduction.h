@@ -4,14 +4,20 @@
 
 namespace espalier {
 
-/// A statement that only folds a value into an element, such as `s += e` or `m = fmax(m, e)`.
+/// A statement that only folds a value into an element, such as `s += e`, `m = fmax(m, e)` or
+/// `if (c) n++`.
 struct Reduction {
-  std::string op; ///< As OpenMP spells it: "+", "*", "&", "|", "^", "min", "max".
+  enum class Op { Sum, Product, And, Or, Xor, Min, Max };
+  Op op = Op::Sum;
   std::string array;
-  std::vector<int> accesses; ///< The write, then the reads of the same element.
-  bool exact = false;        ///< Any order gives the same bits, as with integers.
-  bool compound = false;     ///< Written with an operator such as += or ++.
+  std::vector<int> accesses;    ///< The write, then the reads of the same element.
+  bool exact = false;           ///< Any order gives the same bits, as with integers.
+  bool compound = false;        ///< Written with an operator such as += or ++.
+  const Expr* update = nullptr; ///< The node of the statement's body that stores the element.
 };
+
+/// As OpenMP spells it: "+", "*", "&", "|", "^", "min", "max".
+std::string toString(Reduction::Op op);
 
 std::optional<Reduction> findReduction(const Program& program, const Statement& statement);
 

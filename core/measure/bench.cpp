@@ -11,7 +11,7 @@ BenchSetup requireRunnable(BenchSetup setup) {
   const Program& program = *setup.original.program;
   const std::string& note = program.region->note;
   for (const Statement& statement : program.statements)
-    if (statement.expanded.empty())
+    if (!statement.body)
       throw Error(fmt::format("cannot run this region: {} has no body in C.{}{}", statement.name,
                               note.empty() ? "" : " ", note));
   return setup;

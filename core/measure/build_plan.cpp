@@ -1,16 +1,13 @@
 #include "core/measure/build_plan.h"
 
-#include "core/emit/c_text.h"
-#include "core/emit/function.h"
-#include "core/measure/child.h"
-#include "core/measure/local_types.h"
+#include "core/lower/region_function.h"
+#include "core/measure/glue_code.h"
 #include "core/measure/remarks.h"
 #include "core/measure/strict_ir.h"
-#include "core/model/c_tokens.h"
+#include "core/print/assembly.h"
+#include "core/target/compiler.h"
 
-#include <QRegularExpression>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <filesystem>
 
@@ -24,9 +21,7 @@ const std::vector<StoredFile>& runtimeFiles() {
   return files;
 }
 
-std::string programOf(Compiler compiler) {
-  return compiler == Compiler::Clang ? "clang-22" : "gcc";
-}
+const char* const irOriginal = "espalier_original";
 
 void append(std::vector<std::string>& to, const std::vector<std::string>& more) {
   to.insert(to.end(), more.begin(), more.end());
@@ -37,49 +32,82 @@ std::string mirrored(const std::string& path) {
   return "root" + std::filesystem::absolute(path).lexically_normal().string();
 }
 
-bool definesMainAndNeverCallsIt(const std::string& file) {
-  const std::vector<Token> tokens = tokenize(file);
-  const auto first = std::ranges::find(tokens, "main", &Token::text);
-  return std::ranges::count(tokens, "main", &Token::text) == 1 && first - tokens.begin() >= 2 &&
-         first[-1].text == "int" && first[-2].text != "extern" && first[-2].text != "static";
-}
-
 /// The file with `code` after the region's function. Macros that the function undefines after the
 /// region stay defined until then.
 std::string withCodeInserted(const std::string& file, const RegionSource& source,
                              const std::string& code) {
-  static const QRegularExpression undefines(R"(^\s*#\s*undef\s+\w+)");
-  std::string tail;
+  std::string tail = file.substr(source.span.end, source.function.end - source.span.end);
   std::string postponed;
-  for (const std::string& line :
-       linesOf(file.substr(source.span.end, source.function.end - source.span.end))) {
-    const auto match = undefines.match(QString::fromLatin1(line.c_str()));
-    if (match.hasMatch() && postponed.find(line) == std::string::npos) {
-      postponed += line.substr(0, match.capturedEnd()) + '\n';
-      tail += line.substr(match.capturedEnd()) + '\n';
-    } else {
-      tail += line + '\n';
+  for (const Span& line : source.undefinitions) {
+    const auto length = static_cast<size_t>(line.end - line.begin);
+    if (const std::string text = file.substr(line.begin, length) + '\n';
+        postponed.find(text) == std::string::npos) {
+      postponed += text;
+      tail.replace(line.begin - source.span.end, length, length, ' ');
     }
   }
   const auto line = std::count(file.begin(), file.begin() + source.function.end, '\n') + 1;
-  return fmt::format("{}{}{}{}#line {} \"input.c\"\n{}", file.substr(0, source.span.end), tail,
+  return fmt::format("{}{}\n{}{}#line {} \"input.c\"\n{}", file.substr(0, source.span.end), tail,
                      code, postponed, line, file.substr(source.function.end));
 }
 
 } // namespace
 
-BuildPlan::BuildPlan(const Input& input, const RegionDescription& region,
-                     const RunSettings& settings)
-    : input_(input), region_(region), compiler_(settings.compiler), flags_(settings.flags) {
-  if (input.kind == InputKind::Ir && compiler_ != Compiler::Clang)
+BuildPlan::BuildPlan(const Input& input, const State& original, Target target)
+    : input_(input), original_(original), region_(*original.program->region),
+      target_(std::move(target)) {
+  if (input.frontEnd().hasModule && target_.compiler != Compiler::Clang)
     throw Error("gcc cannot compile the original, which is LLVM IR; choose clang");
-  if (input.kind == InputKind::Ir && region.source.module.empty())
+  if (input.frontEnd().hasModule && region_.source.module.empty())
     throw Error("cannot run this region: it could not be taken out of its function");
 }
 
+RunCode BuildPlan::codeOf(const State& state) const {
+  const Lowered code = lowerLogged(
+      state, target_, input_.frontEnd().regionsInText ? sourceOptions(region_) : LowerOptions());
+  return callable(code, code.guard.empty() ? code::Block() : fallback());
+}
+
+RunCode BuildPlan::originalCode() const {
+  RunCode code = callable({.loops = fallback()}, {});
+  code.callsOriginal = input_.frontEnd().hasModule;
+  return code;
+}
+
+code::Block BuildPlan::fallback() const {
+  if (input_.frontEnd().hasModule)
+    return {{code::Evaluate{regionCall(region_, irOriginal)}}};
+  if (!input_.frontEnd().regionsInText)
+    return regeneratedOriginal(original_, target_);
+  return region_.source.measuresArrays ? expandedOriginal(region_)
+                                       : code::Block{{code::Verbatim{region_.source.original}}};
+}
+
+RunCode BuildPlan::callable(const Lowered& code, const code::Block& fallback) const {
+  const std::string name = "espalier_region";
+  const bool inText = input_.frontEnd().regionsInText;
+  const PrintOptions style{.spelling = inText ? Spelling::User : Spelling::Expanded};
+  Assembly assembly(style);
+  assembly.define(regionFunction(region_, name, assembly.place(code, fallback), false));
+  RunCode result{.shown = loopListing(code),
+                 .threads = code.startsThreads(),
+                 .openMp = code.usesOpenMp(),
+                 .callsOriginal = input_.frontEnd().hasModule && !fallback.empty()};
+  code::Function prototype{.name = name, .parameters = parametersOf(region_), .isStatic = false};
+  result.file.add("__attribute__((noinline))\n" + printPrototype(prototype, style).text());
+  prototype.name = irOriginal;
+  if (input_.frontEnd().hasModule)
+    result.file.add(printPrototype(prototype, style));
+  result.file.add(assembly.definitions(region_.source.reserved));
+  result.file.add(entryCode(region_, name));
+  return result;
+}
+
 BuildJob BuildPlan::driver() const {
-  BuildJob job{
-      "the driver", programOf(compiler_), {"-O2", "-w", "-fno-strict-aliasing"}, runtimeFiles()};
+  BuildJob job{"the driver",
+               programOf(target_.compiler),
+               {"-O2", "-w", "-fno-strict-aliasing"},
+               runtimeFiles()};
   for (const StoredFile& file : job.files)
     if (file.path.ends_with(".c"))
       job.arguments.push_back(file.path);
@@ -89,7 +117,7 @@ BuildJob BuildPlan::driver() const {
 
 BuildJob BuildPlan::glue(const std::vector<Place>& places) const {
   // Some of the user's flags change what the types are.
-  std::vector<std::string> flags = flags_;
+  std::vector<std::string> flags = target_.flags;
   append(flags, {"-O1", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks"});
   BuildJob job = library("the code that makes the input", glueCode(region_, places), flags);
   job.files.push_back(
@@ -97,49 +125,40 @@ BuildJob BuildPlan::glue(const std::vector<Place>& places) const {
   return job;
 }
 
-BuildJob BuildPlan::original(Purpose purpose) const {
-  const std::string what = "the original code";
-  if (input_.kind == InputKind::C)
-    return library(what, callable(region_.source.original), flagsFor(purpose));
-  const std::string name = "espalier_original";
-  BuildJob job = library(what, signature(region_, name, true) + ";\n" + entryCode(region_, name),
-                         flagsFor(purpose));
-  const std::string& module = region_.source.module;
-  job.files.push_back({"original.ll", purpose == Purpose::Verify ? strictIr(module) : module});
-  job.arguments.insert(job.arguments.begin(), "original.ll");
+BuildJob BuildPlan::original(const RunCode& code, Purpose purpose) const {
+  BuildJob job = library("the original code", code.file.text(), flagsFor(purpose));
+  if (code.callsOriginal)
+    addModule(job, purpose);
   return job;
 }
 
-BuildJob BuildPlan::generated(const Listing& code, Purpose purpose) const {
+BuildJob BuildPlan::generated(const RunCode& code, Purpose purpose) const {
   std::vector<std::string> flags = flagsFor(purpose);
-  if (code.parallel)
+  if (code.openMp)
     flags.emplace_back("-fopenmp");
-  if (purpose == Purpose::Time && compiler_ == Compiler::Clang)
+  if (purpose == Purpose::Time && target_.compiler == Compiler::Clang)
     append(flags, {"-Rpass=loop-vectorize", "-Rpass-missed=loop-vectorize",
                    "-Rpass-analysis=loop-vectorize", "-fno-caret-diagnostics"});
   else if (purpose == Purpose::Time)
     flags.emplace_back("-fopt-info-vec-optimized-missed");
-  const Outlined parts = outline(withThreadedBodiesOnly(numbered(code)), "espalier_body");
   BuildJob job =
       library("the transformed code", fmt::format("#include <{}>\n", generatedFile), flags);
-  job.files.push_back({std::string(generatedFile),
-                       joinLines(code.preamble) + parts.functions + callable(parts.code)});
+  job.files.push_back({std::string(generatedFile), code.file.text()});
+  if (code.callsOriginal)
+    addModule(job, purpose);
   return job;
 }
 
-std::string BuildPlan::toolchain() const {
-  Child compiler;
-  compiler.launch(QString::fromStdString(programOf(compiler_)), {"-dumpversion"});
-  compiler.waitForFinished();
-  return fmt::format("{} {} {}", toString(compiler_),
-                     compiler.readAllStandardOutput().trimmed().toStdString(),
-                     fmt::join(flags_, " "));
+void BuildPlan::addModule(BuildJob& job, Purpose purpose) const {
+  const std::string& module = region_.source.module;
+  job.files.push_back({"original.ll", purpose == Purpose::Verify ? strictIr(module) : module});
+  job.arguments.insert(job.arguments.begin(), "original.ll");
 }
 
 BuildJob BuildPlan::library(const std::string& what, const std::string& code,
                             const std::vector<std::string>& flags) const {
-  BuildJob job{what, programOf(compiler_), {}, {}};
-  if (input_.kind == InputKind::C) {
+  BuildJob job{what, programOf(target_.compiler), {}, {}};
+  if (input_.frontEnd().regionsInText) {
     addUserFiles(job, code);
   } else {
     job.files.push_back({"region.c", region_.source.prelude + '\n' + code});
@@ -161,12 +180,14 @@ void BuildPlan::addUserFiles(BuildJob& job, const std::string& code) const {
   const std::string unit =
       (std::filesystem::path(mirrored(input_.path)).parent_path() / "espalier-unit.c").string();
   job.files.push_back({unit, withCodeInserted(input_.text, region_.source,
-                                              localTypes(input_.text, region_) + code)});
+                                              region_.source.localDeclarations + code)});
   job.arguments.push_back(unit);
   // Optimising main, and all that it inlines, would take longer than the region does.
-  if (definesMainAndNeverCallsIt(input_.text))
+  if (input_.file.idleMain)
     job.arguments.emplace_back("-Dmain(...)=static inline espalier_main(__VA_ARGS__)");
 
+  // A header that is on the disk now must not hide a stored one.
+  std::vector<std::string> onDisk;
   const auto& flags = input_.flags;
   for (size_t at = 0; at < flags.size(); ++at) {
     const std::vector<std::string> options = {"-I",         "-iquote",  "-isystem",
@@ -184,26 +205,21 @@ void BuildPlan::addUserFiles(BuildJob& job, const std::string& code) const {
     const std::string path = flags[at] == *option ? flags[++at] : flags[at].substr(option->size());
     if (option - options.begin() < 4) {
       job.files.push_back({mirrored(path) + '/', ""});
-      append(job.arguments, {*option, mirrored(path), *option, path});
+      append(job.arguments, {*option, mirrored(path)});
+      append(onDisk, {"-idirafter", path});
     } else {
       const bool stored = std::ranges::count(job.files, mirrored(path), &StoredFile::path) > 0;
       append(job.arguments, {*option, stored ? mirrored(path) : path});
     }
   }
+  append(job.arguments, onDisk);
 }
 
 std::vector<std::string> BuildPlan::flagsFor(Purpose purpose) const {
-  std::vector<std::string> flags = flags_;
-  flags.emplace_back("-fopenmp-simd");
+  std::vector<std::string> flags = target_.flags;
   if (purpose == Purpose::Verify)
     append(flags, {"-fno-fast-math", "-ffp-contract=off", "-fwrapv"});
   return flags;
-}
-
-std::string BuildPlan::callable(const std::string& body) const {
-  const std::string name = "espalier_region";
-  return "__attribute__((noinline)) " + regionFunction(region_, name, body, true) +
-         entryCode(region_, name);
 }
 
 } // namespace espalier

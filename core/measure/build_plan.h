@@ -2,11 +2,11 @@
 
 // What to compile for a run: the driver, the region's glue, and each version as a shared library.
 
-#include "core/emit/listing.h"
 #include "core/load/input.h"
-#include "core/measure/build_cache.h"
-#include "core/measure/measurement.h"
+#include "core/lower/lower.h"
+#include "core/measure/build_job.h"
 #include "core/measure/places.h"
+#include "core/print/listing.h"
 
 namespace espalier {
 
@@ -15,32 +15,44 @@ enum class Purpose {
   Time,   ///< With the user's flags alone.
 };
 
+/// A state's code as an export has it, with its guard, in a function that the driver can call.
+struct RunCode {
+  Listing file;
+  Listing shown; ///< Its loops, as the code pane has them.
+  bool threads = false;
+  bool openMp = false;
+  bool callsOriginal = false; ///< Where its guard fails it calls the original, which is IR.
+};
+
 class BuildPlan {
 public:
   /// The first two must outlive the plan. Throws Error if the compiler cannot build this input.
-  BuildPlan(const Input& input, const RegionDescription& region, const RunSettings& settings);
+  BuildPlan(const Input& input, const State& original, Target target);
+
+  /// Works with isl, so it belongs under a time limit.
+  RunCode codeOf(const State& state) const;
+  /// The user's own C. isl text has none, so there it is the code of the original tree.
+  RunCode originalCode() const;
 
   BuildJob driver() const;
   BuildJob glue(const std::vector<Place>& places) const;
-  /// The user's own code. isl text has none: pass its original tree's code to `generated`.
-  BuildJob original(Purpose purpose) const;
-  BuildJob generated(const Listing& code, Purpose purpose) const;
-
-  /// "clang 22.1.8 -O3 -march=native"
-  std::string toolchain() const;
+  BuildJob original(const RunCode& code, Purpose purpose) const;
+  BuildJob generated(const RunCode& code, Purpose purpose) const;
 
 private:
   /// A library of `code`, placed where it sees all that the region sees.
   BuildJob library(const std::string& what, const std::string& code,
                    const std::vector<std::string>& flags) const;
   void addUserFiles(BuildJob& job, const std::string& code) const;
+  void addModule(BuildJob& job, Purpose purpose) const;
   std::vector<std::string> flagsFor(Purpose purpose) const;
-  std::string callable(const std::string& body) const;
+  code::Block fallback() const;
+  RunCode callable(const Lowered& code, const code::Block& fallback) const;
 
   const Input& input_;
+  const State& original_;
   const RegionDescription& region_;
-  Compiler compiler_;
-  std::vector<std::string> flags_;
+  Target target_;
 };
 
 } // namespace espalier

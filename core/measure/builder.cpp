@@ -1,6 +1,5 @@
 #include "core/measure/builder.h"
 
-#include "core/emit/emit.h"
 #include "core/measure/build_cache.h"
 #include "core/measure/remarks.h"
 
@@ -14,7 +13,7 @@ const char* const transformedName = "the transformed code";
 
 Builder::Builder(const BenchSetup& setup)
     : setup_(setup), target_(targetFor(setup.settings, *setup.executor)),
-      plan_(setup.input, *setup.original.program->region, setup.settings) {}
+      plan_(setup.input, setup.original, target_) {}
 
 const Builder::Shared& Builder::shared() {
   if (!shared_)
@@ -30,36 +29,33 @@ const Version& Builder::timedOriginal() {
 }
 
 StateBuilds Builder::both(const State& state) {
-  const Listing code = codeOf(state);
+  const RunCode code = codeOf(state);
   const std::vector<BuildJob> jobs = {plan_.generated(code, Purpose::Verify),
                                       plan_.generated(code, Purpose::Time)};
   const std::vector<Built> built = buildWithShared(jobs);
   // One thread would hide every race.
-  const int racing = code.parallel ? std::max(target_.threads, 2) : 1;
+  const int racing = code.threads ? std::max(target_.threads, 2) : 1;
   return {.strict = {{transformedName, built[0].path}, racing},
           .timed = {{transformedName, built[1].path}, threadsFor(code)},
-          .remarks = readRemarks(jobs[1], built[1].messages, code)};
+          .remarks = readRemarks(built[1].messages, code.file, code.shown)};
 }
 
 Runnable Builder::single(const State& state, Purpose purpose) {
-  const Listing code = codeOf(state);
+  const RunCode code = codeOf(state);
   return {{transformedName, buildWithShared({plan_.generated(code, purpose)}).front().path},
           threadsFor(code)};
 }
 
-Listing Builder::codeOf(const State& state) const {
-  Listing code;
-  setup_.analyse(
-      [&] { code = emitCode(state, {.keepMacros = setup_.input.kind == InputKind::C}); });
+RunCode Builder::codeOf(const State& state) const {
+  RunCode code;
+  setup_.analyse([&] { code = plan_.codeOf(state); });
   return code;
 }
 
 BuildJob Builder::originalJob(Purpose purpose) const {
-  if (setup_.input.kind != InputKind::Isl)
-    return plan_.original(purpose);
-  BuildJob job = plan_.generated(codeOf(setup_.original), purpose);
-  job.what = originalName;
-  return job;
+  RunCode code;
+  setup_.analyse([&] { code = plan_.originalCode(); });
+  return plan_.original(code, purpose);
 }
 
 std::vector<Built> Builder::buildWithShared(const std::vector<BuildJob>& jobs) {

@@ -41,9 +41,9 @@ public:
   Runnable single(const State& state, Purpose purpose);
 
 private:
-  Listing codeOf(const State& state) const;
+  RunCode codeOf(const State& state) const;
   BuildJob originalJob(Purpose purpose) const;
-  int threadsFor(const Listing& code) const { return code.parallel ? target_.threads : 1; }
+  int threadsFor(const RunCode& code) const { return code.threads ? target_.threads : 1; }
   /// The first call also builds what is shared, at the same time as `jobs`.
   std::vector<Built> buildWithShared(const std::vector<BuildJob>& jobs);
 

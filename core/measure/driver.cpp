@@ -21,9 +21,9 @@ std::string describe(const Place& place, const Sizes& sizes, const Footprints& f
   if (place.rank > 0)
     for (const auto& [first, last] : footprints.boxes.at(place.array))
       text += fmt::format(" {} {}", first, last);
-  text += fmt::format(" {}", place.steps.size());
-  for (const auto& [pointer, subscripts] : place.steps)
-    text += fmt::format(" {}", subscripts);
+  text += fmt::format(" {}", place.pointers.size());
+  for (const Expr& pointer : place.pointers)
+    text += fmt::format(" {}", subscriptsIn(pointer));
   return text;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The storage that a run must provide, and the C code through which the driver reaches it.
+// The storage that a run must provide.
 
 #include "core/measure/measurement.h"
 #include "core/model/program.h"
@@ -15,7 +15,7 @@ struct Place {
     Scratch, ///< May end up as anything.
   };
   std::string label;
-  std::string element; ///< As in ArrayInfo.
+  Expr element; ///< As in ArrayInfo.
   int rank = 0;
   int variable = 0; ///< A position in RegionDescription::variables.
   Role role = Role::Input;
@@ -23,9 +23,7 @@ struct Place {
   std::string array;           ///< Its name, if it is one.
   std::optional<double> value; ///< From the file's own call.
   std::string contents;        ///< The user's expression.
-  /// The starts of `element` that may be pointers, shortest first, and how many subscripts each
-  /// has.
-  std::vector<std::pair<std::string, int>> steps;
+  std::vector<Expr> pointers;  ///< Those that the driver must set on the way to `element`.
 };
 
 /// Parameters first. Throws Error if `contents` names no array.
@@ -35,11 +33,5 @@ std::vector<Place> placesOf(const Program& original,
 /// Whether `place` can be compared after running `program`, whose steps may have moved a dead
 /// array.
 Place::Role roleIn(const Program& program, const Place& place);
-
-/// Defines `espalier_glue` of runtime/glue.h, for these places.
-std::string glueCode(const RegionDescription& region, const std::vector<Place>& places);
-
-/// Defines `espalier_call`, which passes the driver's variables to `function`.
-std::string entryCode(const RegionDescription& region, const std::string& function);
 
 } // namespace espalier

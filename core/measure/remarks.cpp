@@ -1,39 +1,19 @@
 #include "core/measure/remarks.h"
 
-#include "core/emit/c_text.h"
+#include "core/print/text.h"
 
 #include <QRegularExpression>
 
 namespace espalier {
 namespace {
 
-constexpr std::string_view numberStart = " // line ";
-
-/// The position in the listing of the line with this number, from 1, or -1.
-int positionOf(const std::vector<std::string>& lines, int number) {
-  const size_t at = number < 1 || number > std::ssize(lines) ? std::string::npos
-                                                             : lines[number - 1].rfind(numberStart);
-  return at == std::string::npos
-             ? -1
-             : QString::fromStdString(lines[number - 1].substr(at + numberStart.size())).toInt();
-}
-
-/// The line of the innermost loop at `line`, or -1. A pragma belongs to the loop below it.
-int loopAround(const std::vector<AstRow>& rows, int line) {
-  for (const AstRow& row : rows) {
-    if (line < row.firstLine || line > row.lastLine)
-      continue;
-    const int inner = loopAround(row.children, line);
-    return inner >= 0 || row.loop.empty() ? inner : row.firstLine;
-  }
-  return -1;
-}
-
-int skipPragmas(const Listing& code, int line) {
-  while (line >= 0 && line < std::ssize(code.lines) && code.lines[line].loop.empty() &&
-         code.lines[line].text.find("#pragma") != std::string::npos)
-    ++line;
-  return line;
+/// The line of `shown` that opens the innermost loop at a line of `compiled`, from 1; or -1.
+int loopAt(int number, const Listing& compiled, const Listing& shown) {
+  const int loop =
+      number < 1 || number > std::ssize(compiled.lines) ? -1 : compiled.lines[number - 1].within;
+  const auto header = std::ranges::find_if(
+      shown.lines, [&](const CodeLine& line) { return line.within == loop && !line.loop.empty(); });
+  return header == shown.lines.end() ? -1 : static_cast<int>(header - shown.lines.begin());
 }
 
 /// A vectorised copy of a loop outweighs a reason, and that a bare refusal.
@@ -62,33 +42,23 @@ Remark reword(const QString& message) {
 
 } // namespace
 
-Listing numbered(Listing code) {
-  for (size_t line = 0; line < code.lines.size(); ++line)
-    if (std::string& text = code.lines[line].text; !text.ends_with('\\'))
-      text.append(numberStart).append(std::to_string(line));
-  return code;
-}
-
-std::vector<Remark> readRemarks(const BuildJob& job, const std::string& messages,
-                                const Listing& code) {
+std::vector<Remark> readRemarks(const std::string& messages, const Listing& compiled,
+                                const Listing& shown) {
   static const QRegularExpression pattern(
       R"(^(.*?):(\d+):\d+: (?:remark|optimized|missed): +(.*?)(?: \[-Rpass.*)?$)");
-  const std::vector<std::string> lines =
-      linesOf(std::ranges::find(job.files, generatedFile, &StoredFile::path)->text);
   std::map<int, Remark> byLine;
   for (const std::string& message : linesOf(messages)) {
     const auto match = pattern.match(QString::fromStdString(message));
     if (!match.captured(1).toStdString().ends_with(generatedFile))
       continue;
     Remark remark = reword(match.captured(3));
-    const int line = skipPragmas(code, positionOf(lines, match.captured(2).toInt()));
-    remark.line = skipPragmas(code, loopAround(code.ast, line));
+    remark.line = loopAt(match.captured(2).toInt(), compiled, shown);
     if (remark.line < 0 || remark.text.empty())
       continue;
     // gcc remarks on every outer loop that it is one.
     if (remark.text.find("nested loops") != std::string::npos)
       continue;
-    remark.loop = code.lines.at(remark.line).loop;
+    remark.loop = shown.lines.at(remark.line).loop;
     Remark& kept = byLine.try_emplace(remark.line, remark).first->second;
     if (weight(remark) > weight(kept))
       kept = remark;

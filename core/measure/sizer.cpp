@@ -1,6 +1,7 @@
 #include "core/measure/sizer.h"
 
-#include "core/emit/reach.h"
+#include "core/lower/affine.h"
+#include "core/lower/reach.h"
 #include "core/model/error.h"
 #include "core/model/isl_context.h"
 #include "core/model/isl_id.h"
@@ -62,13 +63,10 @@ Conditions conditionsOn(const Program& original, const Program& assumed) {
 }
 
 /// The values that fit a C type.
-std::pair<long, long> rangeOf(const std::string& type) {
-  const auto has = [&](const char* word) { return type.find(word) != std::string::npos; };
-  const int bits = has("long") ? 62 : has("short") ? 15 : has("char") ? 7 : 31;
-  if (has("ool"))
-    return {0, 1};
-  return has("unsigned") ? std::pair(0L, (1L << std::min(bits + 1, 62)) - 1)
-                         : std::pair(-(1L << bits), (1L << bits) - 1);
+std::pair<long, long> rangeOf(const Type& type) {
+  const Range range = Range::of(type);
+  return {static_cast<long>(std::max<long double>(range.least, -largestModerate)),
+          static_cast<long>(std::min<long double>(range.most, largestModerate))};
 }
 
 isl::set atLeast(const isl::set& points, size_t position, long value) {
@@ -173,9 +171,9 @@ void Sizer::findValid(const Conditions& conditions, const Sizes& given) {
     set_[at] = given.contains(parameter.name);
     if (set_[at])
       timed_ = with(timed_, at, given.at(parameter.name));
-    const auto [least, most] = rangeOf(parameter.type);
+    const auto [least, most] = rangeOf(parameter.code.type);
     require(atMost(atLeast(valid_, at, least), at, most),
-            fmt::format("{} is of type {}", parameter.name, parameter.type));
+            fmt::format("{} is of type {}", parameter.name, parameter.code.type.name));
   }
   for (const auto& [values, otherwise] : conditions)
     require(asPoints(values), otherwise);

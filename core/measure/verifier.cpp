@@ -35,7 +35,10 @@ long largestTile(const Tree& tree) {
 double roundingOf(const Array& array) {
   constexpr double single = 1e-3;
   constexpr double full = 1e-9;
-  return array.type.find("float") != std::string::npos ? single : full;
+  return array.type.isFloating() &&
+                 array.type.bits <= (array.type.kind == Type::Kind::Complex ? 64 : 32)
+             ? single
+             : full;
 }
 
 /// The relative error that reordered sums may have; 0 if none are reordered.

@@ -1,6 +1,6 @@
 #include "core/measure/workload.h"
 
-#include "core/emit/reach.h"
+#include "core/lower/reach.h"
 #include "core/measure/counting.h"
 #include "core/model/isl_context.h"
 #include "core/model/isl_tools.h"
@@ -41,16 +41,6 @@ isl::set fixedAt(isl::set set, const Sizes& sizes) {
       set = isl::manage(
           isl_set_fix_val(set.release(), isl_dim_param, position, toVal(value).release()));
   return set.project_out_all_params();
-}
-
-double elementBytes(const std::string& type) {
-  const auto has = [&](const char* word) { return type.find(word) != std::string::npos; };
-  const int real = has("long double")             ? 16
-                   : has("double") || has("long") ? 8
-                   : has("short")                 ? 2
-                   : has("char") || has("ool")    ? 1
-                                                  : 4;
-  return has("omplex") ? 2 * real : real;
 }
 
 long productAt(const Parameter& parameter, const Sizes& sizes) {
@@ -100,7 +90,7 @@ Footprints Workload::footprints(const Sizes& sizes) const {
     Box& box = result.boxes[array->name] = Box(array->rank(), {0, -1});
     if (elements.is_empty())
       continue;
-    double bytes = elementBytes(array->type);
+    auto bytes = static_cast<double>(array->type.bytes());
     for (int dimension = 0; dimension < array->rank(); ++dimension) {
       const auto first = finite(leastOf(elements, dimension));
       const auto last = finite(greatestOf(elements, dimension));

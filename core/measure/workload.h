@@ -38,9 +38,6 @@ private:
 /// The set at these values of its parameters, and without parameters.
 isl::set fixedAt(isl::set set, const Sizes& sizes);
 
-/// An estimate, for a C type without typedefs.
-double elementBytes(const std::string& type);
-
 /// The value of a parameter that stands for a product, from those of its factors.
 long productAt(const Parameter& parameter, const Sizes& sizes);
 

@@ -3,19 +3,16 @@
 // What a reader makes of a file: plain data, with sets and maps as isl text. It crosses process
 // and thread borders, and each thread builds its own Program from it.
 
+#include "core/model/expr.h"
 #include "core/model/pragma.h"
+#include "core/model/region_source.h"
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace espalier {
-
-/// Bytes [begin, end) of some text.
-struct Span {
-  int begin = 0;
-  int end = 0;
-};
 
 /// Lines of the user's source, from 1; 0 where unknown.
 struct Lines {
@@ -23,14 +20,22 @@ struct Lines {
   int last = 0;
 };
 
+/// The largest magnitude of a 64-bit parameter for which generated loops run. It leaves a factor
+/// of 2^15 of room in a long. The guard sends larger values to the original code.
+inline constexpr long largestModerate = 1L << 48;
+
 /// An integer that does not change in the region, and enters bounds or subscripts.
 struct Parameter {
   std::string name;          ///< In isl text, in steps and in --param; never an isl keyword.
-  std::string code;          ///< As a C operand: "n", "grid->n".
-  std::string type = "int";  ///< Its C type, without typedefs.
+  Expr code;                 ///< How C gets it: `n`, `grid->n`, `n * m`. It has the integer type.
   std::optional<long> value; ///< What the file's own call of the function passes.
   /// If it stands for a product such as `n * m`: the factors, as functions of earlier parameters.
   std::vector<std::string> factors;
+  /// If it is read through a pointer: the values of earlier parameters at which the source reads it
+  /// too, as a set. Empty if it always does.
+  std::string readable;
+  /// The source reads it only under a condition on data, so a pointer on the way may be null.
+  bool optional = false;
 };
 
 enum class Layout {
@@ -41,13 +46,18 @@ enum class Layout {
 
 /// Storage that statements access. A scalar has rank 0. Different arrays are taken not to overlap.
 struct ArrayInfo {
-  std::string name;            ///< Its tuple in isl text: unique, never an isl keyword.
-  std::string label;           ///< As the user knows it: "A", "p.x".
-  std::string element;         ///< C for an element, $N for subscript N: "A[$0][$1]", "p[$0].x".
-  std::string type = "double"; ///< Of an element, without typedefs.
-  std::string variable;        ///< The Variable through which it is reached; empty for a local.
+  std::string name;  ///< Its tuple in isl text: unique, never an isl keyword.
+  std::string label; ///< As the user knows it: "A", "p.x".
+  /// The path to an element: `A[$0][$1]`, `p[$0].x`, `A[$0 * n + $1]`.
+  Expr element;
+  Type type = doubleType(); ///< Of an element, without qualifiers.
+  std::string variable;     ///< The Variable through which it is reached; empty for a local.
   Layout layout = Layout::Nested;
   bool pointer = false; ///< Reached through a pointer without restrict, so a call can overlap it.
+  /// That pointer is no argument as the caller passed it, so it may be based on a restrict one.
+  bool derived = false;
+  /// It is flattened, and the source computes its subscript in 32 bits that may wrap around.
+  bool narrowSubscript = false;
   bool exposed = false; ///< A pointer from outside can point into it (a global, its address taken).
   bool liveOut = true;  ///< May be read after the region.
   int localDepth = 0;   ///< If declared inside loops of the region, their number.
@@ -60,39 +70,37 @@ struct ArrayDescription : ArrayInfo {
 
 enum class AccessKind { Read, Write, MayWrite };
 
-/// One reference to an array in a statement. `A[i] += x` reads and writes through the same spans.
+/// One reference to an array in a statement. `A[i] += x` reads and writes through the same one.
 struct AccessInfo {
   AccessKind kind = AccessKind::Read;
-  std::string array;            ///< ArrayInfo::name.
-  bool exact = true;            ///< False if the relation only bounds what is touched: A[B[i]].
-  bool conditional = false;     ///< Under a condition that the model does not hold.
-  std::optional<Span> typed;    ///< The whole reference in StatementInfo::typed, if it shows there.
-  std::optional<Span> expanded; ///< The same in StatementInfo::expanded.
+  std::string array;        ///< ArrayInfo::name.
+  bool exact = true;        ///< False if the relation only bounds what is touched: A[B[i]].
+  bool conditional = false; ///< Under a condition that the model does not hold.
+  /// The Expr::reference of its node in the statement's body; -1 if it has none, as in a callee.
+  int reference = -1;
 };
 
 struct AccessDescription : AccessInfo {
   std::string relation; ///< { Statement[iterators] -> Array[subscripts] }
 };
 
-/// An integer variable that a statement's text may mention, and that generated code must supply.
+/// An integer variable that a statement's body may mention, and that generated code must supply.
 struct Iterator {
   std::string name;
-  std::string type = "int"; ///< Without typedefs.
+  Type type = intType();
 };
 
 struct StatementInfo {
   std::string name; ///< Its tuple in isl text.
   Lines lines;
   std::string text; ///< For display, as in the source: "double s = 0;".
-  /// A C statement to run, with the user's macros, and without any declarator: "s = 0;".
-  std::string typed;
-  /// The same with macros and typedefs expanded. Both are empty if the body is opaque.
-  std::string expanded;
-  /// A macro in `typed` hides a reference to an iterator, a binding or an array.
-  bool hidesNames = false;
+  /// What it does, without any declarator: `s = 0`. Null if that is not known.
+  std::shared_ptr<const Expr> body;
   /// One for each dimension of the domain, which holds the source's own values.
   std::vector<Iterator> iterators;
   int flops = 0; ///< Floating-point operations in one instance.
+  /// Why it must run on the caller's thread, if it must: "it uses gain, which is thread-local".
+  std::string threadBound;
 };
 
 /// An integer temporary that has no statement, since it is an affine function of the iterators.
@@ -112,12 +120,14 @@ struct AssumptionDescription {
   std::string text;      ///< In plain words.
   std::string condition; ///< As a set of parameter values, or empty if it is not one.
   bool tested = true;    ///< A valid call can break the condition, so exported code tests it.
+  /// Where it fails, the model's domains and bodies are not the source's, as when a counter wraps.
+  bool shapesCode = false;
 };
 
 /// An iterator or integer temporary that is read after the region.
 struct FinalValueDescription {
-  std::string variable;
-  std::string value; ///< [params] -> { [(value)] }, defined where the region assigns it.
+  std::string variable; ///< One of the region's variables.
+  std::string value;    ///< [params] -> { [(value)] }, defined where the region assigns it.
 };
 
 enum class NodeType {
@@ -169,32 +179,13 @@ struct Variable {
   };
   std::string name;
   Kind kind = Kind::Value;
-  /// With no typedefs, arrays as pointers, and $ in the name's place: "int $", "double (*$)[m]".
-  std::string declarator;
+  Type type; ///< An array's is a pointer. Its only qualifier is restrict.
   bool global = false;
+  /// It is no array, and a store through a pointer can change it: it is global, or its address is
+  /// taken, and it is not const.
+  bool exposed = false;
+  bool addressable = true;     ///< It is not declared `register`.
   std::optional<double> value; ///< What the file's own call passes, for a number.
-};
-
-/// A macro whose value entered the model.
-struct PinnedMacro {
-  std::string code; ///< "N"
-  long value = 0;
-};
-
-/// Where a region stands in C source, and what is needed to replace it or to run it apart.
-struct RegionSource {
-  Span span;     ///< In the file: whole statements, without any #pragma scop.
-  Span function; ///< The function's whole definition.
-  /// Variables that the region declares outside its loops, without initialisers: "double s;".
-  std::vector<std::string> declarations;
-  /// The region verbatim, but with those declarations turned into assignments.
-  std::string original;
-  /// The includes, types and functions that `expanded` bodies and declarators need to compile
-  /// alone.
-  std::string prelude;
-  std::vector<PinnedMacro> macros;
-  /// For IR: a module that defines the region as `void espalier_original(variables)`.
-  std::string module;
 };
 
 /// Relations that guide isl's scheduler, from a constraints file.
@@ -258,6 +249,7 @@ struct FileDescription {
   std::vector<Diagnostic> diagnostics;
   std::vector<StoredFile> headers;   ///< Those included that are not the system's.
   std::vector<SourcePragma> pragmas; ///< Those of the C source that are in force, in order.
+  bool idleMain = false;             ///< It defines `int main`, and nothing else names that.
 };
 
 } // namespace espalier

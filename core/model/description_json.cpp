@@ -1,5 +1,6 @@
 #include "core/model/description_json.h"
 
+#include "core/model/expr_json.h"
 #include "core/model/json_fields.h"
 
 namespace espalier {
@@ -46,21 +47,30 @@ ESPALIER_JSON_FIELDS(LoopDirective, kind, numbers, threads, lanes, reassociates,
 ESPALIER_JSON_FIELDS(SourcePragma, line, nextLine, text, directives, fault)
 ESPALIER_JSON_FIELDS(Span, begin, end)
 ESPALIER_JSON_FIELDS(Lines, first, last)
-ESPALIER_JSON_FIELDS(Parameter, name, code, type, value, factors)
+ESPALIER_JSON_FIELDS(Parameter, name, code, value, factors, readable, optional)
 ESPALIER_JSON_FIELDS(ArrayDescription, name, label, element, type, variable, layout, pointer,
-                     exposed, liveOut, localDepth, extents)
-ESPALIER_JSON_FIELDS(AccessDescription, kind, array, exact, conditional, typed, expanded, relation)
+                     derived, narrowSubscript, exposed, liveOut, localDepth, extents)
+ESPALIER_JSON_FIELDS(AccessDescription, kind, array, exact, conditional, reference, relation)
 ESPALIER_JSON_FIELDS(Iterator, name, type)
 ESPALIER_JSON_FIELDS(BindingDescription, name, type, value)
-ESPALIER_JSON_FIELDS(StatementDescription, name, lines, text, typed, expanded, hidesNames,
-                     iterators, flops, domain, accesses, bindings)
-ESPALIER_JSON_FIELDS(AssumptionDescription, text, condition, tested)
+ESPALIER_JSON_FIELDS(StatementDescription, name, lines, text, body, iterators, flops, threadBound,
+                     domain, accesses, bindings)
+ESPALIER_JSON_FIELDS(AssumptionDescription, text, condition, tested, shapesCode)
 ESPALIER_JSON_FIELDS(FinalValueDescription, variable, value)
 ESPALIER_JSON_FIELDS(LoopDescription, name, value, lines, coincident, first, step, outerCounters)
 ESPALIER_JSON_FIELDS(NodeDescription, type, text, contraction, loops, permutable, children)
-ESPALIER_JSON_FIELDS(Variable, name, kind, declarator, global, value)
-ESPALIER_JSON_FIELDS(PinnedMacro, code, value)
-ESPALIER_JSON_FIELDS(RegionSource, span, function, declarations, original, prelude, macros, module)
+ESPALIER_JSON_FIELDS(Variable, name, kind, type, global, exposed, addressable, value)
+ESPALIER_JSON_FIELDS(SourceLine, text, fixed)
+ESPALIER_JSON_FIELDS(LocalDeclaration, variable, text)
+ESPALIER_JSON_FIELDS(DefinedMacro, use, definition)
+ESPALIER_JSON_FIELDS(TypeDefinition, name, type)
+ESPALIER_JSON_FIELDS(ConstantValue, name, value)
+ESPALIER_JSON_FIELDS(Configuration, conditions, macros, types, constants)
+ESPALIER_JSON_FIELDS(SourceLayout, span, startsLine, endsLine, inBlock, margin, step, commentsAbove,
+                     commentsBelow, functionsAt, helpersAt, width)
+ESPALIER_JSON_FIELDS(RegionSource, span, function, layout, declarations, original, annotated,
+                     expanded, configuration, reserved, movable, prelude, localDeclarations,
+                     undefinitions, measuresArrays, module, contracted)
 ESPALIER_JSON_FIELDS(ConstraintsDescription, text, options)
 ESPALIER_JSON_FIELDS(RegionDescription, function, lines, loops, depth, marked, note, parameters,
                      context, assumptions, arrays, statements, finalValues, tree, hasAccesses,
@@ -68,6 +78,6 @@ ESPALIER_JSON_FIELDS(RegionDescription, function, lines, loops, depth, marked, n
 ESPALIER_JSON_FIELDS(RejectedLoop, function, line, reason, advice)
 ESPALIER_JSON_FIELDS(Diagnostic, file, line, column, error, message)
 ESPALIER_JSON_FIELDS(StoredFile, path, text)
-ESPALIER_JSON_FIELDS(FileDescription, regions, rejected, diagnostics, headers, pragmas)
+ESPALIER_JSON_FIELDS(FileDescription, regions, rejected, diagnostics, idleMain, headers, pragmas)
 
 } // namespace espalier

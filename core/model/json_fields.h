@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <memory>
 #include <optional>
 
 template <typename T>
@@ -11,6 +12,16 @@ struct nlohmann::adl_serializer<std::optional<T>> {
   }
   static void from_json(const json& in, std::optional<T>& value) {
     value = in.is_null() ? std::nullopt : std::optional<T>(in.template get<T>());
+  }
+};
+
+template <typename T>
+struct nlohmann::adl_serializer<std::shared_ptr<const T>> {
+  static void to_json(json& out, const std::shared_ptr<const T>& value) {
+    out = value ? json(*value) : json(nullptr);
+  }
+  static void from_json(const json& in, std::shared_ptr<const T>& value) {
+    value = in.is_null() ? nullptr : std::make_shared<const T>(in.template get<T>());
   }
 };
 

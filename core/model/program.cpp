@@ -6,7 +6,6 @@
 #include "core/model/isl_tools.h"
 
 #include <algorithm>
-#include <cctype>
 
 namespace espalier {
 namespace {
@@ -17,34 +16,18 @@ const Item* findNamed(const std::vector<Item>& items, const std::string& name) {
   return found == items.end() ? nullptr : &*found;
 }
 
-bool isWritten(const Program& program, const Array& array) {
-  return std::ranges::any_of(program.statements, [&](const Statement& statement) {
-    return std::ranges::any_of(statement.accesses, [&](const Access& access) {
-      return access.writes() && access.array == array.name;
-    });
-  });
+/// Whether a pointer on the way to `array` can lead into `other`. Fields of one array of structs
+/// interleave, yet never meet.
+bool mayReach(const Array& array, const Array& other) {
+  const std::vector<Expr> own = pointersOn(array.element);
+  const std::vector<Expr> others = pointersOn(other.element);
+  if (!array.pointer || (!own.empty() && own == others))
+    return false;
+  const bool restricted = !other.pointer && !others.empty();
+  return other.pointer || other.exposed || (restricted && array.derived);
 }
 
 } // namespace
-
-std::string Array::elementCode(const std::vector<std::string>& subscripts) const {
-  std::string code;
-  for (std::size_t at = 0; at < element.size(); ++at) {
-    if (element[at] != '$' || std::isdigit(static_cast<unsigned char>(element[at + 1])) == 0) {
-      code += element[at];
-      continue;
-    }
-    std::size_t digits = 0;
-    const std::string& subscript = subscripts.at(std::stoul(element.substr(at + 1), &digits));
-    const char before = at == 0 ? ' ' : element[at - 1];
-    at += digits;
-    const bool enclosed =
-        (before == '[' && element[at + 1] == ']') || (before == '(' && element[at + 1] == ')');
-    const bool bare = enclosed || subscript.find_first_of(" -") == std::string::npos;
-    code += bare ? subscript : "(" + subscript + ")";
-  }
-  return code;
-}
 
 const Array& Program::array(const std::string& name) const {
   if (const Array* found = findNamed(arrays, name))
@@ -95,22 +78,26 @@ isl::set Program::footprint(const Array& array, bool writesOnly) const {
   return elements.coalesce();
 }
 
+bool Program::writes(const Array& array) const {
+  return std::ranges::any_of(statements, [&](const Statement& statement) {
+    return std::ranges::any_of(statement.accesses, [&](const Access& access) {
+      return access.writes() && access.array == array.name;
+    });
+  });
+}
+
 std::vector<std::pair<const Array*, const Array*>> Program::possibleOverlaps() const {
-  std::vector<std::pair<const Array*, bool>> reachable;
+  std::vector<std::pair<const Array*, bool>> outside;
   for (const Array& array : arrays)
-    if ((array.pointer || array.exposed) && !array.temporary)
-      reachable.emplace_back(&array, isWritten(*this, array));
-  // Fields of one array of structs interleave, yet never meet.
-  const auto base = [](const Array& array) {
-    return array.element.substr(0, array.element.find('$'));
-  };
+    if (!array.temporary)
+      outside.emplace_back(&array, writes(array));
   std::vector<std::pair<const Array*, const Array*>> pairs;
-  for (std::size_t i = 0; i < reachable.size(); ++i) {
-    for (std::size_t j = i + 1; j < reachable.size(); ++j) {
-      const auto [first, firstWritten] = reachable[i];
-      const auto [second, secondWritten] = reachable[j];
-      if ((first->pointer || second->pointer) && (firstWritten || secondWritten) &&
-          base(*first) != base(*second))
+  for (std::size_t i = 0; i < outside.size(); ++i) {
+    for (std::size_t j = i + 1; j < outside.size(); ++j) {
+      const auto [first, firstWritten] = outside[i];
+      const auto [second, secondWritten] = outside[j];
+      if ((firstWritten || secondWritten) &&
+          (mayReach(*first, *second) || mayReach(*second, *first)))
         pairs.emplace_back(first, second);
     }
   }

@@ -7,6 +7,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,8 +19,6 @@ struct Array : ArrayInfo {
   bool temporary = false;
 
   int rank() const { return static_cast<int>(extents.size()); }
-  /// C for the element with these subscripts.
-  std::string elementCode(const std::vector<std::string>& subscripts) const;
 };
 
 struct Access : AccessInfo {
@@ -27,7 +26,7 @@ struct Access : AccessInfo {
   /// { Statement[] -> [lifetime] } for a variable that lives for one iteration of some loop.
   /// Accesses in different lifetimes never depend on each other.
   std::optional<isl::map> lifetime;
-  /// A step changed it, so its text is generated from the relation.
+  /// A step changed it, so its element is generated from the relation.
   bool rewritten = false;
 
   bool writes() const { return kind != AccessKind::Read; }
@@ -70,6 +69,8 @@ struct Program {
   std::vector<Array> arrays;
   std::vector<Statement> statements;
   std::vector<FinalValue> finalValues;
+  /// The pairs of arrays, by name, that the user promises not to overlap.
+  std::set<std::pair<std::string, std::string>> distinct;
   /// An order that gives the right results. Dependences are computed from it.
   Tree reference;
 
@@ -85,6 +86,7 @@ struct Program {
   std::vector<const Statement*> statementsIn(const isl::union_set& instances) const;
   /// { Array[] }: the elements that the region touches, or those that it may write.
   isl::set footprint(const Array& array, bool writesOnly = false) const;
+  bool writes(const Array& array) const;
   /// The pairs of arrays that a call could overlap, of which at least one is written.
   std::vector<std::pair<const Array*, const Array*>> possibleOverlaps() const;
 };

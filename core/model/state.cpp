@@ -21,7 +21,7 @@ Array buildArray(const ArrayDescription& description, const RegionDescription& r
   if (array.label.empty())
     array.label = array.name;
   const bool hasBodies = std::ranges::any_of(
-      region.statements, [](const auto& statement) { return !statement.expanded.empty(); });
+      region.statements, [](const auto& statement) { return statement.body != nullptr; });
   array.temporary = array.localDepth > 0 || (array.variable.empty() && hasBodies);
   return array;
 }

@@ -1,16 +1,14 @@
 #include "core/publish/exporting.h"
 
-#include "core/emit/c_text.h"
-#include "core/emit/emit.h"
 #include "core/export/c_function.h"
 #include "core/export/isl_tree.h"
 #include "core/export/jscop.h"
 #include "core/export/llvm.h"
 #include "core/export/source.h"
-#include "core/export/source_layout.h"
 #include "core/load/excerpt.h"
 #include "core/load/files.h"
 #include "core/model/isl_context.h"
+#include "core/print/text.h"
 #include "core/publish/documents.h"
 #include "core/publish/output.h"
 #include "core/publish/sharing.h"
@@ -134,7 +132,7 @@ std::string writeIsl(const Job& job) {
 std::string writeAst(const Job& job) {
   // Analyses reorder the parts of shared sets, which changes the code that isl finds for them.
   const State state = job.state();
-  return emitIslAst(job.steps.empty() ? buildState(state.program->region) : state);
+  return islAstText(job.steps.empty() ? buildState(state.program->region) : state);
 }
 
 std::string writeRecipe(const Job& job) {

@@ -14,7 +14,8 @@ using nlohmann::json;
 
 void erasePlacesAndSpelling(json& value) {
   if (value.is_object())
-    for (const char* key : {"lines", "line", "span", "function", "typed", "original"})
+    for (const char* key : {"lines", "line", "span", "function", "original", "layout", "annotated",
+                            "reserved", "undefinitions", "parenthesized"})
       value.erase(key);
   if (value.is_structured())
     for (json& child : value)

@@ -1,22 +1,18 @@
 #include "core/steps/steps.h"
 #include "core/steps/storage.h"
 
-#include "core/model/c_tokens.h"
-
 namespace espalier {
 namespace {
 
 /// The names that the statement uses other than in affine subscripts.
 std::set<std::string> namesUsedAsValues(const Statement& statement) {
-  std::set<std::string> names;
-  for (const Token& token : tokenize(statement.expanded)) {
-    const auto holds = [&](const Access& access) {
-      return access.exact && access.expanded && contains(*access.expanded, token.span);
-    };
-    if (token.kind == Token::Kind::Name && std::ranges::none_of(statement.accesses, holds))
-      names.emplace(token.text);
-  }
-  return names;
+  return namesIn(rewritten(*statement.body, [&](const Expr& node) {
+    const bool affine =
+        node.reference >= 0 && std::ranges::any_of(statement.accesses, [&](const Access& access) {
+          return access.exact && access.reference == node.reference;
+        });
+    return affine ? std::optional(build::integer(0)) : std::nullopt;
+  }));
 }
 
 class Hoister {
@@ -28,7 +24,7 @@ public:
 
   State run() {
     requireSoundOrder(state_, aim_);
-    if (statement_.expanded.empty())
+    if (!statement_.body)
       fail("what it computes is not known");
     if (order_.of(index_).size() != 1)
       fail("it does not stand in just one place");

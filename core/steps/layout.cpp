@@ -16,12 +16,12 @@ isl::map elementsOf(const LoopAccess& use, const std::vector<LoopRef>& layout) {
   return use.touched.apply_domain(joinRanges(use.outer, valuesOf(*use.placement, layout)));
 }
 
-/// Whether the read is also the target of a write, as in `A[i] += x`. One text serves both.
+/// Whether the read is also the target of a write, as in `A[i] += x`. One node serves both.
 bool isUpdate(const LoopAccess& read, const std::vector<LoopAccess>& uses) {
-  const std::optional<Span>& span = read.access->expanded;
-  return span && std::ranges::any_of(uses, [&](const LoopAccess& use) {
-           return use.placement == read.placement && use.access->writes() && use.access->expanded &&
-                  use.access->expanded->begin == span->begin;
+  const int reference = read.access->reference;
+  return reference >= 0 && std::ranges::any_of(uses, [&](const LoopAccess& use) {
+           return use.placement == read.placement && use.access->writes() &&
+                  use.access->reference == reference;
          });
 }
 

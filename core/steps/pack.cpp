@@ -94,7 +94,7 @@ bool isInvariantLoad(const State& state, const Order& order, const LoopAccess& u
            !perRun(other).intersect_params(state.program->context).is_disjoint(perRun(use));
   };
   return !access.writes() && access.exact && !access.conditional && !access.lifetime &&
-         (access.expanded || statement.expanded.empty()) &&
+         (access.reference >= 0 || !statement.body) &&
          state.program->array(access.array).rank() > 0 &&
          order.of(use.placement->statement).size() == 1 &&
          !use.touched.intersect_params(state.program->context).is_empty() &&

@@ -4,10 +4,19 @@
 namespace espalier {
 namespace {
 
-auto marking(void (*mark)(Loop&)) {
-  return [mark](const State& state, Arguments& arguments) {
-    return state.with(withLoop(state.tree, arguments.loop(), mark));
-  };
+State parallel(const State& state, Arguments& arguments) {
+  const LoopRef loop = arguments.loop();
+  for (const Statement* statement : state.program->statementsIn(instancesAt(state.tree, loop.band)))
+    if (!statement->threadBound.empty())
+      throw NotApplicable(
+          fmt::format("cannot run {} on threads: {} must stay on the caller's, as {}",
+                      nameOf(state, loop), statement->name, statement->threadBound),
+          statement->lines.first);
+  return state.with(withLoop(state.tree, loop, [](Loop& own) { own.parallel = true; }));
+}
+
+State vectorize(const State& state, Arguments& arguments) {
+  return state.with(withLoop(state.tree, arguments.loop(), [](Loop& own) { own.vector = true; }));
 }
 
 State sequential(const State& state, Arguments& arguments) {
@@ -28,7 +37,7 @@ StepList parallelSteps() {
         "Runs LOOP's iterations on threads. The mark follows the loop, and is checked after every "
         "later step.",
         {.effect = Effect::RunsOnThreads, .key = "P"}},
-       marking([](Loop& loop) { loop.parallel = true; }),
+       parallel,
        onLoop()},
       {{"vectorize",
         {arg::loop()},
@@ -37,7 +46,7 @@ StepList parallelSteps() {
         "stays "
         "on the point loop when tiling.",
         {.effect = Effect::RunsInLanes, .key = "V"}},
-       marking([](Loop& loop) { loop.vector = true; }),
+       vectorize,
        onLoop()},
       {{"sequential", {arg::loop()}, "Parallel", "Takes the parallel and vector marks off LOOP."},
        sequential,

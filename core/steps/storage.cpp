@@ -2,7 +2,6 @@
 
 #include "core/legality/checker.h"
 #include "core/legality/flatten.h"
-#include "core/model/c_tokens.h"
 
 namespace espalier {
 namespace {
@@ -10,8 +9,8 @@ namespace {
 std::set<std::string> takenNames(const Program& program) {
   std::set<std::string> names;
   for (const Statement& statement : program.statements) {
-    names.merge(namesIn(statement.expanded));
-    names.merge(namesIn(statement.typed));
+    if (statement.body)
+      names.merge(namesIn(*statement.body));
     names.insert(statement.name);
     for (const Iterator& iterator : statement.iterators)
       names.insert(iterator.name);
@@ -75,20 +74,22 @@ Statement copyStatement(const Copy& copy, const std::vector<std::string>& iterat
   Access& to = copy.toBuffer ? other : own;
   Access& from = copy.toBuffer ? own : other;
 
-  Statement statement{{.name = name, .expanded = to.array + " = " + from.array + ";"},
-                      unnamed.domain()};
-  const auto length = static_cast<int>(statement.expanded.size());
+  // Both accesses are rewritten, so lowering puts their elements in the place of these variables.
   to.kind = AccessKind::Write;
-  to.typed = to.expanded = Span{0, static_cast<int>(to.array.size())};
-  from.typed = from.expanded = Span{length - 1 - static_cast<int>(from.array.size()), length - 1};
+  Expr target = build::variable(to.array, buffer.type);
+  Expr source = build::variable(from.array, buffer.type);
+  to.reference = target.reference = 0;
+  from.reference = source.reference = 1;
+  Statement statement{
+      {.name = name, .body = std::make_shared<const Expr>(build::assign(target, source))},
+      unnamed.domain()};
   const auto shown = [](const Array& array) {
     return array.label + (array.rank() > 0 ? "[…]" : "");
   };
   statement.text = fmt::format("{} = {};", shown(copy.toBuffer ? buffer : *copy.array),
                                shown(copy.toBuffer ? *copy.array : buffer));
-  statement.typed = statement.expanded;
   for (const std::string& iterator : iterators)
-    statement.iterators.push_back({iterator, "long"});
+    statement.iterators.push_back({iterator, longType()});
   statement.accesses = {from, to};
   statement.generated = true;
   return statement;
@@ -133,7 +134,7 @@ void requireRewritable(const State& state, const Statement& statement, const Acc
         fmt::format("cannot {}: it is not known just which element of {} {} touches", aim, label,
                     statement.name),
         statement.lines.first);
-  if (!statement.expanded.empty() && !access.expanded)
+  if (statement.body && access.reference < 0)
     throw NotApplicable(
         fmt::format("cannot {}: {} reaches {} in a way that cannot be rewritten, as through a call",
                     aim, statement.name, label),
@@ -152,10 +153,10 @@ void requireRewritable(const State& state, const Order& order, const LoopAccess&
         statement.lines.first);
 }
 
-Buffer makeBuffer(const Program& program, const std::string& name, const std::string& type,
+Buffer makeBuffer(const Program& program, const std::string& name, const Type& type,
                   const isl::map& needed) {
   Array array{{.name = unusedName(takenNames(program), name), .type = type, .liveOut = false}};
-  array.label = array.element = array.name;
+  array.label = array.name;
   array.temporary = true;
   const isl::map used = needed.intersect_params(program.context).coalesce();
   if (used.is_empty())
@@ -170,11 +171,16 @@ Buffer makeBuffer(const Program& program, const std::string& name, const std::st
     if (coordinate.is_single_valued())
       continue;
     const Side side = sideOf(coordinate);
-    array.element += fmt::format("[${}]", array.extents.size());
     array.extents.emplace_back(side.extent);
     place = joinRanges(
         place, dimension(all, depth + position).sub(side.offset.pullback(outerOf)).as_map());
   }
+  Type whole = type;
+  for (int dimension = 0; dimension < array.rank(); ++dimension)
+    whole = Type::arrayOf(whole, std::nullopt);
+  array.element = build::variable(array.name, whole);
+  for (int dimension = 0; dimension < array.rank(); ++dimension)
+    array.element = build::index(array.element, build::subscript(dimension));
   return {array, intoTuple(place, array.name)};
 }
 

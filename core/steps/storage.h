@@ -39,7 +39,7 @@ struct Buffer {
 
 /// The smallest box that is found for `needed`, { [outer values] -> [coordinates] }, when it moves
 /// with the outer values. Coordinates that never vary get no dimension.
-Buffer makeBuffer(const Program& program, const std::string& name, const std::string& type,
+Buffer makeBuffer(const Program& program, const std::string& name, const Type& type,
                   const isl::map& needed);
 
 /// Makes an access touch `element` instead.

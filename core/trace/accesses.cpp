@@ -11,15 +11,6 @@ namespace {
 /// A box larger than this is taken for unknown elements.
 constexpr double mostCells = 1e15;
 
-int bytesOf(const std::string& type) {
-  const auto has = [&](const char* word) { return type.find(word) != std::string::npos; };
-  if (has("long double"))
-    return 16;
-  if (has("double") || has("long") || has("*"))
-    return 8;
-  return has("char") || has("ool") ? 1 : has("short") ? 2 : 4;
-}
-
 /// One access in a window. It has no subscripts if they depend on data.
 struct Compiled {
   int array = 0;
@@ -54,7 +45,7 @@ public:
   TracedArray boxOf(std::size_t position) const {
     const Array& array = program_.arrays[position];
     const std::vector<long> zeros(array.rank());
-    TracedArray box{array.label, zeros, zeros, bytesOf(array.type)};
+    TracedArray box{array.label, zeros, zeros, static_cast<int>(array.type.bytes())};
     double cells = 1;
     for (int dimension = 0; touched_[position] && dimension < array.rank(); ++dimension) {
       box.first[dimension] = toLong(leastOf(*touched_[position], dimension));

@@ -1,6 +1,6 @@
 #include "core/trace/tracer.h"
 
-#include "core/emit/loop_variables.h"
+#include "core/lower/loop_variables.h"
 #include "core/trace/accesses.h"
 #include "core/trace/arrows.h"
 

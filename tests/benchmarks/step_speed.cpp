@@ -5,12 +5,12 @@
 // that tools built directly on isl make: flatten the schedule to a map, and compare it with the
 // dependences.
 
-#include "core/emit/emit.h"
 #include "core/engine/engine.h"
 #include "core/legality/dependences.h"
 #include "core/model/isl_context.h"
 #include "core/model/lower.h"
 #include "core/model/state.h"
+#include "core/print/assembly.h"
 
 #include <QCoreApplication>
 #include <fmt/format.h>

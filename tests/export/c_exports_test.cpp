@@ -17,10 +17,9 @@ private Q_SLOTS:
   void parallelLoopsStillVectorise();
   void onlyTheRegionChanges();
   void lineEndsAndByteOrderMarkAreKept();
-  void macrosAreKeptAndPinned();
-  void typesOfAMovedBodyArePinned();
+  void macrosAreKept();
   void severalRegionsGoTogether();
-  void untestableOverlapIsListedAtTheTop();
+  void untestableOverlapIsRefused();
   void functionCompilesAloneAndComputesTheSame_data();
   void functionCompilesAloneAndComputesTheSame();
   void illegalStateNeedsForce();
@@ -142,7 +141,10 @@ void CExportsTest::sourceComputesTheSame() {
   const QString expected = outputOf(code + mainWith(calls));
   QCOMPARE(outputOf(exported(code, steps) + mainWith(calls)), expected);
   // The first call meets the assumptions, so it must not reach the original loops.
-  const QString trapped = exported(code, steps).replace("} else {", "} else { __builtin_trap();");
+  const QString trapped =
+      exported(code, steps)
+          .replace("} else {", "} else { __builtin_trap();")
+          .replace("if (!espalier_done) {", "if (!espalier_done) { __builtin_trap();");
   QCOMPARE(outputOf(trapped + mainWith({calls.front()})), expected.section('\n', 0, 0) + '\n');
 }
 
@@ -157,8 +159,9 @@ void CExportsTest::sourceCompilesWithoutWarnings() {
   const QString file = scratch_.write("exported.c", text.toUtf8());
   for (const char* compiler : {"gcc", "clang-22"})
     for (const char* openmp : {"-fopenmp", "-fno-openmp"}) {
-      const Finished built = runProgram(compiler, {"-std=c99", "-O1", "-Wall", "-Werror", openmp,
-                                                   "-S", file, "-o", scratch_.path("out.s")});
+      const Finished built =
+          runProgram(compiler, {"-std=c99", "-O1", "-Wall", "-Wextra", "-Werror", openmp, "-S",
+                                file, "-o", scratch_.path("out.s")});
       QVERIFY2(built.exit == 0, qPrintable(built.err + text));
     }
 }
@@ -178,8 +181,10 @@ void CExportsTest::parallelLoopsStillVectorise() {
 }
 
 void CExportsTest::onlyTheRegionChanges() {
-  const QString text = exported(marked, "interchange i j");
-  QVERIFY2(text.startsWith(marked.left(marked.indexOf("#pragma scop"))), qPrintable(text));
+  const QString code =
+      QString(marked).remove(0, marked.indexOf("/*")).replace("N", "40").replace("TWICE", "2 * ");
+  const QString text = exported(code, "interchange i j");
+  QVERIFY2(text.startsWith(code.left(code.indexOf("#pragma scop"))), qPrintable(text));
   QVERIFY2(text.endsWith("\n    /* Done. */\n}\n"), qPrintable(text));
   ESPALIER_CONTAINS(text, "interchange i j");
   ESPALIER_CONTAINS(text, "\n    for (int j = 0;");
@@ -196,24 +201,9 @@ void CExportsTest::lineEndsAndByteOrderMarkAreKept() {
   }
 }
 
-void CExportsTest::macrosAreKeptAndPinned() {
+void CExportsTest::macrosAreKept() {
   const QString text = exported(marked, "tile i 8 8");
   ESPALIER_CONTAINS(text, "TWICE(A[i][j])");
-  const QString changed = QString(text).replace("#define N 40", "#define N 41");
-  const Finished built =
-      runProgram("gcc", {"-fsyntax-only", scratch_.write("changed.c", changed.toUtf8())});
-  QVERIFY(built.exit > 0);
-  ESPALIER_CONTAINS(built.err, "generated for N = 40");
-}
-
-void CExportsTest::typesOfAMovedBodyArePinned() {
-  const QString text =
-      exported("typedef double real;\n" + QString(marked).replace("double", "real"), "parallel i");
-  const auto compiles = [&](const QString& code) {
-    return runProgram("gcc", {"-fsyntax-only", scratch_.write("typed.c", code.toUtf8())}).exit == 0;
-  };
-  QVERIFY(compiles(text));
-  QVERIFY(!compiles(QString(text).replace("typedef double", "typedef float")));
 }
 
 void CExportsTest::severalRegionsGoTogether() {
@@ -231,11 +221,12 @@ void CExportsTest::severalRegionsGoTogether() {
                     "illegal");
 }
 
-void CExportsTest::untestableOverlapIsListedAtTheTop() {
-  const QString code = "void f(int n, int *at, double *x, double *y) {\n"
-                       "  for (int i = 0; i < n; i++)\n    y[i] = x[at[i]];\n}\n";
-  ESPALIER_CONTAINS(exported(code, "reverse i"), "Not tested: the size of x is unknown");
-  ESPALIER_CONTAINS(exported(QString(code).replace("*x", "x[n]"), "reverse i"), "x[n - 1]");
+void CExportsTest::untestableOverlapIsRefused() {
+  const QString code =
+      "void f(int n, int *at, double *x, double *y) {\n"
+      "  for (int i = 0; i < n; i++) {\n    at[i] /= 2;\n    y[i] = x[at[i]];\n  }\n}\n";
+  ESPALIER_CONTAINS(messageOf<Error>([&] { exported(code, "reverse i"); }), "assume distinct x y");
+  ESPALIER_CONTAINS(exported(QString(code).replace("*x", "x[n]"), "reverse i"), "x, 0, n - 1");
 }
 
 void CExportsTest::functionCompilesAloneAndComputesTheSame_data() {

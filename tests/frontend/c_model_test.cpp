@@ -1,6 +1,7 @@
 // What the C reader makes of loops that it can load. Expected sets and maps are worked out from the
 // C text by hand, and compared as sets.
 
+#include "core/model/expr_text.h"
 #include "core/model/isl_context.h"
 #include "tests/support/c_input.h"
 
@@ -20,12 +21,12 @@ private Q_SLOTS:
   void arraysKeepTheirShape();
   void wrapAroundIsAssumedAwayByACondition_data();
   void wrapAroundIsAssumedAwayByACondition();
-  void whatCannotBeTestedIsListed();
+  void assumptionsAboutMemoryAreListed();
   void variablesInLoopsAreLocalAndDistinct();
   void valuesReadAfterTheRegionAreKept();
   void namesAreSafeForIslWhileCodeKeepsTheUsers();
   void statementsKeepMacrosAndKnowWhereTheirAccessesStand();
-  void macrosInTheModelArePinned();
+  void configurationIsRecorded();
   void sizesComeFromTheFilesOwnCall();
   void regionsAreLongestRunsUnlessMarked();
   void loopPragmasBelongToTheRegion();
@@ -215,7 +216,7 @@ void CModelTest::arraysKeepTheirShape() {
   const ArrayDescription array =
       kernel("for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) " + reference + " = 1;")
           .arrays.at(0);
-  QTEST(QString::fromStdString(array.element), "element");
+  QTEST(QString::fromStdString(toC(array.element)), "element");
   QTEST(static_cast<int>(array.layout), "layout");
   QTEST(static_cast<int>(array.extents.size()), "rank");
   QVERIFY(array.pointer);
@@ -247,10 +248,10 @@ void CModelTest::wrapAroundIsAssumedAwayByACondition() {
   }
 }
 
-void CModelTest::whatCannotBeTestedIsListed() {
+void CModelTest::assumptionsAboutMemoryAreListed() {
   const auto lists = [](const RegionDescription& region, const std::string& start) {
     return std::ranges::any_of(region.assumptions, [&](const AssumptionDescription& assumption) {
-      return !assumption.tested && assumption.text.starts_with(start);
+      return assumption.tested && assumption.text.starts_with(start);
     });
   };
   QVERIFY(lists(kernel("for (int i = 0; i < n; i++) R[i][0] = 0;"), "the rows of R"));
@@ -267,11 +268,11 @@ void CModelTest::variablesInLoopsAreLocalAndDistinct() {
   const ArrayDescription& second = arrayOf(region, "t_2");
   QCOMPARE(arrayOf(region, "t").localDepth, 1);
   QCOMPARE(second.localDepth, 2);
-  QCOMPARE(second.element, "t");
-  QCOMPARE(second.type, "float");
+  QCOMPARE(toC(second.element), "t");
+  QCOMPARE(second.type.name, "float");
   QVERIFY(second.variable.empty() && !second.liveOut);
   QCOMPARE(region.statements[0].text, "double t = x[i];");
-  QCOMPARE(region.statements[0].typed, "t = x[i];");
+  QCOMPARE(toC(*region.statements[0].body), "t = x[i]");
 }
 
 void CModelTest::valuesReadAfterTheRegionAreKept() {
@@ -291,7 +292,7 @@ void CModelTest::namesAreSafeForIslWhileCodeKeepsTheUsers() {
   const RegionDescription region = regionOf("void f(int min, int Max, double *mod) { for (int and "
                                             "= min; and < Max; and++) mod[and] = 0; }");
   QVERIFY(same(region.tree.text, "[min_, Max_] -> { S0[i] : min_ <= i < Max_ }"));
-  QCOMPARE(region.parameters[0].code, "min");
+  QCOMPARE(toC(region.parameters[0].code), "min");
   QCOMPARE(region.arrays[0].label, "mod");
   QCOMPARE(region.statements[0].iterators[0].name, "and");
   QVERIFY(!accessesOf(region, AccessKind::Write).is_empty());
@@ -303,25 +304,42 @@ void CModelTest::statementsKeepMacrosAndKnowWhereTheirAccessesStand() {
                "void f(int n, real *x) { for (int i = 1; i < n; i++) {\n"
                "x[i] = HALF( x[i+1] ) /* scaled */\n  + 1;\nx[i] -= LAST; } }");
   const StatementDescription& first = region.statements[0];
-  QCOMPARE(first.typed, "x[i] = HALF( x[i+1] ) + 1;");
-  QCOMPARE(first.expanded, "x[i] = ((float)0.5 * (x[i + 1])) + 1;");
-  QCOMPARE(slice(first.typed, first.accesses[0].typed), "x[i+1]");
-  QCOMPARE(slice(first.expanded, first.accesses[0].expanded), "x[i + 1]");
+  QCOMPARE(toC(*first.body, Spelling::User), "x[i] = HALF( x[i + 1] ) + 1");
+  QCOMPARE(toC(*first.body), "x[i] = ((float)0.5 * x[i + 1]) + 1");
+  QCOMPARE(toC(*findReference(*first.body, first.accesses[0].reference)), "x[i + 1]");
+  QCOMPARE((*first.body)[1].type.name, "float");
   QCOMPARE(first.flops, 2);
   QCOMPARE(first.lines.last, 6);
-  QVERIFY(!first.hidesNames);
-  QVERIFY(region.statements[1].hidesNames);
+
+  // A macro stays unless it hides what is replaced.
+  const auto withFirstRead = [](const StatementDescription& statement) {
+    return toC(rewritten(*statement.body,
+                         [&](const Expr& node) {
+                           return node.reference == statement.accesses[0].reference
+                                      ? std::optional(build::variable("held", node.type))
+                                      : std::nullopt;
+                         }),
+               Spelling::User);
+  };
+  QCOMPARE(withFirstRead(first), "x[i] = HALF( held ) + 1");
+  QCOMPARE(toC(*region.statements[1].body, Spelling::User), "x[i] -= LAST");
+  QCOMPARE(withFirstRead(region.statements[1]), "x[i] -= held");
 }
 
-void CModelTest::macrosInTheModelArePinned() {
+void CModelTest::configurationIsRecorded() {
   const RegionDescription region = regionOf(
       "#define N 10\n#define LAST (N - 1)\n#define WIDTH 4\n#define SCALE 3\n#define ID(v) v\nenum "
       "{ STEP = 2 };\n"
       "void f(int A[][WIDTH]) { for (int i = 0; i < ID(LAST); i += STEP) A[i][0] = SCALE; }");
-  std::string pins;
-  for (const PinnedMacro& macro : region.source.macros)
-    pins += fmt::format("{}={} ", macro.code, macro.value);
-  QCOMPARE(pins, "LAST=9 STEP=2 WIDTH=4 ");
+  const Configuration& configuration = region.source.configuration;
+  std::set<std::string> macros;
+  for (const DefinedMacro& macro : configuration.macros)
+    macros.insert(macro.use + "=" + macro.definition);
+  QCOMPARE(macros,
+           (std::set<std::string>{"ID(v)=v", "LAST=(N - 1)", "N=10", "SCALE=3", "WIDTH=4"}));
+  QCOMPARE(configuration.constants.size(), 1U);
+  QCOMPARE(configuration.constants[0].name, "STEP");
+  QCOMPARE(configuration.constants[0].value, 2);
 }
 
 void CModelTest::sizesComeFromTheFilesOwnCall() {
@@ -335,7 +353,7 @@ void CModelTest::sizesComeFromTheFilesOwnCall() {
   QCOMPARE(value("n"), 80);
   QVERIFY(!value("m"));
   QCOMPARE(region.variables[2].value, 1.5);
-  QCOMPARE(region.variables[3].declarator, "double *$");
+  QCOMPARE(declarationOf(region.variables[3].type), "double *");
 }
 
 void CModelTest::regionsAreLongestRunsUnlessMarked() {
@@ -349,8 +367,10 @@ void CModelTest::regionsAreLongestRunsUnlessMarked() {
   QCOMPARE(file.regions.size(), 3U);
   const RegionSource& first = file.regions[0].source;
   QCOMPARE(slice(text, first.span), "const double s = 2;\n  for (i = 0; i < n; i++) x[i] = s;");
-  QCOMPARE(first.original, "s = 2;\n  for (i = 0; i < n; i++) x[i] = s;");
-  QCOMPARE(first.declarations, std::vector<std::string>{"double s;"});
+  QCOMPARE(first.original.size(), 2U);
+  QCOMPARE(first.original[0].text, "s = 2;");
+  QCOMPARE(first.original[1].text, "for (i = 0; i < n; i++) x[i] = s;");
+  QCOMPARE(first.declarations.at(0).text, "double s;");
   QVERIFY(file.regions[1].marked && !file.regions[0].marked);
   QCOMPARE(slice(text, file.regions[1].source.span), "for (i = 0; i < n; i++) x[i]++;");
   QVERIFY(file.regions[2].note.find("part of a nest") != std::string::npos);
@@ -373,8 +393,8 @@ void CModelTest::bytesThatAreNotUtf8KeepTheirPlaces() {
       "\xEF\xBB\xBF/* \xFC\xFF */\r\nvoid f(int n, double *x) {\r\n" + loop + "\r\n}\r\n";
   const RegionDescription region = regionOf(text);
   QCOMPARE(slice(text, region.source.span), loop);
-  QCOMPARE(region.source.original, loop);
-  QCOMPARE(region.statements[0].typed, "x[i] = 0;");
+  QCOMPARE(region.source.original.at(0).text, loop.substr(0, loop.find('\r')));
+  QCOMPARE(region.statements[0].text, "x[i] = 0;");
   QCOMPARE(region.lines.first, 3);
 }
 

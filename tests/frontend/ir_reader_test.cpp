@@ -1,5 +1,6 @@
 #include "core/engine/running.h"
 #include "core/load/ir_input.h"
+#include "core/model/expr_text.h"
 #include "tests/support/cli.h"
 #include "tests/support/kernel.h"
 
@@ -67,7 +68,7 @@ void IrReaderTest::keepsTheSourcesNamesAndText() {
   QCOMPARE(statement.flops, 2);
   QCOMPARE(region.tree.children.at(0).loops.size(), 3U);
   for (const AccessDescription& access : statement.accesses)
-    QCOMPARE(statement.typed.substr(access.typed->begin, 2), access.array + "[");
+    QCOMPARE(rootOf(*findReference(*statement.body, access.reference))->text, access.array);
 }
 
 void IrReaderTest::readsEveryFormOfAModule_data() {
@@ -121,7 +122,7 @@ loop:
 done:
   ret void
 })");
-  QCOMPARE(input->file.regions.at(0).statements.at(0).typed, "A[i] = A[i + 1];");
+  QCOMPARE(toCStatement(*input->file.regions.at(0).statements.at(0).body), "A[i] = A[i + 1];");
   QVERIFY(!isLegal(input, "reverse i"));
 }
 
@@ -177,7 +178,7 @@ void IrReaderTest::writesBodiesAsAPersonWould() {
   QFETCH(QString, body);
   const auto input = throughIr(source);
   QVERIFY(input->file.rejected.empty());
-  QCOMPARE(asText(input->file.regions.at(0).statements.at(0).typed), body);
+  QCOMPARE(asText(toCStatement(*input->file.regions.at(0).statements.at(0).body)), body);
 }
 
 void IrReaderTest::judgesAsTheCReaderDoes_data() {

@@ -2,6 +2,7 @@
 #include "core/export/isl_tree.h"
 #include "core/load/files.h"
 #include "core/load/isl_text.h"
+#include "core/model/expr_text.h"
 #include "core/model/isl_context.h"
 #include "core/model/isl_tools.h"
 #include "core/model/lower.h"
@@ -245,7 +246,7 @@ void IslTextTest::namesThatIslCannotReadAreChanged() {
   const isl::union_set expected(islContext(),
                                 "[n, n_prime, min_] -> { S[i] : n_prime <= i < n and i < min_ }");
   QVERIFY(stockIsl(exportIslTree(state)).domain().is_equal(expected));
-  QCOMPARE(state.program->region->parameters.at(2).code, "min");
+  QCOMPARE(state.program->region->parameters.at(2).code.text, "min");
 }
 
 void IslTextTest::bodiesAreMatchedWithTheirAccesses() {
@@ -264,13 +265,13 @@ statements:
     QStringList references;
     for (const AccessDescription& access : statement.accesses)
       references << (access.kind == AccessKind::Write ? "write " : "read ") +
-                        QString::fromStdString(statement.typed)
-                            .mid(access.typed->begin, access.typed->end - access.typed->begin);
+                        QString::fromStdString(
+                            toC(*findReference(*statement.body, access.reference)));
     QCOMPARE(references, QStringList({"read s", "read alpha", "read A[i][j + 1]", "write s"}));
     QCOMPARE(statement.flops, 2);
     QCOMPARE(read.variables.at(1).kind, Variable::Kind::Result);
     QCOMPARE(read.variables.at(2).kind, Variable::Kind::Value);
-    QCOMPARE(read.variables.at(3).declarator, "double (*$)[n + 1]");
+    QCOMPARE(declarationOf(read.variables.at(3).type), "double (*)[n + 1]");
   }
 }
 

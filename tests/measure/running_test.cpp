@@ -72,8 +72,11 @@ std::shared_ptr<const Input> misread(const std::shared_ptr<const Input>& input, 
                                      const QString& to) {
   auto copy = std::make_shared<Input>(*input);
   StatementDescription& statement = copy->file.regions.front().statements.back();
-  for (std::string* body : {&statement.typed, &statement.expanded})
-    *body = asText(*body).replace(from, to).toStdString();
+  statement.body = std::make_shared<const Expr>(rewritten(*statement.body, [&](const Expr& node) {
+    return node.operands.empty() && asText(node.text) == from
+               ? std::optional(build::literal(to.toStdString(), node.type))
+               : std::nullopt;
+  }));
   return copy;
 }
 
@@ -293,12 +296,12 @@ void RunningTest::wrongTimedBuildIsCaught() {
       loadText("k.c", "void f(int n, double *A) { for (int i = 0; i < n; i++) A[i] = 7; }");
   RunSettings settings = quick;
   settings.flags = {"-O1", "-ffast-math"};
-  const Measurement wrong = run(misread(input, "= 7", "= 7 + __FINITE_MATH_ONLY__"), {}, settings);
+  const Measurement wrong = run(misread(input, "7", "7 + __FINITE_MATH_ONLY__"), {}, settings);
   QVERIFY(!wrong.verified);
   QCOMPARE(asText(wrong.verification),
            "A[0] is 7 after the original code, but 8 after the transformed code at n = 1, when it "
            "is built as it is timed, with -O1 -ffast-math.");
-  QVERIFY(run(misread(input, "= 7", "= 7 + 1e-12 * __FINITE_MATH_ONLY__"), {}, settings).verified);
+  QVERIFY(run(misread(input, "7", "7 + 1e-12 * __FINITE_MATH_ONLY__"), {}, settings).verified);
 }
 
 void RunningTest::timedBuildIsNotBlamedForTheOriginalsRounding() {
@@ -311,7 +314,7 @@ void RunningTest::timedBuildIsNotBlamedForTheOriginalsRounding() {
   const Measurement alike = run(input, {}, settings);
   QVERIFY2(alike.verified, alike.verification.c_str());
   QCOMPARE(notesOf(alike), "");
-  const Measurement apart = run(misread(input, "= 7", "= 7 + error"), {}, settings);
+  const Measurement apart = run(misread(input, "7", "7 + error"), {}, settings);
   QVERIFY2(apart.verified, apart.verification.c_str());
   ESPALIER_CONTAINS(notesOf(apart), "timed build could not be compared");
 

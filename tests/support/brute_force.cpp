@@ -156,8 +156,8 @@ std::string findFaultByBruteForce(const State& state, const std::map<std::string
   std::map<std::string, std::map<Numbers, std::vector<const Time*>>> lifetimes;
   for (const Statement& statement : program.statements) {
     for (const Access& access : statement.accesses) {
-      const bool adds =
-          statement.text.find(" += ") != std::string::npos && access.expanded->begin == 0;
+      const bool adds = statement.text.find(" += ") != std::string::npos &&
+                        access.reference == (*statement.body)[0].reference;
       const isl::map relation = access.relation.intersect_params(parameters);
       const auto rank = relation.range_tuple_dim();
       forEachPair(

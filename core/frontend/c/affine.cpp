@@ -1,7 +1,9 @@
 #include "core/frontend/c/affine.h"
 
+#include "core/frontend/c/bodies.h"
 #include "core/frontend/c/place.h"
 #include "core/frontend/c/size_limits.h"
+#include "core/model/expr_text.h"
 
 #include <clang/Basic/Builtins.h>
 #include <fmt/format.h>
@@ -139,7 +141,9 @@ Outcomes Evaluator::outcomes(const Expr* expr) const {
       operation && operation->isLogicalOp()) {
     const bool both = operation->getOpcode() == BO_LAnd;
     const Outcomes left = outcomes(operation->getLHS());
-    const Outcomes right = where(both ? left.holds : left.fails).outcomes(operation->getRHS());
+    const Outcomes right = where(both ? left.holds : left.fails)
+                               .underData(!left.holds.is_disjoint(left.fails))
+                               .outcomes(operation->getRHS());
     return both ? Outcomes{right.holds, left.fails.unite(right.fails).coalesce()}
                 : Outcomes{left.holds.unite(right.holds).coalesce(), right.fails};
   }
@@ -233,7 +237,7 @@ Evaluator::Residue Evaluator::converted(const CastExpr* conversion) {
 
 Evaluator::Residue Evaluator::unary(const UnaryOperator* operation) {
   const Expr* operand = operation->getSubExpr();
-  const bool exact = !wraps(operation->getType());
+  const bool exact = !overflowWraps(operation);
   switch (operation->getOpcode()) {
   case UO_Plus:
     return residue(operand);
@@ -248,8 +252,12 @@ Evaluator::Residue Evaluator::unary(const UnaryOperator* operation) {
   }
 }
 
+bool Evaluator::overflowWraps(const Expr* operation) const {
+  return mayWrap(operation->getType(), scope_->unit.context);
+}
+
 isl::pw_aff Evaluator::operandOf(const Expr* operation, const Expr* operand) {
-  return wraps(operation->getType()) ? residue(operand).value : value(operand);
+  return overflowWraps(operation) ? residue(operand).value : value(operand);
 }
 
 Evaluator::Residue Evaluator::binary(const BinaryOperator* operation) {
@@ -261,7 +269,7 @@ Evaluator::Residue Evaluator::binary(const BinaryOperator* operation) {
     return withConstant(operation);
   const isl::pw_aff left = operandOf(operation, operation->getLHS());
   const isl::pw_aff right = operandOf(operation, operation->getRHS());
-  const bool exact = !wraps(operation->getType());
+  const bool exact = !overflowWraps(operation);
   if (operation->isAdditiveOp())
     return {operation->getOpcode() == BO_Add ? left.add(right) : left.sub(right), exact};
   if (left.is_cst() || right.is_cst())
@@ -289,7 +297,7 @@ Evaluator::Residue Evaluator::withConstant(const BinaryOperator* operation) {
   }
   if (operation->isShiftOp() && *right >= 0 && *right < 64)
     return kind == BO_Shr ? Residue{left.div(powerOfTwo(*right)).floor()}
-                          : Residue{left.mul(powerOfTwo(*right)), !wraps(operation->getType())};
+                          : Residue{left.mul(powerOfTwo(*right)), !overflowWraps(operation)};
   // A mask of the low bits, or of all but those.
   const unsigned width = scope_->unit.context.getIntWidth(operation->getType());
   const uint64_t cleared = ~static_cast<uint64_t>(*right) & llvm::maskTrailingOnes<uint64_t>(width);
@@ -326,8 +334,8 @@ isl::pw_aff Evaluator::variable(const Expr* name) {
          "Compute it from the iterators, or set it before the loops.");
   if (scope_->isInternal(variable) || scope_->setbacks.changing.contains({variable}))
     fail(name, "is changed by the loops", "Copy it to another variable before the loops.");
-  const std::string code = variable->getNameAsString();
-  return scope_->parameter({variable}, code, code, variable->getType());
+  return scope_->parameter({variable}, variable->getNameAsString(),
+                           variableCode(variable, scope_->unit), variable->getType());
 }
 
 isl::pw_aff Evaluator::loaded(const Expr* object) {
@@ -335,14 +343,18 @@ isl::pw_aff Evaluator::loaded(const Expr* object) {
       object->EvaluateAsInt(folded, scope_->unit.context) && folded.Val.getInt().tryExtValue())
     return constant(folded.Val.getInt().getExtValue());
   const std::optional<Place> place = findPlace(object, *this);
-  const std::optional<std::string> code = place ? place->fixedCode() : std::nullopt;
+  const std::optional<Code> code = place ? place->fixedCode(scope_->unit) : std::nullopt;
   if (!code || scope_->isInternal(place->root) || scope_->declared.contains(place->root) ||
       isTable(place->root) || object->getType().isVolatileQualified() ||
       (frame_ && place->root->hasGlobalStorage()))
     fail(object, "depends on data", "Bounds must follow from iterators and fixed sizes alone.");
   if (scope_->setbacks.changing.contains(place->key()))
     fail(object, "may be changed by the loops", "Copy it to a variable before the loops.");
-  return scope_->parameter(place->key(), plainName(*code), *code, object->getType());
+  isl::pw_aff result =
+      scope_->parameter(place->key(), plainName(toC(*code)), *code, object->getType());
+  if (!pointersOn(*code).empty())
+    scope_->noteRead(result, domain_, !underData_);
+  return result;
 }
 
 isl::pw_aff Evaluator::called(const CallExpr* call) {
@@ -418,6 +430,12 @@ Evaluator Evaluator::where(const isl::set& condition) const {
   Evaluator narrowed = *this;
   narrowed.domain_ = domain_.intersect(condition);
   return narrowed;
+}
+
+Evaluator Evaluator::underData(bool is) const {
+  Evaluator inside = *this;
+  inside.underData_ |= is;
+  return inside;
 }
 
 Evaluator Evaluator::entering(const CallExpr* call, const FunctionDecl* function) const {

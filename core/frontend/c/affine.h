@@ -51,7 +51,9 @@ public:
   Scope& scope() const { return *scope_; }
   const isl::set& domain() const { return domain_; }
   /// One for the same points whose results this one does not commit.
-  Evaluator apart() const { return {*scope_, domain_, frame_}; }
+  Evaluator apart() const { return Evaluator(*scope_, domain_, frame_).underData(underData_); }
+  /// One for code that, if `is`, a condition on data may keep from running.
+  Evaluator underData(bool is) const;
 
 private:
   /// Congruent to the value, modulo the size of the type; equal to it if `exact`.
@@ -75,6 +77,7 @@ private:
   Residue unary(const UnaryOperator* operation);
   Residue binary(const BinaryOperator* operation);
   Residue withConstant(const BinaryOperator* operation);
+  bool overflowWraps(const Expr* operation) const;
   isl::pw_aff operandOf(const Expr* operation, const Expr* operand);
   isl::pw_aff variable(const Expr* name);
   isl::pw_aff loaded(const Expr* object);
@@ -91,6 +94,7 @@ private:
   isl::set domain_;
   const Frame* frame_;
   bool products_ = false;
+  bool underData_ = false;
   std::shared_ptr<Notes> notes_ = std::make_shared<Notes>(); ///< Shared with those made from it.
 };
 

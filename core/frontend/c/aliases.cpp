@@ -1,6 +1,7 @@
 #include "core/frontend/c/aliases.h"
 
 #include "core/frontend/c/refusal.h"
+#include "core/model/expr_text.h"
 
 #include <clang/Basic/Builtins.h>
 #include <fmt/format.h>
@@ -112,7 +113,7 @@ std::vector<Memory> memoryOf(const std::vector<Array>& arrays, const Scope& scop
   std::vector<Memory> all;
   for (const ParameterSymbol& parameter : scope.parameters)
     if (parameter.key.root)
-      all.push_back({parameter.code, parameter.key, parameter.declared, false,
+      all.push_back({toC(parameter.code), parameter.key, parameter.declared, false,
                      llvm::is_contained(parameter.key.way, nullptr)});
   for (const Array& array : arrays)
     if (!scope.isLocal(array.key.root))

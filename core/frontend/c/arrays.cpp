@@ -1,13 +1,20 @@
 #include "core/frontend/c/arrays.h"
 
+#include "core/frontend/c/bodies.h"
 #include "core/frontend/c/flatten.h"
-#include "core/frontend/c/printing.h"
 #include "core/frontend/c/refusal.h"
 
 #include <fmt/format.h>
 
 namespace espalier::c {
 namespace {
+
+/// The path without its subscripts: "p.x" for `p[$0].x`.
+std::string labelOf(const Code& path) {
+  if (path.kind != Code::Kind::Member)
+    return path.operands.empty() ? path.text : labelOf(path[0]);
+  return labelOf(path[0]) + (path[0].is(Operator::Dereference) ? "->" : ".") + path.text;
+}
 
 /// Works out an array's dimensions, by following the way to its elements through their types.
 class Shaper {
@@ -22,14 +29,14 @@ public:
       type = array_.key.way[step] ? array_.key.way[step]->getType()
                                   : subscript(step, type, step == 0 ? writtenType(root) : type);
     array_.elementType = type;
-    array_.type = typeName(type, scope_.unit);
-    array_.element = objectCode(array_.key, codes_);
-    for (std::string& code : codes_)
-      code = code.empty() ? "" : "$";
-    array_.label = objectCode(array_.key, codes_);
-    for (const std::string_view part : {"[$]", "[0]"})
-      for (size_t at = 0; (at = array_.label.find(part)) != std::string::npos;)
-        array_.label.erase(at, part.size());
+    array_.type = valueTypeOf(type, scope_.unit);
+    array_.element = objectCode(array_.key, codes_, scope_.unit);
+    array_.label = labelOf(array_.element);
+    const std::vector<Code> pointers = pointersOn(array_.element);
+    array_.derived =
+        array_.pointer && !(isa<ParmVarDecl>(root) && scope_.facts.neverChanges(root) &&
+                            pointers.size() == 1 && pointers[0].kind == Code::Kind::Variable);
+    array_.narrowSubscript = scope_.narrowSubscripts && array_.layout == Layout::Flattened;
     array_.exposed =
         !array_.indirect && (root->hasGlobalStorage() || scope_.facts.addressTaken(root));
     if (rows_)
@@ -38,6 +45,8 @@ public:
   }
 
 private:
+  Code nextSubscript() const { return build::subscript(static_cast<int>(array_.extents.size())); }
+
   /// Returns the type of what the subscript selects.
   QualType subscript(size_t step, QualType type, QualType written) {
     const ASTContext& context = scope_.unit.context;
@@ -60,7 +69,7 @@ private:
   }
 
   void addPlain(size_t step, const ArrayType* type, bool isPointer) {
-    codes_.push_back(fmt::format("${}", array_.extents.size()));
+    codes_.emplace_back(nextSubscript());
     // A struct may end in an array of one element or none, and be allocated with more.
     const auto* fixed = dyn_cast_or_null<ConstantArrayType>(type);
     const bool open = fixed && fixed->getZExtSize() <= 1 && step > 0 && array_.key.way[step - 1];
@@ -71,7 +80,8 @@ private:
       subscripts.push_back(sum ? affineValue(*sum) : std::nullopt);
       if (!subscripts.back() && isPointer && array_.extents.back())
         scope_.assume(fmt::format("the subscripts of {} stay within its declared size",
-                                  array_.key.root->getNameAsString()));
+                                  array_.key.root->getNameAsString()),
+                      {}, false);
     }
   }
 
@@ -88,15 +98,14 @@ private:
       throw Refusal{"an array is flattened in more than one way", "Mark each nest alone."};
     if (!shape)
       return false;
-    std::string code = fmt::format("${}", array_.extents.size());
+    Code code = nextSubscript();
     array_.extents.emplace_back();
     for (const isl::pw_aff& extent : shape->extents) {
-      code =
-          fmt::format("{} * {} + ${}", &extent == shape->extents.data() ? code : "(" + code + ")",
-                      scope_.operandCode(extent), array_.extents.size());
+      code = build::binary(build::binary(code, Operator::Multiply, scope_.operandCode(extent)),
+                           Operator::Add, nextSubscript());
       array_.extents.emplace_back(extent);
     }
-    codes_.push_back(code);
+    codes_.emplace_back(code);
     for (auto [values, subscripts] : llvm::zip(shape->values, array_.subscripts))
       llvm::append_range(subscripts, values);
     array_.layout = Layout::Flattened;
@@ -107,7 +116,7 @@ private:
   Scope& scope_;
   bool mayCut_;
   bool rows_ = false;
-  std::vector<std::string> codes_;
+  std::vector<std::optional<Code>> codes_;
 };
 
 /// An integer that the region writes is no parameter.

@@ -73,7 +73,9 @@ public:
   }
 
 private:
-  Evaluator evaluator(const Guard& guard) const { return {scope_, guard.where, guard.frame}; }
+  Evaluator evaluator(const Guard& guard) const {
+    return Evaluator(scope_, guard.where, guard.frame).underData(guard.conditional);
+  }
 
   void declare(const Stmt* node, const Guard& guard) {
     checkDeclaration(node, scope_.unit);

@@ -22,6 +22,24 @@ const VarDecl* enclosingVariable(const Expr* object) {
   return variableOf(object);
 }
 
+/// Whether the node mentions the variable, if only in the size of a type.
+bool reads(const Stmt* root, const VarDecl* variable) {
+  return llvm::any_of(descendants(root), [&](const Stmt* node) {
+    std::vector<const Expr*> sizes;
+    if (const auto* conversion = dyn_cast<CStyleCastExpr>(node))
+      sizes = sizesIn(conversion->getType());
+    if (const auto* declaration = dyn_cast<DeclStmt>(node))
+      for (const Decl* declared : declaration->decls()) {
+        if (const auto* value = dyn_cast<ValueDecl>(declared))
+          llvm::append_range(sizes, sizesIn(value->getType()));
+        else if (const auto* alias = dyn_cast<TypedefNameDecl>(declared))
+          llvm::append_range(sizes, sizesIn(alias->getUnderlyingType()));
+      }
+    return variableOf(dyn_cast<DeclRefExpr>(node)) == variable ||
+           llvm::any_of(sizes, [&](const Expr* size) { return reads(size, variable); });
+  });
+}
+
 /// What happens first to a variable's value in some code.
 enum class Fate { Kept, Read, Replaced, Jumps };
 
@@ -64,7 +82,7 @@ Fate fateIn(const Stmt* node, const VarDecl* variable) {
         return Fate::Read;
     return unread;
   }
-  if (llvm::is_contained(variablesIn(node), variable))
+  if (reads(node, variable))
     return Fate::Read;
   return llvm::is_contained(declaredBy(node), variable) ? Fate::Replaced : unread;
 }
@@ -94,6 +112,10 @@ Facts::Facts(const Unit& unit, const std::string& path) : unit_(unit) {
                        : global                                             ? global->getInit()
                                                                             : nullptr;
     scan(root, path);
+    for (const Stmt* node : descendants(function ? root : nullptr))
+      if (const auto* name = dyn_cast<DeclRefExpr>(node);
+          name && isa<FunctionDecl>(name->getDecl()))
+        callers_[name->getDecl()->getNameAsString()].insert(function);
   }
 }
 
@@ -143,6 +165,21 @@ const std::vector<const Stmt*>& Facts::writes(const VarDecl* variable) const {
   static const std::vector<const Stmt*> none;
   const auto found = writes_.find(variable);
   return found == writes_.end() ? none : found->second;
+}
+
+const FunctionDecl* Facts::callerUsing(const FunctionDecl* function,
+                                       const std::string& callee) const {
+  const auto users = callers_.find(callee);
+  std::vector<const FunctionDecl*> chain = {function};
+  for (size_t at = 0; users != callers_.end() && at < chain.size(); ++at) {
+    if (users->second.contains(chain[at]))
+      return chain[at];
+    if (const auto callers = callers_.find(chain[at]->getNameAsString()); callers != callers_.end())
+      for (const FunctionDecl* caller : callers->second)
+        if (!llvm::is_contained(chain, caller))
+          chain.push_back(caller);
+  }
+  return nullptr;
 }
 
 bool Facts::neverChanges(const VarDecl* variable) const {

@@ -26,6 +26,8 @@ public:
   bool liveAfter(const Stmt* statement, const VarDecl* variable) const;
   /// The number that it holds when the file's first call of its function runs, if that is plain.
   std::optional<double> knownValue(const VarDecl* variable) const;
+  /// The function itself, or one that leads to a call of it, that calls `callee`; or null.
+  const FunctionDecl* callerUsing(const FunctionDecl* function, const std::string& callee) const;
 
 private:
   void scan(const Stmt* root, const std::string& path);
@@ -39,6 +41,7 @@ private:
   std::set<const VarDecl*> addressTaken_;
   std::set<const Stmt*> bodiesWithGoto_;
   std::map<const FunctionDecl*, const CallExpr*> firstCalls_;
+  std::map<std::string, std::set<const FunctionDecl*>> callers_; ///< By the name that they use.
 };
 
 } // namespace espalier::c

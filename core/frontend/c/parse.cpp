@@ -37,11 +37,8 @@ public:
   void MacroDefined(const Token& name, const MacroDirective*) override {
     add(Kind::Definition, name.getLocation());
   }
-  void MacroUndefined(const Token& name, const MacroDefinition& macro,
-                      const MacroDirective*) override {
+  void MacroUndefined(const Token& name, const MacroDefinition&, const MacroDirective*) override {
     add(Kind::Definition, name.getLocation());
-    if (macro)
-      unit_.undefinedMacros.insert(name.getIdentifierInfo()->getName().str());
   }
   void LexedFileChanged(FileID, LexedFileChangeReason reason, SrcMgr::CharacteristicKind, FileID,
                         SourceLocation from) override {
@@ -102,7 +99,8 @@ private:
 
 FileDescription parse(const SourceFile& source, const std::function<void(const Unit&)>& use) {
   Compilation compilation = Compilation::forSyntax(source);
-  Unit unit{compilation.context(), source.text};
+  Preprocessing preprocessing(compilation.preprocessor());
+  Unit unit{.context = compilation.context(), .text = source.text, .preprocessing = &preprocessing};
   compilation.preprocessor().addPPCallbacks(std::make_unique<Recorder>(unit));
   compilation.preprocessor().setTokenWatcher(TokenCounter(source.path, unit.sources()));
   compilation.run();

@@ -1,5 +1,6 @@
 #include "core/frontend/c/place.h"
 
+#include "core/frontend/c/bodies.h"
 #include "core/frontend/c/refusal.h"
 
 #include <fmt/format.h>
@@ -56,7 +57,7 @@ std::optional<Polynomial> decomposed(const Expr* expr, Evaluator& evaluator) {
   if (!expr->getType()->isIntegerType() || width(expr) < context.getIntWidth(context.IntTy))
     return std::nullopt;
   std::optional<Polynomial> result;
-  bool canWrap = !expr->getType()->isSignedIntegerOrEnumerationType();
+  bool canWrap = mayWrap(expr->getType(), context);
   if (const auto* conversion = dyn_cast<CastExpr>(expr)) {
     const Expr* operand = conversion->getSubExpr()->IgnoreParens();
     if (conversion->getCastKind() == CK_LValueToRValue)
@@ -72,8 +73,7 @@ std::optional<Polynomial> decomposed(const Expr* expr, Evaluator& evaluator) {
              operation && (operation->isAdditiveOp() || operation->getOpcode() == BO_Mul)) {
     result = combined(operation, evaluator);
   }
-  if (result && canWrap && width(expr) < 64)
-    scope.assume("flattened subscripts fit their 32-bit type, and do not wrap around");
+  scope.narrowSubscripts |= result && canWrap && width(expr) < 64;
   return result;
 }
 
@@ -160,8 +160,8 @@ ArrayKey Place::key() const {
   return key;
 }
 
-std::optional<std::string> Place::fixedCode() const {
-  std::vector<std::string> subscripts;
+std::optional<Code> Place::fixedCode(const Unit& unit) const {
+  std::vector<std::optional<Code>> subscripts;
   for (const Step& step : steps) {
     if (step.field)
       continue;
@@ -169,9 +169,9 @@ std::optional<std::string> Place::fixedCode() const {
     const std::optional<long> number = value ? constantOf(*value) : std::nullopt;
     if (!number)
       return std::nullopt;
-    subscripts.push_back(step.stated ? std::to_string(*number) : "");
+    subscripts.push_back(step.stated ? std::optional(build::integer(*number)) : std::nullopt);
   }
-  return objectCode(key(), subscripts);
+  return objectCode(key(), subscripts, unit);
 }
 
 void Place::advance(const std::optional<Polynomial>& offset) {
@@ -183,20 +183,22 @@ void Place::advance(const std::optional<Polynomial>& offset) {
     last.subscript.reset();
 }
 
-std::string objectCode(const ArrayKey& key, const std::vector<std::string>& subscripts) {
-  std::string code = key.root->getNameAsString();
+Code objectCode(const ArrayKey& key, const std::vector<std::optional<Code>>& subscripts,
+                const Unit& unit) {
+  Code code = variableCode(key.root, unit);
   auto subscript = subscripts.begin();
-  bool arrow = false;
-  for (const FieldDecl* field : key.way) {
-    if (field && field->isAnonymousStructOrUnion())
-      continue;
+  for (size_t step = 0; step < key.way.size(); ++step) {
+    const FieldDecl* field = key.way[step];
+    if (field && !field->isAnonymousStructOrUnion())
+      code = build::member(code, field->getNameAsString(), typeOf(field->getType(), unit));
     if (field)
-      code += (arrow ? "->" : ".") + field->getNameAsString();
-    else
-      code += (arrow ? "[0]" : "") + (subscript->empty() ? "" : "[" + *subscript + "]");
-    arrow = !field && (subscript++)->empty();
+      continue;
+    const bool arrow = !*subscript && step + 1 < key.way.size() && key.way[step + 1];
+    code = arrow ? build::unary(Operator::Dereference, code)
+                 : build::index(code, subscript->value_or(build::integer(0)));
+    ++subscript;
   }
-  return arrow ? code + "[0]" : code;
+  return code;
 }
 
 std::string plainName(const std::string& code) {

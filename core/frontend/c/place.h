@@ -32,14 +32,15 @@ struct Place {
   std::vector<Step> steps;
 
   ArrayKey key() const;
-  /// C for the object, if all its subscripts are constants: "grid->n".
-  std::optional<std::string> fixedCode() const;
+  /// The path to the object, if all its subscripts are constants: `grid->n`.
+  std::optional<Code> fixedCode(const Unit& unit) const;
   /// Moves the last subscript; by an unknown amount if `offset` is empty.
   void advance(const std::optional<Polynomial>& offset);
 };
 
-/// C for an object of the array. Each subscript that is empty is the zero of `*` or `->`.
-std::string objectCode(const ArrayKey& key, const std::vector<std::string>& subscripts);
+/// The path to an object of the array. Each subscript that is missing is the zero of `*` or `->`.
+Code objectCode(const ArrayKey& key, const std::vector<std::optional<Code>>& subscripts,
+                const Unit& unit);
 
 /// A name for an object: "grid_n" for "grid->n".
 std::string plainName(const std::string& code);

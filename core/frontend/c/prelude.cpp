@@ -1,5 +1,6 @@
 #include "core/frontend/c/source.h"
 
+#include "core/frontend/c/bodies.h"
 #include "core/frontend/c/printing.h"
 #include "core/frontend/c/refusal.h"
 
@@ -70,7 +71,7 @@ private:
       addCode(values);
       definitions_ += fmt::format(
           "static {} = {};\n", declaration(variable->getType(), variable->getNameAsString(), unit_),
-          CodePrinter(unit_).expanded(values).text);
+          expandedText(values, unit_));
     }
   }
 
@@ -96,8 +97,7 @@ private:
                                 parameters.empty() ? "void" : llvm::join(parameters, ", ")),
                     unit_);
     definitions_ +=
-        body ? fmt::format("static inline {} {}\n", head, CodePrinter(unit_).expanded(body).text)
-             : head + ";\n";
+        body ? fmt::format("static inline {} {}\n", head, expandedText(body, unit_)) : head + ";\n";
   }
 
   void addTag(const TagDecl* tag) {
@@ -162,16 +162,12 @@ private:
 
 } // namespace
 
-std::string preludeFor(const Nest& nest, const std::vector<const VarDecl*>& variables,
-                       const Scope& scope) {
+std::string preludeFor(const std::vector<const VarDecl*>& variables, const Scope& scope) {
   Prelude prelude(scope.unit);
   for (const VarDecl* variable : variables)
     prelude.addType(variable->getType());
-  for (const Statement& statement : nest.statements)
-    for (const Stmt* node : statement.code)
-      prelude.addCode(node);
-  for (const VarDecl* variable : scope.inlined)
-    prelude.addCode(variable->getInit());
+  for (const Stmt* item : scope.items)
+    prelude.addCode(item);
   return prelude.text();
 }
 

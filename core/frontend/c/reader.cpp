@@ -1,5 +1,6 @@
 #include "core/frontend/c/reader.h"
 
+#include "core/frontend/c/layout.h"
 #include "core/frontend/c/pragmas.h"
 #include "core/frontend/c/refusal.h"
 #include "core/frontend/c/region.h"
@@ -15,24 +16,34 @@ bool hasLoop(Items items) {
   return llvm::any_of(items, [](const Stmt* item) { return !loopsIn(item).empty(); });
 }
 
-/// Whether a region is the same without the item at its end.
-bool isIdle(const Stmt* item) {
-  return isa<NullStmt>(item) || assumedBy(item) ||
-         (isa<DeclStmt>(item) && llvm::none_of(declaredBy(item), std::mem_fn(&VarDecl::hasInit)));
+/// Whether a region is the same without the item at its end. That holds for a check or a log line
+/// that this build leaves out, which then stays where it is for the builds that do not.
+bool isIdle(const Stmt* item, const ASTContext& context) {
+  const Stmt* node = unwrapped(item);
+  const auto* expr = dyn_cast<Expr>(node);
+  if (isa<CompoundStmt>(node))
+    return llvm::all_of(node->children(), [&](const Stmt* part) { return isIdle(part, context); });
+  return isa<NullStmt>(node) || assumedBy(node) || (expr && !expr->HasSideEffects(context)) ||
+         (isa<DeclStmt>(node) && llvm::none_of(declaredBy(node), std::mem_fn(&VarDecl::hasInit)));
 }
 
-Items trimmed(Items items) {
-  while (!items.empty() && isIdle(items.back()))
-    items = items.drop_back();
-  return items.drop_while(isIdle);
+/// Whether the file defines `int main`, and does nothing else with it.
+bool hasIdleMain(const ASTContext& context) {
+  return llvm::any_of(context.getTranslationUnitDecl()->decls(), [&](const Decl* declared) {
+    const auto* function = dyn_cast<FunctionDecl>(declared);
+    return function && function->isMain() && function->doesThisDeclarationHaveABody() &&
+           function->isFirstDecl() && function->getMostRecentDecl() == function &&
+           !function->isReferenced() && function->getStorageClass() == SC_None &&
+           function->getReturnTypeSourceRange().isValid();
+  });
 }
 
 /// Finds the longest runs of statements that can be read, from the outside in.
 class RegionFinder {
 public:
-  RegionFinder(const Unit& unit, const Facts& facts, const FunctionDecl* function,
-               FileDescription& file)
-      : unit_(unit), facts_(facts), function_(function), file_(file) {}
+  RegionFinder(const Unit& unit, const Facts& facts, const FileLayout& layout,
+               const FunctionDecl* function, FileDescription& file)
+      : unit_(unit), facts_(facts), layout_(layout), function_(function), file_(file) {}
 
   void searchInside(const Stmt* node) {
     if (const auto* block = dyn_cast<CompoundStmt>(node)) {
@@ -53,6 +64,13 @@ public:
 
 private:
   using Outcome = std::variant<Region, Refusal>;
+
+  Items trimmed(Items items) const {
+    const auto idle = [&](const Stmt* item) { return isIdle(item, unit_.context); };
+    while (!items.empty() && idle(items.back()))
+      items = items.drop_back();
+    return items.drop_while(idle);
+  }
 
   Outcome attempt(Items items, bool marked) const {
     try {
@@ -149,6 +167,7 @@ private:
     }
     if (empty)
       return;
+    layout_.describe(region.description.source, function_, marked, region.original);
     region.description.marked = marked;
     region.description.note = note_;
     file_.regions.push_back(std::move(region.description));
@@ -192,6 +211,7 @@ private:
 
   const Unit& unit_;
   const Facts& facts_;
+  const FileLayout& layout_;
   const FunctionDecl* function_;
   FileDescription& file_;
   std::string note_;
@@ -204,14 +224,17 @@ FileDescription readC(const SourceFile& source) {
   FileDescription found;
   FileDescription file = parse(source, [&](const Unit& unit) {
     const Facts facts(unit, source.path);
+    const FileLayout layout(unit);
+    found.idleMain = hasIdleMain(unit.context);
     for (const Decl* declaration : unit.context.getTranslationUnitDecl()->decls())
       if (const auto* function = dyn_cast<FunctionDecl>(declaration);
           function && function->doesThisDeclarationHaveABody() &&
           unit.inMainFile(function->getBody()->getBeginLoc()))
-        RegionFinder(unit, facts, function, found).searchInside(function->getBody());
+        RegionFinder(unit, facts, layout, function, found).searchInside(function->getBody());
   });
   file.regions = std::move(found.regions);
   file.rejected = std::move(found.rejected);
+  file.idleMain = found.idleMain;
   file.pragmas = readPragmas(source);
   return file;
 }

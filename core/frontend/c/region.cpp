@@ -1,60 +1,50 @@
 #include "core/frontend/c/region.h"
 
 #include "core/frontend/c/aliases.h"
+#include "core/frontend/c/bodies.h"
 #include "core/frontend/c/printing.h"
 #include "core/frontend/c/refusal.h"
 #include "core/frontend/c/source.h"
+#include "core/frontend/c/threads.h"
+#include "core/model/expr_text.h"
 
 #include <fmt/format.h>
 
 namespace espalier::c {
 namespace {
 
-void append(Printed& whole, const Printed& part) {
-  const int shift = static_cast<int>(whole.text.size());
-  for (const auto& [node, span] : part.spans)
-    whole.spans[node] = {span.begin + shift, span.end + shift};
-  whole.text += part.text;
-  whole.hidesNames |= part.hidesNames;
-}
-
 /// A statement's code as one C statement; a declaration as an assignment.
-Printed codeOf(const Statement& statement, const CodePrinter& printer, bool expand) {
-  Printed code;
-  const auto add = [&](const Stmt* node) {
-    append(code, expand ? printer.expanded(node) : printer.typed(node));
-    code.text += isa<Expr>(node) ? ";" : "";
-  };
+Code bodyOf(const Statement& statement, BodyContext context, const Unit& unit) {
+  for (const Stmt* code : statement.code)
+    for (const Stmt* node :
+         descendants(statement.declares ? initialiserOf(statement.declares) : code))
+      llvm::for_each(declaredBy(node), [&](const VarDecl* own) { context.own.insert(own); });
   if (statement.declares) {
-    code.text = statement.declares->getNameAsString();
-    code.spans[statement.code[0]] = {0, static_cast<int>(code.text.size())};
-    code.text += " = ";
-    add(initialiserOf(statement.declares));
-  } else if (jumpOutOf(statement.code[0])) {
-    code.text = "do {";
-    for (const Stmt* node : statement.code) {
-      code.text += ' ';
-      add(node);
-    }
-    code.text += " } while (0);";
-  } else {
-    add(statement.code[0]);
+    Code target = variableCode(statement.declares, unit);
+    target.type = target.type.unqualified();
+    target.reference = context.references.at(statement.code[0]);
+    return build::assign(target, readBody(initialiserOf(statement.declares), context, unit));
   }
-  return code;
+  if (!jumpOutOf(statement.code[0]))
+    return readBody(statement.code[0], context, unit);
+  std::vector<Code> rest;
+  for (const Stmt* node : statement.code)
+    rest.push_back(readBody(node, context, unit));
+  return {.kind = Code::Kind::Control,
+          .operands = {build::block(rest)},
+          .pieces = {"do ", " while (0);"}};
 }
 
 std::string displayText(const Statement& statement, const Unit& unit) {
-  const CodePrinter printer(unit);
-  if (!statement.declares)
-    return codeOf(statement, printer, false).text;
-  if (cast<DeclStmt>(statement.code[0])->isSingleDecl())
-    return printer.typed(statement.code[0]).text;
-  return statement.declares->getType().getAsString() + " " + codeOf(statement, printer, false).text;
-}
-
-std::optional<Span> spanOf(const Stmt* node, const Printed& code) {
-  const auto found = node ? code.spans.find(node) : code.spans.end();
-  return found == code.spans.end() ? std::nullopt : std::optional(found->second);
+  if (statement.declares && !cast<DeclStmt>(statement.code[0])->isSingleDecl())
+    return fmt::format("{} {} = {};", statement.declares->getType().getAsString(),
+                       statement.declares->getNameAsString(),
+                       writtenText(initialiserOf(statement.declares), unit));
+  std::vector<std::string> parts;
+  for (const Stmt* node : statement.code)
+    parts.push_back(writtenText(node, unit) + (isa<Expr>(node) ? ";" : ""));
+  const std::string text = llvm::join(parts, " ");
+  return jumpOutOf(statement.code[0]) ? "do { " + text + " } while (0);" : text;
 }
 
 class Describer {
@@ -75,7 +65,7 @@ public:
     describeTree();
     describeParameters();
     describeSource();
-    return {region_, nest_.loops};
+    return {region_, nest_.loops, original_};
   }
 
 private:
@@ -109,10 +99,14 @@ private:
       for (const Reference* reference : array.references)
         use(symbolsIn(reference->where));
     }
-    for (const ParameterSymbol& parameter : llvm::reverse(scope_.parameters))
-      if (isUsed(parameter))
-        for (const isl::pw_aff& operand : parameter.operands)
-          use(symbolsIn(operand));
+    for (const ParameterSymbol& parameter : llvm::reverse(scope_.parameters)) {
+      if (!isUsed(parameter))
+        continue;
+      for (const isl::pw_aff& operand : parameter.operands)
+        use(symbolsIn(operand));
+      if (!parameter.read.is_null())
+        use(symbolsIn(parameter.read));
+    }
     llvm::copy_if(scope_.parameters, std::back_inserter(parameters_),
                   [&](const Parameter& parameter) { return isUsed(parameter); });
   }
@@ -123,8 +117,8 @@ private:
       return true;
     return !array.key.way.empty() &&
            !llvm::all_of(array.references, [&](const Reference* reference) {
-             return std::ranges::count(parameters_, reference->place.fixedCode(),
-                                       &Parameter::code) > 0;
+             const std::optional<Code> code = reference->place.fixedCode(scope_.unit);
+             return code && std::ranges::count(parameters_, *code, &Parameter::code) > 0;
            });
   }
 
@@ -138,21 +132,17 @@ private:
   }
 
   Iterator iteratorOf(const VarDecl* variable) const {
-    return {variable->getNameAsString(), typeName(variable->getType(), scope_.unit)};
+    return {variable->getNameAsString(), valueTypeOf(variable->getType(), scope_.unit)};
   }
 
   StatementDescription describeStatement(const Statement& statement) const {
-    const CodePrinter printer(scope_.unit, scope_.inlined);
-    const Printed typed = codeOf(statement, printer, false);
-    const Printed expanded = codeOf(statement, printer, true);
+    BodyContext context{.inlined = scope_.inlined};
     StatementDescription described{{.name = statement.name,
                                     .lines = {scope_.unit.line(statement.code.front()),
                                               scope_.unit.lines(statement.code.back()).last},
                                     .text = displayText(statement, scope_.unit),
-                                    .typed = typed.text,
-                                    .expanded = expanded.text,
-                                    .hidesNames = typed.hidesNames,
-                                    .flops = statement.effects.flops}};
+                                    .flops = statement.effects.flops,
+                                    .threadBound = whyThreadBound(statement, parameters_, scope_)}};
     for (const EnclosingLoop& loop : statement.loops)
       described.iterators.push_back(iteratorOf(loop.iterator));
     described.domain = toText(statement.domain.unbind_params(statement.instance()));
@@ -166,13 +156,15 @@ private:
       const auto [array, position] = found->second;
       const bool exact = array->isExact(position);
       const bool sure = reference.kind == AccessKind::Read || (exact && !reference.conditional);
-      described.accesses.push_back(
-          {{sure ? reference.kind : AccessKind::MayWrite, array->name, exact, reference.conditional,
-            spanOf(reference.node, typed), spanOf(reference.node, expanded)},
-           toText(array->relation(position, statement))});
-      described.hidesNames |=
-          described.accesses.back().expanded && !described.accesses.back().typed;
+      const int number =
+          reference.node ? context.references.try_emplace(reference.node, context.references.size())
+                               .first->second
+                         : -1;
+      described.accesses.push_back({{sure ? reference.kind : AccessKind::MayWrite, array->name,
+                                     exact, reference.conditional, number},
+                                    toText(array->relation(position, statement))});
     }
+    described.body = std::make_shared<const Code>(bodyOf(statement, context, scope_.unit));
     return described;
   }
 
@@ -209,17 +201,16 @@ private:
       const isl::pw_aff value = symbol(parameterId(parameter.name));
       if (context.getIntWidth(parameter.declared) < context.getIntWidth(context.IntTy))
         known = known.intersect(scope_.inRange(value, parameter.declared));
-      else if (mayWrap(parameter.declared, context))
+      else if (!parameter.declared->isSignedIntegerOrEnumerationType())
         known = known.intersect(value.ge_set(constant(0)));
-      if (llvm::is_contained(parameter.key.way, nullptr))
-        scope_.assume(parameter.code +
-                      " can be read before the loops, and does not change in them");
+      if (!parameter.read.is_null() && !always().is_subset(parameter.read))
+        region_.parameters.back().readable = toText(parameter.read);
     }
     region_.context = symbolsIn(known).empty() ? "" : toText(known);
-    for (const auto& [text, holds] : scope_.premises)
+    for (const auto& [text, holds, tested] : scope_.premises)
       region_.assumptions.push_back(
           holds.is_null()
-              ? AssumptionDescription{.text = text, .tested = false}
+              ? AssumptionDescription{.text = text, .tested = tested}
               : AssumptionDescription{text + ": " + constraintsOf(holds), toText(holds)});
   }
 
@@ -231,9 +222,10 @@ private:
     source.span = span_;
     source.function = {scope_.unit.offset(scope_.function->getBeginLoc()),
                        scope_.unit.extent(scope_.function->getBody()).end};
-    separateDeclarations(source, scope_);
-    source.prelude = preludeFor(nest_, variables, scope_);
-    source.macros = pinnedMacros(arrays_, scope_);
+    original_ = separateDeclarations(source, scope_);
+    source.prelude = preludeFor(variables, scope_);
+    source.configuration = configurationOf(scope_, span_);
+    describeSurroundings(source, scope_);
   }
 
   Scope& scope_;
@@ -244,6 +236,7 @@ private:
   std::vector<ParameterSymbol> parameters_;
   std::map<const Reference*, std::pair<const Array*, size_t>> positions_;
   RegionDescription region_;
+  std::string original_;
 };
 
 } // namespace

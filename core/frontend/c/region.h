@@ -7,6 +7,7 @@ namespace espalier::c {
 struct Region {
   RegionDescription description;
   std::vector<const Stmt*> loops; ///< Those that are loops of the model.
+  std::string original;           ///< The text for RegionSource::original.
 };
 
 /// Describes the items as one region. Unless `marked`, it refuses them if two regions would give a

@@ -1,5 +1,6 @@
 #include "core/frontend/c/scope.h"
 
+#include "core/frontend/c/bodies.h"
 #include "core/frontend/c/printing.h"
 #include "core/frontend/isl_keywords.h"
 
@@ -101,12 +102,13 @@ const VarDecl* Scope::changesAfter(const Expr* size) const {
   return nullptr;
 }
 
-isl::pw_aff Scope::parameter(const ArrayKey& key, const std::string& name, const std::string& code,
+isl::pw_aff Scope::parameter(const ArrayKey& key, const std::string& name, const Code& code,
                              QualType type) {
   for (const ParameterSymbol& known : parameters)
     if (known.key == key && known.code == code)
       return symbol(parameterId(known.name));
-  ParameterSymbol added{{.code = code, .type = typeName(type, unit)}, key, type};
+  ParameterSymbol added{{.code = code}, key, type};
+  added.code.type = valueTypeOf(type, unit);
   added.name = islName(name, [&](const std::string& candidate) {
     return std::ranges::count(parameters, candidate, &Parameter::name) > 0;
   });
@@ -117,6 +119,9 @@ isl::pw_aff Scope::parameter(const ArrayKey& key, const std::string& name, const
   parameters.push_back(added);
   const isl::pw_aff result = symbol(parameterId(added.name));
   typeRanges_ = typeRanges_.intersect(inRange(result, type));
+  if (unit.context.getIntWidth(type) > unit.context.getIntWidth(unit.context.IntTy))
+    typeRanges_ = typeRanges_.intersect(
+        within(result.add(constant(largestModerate)), constant(2 * largestModerate + 1)));
   return result;
 }
 
@@ -124,24 +129,41 @@ const ParameterSymbol& Scope::parameter(const isl::id& id) const {
   return *std::ranges::find(parameters, id.name(), &Parameter::name);
 }
 
-std::string Scope::operandCode(const isl::pw_aff& value) const {
+void Scope::noteRead(const isl::pw_aff& value, const isl::set& points, bool surely) {
+  const auto own = std::ranges::find(parameters, symbolsIn(value).front().name(), &Parameter::name);
+  const isl::set values = overParameters(points).coalesce();
+  const bool earlier =
+      llvm::all_of(symbolsIn(values), [&](const isl::id& id) { return &parameter(id) < &*own; });
+  if (own->read.is_null())
+    own->optional = !surely;
+  if (own->read.is_null() || (own->optional && surely && earlier))
+    own->read = values;
+  else if (earlier && surely)
+    own->read = own->read.unite(values).coalesce();
+  own->optional = own->optional && !(surely && earlier);
+}
+
+Code Scope::operandCode(const isl::pw_aff& value) const {
   const isl::aff affine = value.as_aff();
-  std::string code;
-  const auto add = [&](const isl::val& number, const std::string& name) {
-    const long factor = number.num_si();
+  std::optional<Code> sum;
+  const auto add = [&](const isl::val& number, const std::optional<Code>& symbol) {
+    const long factor = sum ? std::abs(number.num_si()) : number.num_si();
     if (factor == 0)
       return;
-    code += factor < 0 ? (code.empty() ? "-" : " - ") : (code.empty() ? "" : " + ");
-    const std::string digits = std::to_string(std::abs(factor));
-    code += name.empty() ? digits : std::abs(factor) == 1 ? name : digits + " * " + name;
+    const Code term = !symbol ? build::integer(factor)
+                      : factor == 1
+                          ? *symbol
+                          : build::binary(build::integer(factor), Operator::Multiply, *symbol);
+    sum = sum ? build::binary(*sum, number.num_si() < 0 ? Operator::Subtract : Operator::Add, term)
+              : term;
   };
   for (const isl::id& id : symbolsIn(value)) {
     const int position = isl_space_find_dim_by_id(affine.space().get(), isl_dim_param, id.get());
     add(isl::manage(isl_aff_get_coefficient_val(affine.get(), isl_dim_param, position)),
         parameter(id).code);
   }
-  add(affine.constant_val(), "");
-  return code.find(' ') == std::string::npos && code[0] != '-' ? code : "(" + code + ")";
+  add(affine.constant_val(), std::nullopt);
+  return sum.value_or(build::integer(0));
 }
 
 std::optional<isl::pw_aff> Scope::product(const isl::pw_aff& left, const isl::pw_aff& right,
@@ -149,20 +171,21 @@ std::optional<isl::pw_aff> Scope::product(const isl::pw_aff& left, const isl::pw
   if (!isLinear(left) || !isLinear(right) || varies(left) || varies(right))
     return std::nullopt;
   std::vector<std::string> names;
+  const espalier::Type wanted = valueTypeOf(type, unit);
   bool widens = false;
   for (const isl::pw_aff& factor : {left, right}) {
     for (const isl::id& id : symbolsIn(factor)) {
       // C must compute each factor as the model does.
-      const std::string& own = parameter(id).type;
-      if (own != typeName(type, unit) && own != "int")
+      const espalier::Type& own = parameter(id).code.type;
+      if (own != wanted && own != intType())
         return std::nullopt;
-      widens |= own != typeName(type, unit);
+      widens |= own != wanted;
       names.push_back(id.name());
     }
   }
-  const std::string code =
-      fmt::format("({}{} * {})", widens ? "(" + typeName(type, unit) + ")" : "", operandCode(left),
-                  operandCode(right));
+  const Code code =
+      build::binary(widens ? build::cast(wanted, operandCode(left)) : operandCode(left),
+                    Operator::Multiply, operandCode(right));
   isl::pw_aff result = parameter({}, llvm::join(names, "_"), code, type);
   std::ranges::find(parameters, code, &Parameter::code)->operands = {left, right};
   return result;
@@ -171,8 +194,6 @@ std::optional<isl::pw_aff> Scope::product(const isl::pw_aff& left, const isl::pw
 isl::set Scope::inRange(const isl::pw_aff& value, QualType type) const {
   const unsigned width = unit.context.getIntWidth(type);
   const bool isSigned = type->isSignedIntegerOrEnumerationType();
-  if (width >= 64)
-    return isSigned ? always() : value.ge_set(constant(0));
   return within(isSigned ? value.add(powerOfTwo(width - 1)) : value, powerOfTwo(width));
 }
 
@@ -194,9 +215,9 @@ bool Scope::avoid(const isl::set& violation, const isl::set& domain, const std::
   return true;
 }
 
-void Scope::assume(const std::string& text, const isl::set& holds) {
+void Scope::assume(const std::string& text, const isl::set& holds, bool tested) {
   if (!holds.is_null() || std::ranges::count(premises, text, &Premise::text) == 0)
-    premises.push_back({text, holds});
+    premises.push_back({text, holds, tested});
 }
 
 std::string Scope::cite(const Expr* expr) const {

@@ -37,12 +37,14 @@ struct ParameterSymbol : Parameter {
   ArrayKey key; ///< Empty for a product.
   QualType declared;
   std::vector<isl::pw_aff> operands; ///< Of a product.
+  isl::set read;                     ///< Parameter::readable; null unless it is behind a pointer.
 };
 
 /// An assumption, if `holds` is not null about the parameters.
 struct Premise {
   std::string text;
   isl::set holds;
+  bool tested = true; ///< By the guard.
 };
 
 /// The variables of a region, and what is known of them at the point that is being read.
@@ -73,6 +75,8 @@ public:
 
   std::vector<ParameterSymbol> parameters;
   std::vector<Premise> premises;
+  /// Some flattened subscript is computed in 32 bits that may wrap around.
+  bool narrowSubscripts = false;
   /// The expressions whose values entered the model.
   std::set<const Expr*> modelled;
 
@@ -90,23 +94,25 @@ public:
   const VarDecl* changesAfter(const Expr* size) const;
 
   /// The symbol for the integer that `code` reads. `name` is adjusted to be unique and safe.
-  isl::pw_aff parameter(const ArrayKey& key, const std::string& name, const std::string& code,
+  isl::pw_aff parameter(const ArrayKey& key, const std::string& name, const Code& code,
                         QualType type);
   const ParameterSymbol& parameter(const isl::id& id) const;
+  /// Notes that the source reads the parameter at these points, or if not `surely`, that it may.
+  void noteRead(const isl::pw_aff& value, const isl::set& points, bool surely);
   /// A parameter that stands for the product of two functions of the others, if C can compute it.
   std::optional<isl::pw_aff> product(const isl::pw_aff& left, const isl::pw_aff& right,
                                      QualType type);
   /// A linear function of the parameters as a C operand.
-  std::string operandCode(const isl::pw_aff& value) const;
-  /// The values that the parameters' types allow.
+  Code operandCode(const isl::pw_aff& value) const;
+  /// The values that the parameters' types allow, and for 64 bits the guard.
   const isl::set& typeRanges() const { return typeRanges_; }
-  /// Where the value is one of the type's. No size comes near the top of a 64-bit type.
+  /// Where the value is one of the type's.
   isl::set inRange(const isl::pw_aff& value, QualType type) const;
 
   /// Assumes that the parameters keep clear of `violation`, a part of `domain`. False if the code
   /// in the domain could then never run.
   bool avoid(const isl::set& violation, const isl::set& domain, const std::string& text);
-  void assume(const std::string& text, const isl::set& holds = {});
+  void assume(const std::string& text, const isl::set& holds = {}, bool tested = true);
 
   /// "`code` at line N", for messages.
   std::string cite(const Expr* expr) const;

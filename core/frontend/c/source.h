@@ -10,8 +10,14 @@ namespace espalier::c {
 /// code can be put in their place.
 Span regionSpan(Scope& scope);
 
-/// Fills `declarations` and `original`, from `span`.
-void separateDeclarations(RegionSource& source, const Scope& scope);
+/// Whether the text has a pragma, which may be switched off, and no line that is not a directive.
+bool guardsPragmasOnly(Span span, const Unit& unit);
+
+/// Fills `declarations` and `expanded`, and returns the text of `original`. Throws Refusal.
+std::string separateDeclarations(RegionSource& source, const Scope& scope);
+
+/// Fills `movable`, `localDeclarations`, `undefinitions` and `measuresArrays`.
+void describeSurroundings(RegionSource& source, const Scope& scope);
 
 /// The variables from outside that the region needs, in the order of their declarations.
 /// Throws Refusal.
@@ -21,11 +27,9 @@ std::vector<const VarDecl*> outerVariables(const Scope& scope,
 Variable describeVariable(const VarDecl* variable, const std::vector<Array>& arrays,
                           const Scope& scope);
 
-/// The declarations that the statements and the variables' types need. Throws Refusal.
-std::string preludeFor(const Nest& nest, const std::vector<const VarDecl*>& variables,
-                       const Scope& scope);
+/// The declarations that the region's code and the variables' types need. Throws Refusal.
+std::string preludeFor(const std::vector<const VarDecl*>& variables, const Scope& scope);
 
-/// The integer macros and enumerators in what was modelled, and in the types of the arrays.
-std::vector<PinnedMacro> pinnedMacros(const std::vector<Array>& arrays, const Scope& scope);
+Configuration configurationOf(const Scope& scope, Span span);
 
 } // namespace espalier::c

@@ -1,6 +1,5 @@
 #include "core/frontend/c/source.h"
 
-#include "core/frontend/c/printing.h"
 #include "core/frontend/c/refusal.h"
 
 #include <clang/Lex/Lexer.h>
@@ -67,19 +66,6 @@ bool attachesToLoop(const Directive& directive) {
   return directive.kind == Kind::Pragma && !StringRef(directive.text).contains("diagnostic");
 }
 
-/// Whether the text has a pragma, which may be switched off, and no line that is not a directive.
-bool guardsPragmasOnly(Span span, const Unit& unit) {
-  bool pragma = false;
-  int line = 0;
-  for (const Span token : unit.tokens(span)) {
-    if (std::exchange(line, unit.lineAt(token.begin)) != unit.lineAt(token.begin) &&
-        unit.slice(token) != "#")
-      return false;
-    pragma |= unit.slice(token) == "pragma";
-  }
-  return pragma;
-}
-
 int withLeadingPragmas(int begin, const Scope& scope) {
   const int earliest = endOfEarlierCode(scope.items.front(), scope);
   int open = 0;
@@ -121,9 +107,6 @@ void checkDirectives(Span span, Scope& scope) {
     if (directive.kind == Kind::Pragma && !isHint(directive.text))
       throw Refusal{fmt::format("the #pragma at line {} changes what the code does", line),
                     "Remove it. The step `parallel` puts a loop on threads."};
-    if (directive.kind == Kind::If &&
-        directive.offset > scope.unit.offset(withoutAttributes(scope.items.front())->getBeginLoc()))
-      scope.assume(fmt::format("the preprocessor condition at line {} keeps its outcome", line));
     if (open < 0)
       break;
   }
@@ -160,40 +143,16 @@ Span regionSpan(Scope& scope) {
   return span;
 }
 
-void separateDeclarations(RegionSource& source, const Scope& scope) {
-  const Unit& unit = scope.unit;
-  const CodePrinter printer(unit);
-  int done = source.span.begin;
-  const auto replace = [&](Span span, const std::string& text) {
-    if (span.begin < done)
-      return;
-    source.original += std::string(unit.slice({done, span.begin})) + text;
-    done = span.end;
-  };
-  for (const Stmt* item : scope.items) {
-    std::string assignments;
-    for (const VarDecl* variable : declaredBy(item)) {
-      const std::string name = variable->getNameAsString();
-      source.declarations.push_back(
-          declaration(variable->getType().getCanonicalType().getUnqualifiedType(), name, unit) +
-          ";");
-      if (variable->hasInit())
-        assignments += fmt::format("{}{} = {};", assignments.empty() ? "" : " ", name,
-                                   printer.typed(initialiserOf(variable)).text);
-    }
-    if (isa<DeclStmt>(item)) {
-      if (!unit.written(item->getSourceRange()) && item->getBeginLoc().isMacroID() &&
-          item->getEndLoc().isMacroID())
-        throw Refusal{fmt::format("a macro declares a variable at line {}", unit.line(item)),
-                      "Move it before the loops."};
-      replace(unit.extent(item), assignments);
-    }
-    for (const Stmt* node : descendants(item))
-      if (const std::optional<std::string> text = printer.replacement(node, false))
-        if (const std::optional<Span> span = unit.written(node->getSourceRange()))
-          replace(*span, *text);
+bool guardsPragmasOnly(Span span, const Unit& unit) {
+  bool pragma = false;
+  int line = 0;
+  for (const Span token : unit.tokens(span)) {
+    if (std::exchange(line, unit.lineAt(token.begin)) != unit.lineAt(token.begin) &&
+        unit.slice(token) != "#")
+      return false;
+    pragma |= unit.slice(token) == "pragma";
   }
-  replace({source.span.end, source.span.end}, "");
+  return pragma;
 }
 
 } // namespace espalier::c

@@ -121,6 +121,7 @@ const Stmt* breakOutOf(const Stmt* loop) {
 
 bool mayWrap(QualType type, const ASTContext& context) {
   return !type->isSignedIntegerOrEnumerationType() ||
+         context.getLangOpts().isSignedOverflowDefined() ||
          context.getIntWidth(type) < context.getIntWidth(context.IntTy);
 }
 

@@ -2,6 +2,8 @@
 
 // Questions about clang's syntax tree that need no context.
 
+#include "core/model/expr.h"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
 #include <clang/AST/Stmt.h>
@@ -13,6 +15,10 @@
 namespace espalier::c {
 
 using namespace clang;
+// Here these two are clang's. The model's typed tree is `Code`.
+using clang::Expr;
+using clang::Type;
+using Code = espalier::Expr;
 
 /// Consecutive statements of one block.
 using Items = llvm::ArrayRef<const Stmt*>;

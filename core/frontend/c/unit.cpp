@@ -66,20 +66,46 @@ std::optional<Span> Unit::written(SourceRange range) const {
   return Span{offset(found.getBegin()), offset(found.getEnd())};
 }
 
-std::vector<Span> Unit::tokens(Span span) const {
-  const FileID file = sources().getMainFileID();
-  const StringRef buffer = sources().getBufferData(file);
-  Lexer lexer(sources().getLocForStartOfFile(file), context.getLangOpts(), buffer.begin(),
-              buffer.begin() + span.begin, buffer.end());
-  std::vector<Span> found;
+SourceLocation Unit::location(int offset) const {
+  return sources().getLocForStartOfFile(sources().getMainFileID()).getLocWithOffset(offset);
+}
+
+std::string Unit::spelling(SourceLocation token) const {
+  llvm::SmallString<32> buffer;
+  return Lexer::getSpelling(sources().getSpellingLoc(token), buffer, sources(),
+                            context.getLangOpts())
+      .str();
+}
+
+void Unit::forEachToken(Span span, const std::function<void(Span, bool)>& visit) const {
+  const StringRef buffer = sources().getBufferData(sources().getMainFileID());
+  Lexer lexer(location(0), context.getLangOpts(), buffer.begin(), buffer.begin() + span.begin,
+              buffer.end());
   Token token{};
   for (lexer.LexFromRawLexer(token); token.isNot(tok::eof); lexer.LexFromRawLexer(token)) {
     const int begin = offset(token.getLocation());
     if (begin >= span.end)
       break;
-    found.push_back({begin, begin + static_cast<int>(token.getLength())});
+    visit({begin, begin + static_cast<int>(token.getLength())}, token.isAtStartOfLine());
   }
+}
+
+std::vector<Span> Unit::tokens(Span span) const {
+  std::vector<Span> found;
+  forEachToken(span, [&](Span token, bool) { found.push_back(token); });
   return found;
+}
+
+std::optional<std::string> Unit::lineOf(Span span) const {
+  std::string line;
+  int done = span.begin;
+  for (const Span token : tokens(span)) {
+    if (slice(token) == "#" || slice(token).find_first_of("\r\n") != std::string_view::npos)
+      return std::nullopt;
+    line += (token.begin > done ? " " : "") + std::string(slice(token));
+    done = token.end;
+  }
+  return done < span.end ? line + " " : line;
 }
 
 } // namespace espalier::c

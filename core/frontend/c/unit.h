@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/frontend/c/preprocessing.h"
 #include "core/frontend/c/source_file.h"
 #include "core/frontend/c/syntax.h"
 #include "core/model/description.h"
@@ -22,12 +23,14 @@ struct Directive {
 struct Unit {
   ASTContext& context;
   std::string_view text;
-  std::vector<Directive> directives;     ///< In order.
-  std::set<std::string> undefinedMacros; ///< Those that some #undef names.
+  std::vector<Directive> directives; ///< In order.
+  const Preprocessing* preprocessing = nullptr;
 
   const SourceManager& sources() const { return context.getSourceManager(); }
   bool inMainFile(SourceLocation place) const;
   int offset(SourceLocation place) const;
+  SourceLocation location(int offset) const;
+  std::string spelling(SourceLocation token) const;
   int line(const Stmt* node) const;
   int line(const Decl* declaration) const;
   int lineAt(int offset) const;
@@ -38,6 +41,10 @@ struct Unit {
   std::optional<Span> written(SourceRange range) const;
   /// The tokens in the span, without comments.
   std::vector<Span> tokens(Span span) const;
+  void forEachToken(Span span, const std::function<void(Span, bool startsLine)>& visit) const;
+  /// Its tokens on one line, with a space wherever it has any. None if it holds a directive, or a
+  /// token that is split over lines.
+  std::optional<std::string> lineOf(Span span) const;
   std::string_view slice(Span span) const { return text.substr(span.begin, span.end - span.begin); }
 };
 

@@ -1,6 +1,6 @@
 #include "core/frontend/c/source.h"
 
-#include "core/frontend/c/printing.h"
+#include "core/frontend/c/bodies.h"
 #include "core/frontend/c/refusal.h"
 
 #include <clang/Basic/SourceManager.h>
@@ -78,9 +78,14 @@ Variable describeVariable(const VarDecl* variable, const std::vector<Array>& arr
   const Variable::Kind kind = type->isPointerType() ? Variable::Kind::Memory
                               : written             ? Variable::Kind::Result
                                                     : Variable::Kind::Value;
-  return {variable->getNameAsString(), kind, declaration(plain, "$", scope.unit),
-          variable->isFileVarDecl(),
-          kind == Variable::Kind::Value ? scope.facts.knownValue(variable) : std::nullopt};
+  const bool reachable = variable->hasGlobalStorage() || scope.facts.addressTaken(variable);
+  return {.name = variable->getNameAsString(),
+          .kind = kind,
+          .type = typeOf(plain, scope.unit),
+          .global = variable->isFileVarDecl(),
+          .exposed = reachable && !variable->getType()->isArrayType() && !type.isConstQualified(),
+          .addressable = variable->getStorageClass() != SC_Register,
+          .value = kind == Variable::Kind::Value ? scope.facts.knownValue(variable) : std::nullopt};
 }
 
 } // namespace espalier::c

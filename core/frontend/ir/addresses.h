@@ -28,8 +28,8 @@ struct Reference {
   std::vector<Polynomial> rows; ///< Subscripts of the tables of pointers that lead from the base.
   Polynomial offset;            ///< In bytes, from the base or the last row.
   Polynomial bytes;             ///< How many it touches.
-  Type* type = nullptr;         ///< Null for memset and memcpy.
-  Type* indexedAs = nullptr;    ///< What the first getelementptr takes the base to point to.
+  llvm::Type* type = nullptr;   ///< Null for memset and memcpy.
+  llvm::Type* indexedAs = nullptr; ///< What the first getelementptr takes the base to point to.
 };
 
 /// The accesses of an outlined stretch. Polly cannot follow row pointers and loses the shapes of

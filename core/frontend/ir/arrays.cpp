@@ -1,7 +1,7 @@
 #include "core/frontend/ir/arrays.h"
 
-#include "core/frontend/ir/c_expression.h"
 #include "core/frontend/ir/debug_info.h"
+#include "core/frontend/ir/expressions.h"
 #include "core/frontend/ir/parameters.h"
 
 #include <llvm/Analysis/CaptureTracking.h>
@@ -18,7 +18,18 @@ struct Landing {
   std::vector<Polynomial> subscripts; ///< For the brackets of the path.
   std::vector<int64_t> extents;
   const Shape* leaf = nullptr;
+  std::vector<const Shape*> parts; ///< The elements and fields that the path leads through.
 };
+
+/// Whether the pointers that the port holds or leads to can be based on a noalias argument.
+bool mayBeDerived(const Port& port, bool throughRows, const Function& function) {
+  if (!isa<Argument, LoadInst, AllocaInst, GlobalVariable>(port.value))
+    return true;
+  return (throughRows || isa<LoadInst>(port.value)) &&
+         any_of(function.args(), [](const Argument& argument) {
+           return argument.hasNoAliasAttr() && PointerMayBeCaptured(&argument, true);
+         });
+}
 
 /// Finds the arrays behind one pointer.
 class Partitioner {
@@ -60,12 +71,12 @@ private:
       shapes.push_back(shapeOf(slot->getAllocatedType(), function));
     if (const auto* global = dyn_cast<GlobalVariable>(port_.value); global && levels_ == 0)
       shapes.push_back(shapeOf(global->getValueType(), function));
-    SetVector<Type*> indexed;
+    SetVector<llvm::Type*> indexed;
     for (const Element& element : elements_)
-      if (Type* type = element.reference->indexedAs;
+      if (llvm::Type* type = element.reference->indexedAs;
           type && type->isAggregateType() && port_.kind != Port::Kind::Local)
         indexed.insert(type);
-    for (Type* type : indexed)
+    for (llvm::Type* type : indexed)
       shapes.push_back(shapeOf(type, function));
     std::vector<Shape> result;
     for (const std::optional<Shape>& shape : shapes)
@@ -82,16 +93,18 @@ private:
     for (const auto& [element, offset] : zip(elements_, offsets_))
       unit = std::gcd(std::gcd(unit, element.bytes.content()), offset.content());
     for (const Element& element : elements_) {
-      Type* type = element.reference->type ? element.reference->type->getScalarType() : nullptr;
-      if (!type || CType::of(type).bits < 8 || unit % layout.getTypeAllocSize(type) != 0)
+      llvm::Type* type =
+          element.reference->type ? element.reference->type->getScalarType() : nullptr;
+      if (!type || !storedType(type).isNumber() || unit % layout.getTypeAllocSize(type) != 0)
         continue;
       const bool widenedAsUnsigned =
           type->isIntegerTy() && any_of(element.reference->instruction->users(), IsaPred<ZExtInst>);
       return {.size = static_cast<int64_t>(layout.getTypeAllocSize(type)),
-              .number = widenedAsUnsigned ? CType::of(type).withSign(false) : CType::of(type)};
+              .number = widenedAsUnsigned ? Type::integer(type->getIntegerBitWidth(), false)
+                                          : storedType(type)};
     }
     unit = std::gcd(unit, 8);
-    return {.size = unit, .number = {CType::Kind::Unsigned, static_cast<unsigned>(8 * unit)}};
+    return {.size = unit, .number = Type::integer(8 * unit, false)};
   }
 
   void chooseShape() {
@@ -116,10 +129,10 @@ private:
       Landing& landing = landings_.emplace_back(Landing{split.outer});
       if (split.fit == Fit::Never || !descend(shape_, {split.inner, element.statement}, landing))
         return false;
-      const Type* type = element.reference->type;
+      const llvm::Type* type = element.reference->type;
       const bool wholeElements = !StringRef(landing.path).contains('.') &&
                                  element.bytes.content() % landing.leaf->size == 0;
-      if (type ? !landing.leaf->number.holds(type) : !wholeElements)
+      if (type ? !isStoredAs(type, landing.leaf->number) : !wholeElements)
         return false;
     }
     return true;
@@ -136,6 +149,7 @@ private:
       const bool ambiguous =
           split.outer.constant() != 0 && !spaces_.affine(split.outer, offset.statement);
       landing.path += "[]";
+      landing.parts.push_back(&shape.parts.front());
       landing.subscripts.push_back(split.outer);
       landing.extents.push_back(shape.count());
       return split.fit != Fit::Never && !ambiguous &&
@@ -149,42 +163,42 @@ private:
       return false;
     const Index within{offset.value - field->offset, offset.statement};
     landing.path += "." + field->field;
+    landing.parts.push_back(&*field);
     return rows_.fit(within, field->size) != Fit::Never && descend(*field, within, landing);
   }
 
   void declare() {
-    std::string name = std::string(levels_ + 1, '*') + "$";
-    if (outer_ && !outer_->extents.empty()) {
-      name = "(" + name + ")";
-      for (const Polynomial& extent : outer_->extents)
-        name += "[" +
-                printPolynomial(extent,
-                                [&](int symbol) {
-                                  return Expression{spaces_.nameOf(
-                                      spaces_.nest().addresses().symbol(symbol).value)};
-                                }) +
-                "]";
+    Type type = arrays_.records.typeOf(shape_);
+    if (outer_)
+      for (const Polynomial& extent : reverse(outer_->extents))
+        type = Type::arrayOf(type, sumOf(extent, [&](int symbol) {
+                               const Value* size = spaces_.nest().addresses().symbol(symbol).value;
+                               return build::variable(spaces_.nameOf(size),
+                                                      numberType(size->getType()));
+                             }));
+    if (port_.kind == Port::Kind::Local && !single_)
+      type = Type::arrayOf(type, std::nullopt);
+    if (port_.kind == Port::Kind::Memory) {
+      type = single_ && type.isArray() ? type.decayed() : Type::pointerTo(type);
+      for (size_t level = 0; level < levels_; ++level)
+        type = Type::pointerTo(type);
     }
-    const bool byName = port_.kind == Port::Kind::Scalar || port_.kind == Port::Kind::Output;
-    const Shape& pointee =
-        single_ && shape_.kind == Shape::Kind::Array ? shape_.parts.front() : shape_;
-    arrays_.declarators[port_.copy] = arrays_.records.declare(pointee, byName ? "$" : name);
+    arrays_.types[port_.copy] = type;
   }
 
-  /// "A[$0].v[$1]"
-  std::string elementCode(const Landing& landing, size_t outerRank) const {
-    std::string code = name_;
-    std::string path = landing.path;
-    if (single_ && shape_.kind == Shape::Kind::Record)
-      path.replace(0, 1, "->");
-    else if (single_ && shape_.kind == Shape::Kind::Number && port_.kind == Port::Kind::Memory)
-      code = "(*" + code + ")";
-    for (size_t count = 0; count < outerRank; ++count)
-      path.insert(0, "[]");
+  /// `A[$0].v[$1]`
+  Expr pathTo(const Landing& landing, size_t outerRank) const {
+    Expr path = build::variable(name_, arrays_.types.at(port_.copy));
+    if (single_ && shape_.kind != Shape::Kind::Array && port_.kind == Port::Kind::Memory)
+      path = build::unary(Operator::Dereference, path);
     int position = 0;
-    for (const char letter : path)
-      code += letter == '[' ? fmt::format("[${}", position++) : std::string(1, letter);
-    return code;
+    for (size_t count = 0; count < outerRank; ++count)
+      path = build::index(path, build::subscript(position++));
+    for (const Shape* part : landing.parts)
+      path = path.type.kind == Type::Kind::Record
+                 ? build::member(path, part->field, arrays_.records.typeOf(*part))
+                 : build::index(path, build::subscript(position++));
+    return path;
   }
 
   void describeStorage(ArrayDescription& array) const {
@@ -194,6 +208,8 @@ private:
     array.variable = port_.kind == Port::Kind::Local ? "" : name_;
     array.pointer =
         memory && (levels_ > 0 || !(object || (argument && argument->hasNoAliasAttr())));
+    array.derived =
+        array.pointer && mayBeDerived(port_, levels_ > 0, *spaces_.nest().outline().source);
     array.exposed = memory && object &&
                     (isa<GlobalVariable>(port_.value) || PointerMayBeCaptured(port_.value, true));
     array.liveOut = port_.storage.liveOut;
@@ -205,7 +221,7 @@ private:
   int arrayFor(const Landing& landing, size_t outerRank) {
     if (const auto known = byPath_.find(landing.path); known != byPath_.end())
       return known->second;
-    ArrayModel array{.type = landing.leaf->number, .size = landing.leaf->size};
+    ArrayModel array{.size = landing.leaf->size};
     array.extents.resize(outerRank - (outer_ ? outer_->extents.size() : 0));
     if (outer_)
       append_range(array.extents, outer_->extents);
@@ -225,8 +241,8 @@ private:
     description.name = fields.empty() ? name_ : names_.claim(name_ + fields);
     const bool arrow = single_ && shape_.kind == Shape::Kind::Record && !isObject(port_.value);
     description.label = (asWritten ? label : name_) + (arrow ? "->" + fields.substr(1) : fields);
-    description.element = elementCode(landing, outerRank);
-    description.type = array.type.name();
+    description.element = pathTo(landing, outerRank);
+    description.type = landing.leaf->number;
     describeStorage(description);
     for (const std::optional<Polynomial>& extent : array.extents)
       description.extents.push_back(extent ? polly::stringFromIslObj(spaces_.ofParameters(*extent))

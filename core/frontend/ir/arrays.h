@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/frontend/ir/c_types.h"
 #include "core/frontend/ir/rows.h"
+#include "core/frontend/ir/shapes.h"
 
 namespace espalier::ir {
 
@@ -17,7 +17,6 @@ struct Element {
 
 struct ArrayModel {
   ArrayDescription description;
-  CType type;
   int64_t size = 0; ///< Of an element, in bytes.
   std::vector<std::optional<Polynomial>> extents;
 };
@@ -27,7 +26,7 @@ struct ArrayModel {
 struct Arrays {
   std::vector<ArrayModel> all;
   std::vector<Element> elements;
-  std::map<const Value*, std::string> declarators; ///< Of the ports that are accessed.
+  std::map<const Value*, Type> types; ///< Of the ports that are accessed.
   Records records;
   std::vector<AssumptionDescription> assumptions;
 };

@@ -1,13 +1,40 @@
 #include "core/frontend/ir/body.h"
 
 #include "core/frontend/ir/debug_info.h"
-#include "core/frontend/ir/marks.h"
 #include "core/frontend/ir/operations.h"
 
 namespace espalier::ir {
 namespace {
 
-constexpr CType longType{CType::Kind::Signed, 64};
+Expr joined(const std::vector<Expr>& statements) {
+  const bool bare = statements.size() == 1 && statements.front().kind != Expr::Kind::Control;
+  return bare ? statements.front() : build::block(statements);
+}
+
+Expr branch(const Expr& condition, const std::vector<Expr>& yes, const std::vector<Expr>& no) {
+  if (yes.empty())
+    return {.kind = Expr::Kind::If,
+            .operands = {build::unary(Operator::Not, condition), joined(no)}};
+  Expr result{.kind = Expr::Kind::If, .operands = {condition, joined(yes)}};
+  if (!no.empty())
+    result.operands.push_back(joined(no));
+  return result;
+}
+
+/// The side of `value` that is the old value of `target`, if storing it is a compound assignment.
+std::optional<int> updatedSide(const Expr& target, const Expr& value) {
+  const Expr& operation = value.bare();
+  if (value.type != target.type || operation.kind != Expr::Kind::Binary ||
+      operation.op > Operator::BitXor)
+    return {};
+  const bool commutes = is_contained(
+      {Operator::Add, Operator::Multiply, Operator::BitAnd, Operator::BitOr, Operator::BitXor},
+      operation.op);
+  for (int side = 0; side <= (commutes ? 1 : 0); ++side)
+    if (operation[side].bare() == target)
+      return side;
+  return {};
+}
 
 /// Walks a statement's instructions in order. A value is written where it is used, unless it is
 /// used twice or memory changes before then; then it gets a temporary.
@@ -17,7 +44,7 @@ public:
       : nest_(vocabulary.spaces.nest()), statement_(nest_.statements()[position]),
         touches_(touches), vocabulary_(vocabulary), names_(vocabulary.names) {}
 
-  std::string lift() {
+  Body lift() {
     polly::ScopStmt& polly = *statement_.polly;
     if (polly.isBlockStmt()) {
       for (const Instruction* instruction : polly.getInstructions())
@@ -30,63 +57,74 @@ public:
     for (const auto [position, touch] : enumerate(touches_))
       if (touch.scalar && touch.scalar->isWrite() && touch.scalar->isValueKind())
         assign(scalarReference(position), use(touch.scalar->getAccessValue()));
-    return joined(lines_, false);
+    Body body{joined(lines_)};
+    numberReferences(body.tree, body);
+    return body;
   }
 
 private:
   /// A value that has been computed, and how many of its uses are still to come.
   struct Pending {
-    Expression expression;
+    Expr expression;
     int uses = 0;
   };
 
-  static std::string joined(const std::vector<std::string>& lines, bool beforeElse) {
-    const bool bare = lines.size() == 1 && !(beforeElse && lines.front().starts_with("if ("));
-    return bare ? lines.front() : fmt::format("{{ {} }}", fmt::join(lines, " "));
+  /// Gives each node a number of its own, where copies of a value have shared one so far.
+  void numberReferences(Expr& node, Body& body) const {
+    for (Expr& operand : node.operands)
+      numberReferences(operand, body);
+    if (node.reference < 0)
+      return;
+    body.touches.push_back(references_[node.reference]);
+    node.reference = body.touches.size() - 1;
+  }
+
+  Expr referenced(Expr node, std::vector<int> touches) {
+    node.reference = references_.size();
+    references_.push_back(std::move(touches));
+    return node;
   }
 
   bool isRecomputable(const Value* value) const {
     return nest_.facts().isRecomputable(value, statement_.scope());
   }
 
-  Expression iterator(const Loop* loop) const {
+  Expr iterator(const Loop* loop) const {
     const Iterator& named = vocabulary_.spaces.iteratorOf(loop);
-    return {.text = named.name,
-            .type = named.type == "int" ? CType{CType::Kind::Signed, 32} : longType};
+    return build::variable(named.name, named.type);
   }
 
-  Expression formula(const SCEV* value) {
+  Expr formula(const SCEV* value) {
     return liftFormula(
         value, [&](const Value* operand) { return use(operand); },
         [&](const Loop* loop) { return count(loop); });
   }
 
-  Expression plus(const Expression& value, int64_t constant) {
+  Expr plus(const Expr& value, int64_t constant) {
     return constant == 0
                ? value
-               : arithmetic(value, "+",
+               : arithmetic(value, Operator::Add,
                             integerLiteral(APInt(value.type.bits, constant, true), value.type),
                             true);
   }
 
-  Expression count(const Loop* loop) {
+  Expr count(const Loop* loop) {
     if (!is_contained(statement_.loops, loop))
       throw Unliftable();
     const Induction& induction = nest_.facts().inductionOf(loop);
-    Expression distance = plus(converted(iterator(loop), longType), -induction.offset);
+    Expr distance = plus(converted(iterator(loop), longType()), -induction.offset);
     if (induction.phi && !induction.start->isZero())
-      distance = arithmetic(distance, "-",
-                            converted(withSign(formula(induction.start), true), longType), true);
+      distance = arithmetic(distance, Operator::Subtract,
+                            converted(withSign(formula(induction.start), true), longType()), true);
     return induction.step == 1
                ? distance
-               : binary(distance, "/", integerLiteral(APInt(64, induction.step, true), longType),
-                        longType);
+               : binary(distance, Operator::Divide, build::integer(induction.step, longType()));
   }
 
-  Expression recompute(const Instruction& operation) {
+  Expr recompute(const Instruction& operation) {
     if (const Loop* loop = nest_.facts().loopIterating(&operation, statement_.scope()))
       return converted(plus(iterator(loop), -nest_.facts().inductionOf(loop).offset),
-                       CType::of(operation.getType()));
+                       numberType(operation.getType()));
     if (!isa<PHINode>(operation) && all_of(operation.operand_values(), [&](const Value* operand) {
           return isRecomputable(operand);
         }))
@@ -95,13 +133,13 @@ private:
                                                             statement_.scope()));
   }
 
-  Expression compute(const Instruction& operation) {
+  Expr compute(const Instruction& operation) {
     return liftOperation(
         operation, [&](const Value* operand) { return use(operand); }, vocabulary_.headers);
   }
 
-  Expression use(const Value* value) {
-    const CType type = CType::of(value->getType());
+  Expr use(const Value* value) {
+    const Type type = numberType(value->getType());
     if (!type.isNumber())
       throw Unliftable();
     if (const auto* integer = dyn_cast<ConstantInt>(value))
@@ -109,7 +147,7 @@ private:
     if (const auto* real = dyn_cast<ConstantFP>(value))
       return floatLiteral(real->getValue(), type);
     if (isa<Argument>(value))
-      return {.text = vocabulary_.spaces.nameOf(value), .type = type};
+      return build::variable(vocabulary_.spaces.nameOf(value), type);
     if (auto known = pending_.find(value); known != pending_.end()) {
       --known->second.uses;
       return known->second.expression;
@@ -130,24 +168,21 @@ private:
     return found - touches_.begin();
   }
 
-  Expression scalarReference(int touch) const {
+  Expr scalarReference(int touch) {
     const polly::ScopArrayInfo* scalar = touches_[touch].scalar->getScopArrayInfo();
-    return {marked(touch, vocabulary_.scalars.at(scalar)),
-            Precedence::Primary,
-            CType::of(scalar->getElementType()),
-            {scalar}};
+    const std::string& name = *storage_.insert(vocabulary_.scalars.at(scalar)).first;
+    return referenced(build::variable(name, numberType(scalar->getElementType())), {touch});
   }
 
-  /// The C for a polynomial; `reads` gains the storage that it loads from.
-  std::string print(const Polynomial& value, std::set<const void*>& reads) {
-    return printPolynomial(value, [&](int number) {
+  Expr polynomial(const Polynomial& value) {
+    return sumOf(value, [&](int number) {
       const Symbol symbol = nest_.addresses().symbol(number);
-      const Expression operand = symbol.kind == Symbol::Kind::Iterator ? iterator(symbol.loop)
-                                 : symbol.kind == Symbol::Kind::Count  ? count(symbol.loop)
-                                 : symbol.value                        ? use(symbol.value)
-                                                                       : formula(symbol.formula);
-      reads.insert(operand.reads.begin(), operand.reads.end());
-      return withSign(operand, true);
+      if (symbol.kind == Symbol::Kind::Iterator)
+        return iterator(symbol.loop);
+      if (symbol.kind == Symbol::Kind::Count)
+        return count(symbol.loop);
+      return symbol.value ? asSigned(use(symbol.value), symbol.value->getType())
+                          : withSign(formula(symbol.formula), true);
     });
   }
 
@@ -158,54 +193,54 @@ private:
     });
   }
 
-  /// The first element that the touch accesses, not yet marked.
-  Expression firstElement(int touch) {
+  /// The first element that the touch accesses, with no reference number.
+  Expr firstElement(int touch) {
     const Element& element = *touches_[touch].element;
-    const ArrayModel& array = vocabulary_.arrays.all[element.array];
-    Expression result{.type = array.type, .reads = {element.reference->base}};
-    StringRef pattern = array.description.element;
-    for (const Polynomial& subscript : element.subscripts) {
-      const auto [before, after] = pattern.split('$');
-      result.text += before.str() + print(subscript, result.reads);
-      pattern = after.drop_while(isDigit);
-    }
-    result.text += pattern;
-    return result;
+    std::vector<Expr> subscripts;
+    for (const Polynomial& subscript : element.subscripts)
+      subscripts.push_back(polynomial(subscript));
+    storage_.insert(vocabulary_.spaces.nameOf(element.reference->base));
+    return withSubscripts(vocabulary_.arrays.all[element.array].description.element, subscripts);
   }
 
-  Expression arrayReference(const Instruction& access) {
+  Expr arrayReference(const Instruction& access) {
     const int touch = touchOf(access, isa<StoreInst>(access));
-    Expression element = firstElement(touch);
-    const Type* type = touches_[touch].element->reference->type;
-    if (element.type.holds(type)) {
-      element.text = marked(touch, element.text);
-      return element;
-    }
-    const CType punned = CType::of(type);
-    if (punned.bits < 8)
+    const Expr element = firstElement(touch);
+    const llvm::Type* type = touches_[touch].element->reference->type;
+    if (isStoredAs(type, element.type))
+      return referenced(element, {touch});
+    const Type punned = storedType(type);
+    if (!punned.isNumber())
       throw Unliftable();
-    std::string name = "any_" + punned.name();
-    std::ranges::replace(name, ' ', '_');
-    vocabulary_.typedefs.insert(
-        fmt::format("typedef {} __attribute__((may_alias, aligned(1))) {};", punned.name(), name));
-    return {fmt::format("*({} *)&{}", name, element.text), Precedence::Unary, punned,
-            element.reads};
+    Type alias = punned;
+    alias.name = "any_" + punned.name;
+    std::ranges::replace(alias.name, ' ', '_');
+    vocabulary_.typedefs.insert(fmt::format("typedef {} __attribute__((may_alias, aligned(1))) {};",
+                                            punned.name, alias.name));
+    const Expr address =
+        build::cast(Type::pointerTo(alias), build::unary(Operator::AddressOf, element));
+    return {Expr::Kind::Unary, punned, Operator::Dereference, {address}};
   }
 
-  Expression temporary(const Value* value, CType type, const std::string& initial) {
+  Expr temporary(const Value* value, const Type& type, const Expr& initial) {
     const Instruction* original = nest_.outline().originalOf(cast<Instruction>(value));
-    const std::string name =
-        names_.claim(original && variableOf(original) ? labelOf(original) : "t");
-    lines_.push_back(fmt::format("{} {} = {};", type.name(), name, initial));
-    return {.text = name, .type = type};
+    const Expr name{.kind = Expr::Kind::Name,
+                    .type = type,
+                    .text =
+                        names_.claim(original && variableOf(original) ? labelOf(original) : "t")};
+    lines_.push_back({.kind = Expr::Kind::Control,
+                      .operands = {name, build::conversion(type, initial)},
+                      .pieces = {type.name + " ", " = ", ";"}});
+    return name;
   }
 
-  /// Saves the values still needed that load from `storage`, or from anywhere if that is null.
-  void saveReadersOf(const void* storage) {
+  /// Saves the values still needed that load from one of the variables.
+  void saveReadersOf(const std::set<std::string>& variables) {
     for (auto& [value, pending] : pending_) {
-      const std::set<const void*>& reads = pending.expression.reads;
-      if (pending.uses > 0 && (storage ? reads.contains(storage) : !reads.empty()))
-        pending.expression = temporary(value, pending.expression.type, pending.expression.text);
+      Expr& saved = pending.expression;
+      if (pending.uses > 0 &&
+          any_of(variables, [&](const std::string& name) { return mentions(saved, name); }))
+        saved = temporary(value, saved.type, saved);
     }
   }
 
@@ -224,60 +259,51 @@ private:
     return uses;
   }
 
-  void define(const Instruction& instruction, Expression value) {
+  void define(const Instruction& instruction, Expr value) {
     // Only subscripts use a freeze that has no users.
     const int uses =
         isa<FreezeInst>(instruction) ? std::max(countUses(instruction), 1) : countUses(instruction);
     if (uses > 1 && !isa<LoadInst, PHINode, ZExtInst, SExtInst>(instruction))
-      value = temporary(&instruction, value.type, value.text);
+      value = temporary(&instruction, value.type, value);
     pending_[&instruction] = {value, uses};
   }
 
-  void assign(const Expression& target, const Expression& value, const void* storage = nullptr) {
-    saveReadersOf(storage ? storage : *target.reads.begin());
-    const std::string plain = unmarked(target.text).text;
-    const bool compound =
-        value.type == target.type &&
-        is_contained({"+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"}, value.operation);
-    const bool commutes = compound && is_contained({"+", "*", "&", "|", "^"}, value.operation);
-    const auto update = [&](const std::string& old, const std::string& operand) {
-      // The one reference that is left both reads and writes.
-      const Body written = unmarked(target.text);
-      const std::string both =
-          written.references.empty() || target.precedence != Precedence::Primary
-              ? old
-              : marked(written.references.back().first, old);
-      lines_.push_back(fmt::format("{} {}= {};", both, value.operation, operand));
-    };
-    if (compound && unmarked(value.left).text == plain)
-      update(value.left, value.right);
-    else if (commutes && unmarked(value.right).text == plain)
-      update(value.right, value.left);
-    else
+  /// `storage` is the port through which an element is reached.
+  void assign(const Expr& target, const Expr& value, const Value* storage = nullptr) {
+    saveReadersOf({storage ? vocabulary_.spaces.nameOf(storage) : target.text});
+    const std::optional<int> side = updatedSide(target, value);
+    if (!side) {
+      const bool recast = value.kind == Expr::Kind::Cast && value[0].type.isInteger();
       lines_.push_back(
-          fmt::format("{} = {};", target.text,
-                      (value.operation == "cast" ? converted(value, target.type) : value).text));
+          build::assign(target, recast ? converted(value, target.type) : withoutSuffix(value)));
+      return;
+    }
+    const Expr& operation = value.bare();
+    Expr both = operation[*side].bare();
+    if (both.reference >= 0 && target.reference >= 0)
+      both = referenced(
+          both, {references_[both.reference].front(), references_[target.reference].front()});
+    lines_.push_back(build::assign(both, operation[1 - *side], operation.op));
   }
 
   void runTransfer(const MemIntrinsic& transfer) {
     const int target = touchOf(transfer, true);
     const Element& element = *touches_[target].element;
-    const std::string from = isa<MemSetInst>(transfer)
-                                 ? use(cast<MemSetInst>(transfer).getValue()).text
-                                 : "&" + firstElement(touchOf(transfer, false)).text;
-    Expression to = firstElement(target);
-    const int64_t unit = vocabulary_.arrays.all[element.array].size;
-    const Polynomial count = *element.bytes.dividedBy(unit);
-    const std::string elements = print(count, to.reads);
-    saveReadersOf(element.reference->base);
+    const ArrayModel& array = vocabulary_.arrays.all[element.array];
+    const Expr from =
+        isa<MemSetInst>(transfer)
+            ? build::conversion(intType(), use(cast<MemSetInst>(transfer).getValue()))
+            : build::unary(Operator::AddressOf, firstElement(touchOf(transfer, false)));
+    const Expr to = build::unary(Operator::AddressOf, firstElement(target));
+    const Expr bytes = build::binary(
+        polynomial(*element.bytes.dividedBy(array.size)), Operator::Multiply,
+        build::literal("sizeof(" + array.description.type.name + ")", Type::integer(64, false)));
+    saveReadersOf({vocabulary_.spaces.nameOf(element.reference->base)});
     vocabulary_.headers.insert("string.h");
-    lines_.push_back(fmt::format(
-        "{}(&{}, {}, {} * sizeof({}));",
-        isa<MemSetInst>(transfer)    ? "memset"
-        : isa<MemMoveInst>(transfer) ? "memmove"
-                                     : "memcpy",
-        to.text, from, elements.find(' ') == std::string::npos ? elements : "(" + elements + ")",
-        to.type.name()));
+    lines_.push_back(build::call(isa<MemSetInst>(transfer)    ? "memset"
+                                 : isa<MemMoveInst>(transfer) ? "memmove"
+                                                              : "memcpy",
+                                 {to, from, bytes}, Type::pointerTo({})));
   }
 
   void run(const Instruction& instruction) {
@@ -285,8 +311,9 @@ private:
         isRecomputable(&instruction))
       return;
     if (const auto* store = dyn_cast<StoreInst>(&instruction)) {
-      const Expression value = use(store->getValueOperand());
-      assign(arrayReference(*store), value, store->getPointerOperand());
+      const Expr value = use(store->getValueOperand());
+      assign(arrayReference(*store), value,
+             touches_[touchOf(*store, true)].element->reference->base);
     } else if (const auto* transfer = dyn_cast<MemIntrinsic>(&instruction)) {
       runTransfer(*transfer);
     } else if (isa<LoadInst>(instruction)) {
@@ -316,7 +343,7 @@ private:
     for (const BasicBlock* block : statement_.polly->getRegion()->blocks())
       for (const PHINode& phi : block->phis())
         if (block != statement_.polly->getEntryBlock() && !isRecomputable(&phi))
-          pending_[&phi] = {temporary(&phi, CType::of(phi.getType()), "0")};
+          pending_[&phi] = {temporary(&phi, numberType(phi.getType()), build::integer(0))};
   }
 
   void follow(const BasicBlock* from, const BasicBlock* to) {
@@ -327,12 +354,11 @@ private:
     for (const PHINode& phi : to->phis())
       if (!isRecomputable(&phi))
         lines_.push_back(
-            fmt::format("{} = {};", use(&phi).text, use(phi.getIncomingValueForBlock(from)).text));
+            build::assign(use(&phi), withoutSuffix(use(phi.getIncomingValueForBlock(from)))));
   }
 
-  std::vector<std::string> arm(const BasicBlock* from, const BasicBlock* to,
-                               const BasicBlock* join) {
-    std::vector<std::string> outer = std::exchange(lines_, {});
+  std::vector<Expr> arm(const BasicBlock* from, const BasicBlock* to, const BasicBlock* join) {
+    std::vector<Expr> outer = std::exchange(lines_, {});
     const size_t known = pending_.size();
     follow(from, to);
     runFrom(to, join);
@@ -342,32 +368,26 @@ private:
   }
 
   void runBranch(const BasicBlock* block, const BasicBlock* join) {
-    const Instruction* branch = block->getTerminator();
-    if (!conditionOf(*branch))
+    const Instruction* jump = block->getTerminator();
+    if (!conditionOf(*jump))
       throw Unliftable();
-    Expression tested = use(conditionOf(*branch));
-    std::vector<std::pair<Expression, const BasicBlock*>> cases;
-    const auto* choice = dyn_cast<SwitchInst>(branch);
+    Expr tested = use(conditionOf(*jump));
+    std::vector<std::pair<Expr, const BasicBlock*>> cases;
+    const auto* choice = dyn_cast<SwitchInst>(jump);
     if (choice) {
-      tested = temporary(branch, tested.type, tested.text);
+      tested = temporary(jump, tested.type, tested);
       for (const auto& option : choice->cases())
         cases.emplace_back(
-            binary(tested, "==", converted(use(option.getCaseValue()), tested.type), {}),
+            binary(tested, Operator::Equal, converted(use(option.getCaseValue()), tested.type)),
             option.getCaseSuccessor());
     } else {
-      cases.emplace_back(tested, branch->getSuccessor(0));
+      cases.emplace_back(tested, jump->getSuccessor(0));
     }
-    saveReadersOf(nullptr);
-    std::vector<std::string> rest =
-        arm(block, choice ? choice->getDefaultDest() : branch->getSuccessor(1), join);
-    for (const auto& [condition, target] : reverse(cases)) {
-      const std::vector<std::string> taken = arm(block, target, join);
-      if (taken.empty())
-        rest = {fmt::format("if ({}) {}", unary("!", condition).text, joined(rest, true))};
-      else
-        rest = {fmt::format("if ({}) {}{}", condition.text, joined(taken, true),
-                            rest.empty() ? "" : " else " + joined(rest, false))};
-    }
+    saveReadersOf(storage_);
+    std::vector<Expr> rest =
+        arm(block, choice ? choice->getDefaultDest() : jump->getSuccessor(1), join);
+    for (const auto& [condition, target] : reverse(cases))
+      rest = {branch(condition, arm(block, target, join), rest)};
     append_range(lines_, rest);
   }
 
@@ -396,7 +416,9 @@ private:
   Vocabulary& vocabulary_;
   Names names_;
   MapVector<const Value*, Pending> pending_;
-  std::vector<std::string> lines_;
+  std::vector<Expr> lines_;
+  std::vector<std::vector<int>> references_; ///< The touches behind each number given so far.
+  std::set<std::string> storage_; ///< The variables through which memory has been accessed.
   int blocks_ = 0;
 };
 
@@ -405,7 +427,7 @@ private:
 std::optional<Body> liftBody(int statement, const std::vector<Touch>& touches,
                              Vocabulary& vocabulary) {
   try {
-    return unmarked(Lifter(statement, touches, vocabulary).lift());
+    return Lifter(statement, touches, vocabulary).lift();
   } catch (const Unliftable&) {
     return {};
   }

@@ -22,12 +22,14 @@ struct Vocabulary {
 };
 
 struct Body {
-  std::string text;
-  /// Where the touches show in the text, by their position; one may show several times.
-  std::vector<std::pair<int, Span>> references;
+  Expr tree;
+  /// For each Expr::reference in it, the positions of the touches that the node stands for: one, or
+  /// the read and the write of a compound assignment. A touch may show in several nodes, or in
+  /// none.
+  std::vector<std::vector<int>> touches;
 };
 
-/// The statement as C that gives the same bits, if it has any.
+/// The statement as a tree that gives the same bits, if C can say what it does.
 std::optional<Body> liftBody(int statement, const std::vector<Touch>& touches,
                              Vocabulary& vocabulary);
 

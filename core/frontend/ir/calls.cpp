@@ -1,5 +1,6 @@
 #include "core/frontend/ir/analyses.h"
 #include "core/frontend/ir/normalize.h"
+#include "core/model/math_functions.h"
 
 namespace espalier::ir {
 namespace {
@@ -37,15 +38,7 @@ private:
 } // namespace
 
 bool isMathName(StringRef name) {
-  static const std::set<StringRef> names = {
-      "acos",      "acosh",     "asin", "asinh",     "atan",  "atan2", "atanh",  "cbrt",  "ceil",
-      "copysign",  "cos",       "cosh", "erf",       "erfc",  "exp",   "exp2",   "expm1", "fabs",
-      "fdim",      "floor",     "fma",  "fmax",      "fmin",  "fmod",  "hypot",  "ilogb", "ldexp",
-      "llrint",    "llround",   "log",  "log10",     "log1p", "log2",  "logb",   "lrint", "lround",
-      "nearbyint", "nextafter", "pow",  "remainder", "rint",  "round", "scalbn", "sin",   "sinh",
-      "sqrt",      "tan",       "tanh", "tgamma",    "trunc", "abs",   "labs",   "llabs"};
-  const bool suffixed = name.ends_with("f") || name.ends_with("l");
-  return names.contains(name) || (suffixed && names.contains(name.drop_back()));
+  return mathFunctionNamed(name).has_value();
 }
 
 bool isMathFunction(const Function* callee) {

@@ -138,20 +138,23 @@ private:
       if (port.kind == Port::Kind::Local)
         continue;
       const std::string& name = spaces_.nameOf(port.copy);
-      const std::string type = CType::of(port.copy->getType()).name();
-      const auto declared = arrays_.declarators.find(port.copy);
+      const auto declared = arrays_.types.find(port.copy);
+      const bool accessed = declared != arrays_.types.end();
+      const Type type = accessed                          ? declared->second
+                        : port.kind == Port::Kind::Number ? numberType(port.copy->getType())
+                                                          : Type::pointerTo({});
       const std::optional<double> value = valuePassedFor(port.value);
-      const Variable::Kind kind =
-          port.kind == Port::Kind::Number ? Variable::Kind::Value
-          : port.kind == Port::Kind::Memory || declared == arrays_.declarators.end()
-              ? Variable::Kind::Memory
-              : Variable::Kind::Result;
+      const Variable::Kind kind = port.kind == Port::Kind::Number ? Variable::Kind::Value
+                                  : type.isPointer()              ? Variable::Kind::Memory
+                                                                  : Variable::Kind::Result;
       region_.variables.push_back(
-          {name, kind, declared == arrays_.declarators.end() ? type + " $" : declared->second,
-           false, value});
+          {.name = name,
+           .kind = kind,
+           .type = type.kind == Type::Kind::Void ? Type::pointerTo({}) : type,
+           .value = value});
       if (parameters.contains(name))
-        region_.parameters.push_back(
-            {name, name, type, value ? std::optional<long>(*value) : std::nullopt});
+        region_.parameters.push_back({name, build::variable(name, type),
+                                      value ? std::optional<long>(*value) : std::nullopt});
     }
   }
 
@@ -213,6 +216,9 @@ RegionDescription describeRegion(const Stretch& stretch, Analyses& analyses, con
                                  ErrorPaths errorPaths) {
   const std::unique_ptr<Outline> outlined = outline(stretch, analyses);
   const std::string original = printModule(*outlined->module);
+  const bool contracted = any_of(*outlined->module, [](const Function& function) {
+    return function.getIntrinsicID() == Intrinsic::fmuladd;
+  });
   spellOutRangeTests(*outlined->function);
   Nest nest(*outlined, places, errorPaths);
   if (all_of(nest.statements(),
@@ -221,6 +227,7 @@ RegionDescription describeRegion(const Stretch& stretch, Analyses& analyses, con
   RegionDescription region = Describer(nest, analyses, places).describe();
   region.function = functionName(stretch.function());
   region.source.module = original;
+  region.source.contracted = contracted;
   describeLoops(stretch, analyses.loops, places, region);
   assumeLoadsUnchanged(stretch, *outlined, region);
   return region;

@@ -15,7 +15,7 @@ std::optional<Bytes> reachOf(const Value* pointer, int64_t size, const DataLayou
   Bytes bytes{0, size};
   for (pointer = pointer->stripPointerCasts(); const auto* step = dyn_cast<GEPOperator>(pointer);
        pointer = step->getPointerOperand()->stripPointerCasts()) {
-    const Type* outer = nullptr;
+    const llvm::Type* outer = nullptr;
     for (auto index = gep_type_begin(step); index != gep_type_end(step);
          outer = index.getIndexedType(), ++index) {
       const auto* constant = dyn_cast<ConstantInt>(index.getOperand());

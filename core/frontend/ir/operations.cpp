@@ -7,168 +7,177 @@ namespace {
 
 using namespace PatternMatch;
 
-constexpr CType truth{CType::Kind::Unsigned, 1};
-constexpr CType plainInt{CType::Kind::Signed, 32};
-
 /// An operation whose result depends on whether its operands have a sign.
-Expression signedOperation(const Expression& left, const std::string& operation,
-                           const Expression& right, bool isSigned) {
-  const Expression first = withSign(left, isSigned);
-  return binary(first, operation, operation == ">>" ? right : withSign(right, isSigned),
-                first.type);
+Expr signedOperation(const Expr& left, Operator op, const Expr& right, bool isSigned) {
+  return binary(withSign(left, isSigned), op,
+                op == Operator::ShiftRight ? right : withSign(right, isSigned));
 }
 
-Expression compare(const Expression& left, CmpInst::Predicate predicate, const Expression& right) {
-  static const std::map<StringRef, std::string> signs = {{"eq", "=="}, {"ne", "!="}, {"lt", "<"},
-                                                         {"le", "<="}, {"gt", ">"},  {"ge", ">="}};
+Expr compare(const Expr& left, CmpInst::Predicate predicate, const Expr& right) {
+  static const std::map<StringRef, Operator> signs = {
+      {"eq", Operator::Equal},     {"ne", Operator::NotEqual}, {"lt", Operator::Less},
+      {"le", Operator::LessEqual}, {"gt", Operator::Greater},  {"ge", Operator::GreaterEqual}};
   if (CmpInst::isIntPredicate(predicate)) {
     const bool isSigned = ICmpInst::isEquality(predicate)
-                              ? (left.literal ? right : left).type.kind == CType::Kind::Signed
+                              ? (constantOf(left) ? right : left).type.kind == Type::Kind::Signed
                               : CmpInst::isSigned(predicate);
     return binary(withSign(left, isSigned),
                   signs.at(CmpInst::getPredicateName(predicate).take_back(2)),
-                  withSign(right, isSigned), truth);
+                  withSign(right, isSigned));
   }
   switch (predicate) {
   case CmpInst::FCMP_FALSE:
-    return integerLiteral(APInt(1, 0), truth);
+    return build::integer(0);
   case CmpInst::FCMP_ONE:
-    return call("__builtin_islessgreater", {left, right}, truth);
+    return build::call("__builtin_islessgreater", {left, right}, intType());
   case CmpInst::FCMP_UNO:
-    return call("__builtin_isunordered", {left, right}, truth);
+    return build::call("__builtin_isunordered", {left, right}, intType());
   case CmpInst::FCMP_OEQ:
   case CmpInst::FCMP_UNE:
   case CmpInst::FCMP_OLT:
   case CmpInst::FCMP_OLE:
   case CmpInst::FCMP_OGT:
   case CmpInst::FCMP_OGE:
-    return binary(left, signs.at(CmpInst::getPredicateName(predicate).take_back(2)), right, truth);
+    return binary(left, signs.at(CmpInst::getPredicateName(predicate).take_back(2)), right);
   default:
-    return unary("!", compare(left, CmpInst::getInversePredicate(predicate), right));
+    return build::unary(Operator::Not,
+                        compare(left, CmpInst::getInversePredicate(predicate), right));
   }
 }
 
-Expression extreme(const Expression& left, CmpInst::Predicate predicate, const Expression& right) {
+Expr extreme(const Expr& left, CmpInst::Predicate predicate, const Expr& right) {
   return choice(compare(left, predicate, right), left, right);
 }
 
-Expression bitwise(const Expression& left, const std::string& operation, const Expression& right) {
-  const CType type = (left.literal ? right : left).type;
-  if (operation == "^" && right.literal && right.literal->isAllOnes() &&
-      (type == truth || type.bits >= 32))
-    return unary(type == truth ? "!" : "~", left);
-  if (type == truth)
-    return binary(left, operation == "^" ? "!=" : operation + operation, right, truth);
-  return binary(converted(left, type), operation, converted(right, type), type);
+Expr bitwise(const Expr& left, Operator op, const Expr& right) {
+  const Type type = (constantOf(left) ? right : left).type;
+  if (op == Operator::BitXor && constantOf(right) && constantOf(right)->isAllOnes() &&
+      type.bits >= 32)
+    return build::unary(Operator::Complement, left);
+  return binary(converted(left, type), op, converted(right, type));
 }
 
-Expression liftBinary(const BinaryOperator& operation, const Expression& left,
-                      const Expression& right) {
-  static const std::map<unsigned, std::string> signs = {
-      {Instruction::Add, "+"},   {Instruction::FAdd, "+"},  {Instruction::Sub, "-"},
-      {Instruction::FSub, "-"},  {Instruction::Mul, "*"},   {Instruction::FMul, "*"},
-      {Instruction::FDiv, "/"},  {Instruction::SDiv, "/"},  {Instruction::UDiv, "/"},
-      {Instruction::SRem, "%"},  {Instruction::URem, "%"},  {Instruction::Shl, "<<"},
-      {Instruction::LShr, ">>"}, {Instruction::AShr, ">>"}, {Instruction::And, "&"},
-      {Instruction::Or, "|"},    {Instruction::Xor, "^"}};
-  const std::string& sign = signs.at(operation.getOpcode());
+Expr logical(const Expr& left, Operator op, const Expr& right) {
+  if (op == Operator::BitXor)
+    return right == build::integer(1) ? build::unary(Operator::Not, left)
+                                      : binary(left, Operator::NotEqual, right);
+  return binary(left, op == Operator::BitAnd ? Operator::And : Operator::Or, right);
+}
+
+Expr liftBinary(const BinaryOperator& operation, const Expr& left, const Expr& right) {
+  static const std::map<unsigned, Operator> operators = {
+      {Instruction::Add, Operator::Add},         {Instruction::FAdd, Operator::Add},
+      {Instruction::Sub, Operator::Subtract},    {Instruction::FSub, Operator::Subtract},
+      {Instruction::Mul, Operator::Multiply},    {Instruction::FMul, Operator::Multiply},
+      {Instruction::FDiv, Operator::Divide},     {Instruction::SDiv, Operator::Divide},
+      {Instruction::UDiv, Operator::Divide},     {Instruction::SRem, Operator::Remainder},
+      {Instruction::URem, Operator::Remainder},  {Instruction::Shl, Operator::ShiftLeft},
+      {Instruction::LShr, Operator::ShiftRight}, {Instruction::AShr, Operator::ShiftRight},
+      {Instruction::And, Operator::BitAnd},      {Instruction::Or, Operator::BitOr},
+      {Instruction::Xor, Operator::BitXor}};
+  const Operator op = operators.at(operation.getOpcode());
+  const bool truth = operation.getType()->isIntegerTy(1);
   if (operation.getType()->isFloatingPointTy())
-    return binary(left, sign, right, left.type);
+    return binary(left, op, right);
   if (operation.isBitwiseLogicOp())
-    return bitwise(left, sign, right);
-  if (left.type == truth)
+    return truth ? logical(left, op, right) : bitwise(left, op, right);
+  if (truth)
     throw Unliftable();
   // C leaves a negative number shifted left undefined, where the IR does not.
   if (isa<OverflowingBinaryOperator>(operation))
-    return arithmetic(left, sign, right, operation.hasNoSignedWrap() && sign != "<<");
-  return signedOperation(left, sign, right,
+    return arithmetic(left, op, right, operation.hasNoSignedWrap() && op != Operator::ShiftLeft);
+  return signedOperation(left, op, right,
                          is_contained({Instruction::SDiv, Instruction::SRem, Instruction::AShr},
                                       operation.getOpcode()));
 }
 
-Expression liftCast(const CastInst& operation, const Expression& value) {
-  const CType type = CType::of(operation.getType());
+Expr liftCast(const CastInst& operation, const Expr& value) {
+  const Type type = numberType(operation.getType());
+  if (operation.getType()->isIntegerTy(1)) {
+    const Expr whole = value.type.isInteger() ? value : converted(value, type);
+    return converted(binary(whole, Operator::BitAnd, build::integer(1, whole.type)), type);
+  }
   switch (operation.getOpcode()) {
   case Instruction::SExt:
   case Instruction::SIToFP:
-    return converted(withSign(value, true), type);
+    return converted(asSigned(value, operation.getSrcTy()), type);
   case Instruction::ZExt:
   case Instruction::UIToFP:
-    return converted(withSign(value, false), type);
+    return converted(operation.getSrcTy()->isIntegerTy(1) ? value : withSign(value, false), type);
   case Instruction::FPToUI:
-    return converted(value, type.withSign(false));
+    return converted(value, Type::integer(type.bits, false));
   case Instruction::Trunc:
     return converted(value,
-                     type.withSign(type != truth && !any_of(operation.users(), IsaPred<ZExtInst>)));
+                     Type::integer(type.bits, none_of(operation.users(), IsaPred<ZExtInst>)));
   case Instruction::FPToSI:
   case Instruction::FPExt:
   case Instruction::FPTrunc:
     return converted(value, type);
   case Instruction::BitCast:
-    return {fmt::format("((union {{ {} from; {} to; }}){{{}}}).to", value.type.name(), type.name(),
-                        value.text),
-            Precedence::Primary, type, value.reads};
+    return {.kind = Expr::Kind::Opaque,
+            .type = type,
+            .operands = {value},
+            .pieces = {fmt::format("((union {{ {} from; {} to; }}){{", value.type.name, type.name),
+                       "}).to"}};
   default:
     throw Unliftable();
   }
 }
 
-Expression liftSelect(const SelectInst& select, const Operands& operands) {
+Expr liftSelect(const SelectInst& select, const Operands& operands) {
   const Value* first = nullptr;
   const Value* second = nullptr;
   if (match(&select, m_LogicalOp(m_Value(first), m_Value(second)))) {
-    const Expression left = operands(first);
-    return binary(left, match(&select, m_LogicalAnd()) ? "&&" : "||", operands(second), truth);
+    const Expr left = operands(first);
+    return binary(left, match(&select, m_LogicalAnd()) ? Operator::And : Operator::Or,
+                  operands(second));
   }
-  const Expression condition = operands(select.getCondition());
-  const Expression yes = operands(select.getTrueValue());
+  const Expr condition = operands(select.getCondition());
+  const Expr yes = operands(select.getTrueValue());
   return choice(condition, yes, operands(select.getFalseValue()));
 }
 
 /// a * b + c, written so that a compiler that may contract it finds the same product.
-Expression liftMultiplyAdd(const CallInst& operation, const std::vector<Expression>& arguments) {
-  const CType type = arguments[0].type;
+Expr liftMultiplyAdd(const CallInst& operation, const std::vector<Expr>& arguments) {
   const auto negated = [&](int position) {
     return match(operation.getArgOperand(position), m_FNeg(m_Value())) &&
-           arguments[position].text.starts_with("-");
-  };
-  const auto plain = [&](int position) {
-    Expression value = arguments[position];
-    if (negated(position))
-      value.text.erase(0, 1);
-    return value;
+           arguments[position].is(Operator::Negate);
   };
   const auto* addend = dyn_cast<Instruction>(operation.getArgOperand(2));
   const auto* factor = dyn_cast<Instruction>(operation.getArgOperand(1));
-  const bool addendIsProduct = arguments[2].operation == "*";
+  const bool addendIsProduct = arguments[2].is(Operator::Multiply);
   if (negated(0) && !addendIsProduct)
-    return binary(arguments[2], "-", binary(plain(0), "*", arguments[1], type), type);
-  const Expression product = binary(arguments[0], "*", arguments[1], type);
+    return binary(arguments[2], Operator::Subtract,
+                  binary(arguments[0][0], Operator::Multiply, arguments[1]));
+  const Expr product = binary(arguments[0], Operator::Multiply, arguments[1]);
   if (negated(2))
-    return binary(product, "-", plain(2), type);
+    return binary(product, Operator::Subtract, arguments[2][0]);
   if (const APFloat* constant = nullptr; match(operation.getArgOperand(2), m_APFloat(constant)) &&
                                          constant->isNegative() && !constant->isNaN())
-    return binary(product, "-", floatLiteral(-*constant, type), type);
+    return binary(product, Operator::Subtract, floatLiteral(-*constant, product.type));
   const bool addendFirst = !addendIsProduct && addend && factor &&
                            addend->getParent() == factor->getParent() &&
                            addend->comesBefore(factor);
-  return addendFirst ? binary(arguments[2], "+", product, type)
-                     : binary(product, "+", arguments[2], type);
+  return addendFirst ? binary(arguments[2], Operator::Add, product)
+                     : binary(product, Operator::Add, arguments[2]);
 }
 
-std::string mathFunction(const std::string& stem, CType type, std::set<std::string>& headers) {
-  if (!isMathName(stem) || type.kind != CType::Kind::Floating)
+std::string mathFunction(const std::string& stem, const Type& type,
+                         std::set<std::string>& headers) {
+  if (!isMathName(stem) || type.kind != Type::Kind::Floating)
     throw Unliftable();
   headers.insert("math.h");
   return stem + (type.bits == 32 ? "f" : type.bits == 64 ? "" : "l");
 }
 
-Expression liftCall(const CallInst& operation, const std::vector<Expression>& arguments,
-                    std::set<std::string>& headers) {
-  const CType type = CType::of(operation.getType());
+Expr liftCall(const CallInst& operation, const std::vector<Expr>& arguments,
+              std::set<std::string>& headers) {
+  const Type type = numberType(operation.getType());
+  if (operation.getType()->isIntegerTy(1) && operation.getIntrinsicID() != Intrinsic::expect)
+    throw Unliftable();
   if (const Function* callee = operation.getCalledFunction(); isMathFunction(callee)) {
     headers.insert(arguments.at(0).type.isInteger() ? "stdlib.h" : "math.h");
-    return call(callee->getName().str(), arguments, type);
+    return build::call(callee->getName().str(), arguments, type);
   }
   if (const auto* minMax = dyn_cast<MinMaxIntrinsic>(&operation))
     return extreme(arguments[0], minMax->getPredicate(), arguments[1]);
@@ -180,87 +189,86 @@ Expression liftCall(const CallInst& operation, const std::vector<Expression>& ar
   case Intrinsic::expect:
     return arguments[0];
   case Intrinsic::abs: {
-    const Expression zero = integerLiteral(APInt(type.bits, 0), type);
+    const Expr zero = integerLiteral(APInt(type.bits, 0), type);
     return choice(compare(arguments[0], CmpInst::ICMP_SLT, zero),
-                  arithmetic(zero, "-", arguments[0], match(operation.getArgOperand(1), m_One())),
+                  arithmetic(zero, Operator::Subtract, arguments[0],
+                             match(operation.getArgOperand(1), m_One())),
                   arguments[0]);
   }
   case Intrinsic::minnum:
   case Intrinsic::maxnum:
-    return call(mathFunction(intrinsic == Intrinsic::minnum ? "fmin" : "fmax", type, headers),
-                arguments, type);
+    return build::call(
+        mathFunction(intrinsic == Intrinsic::minnum ? "fmin" : "fmax", type, headers), arguments,
+        type);
   default:
     if (arguments.empty())
       throw Unliftable();
-    return call(mathFunction(Intrinsic::getBaseName(intrinsic).split('.').second.str(),
-                             arguments[0].type, headers),
-                arguments, type);
+    return build::call(mathFunction(Intrinsic::getBaseName(intrinsic).split('.').second.str(),
+                                    arguments[0].type, headers),
+                       arguments, type);
   }
-}
-
-CType typeOf(const SCEV* formula) {
-  const CType type = CType::of(formula->getType());
-  if (type.bits < 8)
-    throw Unliftable();
-  return type;
 }
 
 } // namespace
 
-Expression arithmetic(const Expression& left, const std::string& operation, const Expression& right,
-                      bool noSignedWrap) {
+Expr arithmetic(const Expr& left, Operator op, const Expr& right, bool noSignedWrap) {
   if (left.type.bits < 32) {
-    const CType wide = plainInt.withSign(operation == "+" || operation == "-");
-    return converted(binary(converted(left, wide), operation, converted(right, wide), wide),
-                     left.type);
+    const Type wide = Type::integer(32, op == Operator::Add || op == Operator::Subtract);
+    return converted(binary(converted(left, wide), op, converted(right, wide)), left.type);
   }
-  if (operation == "+" && right.literal && right.literal->isNegative() &&
-      !right.literal->isMinSignedValue())
-    return arithmetic(left, "-", integerLiteral(-*right.literal, right.type), noSignedWrap);
-  if (operation == "-" && left.literal && left.literal->isZero())
-    return unary("-", withSign(right, noSignedWrap));
-  const Expression first = withSign(left, noSignedWrap);
-  return binary(first, operation, operation == "<<" ? right : withSign(right, noSignedWrap),
-                first.type);
+  if (const std::optional<APInt> constant = constantOf(right);
+      op == Operator::Add && constant && constant->isNegative() && !constant->isMinSignedValue())
+    return arithmetic(left, Operator::Subtract, integerLiteral(-*constant, right.type),
+                      noSignedWrap);
+  if (op == Operator::Subtract && constantOf(left) && constantOf(left)->isZero())
+    return build::unary(Operator::Negate, withSign(right, noSignedWrap));
+  return binary(withSign(left, noSignedWrap), op,
+                op == Operator::ShiftLeft ? right : withSign(right, noSignedWrap));
 }
 
-Expression liftOperation(const Instruction& operation, const Operands& operands,
-                         std::set<std::string>& headers) {
-  if (!CType::of(operation.getType()).isNumber())
+Expr liftOperation(const Instruction& operation, const Operands& operands,
+                   std::set<std::string>& headers) {
+  if (!numberType(operation.getType()).isNumber())
     throw Unliftable();
   if (const auto* select = dyn_cast<SelectInst>(&operation))
     return liftSelect(*select, operands);
   const auto* invocation = dyn_cast<CallInst>(&operation);
-  std::vector<Expression> values;
+  std::vector<Expr> values;
   for (const Use& operand : invocation ? invocation->args() : operation.operands())
     values.push_back(operands(operand));
 
   if (invocation)
     return liftCall(*invocation, values, headers);
   if (operation.getOpcode() == Instruction::FRem)
-    return call(mathFunction("fmod", values[0].type, headers), values, values[0].type);
+    return build::call(mathFunction("fmod", values[0].type, headers), values, values[0].type);
   if (const auto* twoSided = dyn_cast<BinaryOperator>(&operation))
     return liftBinary(*twoSided, values[0], values[1]);
   if (const auto* conversion = dyn_cast<CastInst>(&operation))
     return liftCast(*conversion, values[0]);
-  if (const auto* comparison = dyn_cast<CmpInst>(&operation))
+  if (const auto* comparison = dyn_cast<CmpInst>(&operation)) {
+    if (comparison->isSigned())
+      for (Expr& value : values)
+        value = asSigned(value, comparison->getOperand(0)->getType());
     return compare(values[0], comparison->getPredicate(), values[1]);
+  }
   if (isa<FreezeInst>(operation))
     return values[0];
   if (operation.getOpcode() == Instruction::FNeg)
-    return unary("-", values[0]);
+    return build::unary(Operator::Negate, values[0]);
   throw Unliftable();
 }
 
-Expression liftFormula(const SCEV* formula, const Operands& operands,
-                       const std::function<Expression(const Loop*)>& count) {
-  const CType type = typeOf(formula);
+Expr liftFormula(const SCEV* formula, const Operands& operands,
+                 const std::function<Expr(const Loop*)>& count) {
+  const Type type = storedType(formula->getType());
+  if (!type.isNumber())
+    throw Unliftable();
   const auto part = [&](int position) {
     return liftFormula(formula->operands()[position], operands, count);
   };
   const auto fold = [&](const auto& combine) {
     // Constants come first in a formula, and last in what people write.
-    Expression result = part(formula->operands().size() - 1);
+    Expr result = part(formula->operands().size() - 1);
     for (int position = formula->operands().size() - 2; position >= 0; --position)
       result = combine(result, part(position));
     return result;
@@ -277,18 +285,19 @@ Expression liftFormula(const SCEV* formula, const Operands& operands,
     return converted(withSign(part(0), isa<SCEVSignExtendExpr>(formula)), type);
   case scAddExpr:
   case scMulExpr:
-    return fold([&](const Expression& left, const Expression& right) {
+    return fold([&](const Expr& left, const Expr& right) {
       const bool exact =
           formula->operands().size() == 2 && cast<SCEVNAryExpr>(formula)->hasNoSignedWrap();
-      return arithmetic(left, isa<SCEVAddExpr>(formula) ? "+" : "*", right, exact);
+      return arithmetic(left, isa<SCEVAddExpr>(formula) ? Operator::Add : Operator::Multiply, right,
+                        exact);
     });
   case scUDivExpr:
-    return signedOperation(part(0), "/", part(1), false);
+    return signedOperation(part(0), Operator::Divide, part(1), false);
   case scSMaxExpr:
   case scSMinExpr:
   case scUMaxExpr:
   case scUMinExpr:
-    return fold([&](const Expression& left, const Expression& right) {
+    return fold([&](const Expr& left, const Expr& right) {
       const auto predicate =
           isa<SCEVSMaxExpr, SCEVUMaxExpr>(formula) ? CmpInst::ICMP_SGT : CmpInst::ICMP_SLT;
       return extreme(left,
@@ -301,22 +310,24 @@ Expression liftFormula(const SCEV* formula, const Operands& operands,
     const auto* walk = cast<SCEVAddRecExpr>(formula);
     if (!walk->isAffine() && !walk->isQuadratic())
       throw Unliftable();
-    const Expression done = count(walk->getLoop());
-    const auto times = [&](int position, const Expression& factor) {
+    const Expr done = count(walk->getLoop());
+    const auto times = [&](int position, const Expr& factor) {
       return walk->getOperand(position)->isOne()
                  ? converted(factor, type)
-                 : arithmetic(part(position), "*", converted(factor, type), false);
+                 : arithmetic(part(position), Operator::Multiply, converted(factor, type), false);
     };
-    Expression sum = walk->getStart()->isZero() ? times(1, done)
-                                                : arithmetic(times(1, done), "+", part(0), false);
+    Expr sum = walk->getStart()->isZero()
+                   ? times(1, done)
+                   : arithmetic(times(1, done), Operator::Add, part(0), false);
     if (walk->isQuadratic()) {
       const auto number = [&](int value) {
         return integerLiteral(APInt(done.type.bits, value), done.type);
       };
-      const Expression pairs =
-          binary(arithmetic(done, "*", arithmetic(done, "-", number(1), true), true), "/",
-                 number(2), done.type);
-      sum = arithmetic(sum, "+", times(2, pairs), false);
+      const Expr pairs =
+          binary(arithmetic(done, Operator::Multiply,
+                            arithmetic(done, Operator::Subtract, number(1), true), true),
+                 Operator::Divide, number(2));
+      sum = arithmetic(sum, Operator::Add, times(2, pairs), false);
     }
     return sum;
   }

@@ -70,9 +70,10 @@ private:
     result_->module = std::make_unique<Module>("espalier", builder_.getContext());
     result_->module->setDataLayout(source.getDataLayout());
     result_->module->setTargetTriple(source.getTargetTriple());
-    std::vector<Type*> types;
+    std::vector<llvm::Type*> types;
     for (const Port& port : result_->ports) {
-      Type* type = port.kind == Port::Kind::Output ? builder_.getPtrTy() : port.value->getType();
+      llvm::Type* type =
+          port.kind == Port::Kind::Output ? builder_.getPtrTy() : port.value->getType();
       if (port.kind != Port::Kind::Local)
         types.push_back(type->isIntegerTy(1) ? builder_.getInt32Ty() : type);
     }

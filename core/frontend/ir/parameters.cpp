@@ -62,8 +62,9 @@ public:
     }
     assumeValid(valid, context.intersect(typeRanges(valid)));
     if (spaces_.nest().addresses().trustsProducts())
-      result_.assumptions.push_back(
-          {"32-bit products in subscripts do not wrap around", "", false});
+      result_.assumptions.push_back({.text = "32-bit products in subscripts do not wrap around",
+                                     .tested = false,
+                                     .shapesCode = true});
     return result_;
   }
 
@@ -130,6 +131,7 @@ private:
     if (isUniverse(condition))
       return;
     result_.assumptions.push_back(assumptionThat(what, condition));
+    result_.assumptions.back().shapesCode = true;
     result_.valid = result_.valid.intersect(condition).coalesce();
   }
 

@@ -100,7 +100,8 @@ void Spaces::nameIterators(Names& names) {
     const std::string label =
         induction.label.empty() ? fmt::format("c{}", loop->getLoopDepth() - 1) : induction.label;
     const unsigned bits = induction.phi ? induction.phi->getType()->getIntegerBitWidth() : 64;
-    iterators_[loop] = {scope.claim(label), bits <= 32 && !induction.mayWrap ? "int" : "long"};
+    iterators_[loop] = {scope.claim(label),
+                        bits <= 32 && !induction.mayWrap ? intType() : longType()};
     names.avoid(scope);
   }
 }

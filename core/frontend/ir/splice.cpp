@@ -145,7 +145,7 @@ private:
   }
 
   void requireReached(int port) {
-    Type* wide = builder_.getInt128Ty();
+    llvm::Type* wide = builder_.getInt128Ty();
     for (const Inequality& inequality : conditions_.at(port)) {
       if (any_of(make_first_range(inequality.coefficients),
                  [&](int other) { return !arguments_[other]; }))
@@ -164,7 +164,7 @@ private:
                                             : value;
   }
 
-  Type* storedType(const Port& output) {
+  llvm::Type* typeInMemory(const Port& output) {
     return output.value->getType()->isIntegerTy(1) ? builder_.getInt32Ty()
                                                    : output.value->getType();
   }
@@ -175,7 +175,7 @@ private:
     for (auto [argument, port] : zip_first(arguments_, ports_))
       if (port.kind == Port::Kind::Output)
         argument = IRBuilder<>(&top, top.begin())
-                       .CreateAlloca(storedType(port), nullptr, "espalier.result");
+                       .CreateAlloca(typeInMemory(port), nullptr, "espalier.result");
       else if (!inside_.contains(port.value))
         argument = passed(port.value);
     // In the region's order, so that each size is known before what it decides on.
@@ -216,8 +216,8 @@ private:
     std::map<const Value*, Value*> results;
     for (auto [argument, port] : zip_first(arguments_, ports_))
       if (port.kind == Port::Kind::Output)
-        results[port.value] = builder_.CreateTrunc(builder_.CreateLoad(storedType(port), argument),
-                                                   port.value->getType());
+        results[port.value] = builder_.CreateTrunc(
+            builder_.CreateLoad(typeInMemory(port), argument), port.value->getType());
     for (Instruction* instruction : repeatable_)
       results[instruction] = repeat(instruction, false);
     builder_.CreateBr(stretch_.exit());

@@ -2,6 +2,7 @@
 
 #include "core/frontend/ir/debug_info.h"
 #include "core/frontend/ir/operations.h"
+#include "core/model/expr_text.h"
 
 namespace espalier::ir {
 namespace {
@@ -38,10 +39,13 @@ void describeScalars(Vocabulary& vocabulary, RegionDescription& region) {
       const std::string name =
           label.empty() ? vocabulary.names.invent("suvw") : vocabulary.names.claim(label);
       vocabulary.scalars[scalar] = name;
+      const Type type = scalar->getElementType()->isPointerTy()
+                            ? Type::pointerTo({})
+                            : numberType(scalar->getElementType());
       region.arrays.push_back({{.name = name,
                                 .label = name,
-                                .element = name,
-                                .type = CType::of(scalar->getElementType()).name(),
+                                .element = build::variable(name, type),
+                                .type = type,
                                 .liveOut = false,
                                 .localDepth = depthOf(scalar, nest)}});
     }
@@ -65,6 +69,7 @@ public:
                                                : accessOf(*touch.scalar));
     if (const std::optional<Body> body = liftBody(position_, touches, vocabulary_))
       setBody(*body);
+    findThreadBinding(touches);
     setText();
     return result_;
   }
@@ -99,13 +104,25 @@ private:
   }
 
   void setBody(const Body& body) {
-    result_.typed = result_.expanded = body.text;
-    for (const auto& [touch, span] : body.references) {
-      const bool again = result_.accesses[touch].typed.has_value();
-      AccessDescription& access =
-          again ? result_.accesses.emplace_back(AccessDescription(result_.accesses[touch]))
-                : result_.accesses[touch];
-      access.typed = access.expanded = span;
+    result_.body = std::make_shared<const Expr>(body.tree);
+    for (const auto [reference, touches] : enumerate(body.touches))
+      for (const int touch : touches) {
+        const bool again = result_.accesses[touch].reference >= 0;
+        AccessDescription& access =
+            again ? result_.accesses.emplace_back(AccessDescription(result_.accesses[touch]))
+                  : result_.accesses[touch];
+        access.reference = reference;
+      }
+  }
+
+  void findThreadBinding(const std::vector<Touch>& touches) {
+    for (const Touch& touch : touches) {
+      if (!touch.element)
+        continue;
+      const Value* base = nest_.outline().portOf(touch.element->reference->base)->value;
+      if (const auto* global = dyn_cast<GlobalVariable>(getUnderlyingObject(base));
+          global && global->isThreadLocal())
+        result_.threadBound = fmt::format("it uses {}, which is thread-local", labelOf(global));
     }
   }
 
@@ -134,9 +151,11 @@ private:
                            : std::nullopt;
     if (quote)
       result_.lines = quote->lines;
-    result_.text = quote && (result_.typed.empty() || !passesValues) ? quote->text : result_.typed;
-    if (result_.text.empty())
-      result_.text = fmt::format("{}({});", result_.name, iteratorList(result_));
+    if (quote && (!result_.body || !passesValues))
+      result_.text = quote->text;
+    else
+      result_.text = result_.body ? toCStatement(*result_.body)
+                                  : fmt::format("{}({});", result_.name, iteratorList(result_));
   }
 
   int position_;

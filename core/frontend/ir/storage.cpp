@@ -58,7 +58,7 @@ bool declaredIn(const AllocaInst& slot, const Loop& loop) {
   return false;
 }
 
-bool holdsNumbers(const Type* type) {
+bool holdsNumbers(const llvm::Type* type) {
   while (type->isArrayTy())
     type = type->getArrayElementType();
   return type->isIntegerTy() || type->isFloatingPointTy();
@@ -67,7 +67,7 @@ bool holdsNumbers(const Type* type) {
 } // namespace
 
 Storage storageOf(const AllocaInst& slot, const Stretch& stretch, const LoopInfo& loops) {
-  const Type* type = slot.getAllocatedType();
+  const llvm::Type* type = slot.getAllocatedType();
   if (!holdsNumbers(type) || slot.isArrayAllocation() || PointerMayBeCaptured(&slot, true))
     return {};
   Storage storage{.scalar = !type->isArrayTy() && isAllocaPromotable(&slot)};

@@ -18,7 +18,7 @@ Allocas sourceVariables(Function& function) {
     auto* slot = dyn_cast<AllocaInst>(&instruction);
     if (!slot || slot->getName().starts_with("cleanup.dest"))
       continue;
-    const Type* type = slot->getAllocatedType();
+    const llvm::Type* type = slot->getAllocatedType();
     const bool number = type->isIntegerTy() || type->isFloatingPointTy();
     if (type->isArrayTy() || (number && (variableOf(slot) || isAllocaPromotable(slot))))
       variables.push_back(slot);
@@ -47,7 +47,7 @@ void restoreRepeatedNames(Function& function, const Allocas& variables) {
 /// Promotes every alloca but `kept`, which a call pins meanwhile.
 void promoteAllBut(Function& function, const Allocas& kept) {
   LLVMContext& context = function.getContext();
-  Function* pin = Function::Create(FunctionType::get(Type::getVoidTy(context), true),
+  Function* pin = Function::Create(FunctionType::get(llvm::Type::getVoidTy(context), true),
                                    Function::ExternalLinkage, "pin", function.getParent());
   for (AllocaInst* slot : kept)
     CallInst::Create(pin, {slot}, "", std::next(slot->getIterator()));
@@ -130,7 +130,7 @@ Allocas dataVariables(Function& function, const Allocas& variables) {
     const bool assignedInLoop = any_of(slot->users(), [&](const User* user) {
       return isa<StoreInst>(user) && loops.getLoopFor(cast<StoreInst>(user)->getParent());
     });
-    const Type* type = slot->getAllocatedType();
+    const llvm::Type* type = slot->getAllocatedType();
     return type->isArrayTy() ||
            (assignedInLoop && !(type->isIntegerTy() && steering.contains(slot)));
   });

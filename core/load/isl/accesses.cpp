@@ -1,10 +1,12 @@
-#include "core/load/isl/references.h"
+#include "core/load/isl/body.h"
 #include "core/load/isl/region.h"
+#include "core/model/expr_text.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 
 namespace espalier::isltext {
 namespace {
@@ -20,54 +22,75 @@ std::optional<isl::map> accessesTo(const isl::union_map& accesses, const std::st
   return {};
 }
 
+/// Division rounds otherwise in isl, and unsigned numbers do not wrap there. Calls are left to isl,
+/// which knows `min` and `max`.
+bool isReadAlikeByIsl(const Expr& subscript) {
+  using enum Expr::Kind;
+  const bool plain =
+      subscript.kind == Call || subscript.kind == Conversion ||
+      (subscript.kind == Variable && subscript.reference < 0) ||
+      (subscript.kind == Integer && subscript.text == std::to_string(subscript.value)) ||
+      std::ranges::any_of(std::array{Operator::Add, Operator::Subtract, Operator::Multiply,
+                                     Operator::Negate, Operator::Plus},
+                          [&](Operator op) { return subscript.is(op); });
+  return plain && std::ranges::all_of(subscript.operands, isReadAlikeByIsl);
+}
+
 class Matcher {
 public:
   Matcher(const Values& values, const Extras& extras, PlacedStatement& statement)
       : values_(values), extras_(extras), statement_(statement) {}
 
   void run() {
-    Body body;
-    if (statement_.body) {
-      std::set<std::string> integers;
-      for (const std::string& parameter : values_.parameters())
-        integers.insert(userName(parameter));
-      for (const Iterator& iterator : statement_.info.iterators)
-        integers.insert(iterator.name);
-      body = scanBody(statement_.info.typed, integers);
-      for (const Reference& reference : body.references)
-        if (integers.contains(reference.name))
-          fail(reference, "assigns", "which is an iterator or a parameter");
-    }
-    statement_.info.flops = body.flops;
+    const Body body = statement_.body ? parse() : Body();
     match(body, false);
     match(body, true);
   }
 
 private:
+  Body parse() {
+    StatementInfo& info = statement_.info;
+    std::set<std::string> integers;
+    for (const std::string& parameter : values_.parameters())
+      integers.insert(userName(parameter));
+    for (const Iterator& iterator : info.iterators)
+      integers.insert(iterator.name);
+    Body body;
+    try {
+      body = parseBody(info.text, integers);
+    } catch (const SyntaxError& error) {
+      values_.source().fail(statement_.body->position + error.position,
+                            fmt::format("in the body of {}: {}", info.name, error.cause));
+    }
+    for (const Reference& reference : body.references)
+      if (integers.contains(reference.name))
+        fail(reference, "assigns", "which is an iterator or a parameter");
+    info.body = std::make_shared<const Expr>(body.tree);
+    info.flops = flopsOf(body.tree);
+    return body;
+  }
+
   [[noreturn]] void fail(const Reference& reference, const std::string& verb,
                          const std::string& cause) const {
     const auto [begin, end] = reference.span;
     values_.source().fail(statement_.body->position + begin,
                           fmt::format("{} {} {}, {}", statement_.info.name, verb,
-                                      statement_.info.typed.substr(begin, end - begin), cause));
+                                      statement_.info.text.substr(begin, end - begin), cause));
   }
 
   /// What the reference touches, if isl reads its subscripts as C does.
   std::optional<isl::map> relationOf(const Reference& reference) const {
-    const std::string subscripts = fmt::format("{}", fmt::join(reference.subscripts, "), ("));
-    const auto plain = [](char character) {
-      return isNameCharacter(character) || std::string_view("+-*(), ").find(character) < 7;
-    };
-    if (!std::ranges::all_of(subscripts, plain) ||
-        std::ranges::count(subscripts, '(') > maxBrackets)
+    if (!std::ranges::all_of(reference.subscripts, isReadAlikeByIsl))
       return {};
+    std::vector<std::string> subscripts;
+    for (const Expr& subscript : reference.subscripts)
+      subscripts.push_back("(" + toC(subscript) + ")");
     std::vector<std::string> iterators;
     for (const Iterator& iterator : statement_.info.iterators)
       iterators.push_back(iterator.name);
-    const auto map =
-        tryMap(fmt::format("[{}] -> {{ [{}] -> {}[{}] }}", fmt::join(values_.parameters(), ", "),
-                           fmt::join(iterators, ", "), reference.name,
-                           subscripts.empty() ? "" : "(" + subscripts + ")"));
+    const auto map = tryMap(
+        fmt::format("[{}] -> {{ [{}] -> {}[{}] }}", fmt::join(values_.parameters(), ", "),
+                    fmt::join(iterators, ", "), reference.name, fmt::join(subscripts, ", ")));
     if (!map || map->range_tuple_dim() != reference.subscripts.size() || !map->is_single_valued())
       return {};
     const isl::map coordinates = isl::manage(
@@ -82,7 +105,8 @@ private:
     for (const Reference& reference : body.references) {
       if (!(writes ? reference.writes : reference.reads))
         continue;
-      const PlacedAccess access = accessOf(reference, listed, writes, body.branches);
+      PlacedAccess access = accessOf(reference, listed, writes, body.branches);
+      access.info.reference = static_cast<int>(&reference - body.references.data());
       rest = rest.subtract(access.relation);
       statement_.accesses.push_back(access);
     }
@@ -121,8 +145,7 @@ private:
     if (!touched && !bound)
       fail(reference, key,
            fmt::format("whose subscripts are not affine; list what it may touch in '{}'", key));
-    return {{kindOf(writes, exact && !conditional), array, exact, conditional, reference.span,
-             reference.span},
+    return {{kindOf(writes, exact && !conditional), array, exact, conditional},
             touched ? *touched : *bound,
             statement_.body->position + reference.span.begin};
   }

@@ -1,10 +1,8 @@
 #include "core/load/isl/region.h"
 
-#include "core/model/isl_id.h"
+#include "core/model/check.h"
 
-#include <QString>
 #include <fmt/format.h>
-#include <isl/id_to_ast_expr.h>
 
 #include <algorithm>
 
@@ -18,7 +16,7 @@ struct Footprint {
 
 struct Extent {
   isl::pw_aff value;
-  std::string code;
+  Expr code;
 };
 
 const std::string extentFunctions =
@@ -26,22 +24,35 @@ const std::string extentFunctions =
     "static inline long espalier_extent_floor(long n, long d) { return (n < 0 ? n - d + 1 : n) / "
     "d; }\n";
 
-std::string codeOf(const isl::aff& value, const std::vector<Parameter>& parameters) {
-  isl::ast_expr expression = isl::ast_build::from_context(value.domain().params()).expr_from(value);
-  isl_id_to_ast_expr* names = isl_id_to_ast_expr_alloc(value.ctx().get(), 0);
-  for (const Parameter& parameter : parameters)
-    names = isl_id_to_ast_expr_set(names, idNamed(parameter.name).release(),
-                                   isl_ast_expr_from_id(idNamed(parameter.code).release()));
-  expression = isl::manage(isl_ast_expr_substitute_ids(expression.release(), names));
-  return QString::fromStdString(expression.to_C_str())
-      .replace("floord(", "espalier_extent_floor(")
-      .toStdString();
+Expr codeOf(const isl::ast_expr& value) {
+  if (value.isa<isl::ast_expr_int>())
+    return build::integer(toLong(value.as<isl::ast_expr_int>().val()));
+  if (value.isa<isl::ast_expr_id>())
+    return build::variable(userName(value.as<isl::ast_expr_id>().id().name()), intType());
+  static const std::map<isl_ast_expr_op_type, Operator> operators = {
+      {isl_ast_expr_op_add, Operator::Add},         {isl_ast_expr_op_sub, Operator::Subtract},
+      {isl_ast_expr_op_mul, Operator::Multiply},    {isl_ast_expr_op_div, Operator::Divide},
+      {isl_ast_expr_op_pdiv_q, Operator::Divide},   {isl_ast_expr_op_pdiv_r, Operator::Remainder},
+      {isl_ast_expr_op_zdiv_r, Operator::Remainder}};
+  const isl_ast_expr_op_type type = isl_ast_expr_op_get_type(value.get());
+  const auto operand = [&](int position) {
+    return codeOf(value.as<isl::ast_expr_op>().arg(position));
+  };
+  if (type == isl_ast_expr_op_minus)
+    return build::unary(Operator::Negate, operand(0));
+  if (type == isl_ast_expr_op_fdiv_q)
+    return build::call("espalier_extent_floor", {operand(0), operand(1)}, longType());
+  ensure(operators.contains(type), "an affine function is made of sums, products and divisions");
+  return build::binary(operand(0), operators.at(type), operand(1));
+}
+
+Expr codeOf(const isl::aff& value) {
+  return codeOf(isl::ast_build::from_context(value.domain().params()).expr_from(value));
 }
 
 /// A size that holds every subscript of the dimension, for all parameter values; nothing if a
 /// subscript can be negative or has no bound.
-std::optional<Extent> extentOf(const isl::set& elements, int dimension,
-                               const std::vector<Parameter>& parameters) {
+std::optional<Extent> extentOf(const isl::set& elements, int dimension) {
   const isl::set negative =
       isl::manage(isl_set_upper_bound_si(elements.copy(), isl_dim_set, dimension, -1));
   if (!negative.is_empty() ||
@@ -59,18 +70,18 @@ std::optional<Extent> extentOf(const isl::set& elements, int dimension,
     if (std::ranges::all_of(bounds, [&](const isl::aff& other) {
           return used.is_subset(bound.ge_set(other).params());
         }))
-      return Extent{bound.floor(), codeOf(bound.floor(), parameters)};
+      return Extent{bound.floor(), codeOf(bound.floor())};
   std::optional<isl::pw_aff> largest;
-  std::vector<std::string> codes;
+  std::vector<Expr> codes;
   for (const isl::aff& bound : bounds) {
     largest = largest ? largest->max(bound.floor()) : bound.floor();
-    codes.push_back(codeOf(bound.floor(), parameters));
+    codes.push_back(codeOf(bound.floor()));
   }
   if (!largest)
     return {};
-  std::string code = codes.front();
+  Expr code = codes.front();
   for (std::size_t next = 1; next < codes.size(); ++next)
-    code = fmt::format("espalier_extent_max({}, {})", code, codes[next]);
+    code = build::call("espalier_extent_max", {code, codes[next]}, longType());
   return Extent{largest->coalesce(), code};
 }
 
@@ -100,46 +111,65 @@ footprintsOf(const Source& source, const std::vector<PlacedStatement>& statement
 /// Bodies cannot run on an array that cannot be declared.
 void dropBodies(RegionDescription& region, const std::string& array) {
   for (StatementDescription& statement : region.statements) {
-    if (!statement.typed.empty())
+    if (statement.body)
       region.note =
           fmt::format("It cannot run: a subscript of {} can be negative or has no bound.", array);
-    statement.typed.clear();
-    statement.expanded.clear();
+    statement.body = nullptr;
     for (AccessDescription& access : statement.accesses)
-      access.typed = access.expanded = std::nullopt;
+      access.reference = -1;
   }
+}
+
+/// Gives the arrays in a body the types that they are declared with.
+void declareIn(Expr& node, const std::map<std::string, Type>& types) {
+  for (Expr& operand : node.operands)
+    declareIn(operand, types);
+  if (node.kind == Expr::Kind::Variable && types.contains(node.text))
+    node.type = types.at(node.text);
+  else if (node.kind == Expr::Kind::Index && !node[0].type.inner.empty())
+    node.type = node[0].type.target();
 }
 
 } // namespace
 
 void describeArrays(const Source& source, const std::vector<PlacedStatement>& statements,
                     RegionDescription& region) {
-  std::string declarators;
+  std::map<std::string, Type> types;
+  bool callsFunctions = false;
   for (const auto& [name, footprint] : footprintsOf(source, statements)) {
     const int rank = static_cast<int>(footprint.elements.tuple_dim());
     ArrayDescription array;
     array.name = name;
-    array.label = array.element = array.variable = userName(name);
-    Variable variable{array.variable, Variable::Kind::Memory,
-                      rank > 1 ? "double (*$)" : "double *$"};
-    if (rank == 0)
-      variable = {array.variable,
-                  footprint.written ? Variable::Kind::Result : Variable::Kind::Value, "double $"};
-    for (int dimension = 0; dimension < rank; ++dimension) {
-      const auto extent = extentOf(footprint.elements, dimension, region.parameters);
-      array.element += fmt::format("[${}]", dimension);
-      array.extents.push_back(extent ? printed(extent->value) : "");
+    array.label = array.variable = userName(name);
+    array.extents.resize(rank);
+    Type type = doubleType();
+    for (int dimension = rank - 1; dimension >= 0; --dimension) {
+      const auto extent = extentOf(footprint.elements, dimension);
+      array.extents[dimension] = extent ? printed(extent->value) : "";
+      type = Type::arrayOf(type, extent ? std::optional(extent->code) : std::nullopt);
       if (dimension > 0 && extent)
-        variable.declarator += "[" + extent->code + "]";
+        forEachNode(extent->code,
+                    [&](const Expr& node) { callsFunctions |= node.kind == Expr::Kind::Call; });
       else if (dimension > 0)
         dropBodies(region, array.label);
     }
-    declarators += variable.declarator;
+    array.element = build::variable(array.variable, types[array.variable] = type.decayed());
+    for (int dimension = 0; dimension < rank; ++dimension)
+      array.element = build::index(array.element, build::subscript(dimension));
+    const Variable::Kind kind = rank > 0            ? Variable::Kind::Memory
+                                : footprint.written ? Variable::Kind::Result
+                                                    : Variable::Kind::Value;
+    region.variables.push_back({array.variable, kind, type.decayed()});
     region.arrays.push_back(std::move(array));
-    region.variables.push_back(std::move(variable));
   }
+  for (StatementDescription& statement : region.statements)
+    if (statement.body) {
+      Expr body = *statement.body;
+      declareIn(body, types);
+      statement.body = std::make_shared<const Expr>(std::move(body));
+    }
   region.source.prelude = "#include <float.h>\n#include <math.h>\n";
-  if (declarators.find("espalier_extent_") != std::string::npos)
+  if (callsFunctions)
     region.source.prelude += extentFunctions;
 }
 

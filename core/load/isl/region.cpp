@@ -97,7 +97,7 @@ void attachBodies(const Source& source, const Node& bodies,
     const int line = source.line(body.position);
     found->body = &body;
     found->info.lines = {line, line};
-    found->info.text = found->info.typed = found->info.expanded = code;
+    found->info.text = code;
   }
 }
 
@@ -146,8 +146,8 @@ RegionDescription describeRegion(Values& values, Schedule schedule, const Extras
 
   RegionDescription region;
   for (const std::string& name : values.parameters()) {
-    region.parameters.push_back({name, userName(name)});
-    region.variables.push_back({userName(name), Variable::Kind::Value, "int $"});
+    region.parameters.push_back({name, build::variable(userName(name), intType())});
+    region.variables.push_back({userName(name), Variable::Kind::Value, intType()});
   }
   for (PlacedStatement& statement : statements) {
     findAccesses(values, extras, statement);

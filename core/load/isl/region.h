@@ -37,8 +37,9 @@ struct PlacedStatement {
 
 RegionDescription describeRegion(Values& values, Schedule schedule, const Extras& extras);
 
-/// Gives the statement its share of the listed accesses, matched with the references in its body.
-/// Refuses a body that does more than is listed; where nothing is, the body tells.
+/// Parses the statement's body, and gives it its share of the listed accesses, matched with the
+/// references in that. Refuses a body that does more than is listed; where nothing is, the body
+/// tells.
 void findAccesses(const Values& values, const Extras& extras, PlacedStatement& statement);
 
 /// Adds the arrays of double that the accesses need, and the variables that hold them.

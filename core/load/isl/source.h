@@ -13,6 +13,8 @@ constexpr int maxBrackets = 100; ///< Levels within one set or map.
 constexpr int maxStatements = 2000;
 constexpr int maxPieces = 10000; ///< Parts of one set or map.
 constexpr int maxDimensions = 100;
+constexpr std::size_t maxBodyTokens = 10000;
+constexpr int maxBodyNesting = 200;
 
 /// Bytes [begin, end) of a Source.
 struct Range {

@@ -98,11 +98,8 @@ static char *target(const struct memory *memory, const struct place *place, int 
                     const long *at, long *size) {
   struct espalier_type type;
   *size = sizeof(void *);
-  for (int next = step + 1; next < place->steps; next++) {
-    char *pointer = place->code.espalier_locate(memory->variables, next, at, &type);
-    if (pointer)
-      return pointer;
-  }
+  if (step + 1 < place->steps)
+    return place->code.espalier_locate(memory->variables, step + 1, at, &type);
   char *address = element(memory, place, at, &type);
   *size = type.espalier_size;
   return address;
@@ -142,8 +139,6 @@ static void provide_place(struct memory *memory, int index) {
     first_element(place, at);
     do {
       char **slot = place->code.espalier_locate(memory->variables, step, at, &type);
-      if (!slot)
-        break;
       provide(memory, index, step, at, slot);
     } while (next_element(place, at, place->subscripts[step]));
   }

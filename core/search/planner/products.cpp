@@ -39,8 +39,7 @@ std::optional<Product> withRoles(const Draft& draft, const Placement& placement,
     product.leftByColumns =
         product.leftByColumns || (moves(i) && survey.stride(placement, access, k) == Stride::Large);
   }
-  const auto bytes =
-      static_cast<long>(elementBytes(survey.state().program->array(write.array).type));
+  const auto bytes = survey.state().program->array(write.array).type.bytes();
   product.lanes = std::max(draft.goal().target.vectorBytes / bytes, 1L);
   product.flops = statement.flops;
   return product.left.empty() || product.right.empty() ? std::nullopt : std::optional(product);

@@ -227,7 +227,7 @@ double Survey::share(const LoopRef& loop) const {
 
 double Survey::bytesOf(const Array& array) const {
   const isl::set elements = fixedAt(state_.program->footprint(array), sizes_);
-  double bytes = elementBytes(array.type);
+  auto bytes = static_cast<double>(array.type.bytes());
   for (int position = 0; position < array.rank() && !elements.is_empty(); ++position)
     bytes *= static_cast<double>(spanOf(elements, position));
   return bytes;

@@ -1,0 +1,236 @@
+// Finds what another build of the file could change about a region.
+//
+// The region depends on its own text, on the functions that it calls, and on the declarations of
+// the variables, fields and typedefs that those use. Each of the user's macros that is expanded in
+// one of these must keep its definition, each typedef its type, and each constant that entered the
+// model its value. An #if in or around one of them must keep its outcome; since the new loops are
+// then not even compiled, they may use whatever it declares.
+
+#include "core/frontend/c/source.h"
+
+#include "core/frontend/c/bodies.h"
+
+#include <clang/AST/TypeLoc.h>
+#include <clang/Lex/Preprocessor.h>
+
+namespace espalier::c {
+namespace {
+
+/// A use of the macro with its own parameters for arguments, and what that is replaced by. None if
+/// that changes from one use to the next, or could not be an argument of another macro.
+std::optional<DefinedMacro> definitionOf(const std::string& name, const MacroInfo& info,
+                                         const Preprocessor& preprocessor) {
+  const auto word = [&](StringRef text) { return text == "__VA_ARGS__" ? "rest" : text.str(); };
+  DefinedMacro macro{name};
+  for (const IdentifierInfo* parameter : info.params())
+    macro.use += (macro.use == name ? "(" : ", ") + word(parameter->getName());
+  if (info.isFunctionLike())
+    macro.use += info.param_empty() ? "()" : ")";
+  int open = 0;
+  const Token* previous = nullptr;
+  for (const Token& token : info.tokens()) {
+    const std::string text = word(preprocessor.getSpelling(token));
+    const IdentifierInfo* identifier = token.getIdentifierInfo();
+    const MacroInfo* inner = identifier ? preprocessor.getMacroInfo(identifier) : nullptr;
+    open += token.is(tok::l_paren) - token.is(tok::r_paren);
+    if (open < 0 || text == "__VA_OPT__" || (inner && inner->isBuiltinMacro()))
+      return std::nullopt;
+    const bool joined = !previous || previous->isOneOf(tok::hash, tok::hashhash);
+    if (!token.is(tok::hashhash))
+      macro.definition += (token.hasLeadingSpace() && !joined ? " " : "") +
+                          (token.is(tok::hash)                   ? ""
+                           : previous && previous->is(tok::hash) ? '"' + text + '"'
+                                                                 : text);
+    previous = &token;
+  }
+  return open == 0 ? std::optional(macro) : std::nullopt;
+}
+
+class Finder {
+public:
+  Finder(const Scope& scope, Span span)
+      : scope_(scope), unit_(scope.unit), sources_(unit_.sources()),
+        preprocessing_(*unit_.preprocessing), span_(span), start_(unit_.location(span.begin)) {}
+
+  Configuration find() {
+    addText({start_, unit_.location(span_.end - 1)}, true);
+    for (const Stmt* item : scope_.items)
+      addCode(item);
+    for (const Expr* expr : scope_.modelled)
+      addConstants(expr);
+    std::ranges::sort(found_.constants, {}, &ConstantValue::name);
+    return found_;
+  }
+
+private:
+  bool isUsers(SourceLocation place) const {
+    return place.isValid() && !sources_.isInSystemHeader(sources_.getExpansionLoc(place)) &&
+           !sources_.isWrittenInBuiltinFile(place);
+  }
+
+  /// Whether the region's first line can name it.
+  bool isVisible(const Decl* declared) const {
+    const DeclContext* function = declared->getParentFunctionOrMethod();
+    return !function ||
+           (function == scope_.function && unit_.offset(declared->getLocation()) < span_.begin);
+  }
+
+  bool within(SourceLocation place, SourceLocation begin, SourceLocation end) const {
+    return sources_.isWrittenInSameFile(place, begin) && begin <= place && place <= end;
+  }
+
+  void require(const std::string& condition) {
+    if (!llvm::is_contained(found_.conditions, condition))
+      found_.conditions.push_back(condition);
+  }
+
+  /// An #if can be repeated unless a macro that it tests has changed since, as an include guard
+  /// has.
+  void addConditionals(SourceRange text) {
+    for (const Conditional& one : preprocessing_.conditionals) {
+      const bool touches = within(one.begin, text.getBegin(), text.getEnd()) ||
+                           within(text.getBegin(), one.begin, one.end);
+      if (!touches || (within(start_, one.begin, one.end)) || one.names.empty() ||
+          guardsPragmas(one) || llvm::any_of(one.names, [&](const std::string& name) {
+            return preprocessing_.macroAt(name, one.begin) != preprocessing_.macroAt(name, start_);
+          }))
+        continue;
+      for (const std::string& condition : one.outcome)
+        require(condition);
+    }
+  }
+
+  bool guardsPragmas(const Conditional& one) const {
+    return unit_.inMainFile(one.begin) &&
+           guardsPragmasOnly({static_cast<int>(unit_.text.rfind('#', unit_.offset(one.begin))),
+                              unit_.offset(one.end)},
+                             unit_);
+  }
+
+  /// `copied` tells that the new loops repeat this text, so that they must compile with its macros.
+  void addText(SourceRange range, bool copied = false) {
+    const SourceRange text = sources_.getExpansionRange(range).getAsRange();
+    if (!isUsers(text.getBegin()) || !sources_.isWrittenInSameFile(text.getBegin(), text.getEnd()))
+      return;
+    addConditionals(text);
+    for (auto at = preprocessing_.expansions.lower_bound(text.getBegin());
+         at != preprocessing_.expansions.end() && at->first <= text.getEnd(); ++at)
+      for (const auto& [name, info] : at->second)
+        if (!isInDirective(at->first))
+          addMacro(name, *info, copied);
+  }
+
+  /// The macros in a condition or a pragma do not change what the statements mean.
+  bool isInDirective(SourceLocation place) const {
+    const char* at = sources_.getCharacterData(place);
+    const unsigned column = sources_.getSpellingColumnNumber(place);
+    return StringRef(at - column + 1, column).ltrim().starts_with("#");
+  }
+
+  void addMacro(const std::string& name, const MacroInfo& info, bool copied) {
+    if (name == "assert" && !isUsers(info.getDefinitionLoc()))
+      require("defined(NDEBUG)");
+    if (!isUsers(info.getDefinitionLoc()) || preprocessing_.macroAt(name, start_) != &info ||
+        !macros_.insert(&info).second)
+      return;
+    const auto macro = definitionOf(name, info, preprocessing_.preprocessor);
+    if (macro)
+      found_.macros.push_back(*macro);
+    if (copied || !macro)
+      addConditionals(info.getDefinitionLoc());
+  }
+
+  void addCode(const Stmt* code) {
+    for (const Stmt* node : descendants(code)) {
+      if (const auto* name = dyn_cast<DeclRefExpr>(node))
+        addDeclaration(name->getDecl());
+      else if (const auto* member = dyn_cast<MemberExpr>(node))
+        addDeclaration(member->getMemberDecl());
+      else if (const auto* conversion = dyn_cast<CStyleCastExpr>(node))
+        addType(conversion->getTypeInfoAsWritten());
+      else if (const auto* size = dyn_cast<UnaryExprOrTypeTraitExpr>(node);
+               size && size->isArgumentType())
+        addType(size->getArgumentTypeInfo());
+      for (const VarDecl* variable : declaredBy(node))
+        addType(variable->getTypeSourceInfo());
+    }
+  }
+
+  void addDeclaration(const ValueDecl* declared) {
+    if (const auto* function = dyn_cast<FunctionDecl>(declared); function && function->hasBody())
+      declared = function->getDefinition();
+    if (!isUsers(declared->getLocation()) || !seen_.insert(declared).second)
+      return;
+    const auto* declarator = dyn_cast<DeclaratorDecl>(declared);
+    const auto* function = dyn_cast<FunctionDecl>(declared);
+    // A variable's initialiser is no part of what the loops take for granted.
+    addText(declarator && !function ? declarator->DeclaratorDecl::getSourceRange()
+                                    : declared->getSourceRange());
+    addType(declarator ? declarator->getTypeSourceInfo() : nullptr);
+    if (function) {
+      for (const ParmVarDecl* parameter : function->parameters())
+        addType(parameter->getTypeSourceInfo());
+      addCode(function->getBody());
+    }
+  }
+
+  void addType(const TypeSourceInfo* written) {
+    for (TypeLoc part = written ? written->getTypeLoc() : TypeLoc(); part;
+         part = part.getNextTypeLoc()) {
+      if (const auto array = part.getAs<ArrayTypeLoc>()) {
+        addConstants(array.getSizeExpr());
+        addCode(array.getSizeExpr());
+      } else if (const auto alias = part.getAs<TypedefTypeLoc>()) {
+        addTypedef(alias.getDecl());
+      }
+    }
+  }
+
+  void addTypedef(const TypedefNameDecl* alias) {
+    if (!isUsers(alias->getLocation()) || !seen_.insert(alias).second)
+      return;
+    QualType element = alias->getUnderlyingType();
+    while (element->isPointerType() || element->isArrayType())
+      element = QualType(element->getPointeeOrArrayElementType(), 0);
+    if (isVisible(alias) && element->isArithmeticType() && !element->isEnumeralType() &&
+        !alias->getUnderlyingType()->isVariablyModifiedType()) {
+      found_.types.push_back({alias->getNameAsString(), typeOf(alias->getUnderlyingType(), unit_)});
+      return;
+    }
+    addConditionals(sources_.getExpansionLoc(alias->getLocation()));
+    addType(alias->getTypeSourceInfo());
+  }
+
+  void addConstants(const Stmt* code) {
+    for (const Stmt* node : descendants(code)) {
+      const auto* name = dyn_cast<DeclRefExpr>(node);
+      const ValueDecl* declared = name ? name->getDecl() : nullptr;
+      Expr::EvalResult folded;
+      if (!declared || !isUsers(declared->getLocation()) || !isVisible(declared) ||
+          !name->getType()->isIntegerType() || !name->EvaluateAsInt(folded, unit_.context) ||
+          std::ranges::count(found_.constants, declared->getNameAsString(), &ConstantValue::name) >
+              0)
+        continue;
+      if (const std::optional<long> value = folded.Val.getInt().tryExtValue())
+        found_.constants.push_back({declared->getNameAsString(), *value});
+    }
+  }
+
+  const Scope& scope_;
+  const Unit& unit_;
+  const SourceManager& sources_;
+  const Preprocessing& preprocessing_;
+  Span span_;
+  SourceLocation start_;
+  std::set<const Decl*> seen_;
+  std::set<const MacroInfo*> macros_;
+  Configuration found_;
+};
+
+} // namespace
+
+Configuration configurationOf(const Scope& scope, Span span) {
+  return Finder(scope, span).find();
+}
+
+} // namespace espalier::c

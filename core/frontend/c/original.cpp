@@ -1,0 +1,85 @@
+// The region's own code, for where the guard fails. The variables that it declares outside its
+// loops may be used after it, so they are declared before the guard, and it only assigns them.
+
+#include "core/frontend/c/source.h"
+
+#include "core/frontend/c/bodies.h"
+#include "core/frontend/c/printing.h"
+#include "core/frontend/c/refusal.h"
+#include "core/model/expr_text.h"
+
+#include <fmt/format.h>
+
+namespace espalier::c {
+namespace {
+
+/// The words that give a scalar its type, as the user wrote them but for `const`. Another build may
+/// give a typedef or a macro among them another meaning.
+std::string typeAsWritten(const DeclStmt* item, const VarDecl* variable, const Unit& unit) {
+  const Span before{unit.offset(item->getBeginLoc()),
+                    unit.offset(declaredBy(item).front()->getLocation())};
+  std::string text;
+  bool constant = false;
+  for (const Span token : unit.tokens(before)) {
+    const StringRef word = unit.slice(token);
+    constant |= word == "const";
+    if (word != "const" && word != "*")
+      text += (text.empty() ? "" : " ") + word.str();
+  }
+  const bool usable = !text.empty() && constant == variable->getType().isConstQualified() &&
+                      !variable->getType()->getContainedDeducedType() &&
+                      llvm::all_of(item->decls(), llvm::IsaPred<VarDecl>);
+  return usable ? text : declarationOf(valueTypeOf(variable->getType(), unit));
+}
+
+void checkHoistable(const Stmt* item, Span region, const Unit& unit) {
+  if (!unit.written(item->getSourceRange()) && item->getBeginLoc().isMacroID() &&
+      item->getEndLoc().isMacroID())
+    throw Refusal{fmt::format("a macro declares a variable at line {}", unit.line(item)),
+                  "Move it before the loops."};
+  int open = 0;
+  for (const Directive& directive : unit.directives)
+    if (directive.offset >= region.begin && directive.offset < unit.extent(item).end)
+      open += (directive.kind == Directive::Kind::If) - (directive.kind == Directive::Kind::EndIf);
+  if (open > 0)
+    throw Refusal{fmt::format("line {} declares a variable under an #if", unit.line(item)),
+                  "Move it before the loops."};
+}
+
+} // namespace
+
+std::string separateDeclarations(RegionSource& source, const Scope& scope) {
+  const Unit& unit = scope.unit;
+  BodyContext context;
+  for (const Stmt* item : scope.items)
+    for (const Stmt* node : descendants(isa<DeclStmt>(item) ? nullptr : item))
+      llvm::for_each(declaredBy(node), [&](const VarDecl* own) { context.own.insert(own); });
+  std::string text;
+  std::vector<Code> statements;
+  int done = source.span.begin;
+  for (const Stmt* item : scope.items) {
+    if (!isa<DeclStmt>(item)) {
+      statements.push_back(readBody(item, context, unit));
+      continue;
+    }
+    checkHoistable(item, source.span, unit);
+    std::string assignments;
+    for (const VarDecl* variable : declaredBy(item)) {
+      const std::string name = variable->getNameAsString();
+      const Code code = build::variable(name, valueTypeOf(variable->getType(), unit));
+      source.declarations.push_back(
+          {code, fmt::format("{} {};", typeAsWritten(cast<DeclStmt>(item), variable, unit), name)});
+      if (!variable->hasInit())
+        continue;
+      assignments += fmt::format("{}{} = {};", assignments.empty() ? "" : " ", name,
+                                 writtenText(initialiserOf(variable), unit));
+      statements.push_back(build::assign(code, readBody(initialiserOf(variable), context, unit)));
+    }
+    text += std::string(unit.slice({done, unit.extent(item).begin})) + assignments;
+    done = unit.extent(item).end;
+  }
+  source.expanded = std::make_shared<const Code>(build::block(statements));
+  return text + std::string(unit.slice({done, source.span.end}));
+}
+
+} // namespace espalier::c

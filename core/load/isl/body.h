@@ -1,0 +1,32 @@
+#pragma once
+
+// From a statement's C text to its tree.
+
+#include "core/load/isl/tokens.h"
+
+namespace espalier::isltext {
+
+/// A scalar or an element of an array, where the text names it.
+struct Reference {
+  std::string name;
+  std::vector<Expr> subscripts;
+  Span span;
+  bool reads = true;
+  bool writes = false;
+};
+
+struct Body {
+  Expr tree;
+  std::vector<Reference> references; ///< By Expr::reference, in the order of their starts.
+  bool branches = false;             ///< Some part of it may not run.
+};
+
+/// `integers` are the iterators and parameters, which are references only where they are assigned.
+/// Any other name that the text does not declare is a double, or an array of them whose extents are
+/// left open. The last semicolon may be missing. Throws SyntaxError.
+Body parseBody(const std::string& code, const std::set<std::string>& integers);
+
+/// The additions, subtractions, multiplications and divisions of floating-point numbers.
+int flopsOf(const Expr& tree);
+
+} // namespace espalier::isltext

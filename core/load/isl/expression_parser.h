@@ -1,0 +1,88 @@
+#pragma once
+
+#include "core/load/isl/body.h"
+
+#include <map>
+
+namespace espalier::isltext {
+
+/// Parses the expressions, types and initialisers of one body. It types them as C does, but leaves
+/// it to the compiler to refuse operands of the wrong type.
+class ExpressionParser {
+public:
+  ExpressionParser(const std::string& code, const std::set<std::string>& integers)
+      : tokens_(code), integers_(integers) {}
+  virtual ~ExpressionParser() = default;
+
+protected:
+  /// Counts a level of recursion for as long as it lives.
+  class Level {
+  public:
+    explicit Level(ExpressionParser& parser);
+    ~Level() { --depth_; }
+
+  private:
+    int& depth_;
+  };
+
+  /// The statements from '{' to '}', which GNU C allows in an expression.
+  virtual Expr block() = 0;
+
+  Expr expression();
+  Expr assignment();
+  /// An expression, or a list of them in braces.
+  Expr initializer();
+  /// Takes the words of a type, and appends them to `spelling`.
+  Type specifiers(std::string& spelling);
+  /// The same for the stars that follow them.
+  Type pointers(Type type, std::string& spelling);
+  /// Takes a name that is no keyword.
+  std::string name(const std::string& wanted);
+  bool isVariable(std::string_view name) const;
+
+  Tokens tokens_;
+  Body body_;
+  std::vector<std::map<std::string, Type, std::less<>>> scopes_{
+      1}; ///< Of the body's own variables.
+
+private:
+  Expr conditional();
+  Expr binary(std::size_t least);
+  Expr unary();
+  bool atTypeName() const;
+  Expr castOrCompound();
+  Expr sizeOf();
+  Expr postfix(Expr value, int begin);
+  Expr primary();
+  Expr named();
+  Expr reference(const std::string& name, int begin);
+  /// Notes that what the text names from `begin` on is stored to.
+  void store(const Expr& target, int begin, bool reads);
+
+  const std::set<std::string>& integers_;
+  int depth_ = 0;
+};
+
+/// A node that is printed as `pieces`, with an operand between each two.
+class Pieces {
+public:
+  Pieces& operator<<(const std::string& text) {
+    node_.pieces.back() += text;
+    return *this;
+  }
+  Pieces& operator<<(const Expr& operand) {
+    node_.operands.push_back(operand);
+    node_.pieces.emplace_back();
+    return *this;
+  }
+  Expr as(Expr::Kind kind, const Type& type = {}) {
+    node_.kind = kind;
+    node_.type = type;
+    return node_;
+  }
+
+private:
+  Expr node_{.pieces = {""}};
+};
+
+} // namespace espalier::isltext

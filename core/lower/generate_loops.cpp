@@ -1,0 +1,155 @@
+#include "core/lower/elements.h"
+#include "core/lower/isl_ast.h"
+#include "core/lower/passes.h"
+#include "core/model/isl_id.h"
+#include "core/model/lower.h"
+
+namespace espalier {
+namespace {
+
+/// Starts the names of the marks that lead from isl's loops back to their bands.
+constexpr char bandMark = '\1';
+
+/// What isl knew when it placed a statement.
+struct Site {
+  isl::set instances;
+  std::vector<isl::ast_expr> bindings;
+  std::map<int, std::vector<isl::ast_expr>> subscripts; ///< For each rewritten access.
+};
+
+class Generator : public AstConverter {
+public:
+  explicit Generator(Lowering& lowering)
+      : lowering_(lowering), program_(lowering.program),
+        variables_(loopVariables(lowering.state, lowering.order)) {
+    for (const auto& [loop, variable] : variables_)
+      lowering.reserve(variable.name);
+  }
+
+  code::Block run() {
+    const Tree marked = markBands(lowering_.state.tree, {}, 0);
+    std::size_t widest = 0;
+    for (const Statement& statement : program_.statements)
+      widest = std::max<std::size_t>(widest, statement.domain.tuple_dim());
+    const isl::ast_build build =
+        astBuild(program_.context, deepest_ + widest)
+            .set_at_each_domain(
+                [this](isl::ast_node node, isl::ast_build at) { return annotate(node, at); });
+    return convert(build.node_from(lower(marked)), lowering_.parameters.meanings());
+  }
+
+private:
+  Tree markBands(const Tree& node, const Path& path, std::size_t depth) {
+    const auto* band = node.as<Band>();
+    const std::size_t below = depth + (band ? band->loops.size() : 0);
+    deepest_ = std::max(deepest_, below);
+    std::vector<Tree> children;
+    for (int position = 0; const Tree& child : node.children())
+      children.push_back(markBands(child, path + position++, below));
+    Tree copy(node.content(), children);
+    if (!band)
+      return copy;
+    bands_.emplace_back(path, depth);
+    return {Mark{bandMark + std::to_string(bands_.size() - 1)}, copy};
+  }
+
+  isl::ast_node annotate(const isl::ast_node& node, const isl::ast_build& build) {
+    const isl::map schedule = build.schedule().as_map();
+    Site site{schedule.domain()};
+    if (const int index = program_.indexOf(site.instances.space()); index >= 0) {
+      const Statement& statement = program_.statements[index];
+      std::optional<isl::pw_multi_aff> instance;
+      const auto here = [&](const isl::pw_aff& function) {
+        if (!instance)
+          instance = schedule.reverse().as_pw_multi_aff();
+        return build.expr_from(function.pullback(*instance));
+      };
+      for (const Binding& binding : statement.bindings)
+        site.bindings.push_back(here(binding.value));
+      for (int position = 0; const Access& access : statement.accesses) {
+        if (access.rewritten) {
+          std::vector<isl::ast_expr>& subscripts = site.subscripts[position];
+          const isl::pw_multi_aff element =
+              access.relation.as_pw_multi_aff().gist(statement.domain);
+          for (int k = 0; k < static_cast<int>(access.relation.range_tuple_dim()); ++k)
+            subscripts.push_back(here(element.at(k)));
+        }
+        ++position;
+      }
+    }
+    sites_.push_back(std::move(site));
+    return isl::manage(isl_ast_node_set_annotation(
+        node.copy(), idNamed(std::to_string(sites_.size() - 1)).release()));
+  }
+
+  void enterMark(const std::string& name, Origins& origins) override {
+    if (!name.starts_with(bandMark))
+      return;
+    const auto& [path, depth] = bands_.at(std::stoul(name.substr(1)));
+    const Band& band = *lowering_.state.tree.at(path).as<Band>();
+    for (int member = 0; member < std::ssize(band.loops); ++member)
+      origins[depth + member] = {path, member};
+  }
+
+  LoopVariable variableFor(std::size_t depth, const std::optional<LoopRef>& origin) override {
+    if (origin)
+      return variables_.at(*origin);
+    std::string& name = unscheduled_[depth];
+    if (name.empty())
+      name = lowering_.freshName("c" + std::to_string(depth));
+    return {name};
+  }
+
+  code::Block statement(const isl::ast_node_user& node, const Meanings& meanings) override {
+    const Site& site =
+        sites_.at(std::stoul(isl::manage(isl_ast_node_get_annotation(node.get())).name()));
+    const int index = program_.indexOf(site.instances.space());
+    const Statement* statement = index < 0 ? nullptr : &program_.statements[index];
+    code::Instance instance{statement, node.expr().as<isl::ast_expr_op>().arg(0).to_C_str(),
+                            site.instances};
+    const std::vector<Affine> coordinates = coordinatesOf(node, meanings);
+    if (!statement || !statement->body) {
+      instance.code = build::call(instance.name, {}, {});
+      std::ranges::transform(coordinates, std::back_inserter(instance.code.operands), toExpr);
+      return {{std::move(instance)}};
+    }
+    instance.code = withRewrittenAccesses(*statement, site, meanings);
+    // An inner iterator hides an outer one of its name.
+    for (std::size_t i = 0; !statement->generated && i < statement->iterators.size(); ++i)
+      instance.values[statement->iterators[i].name] = coordinates.at(i);
+    for (std::size_t i = 0; i < statement->bindings.size(); ++i)
+      instance.values[statement->bindings[i].name] = fromIsl(site.bindings[i], meanings);
+    return {{std::move(instance)}};
+  }
+
+  Expr withRewrittenAccesses(const Statement& statement, const Site& site,
+                             const Meanings& meanings) const {
+    std::map<int, Expr> elements;
+    for (const auto& [position, subscripts] : site.subscripts) {
+      std::vector<Expr> values;
+      for (const isl::ast_expr& subscript : subscripts)
+        values.push_back(toExpr(fromIsl(subscript, meanings)));
+      const Access& access = statement.accesses[position];
+      Expr element = elementAt(pathOf(program_.array(access.array), lowering_.parameters), values);
+      element.reference = access.reference;
+      elements[access.reference] = std::move(element);
+    }
+    return withReferences(*statement.body, elements);
+  }
+
+  Lowering& lowering_;
+  const Program& program_;
+  std::map<LoopRef, LoopVariable> variables_;
+  std::map<std::size_t, std::string> unscheduled_;  ///< The loops that no band names, by depth.
+  std::vector<std::pair<Path, std::size_t>> bands_; ///< With the number of loops above each.
+  std::size_t deepest_ = 0;
+  std::vector<Site> sites_;
+};
+
+} // namespace
+
+code::Block generateLoops(Lowering& lowering) {
+  return Generator(lowering).run();
+}
+
+} // namespace espalier

@@ -1,0 +1,206 @@
+#include "core/lower/inspector.h"
+
+#include "core/lower/elements.h"
+#include "core/lower/isl_ast.h"
+#include "core/model/isl_tools.h"
+
+namespace espalier {
+namespace {
+
+using Kind = Expr::Kind;
+
+/// Finds the conditions under which a reference is evaluated, the outermost first. False if it is
+/// not in the node, or if more than conditions decide.
+bool findConditions(const Expr& root, int reference, std::vector<Expr>& conditions) {
+  const Expr& node = root.meaning();
+  if (node.reference == reference)
+    return true;
+  for (std::size_t at = 0; at < node.operands.size(); ++at) {
+    if (!findReference(node[at], reference)) {
+      // Such a statement may jump over the rest.
+      bool jumps = false;
+      forEachNode(node[at], [&](const Expr& part) { jumps = jumps || part.kind == Kind::Control; });
+      if (jumps && node.kind == Kind::Block)
+        return false;
+      continue;
+    }
+    const bool branches = node.kind == Kind::If || node.kind == Kind::Select ||
+                          node.is(Operator::And) || node.is(Operator::Or);
+    if (branches && at > 0)
+      conditions.push_back(at == 2 || node.is(Operator::Or) ? build::unary(Operator::Not, node[0])
+                                                            : node[0]);
+    return node.kind != Kind::Control && node.kind != Kind::Opaque &&
+           findConditions(node[at], reference, conditions);
+  }
+  return false;
+}
+
+/// Decides which expressions of a statement can be computed before the region runs.
+class Forecaster {
+public:
+  Forecaster(const Program& program, const Statement& statement)
+      : program_(program), statement_(statement) {}
+
+  /// The expression with each local scalar replaced by the value that it is given.
+  std::optional<Expr> forecast(const Expr& expr) const {
+    bool possible = true;
+    Expr result = rewritten(expr, [&](const Expr& node) -> std::optional<Expr> {
+      if (node.kind == Kind::Macro)
+        return forecastInto(node[0], possible);
+      const Access* access = accessOf(node);
+      if (access && program_.writes(program_.array(access->array))) {
+        const std::optional<Expr> value = onlyValue(program_.array(access->array));
+        possible = possible && value;
+        return value;
+      }
+      possible = possible && isPure(node);
+      return std::nullopt;
+    });
+    return possible ? std::optional(result) : std::nullopt;
+  }
+
+  /// The same for the address of an element, which is not read itself.
+  std::optional<Expr> forecastAddress(Expr element) const {
+    bool possible = true;
+    for (Expr& operand : element.operands)
+      operand = forecastInto(operand, possible);
+    return possible ? std::optional(element) : std::nullopt;
+  }
+
+private:
+  Expr forecastInto(const Expr& expr, bool& possible) const {
+    const std::optional<Expr> value = forecast(expr);
+    possible = possible && value;
+    return value.value_or(expr);
+  }
+
+  const Access* accessOf(const Expr& node) const {
+    const auto access = std::ranges::find(statement_.accesses, node.reference, &Access::reference);
+    return node.reference < 0 || access == statement_.accesses.end() ? nullptr : &*access;
+  }
+
+  bool isPure(const Expr& node) const {
+    if (node.kind == Kind::Call)
+      return std::ranges::all_of(node.operands,
+                                 [](const Expr& argument) { return argument.type.isNumber(); });
+    // Beside a declaration, a name may be the statement's own variable.
+    bool declares = false;
+    if (node.kind == Kind::Name)
+      forEachNode(*statement_.body,
+                  [&](const Expr& part) { declares = declares || part.kind == Kind::Control; });
+    return !declares && !node.stores() && !node.isStatement();
+  }
+
+  /// For `int c = column[j];` in a loop around the statement: `(int)column[j]`.
+  std::optional<Expr> onlyValue(const Array& scalar) const {
+    const auto writes = [&](const Statement& statement) {
+      return std::ranges::any_of(statement.accesses, [&](const Access& access) {
+        return access.writes() && access.array == scalar.name;
+      });
+    };
+    const auto writer = std::ranges::find_if(program_.statements, writes);
+    if (scalar.rank() > 0 || scalar.localDepth == 0 || &*writer >= &statement_ ||
+        std::ranges::count_if(program_.statements, writes) != 1 || !writer->bindings.empty() ||
+        std::ssize(writer->iterators) != scalar.localDepth)
+      return std::nullopt;
+    const Expr& body = writer->body->meaning();
+    if (body.kind != Kind::Assign || body.op != Operator::None ||
+        body[0].meaning().kind != Kind::Variable)
+      return std::nullopt;
+    const std::optional<Expr> value = Forecaster(program_, *writer).forecast(body[1]);
+    return value ? std::optional(withoutReferences(value->kind == Kind::Conversion
+                                                       ? build::cast(scalar.type, (*value)[0])
+                                                       : *value))
+                 : std::nullopt;
+  }
+
+  /// Their numbers are another statement's.
+  static Expr withoutReferences(Expr expr) {
+    expr.reference = -1;
+    for (Expr& operand : expr.operands)
+      operand = withoutReferences(operand);
+    return expr;
+  }
+
+  const Program& program_;
+  const Statement& statement_;
+};
+
+/// The pointer that is loaded last on the way to an element.
+const Expr* rowPointerOf(const Expr& element) {
+  for (const Expr& operand : element.meaning().operands) {
+    const Expr& node = operand.meaning();
+    if (node.type.isNumber())
+      continue;
+    const bool loaded =
+        node.kind == Kind::Index || node.kind == Kind::Member || node.is(Operator::Dereference);
+    return node.type.isPointer() && loaded ? &node : rowPointerOf(node);
+  }
+  return nullptr;
+}
+
+} // namespace
+
+std::optional<Inspector> inspectorFor(const Program& program, const Statement& statement,
+                                      const Access& access) {
+  std::vector<Expr> conditions;
+  if (!statement.body || access.reference < 0 ||
+      !findConditions(*statement.body, access.reference, conditions))
+    return std::nullopt;
+  const Forecaster forecaster(program, statement);
+  const std::optional<Expr> element =
+      forecaster.forecastAddress(*findReference(*statement.body, access.reference));
+  if (!element)
+    return std::nullopt;
+  Inspector inspector{.statement = &statement, .element = *element};
+  for (const Expr& condition : conditions) {
+    const std::optional<Expr> known = forecaster.forecast(condition);
+    if (!known)
+      return std::nullopt;
+    inspector.conditions.push_back(*known);
+  }
+  return inspector;
+}
+
+code::Block inspectionLoops(
+    const Inspector& inspector, bool byRow, const ParameterValues& parameters,
+    const std::function<code::Block(const Expr& element, const std::optional<Expr>& row)>& note) {
+  const Statement& statement = *inspector.statement;
+  const Expr* row = byRow ? rowPointerOf(inspector.element) : nullptr;
+  std::vector<std::pair<std::string, isl::pw_aff>> integers;
+  for (int position = 0; const Iterator& iterator : statement.iterators)
+    integers.emplace_back(iterator.name, dimension(statement.domain.space(), position++));
+  for (const Binding& binding : statement.bindings)
+    integers.emplace_back(binding.name, binding.value);
+  std::erase_if(integers, [&](const auto& integer) {
+    return !mentions(inspector.element, integer.first) &&
+           std::ranges::none_of(inspector.conditions,
+                                [&](const Expr& test) { return mentions(test, integer.first); });
+  });
+  std::vector<std::pair<std::string, isl::pw_aff>> ordered;
+  for (const bool ofRow : {true, false})
+    std::ranges::copy_if(integers, std::back_inserter(ordered), [&](const auto& integer) {
+      return (row && mentions(*row, integer.first)) == ofRow;
+    });
+
+  isl::map values = toNothing(statement.domain);
+  std::vector<std::string> names;
+  for (const auto& [name, value] : ordered) {
+    values = joinRanges(values, value.as_map());
+    names.push_back(name);
+  }
+  return loopsOver(
+      values.range().coalesce(), names, parameters, [&](const std::vector<Affine>& point) {
+        code::Instance instance{&statement};
+        for (std::size_t at = 0; at < names.size(); ++at)
+          instance.values[names[at]] = point[at];
+        std::vector<Expr> conditions;
+        for (const Expr& condition : inspector.conditions)
+          conditions.push_back(withIterators(condition, instance));
+        return code::when(conditions,
+                          note(withIterators(inspector.element, instance),
+                               row ? std::optional(withIterators(*row, instance)) : std::nullopt));
+      });
+}
+
+} // namespace espalier

@@ -1,0 +1,172 @@
+#include "core/lower/passes.h"
+
+namespace espalier {
+namespace {
+
+using code::Block;
+using code::For;
+
+/// The variables whose own storage the block may change, as opposed to what they point to.
+std::set<std::string> storedVariables(const Block& block) {
+  std::set<std::string> names;
+  code::forEachExpr(block, [&](const Expr& expr) {
+    forEachNode(expr, [&](const Expr& node) {
+      if (!node.stores() && !node.is(Operator::AddressOf))
+        return;
+      if (const Expr* root = rootOf(node[0]); root && root->type.isNumber())
+        names.insert(root->text);
+    });
+  });
+  return names;
+}
+
+Type restrictPointer(Type type) {
+  type.isRestrict = true;
+  return type;
+}
+
+class Outliner {
+public:
+  Outliner(Lowering& lowering, Lowered& code)
+      : lowering_(lowering), region_(*lowering.program.region), code_(code) {}
+
+  void outlineThreadedBodies(Block& block) {
+    for (code::Node& node : block) {
+      const For* loop = node.as<For>();
+      if (!loop || !loop->threads) {
+        outlineThreadedBodies(node.body);
+        outlineThreadedBodies(node.otherwise);
+      } else if (!loop->vector && !code::collect<For>(node.body).empty() &&
+                 storedFreeVariables(node.body).empty()) {
+        outline(node.body, "_body",
+                "One iteration of the parallel loop " + loop->variable.text + ".");
+      }
+    }
+  }
+
+  void outlineWhole() {
+    const bool addressable =
+        std::ranges::all_of(storedFreeVariables(code_.loops), [&](const std::string& name) {
+          const Variable* variable = regionVariable(name);
+          return variable && (variable->addressable || !lowering_.options.inSource);
+        });
+    // In a function of its own, the guard looks at such a scalar where the caller keeps it.
+    const bool exposedResult = !lowering_.options.inSource &&
+                               std::ranges::any_of(region_.variables, [](const Variable& one) {
+                                 return one.exposed && one.kind == Variable::Kind::Result;
+                               });
+    if (exposedResult || (addressable && !lowering_.original()->possibleOverlaps().empty()))
+      outline(code_.loops, "_loops",
+              "The new loops. Their caller has seen that the arrays are apart.");
+  }
+
+private:
+  static std::set<std::string> storedFreeVariables(const Block& block) {
+    const std::set<std::string> stored = storedVariables(block);
+    std::set<std::string> names;
+    for (const Expr& variable : code::freeVariables(block))
+      if (stored.contains(variable.text))
+        names.insert(variable.text);
+    return names;
+  }
+
+  const Variable* regionVariable(const std::string& name) const {
+    const auto found = std::ranges::find(region_.variables, name, &Variable::name);
+    return found == region_.variables.end() ? nullptr : &*found;
+  }
+
+  /// In the order of the region's variables, which is the user's, and then of the loops.
+  std::vector<Expr> parametersFor(const Block& block) const {
+    const std::vector<Expr> used = code::freeVariables(block);
+    std::vector<Expr> variables;
+    for (const Variable& variable : region_.variables)
+      if (const auto own = std::ranges::find(used, variable.name, &Expr::text); own != used.end())
+        variables.push_back(*own);
+    std::ranges::copy_if(used, std::back_inserter(variables),
+                         [&](const Expr& variable) { return !regionVariable(variable.text); });
+    return variables;
+  }
+
+  /// In another build the arguments may have other types. The call is then never reached, but it
+  /// must compile.
+  Expr passed(const Expr& pointer) const {
+    const Configuration& configuration = region_.source.configuration;
+    const bool fixed = configuration.types.empty() && configuration.macros.empty() &&
+                       configuration.constants.empty();
+    const Expr* root = rootOf(pointer.is(Operator::AddressOf) ? pointer[0] : pointer);
+    return fixed || !lowering_.options.inSource || !regionVariable(root->text)
+               ? pointer
+               : build::cast(Type::pointerTo({}), pointer);
+  }
+
+  bool isLiveOut(const std::string& name) const {
+    return std::ranges::none_of(lowering_.program.arrays, [&](const Array& array) {
+      return array.variable == name && !array.liveOut;
+    });
+  }
+
+  /// Replaces the block by a call. A struct is passed by address. So is a scalar that the block
+  /// changes, and the function works on a copy of that.
+  void outline(Block& block, const std::string& suffix, const std::string& comment) {
+    code::Function function{.name = lowering_.freshName(lowering_.options.functionStem + suffix),
+                            .comment = comment};
+    const std::set<std::string> stored = storedFreeVariables(block);
+    Expr call = build::call(function.name, {}, {});
+    Block after;
+    for (const Expr& variable : parametersFor(block)) {
+      const Type type = variable.type.decayed().unqualified();
+      const Expr address = build::unary(Operator::AddressOf, variable);
+      if (type.isPointer()) {
+        function.parameters.push_back(build::variable(variable.text, restrictPointer(type)));
+        call.operands.push_back(passed(variable));
+      } else if (type.kind == Type::Kind::Record) {
+        const Expr pointer = build::variable(variable.text, restrictPointer(address.type));
+        code::rewriteAll(block, [&](const Expr& node) {
+          return node.kind == Expr::Kind::Variable && node.text == variable.text
+                     ? std::optional(build::unary(Operator::Dereference, pointer))
+                     : std::nullopt;
+        });
+        function.parameters.push_back(pointer);
+        call.operands.push_back(passed(address));
+      } else if (stored.contains(variable.text)) {
+        const Expr pointer =
+            build::variable(lowering_.freshName(variable.text + "_at"), Type::pointerTo(type));
+        const Expr outside = build::unary(Operator::Dereference, pointer);
+        function.body.push_back({code::Declare{variable, outside}});
+        after.push_back({code::Evaluate{isLiveOut(variable.text) ? build::assign(outside, variable)
+                                                                 : build::cast({}, variable)}});
+        function.parameters.push_back(pointer);
+        call.operands.push_back(passed(address));
+      } else {
+        function.parameters.push_back(build::variable(variable.text, type));
+        call.operands.push_back(variable);
+      }
+    }
+    // What the block declares may hide a parameter or a copy.
+    const bool hides = std::ranges::any_of(block, [&](const code::Node& node) {
+      const auto* declaration = node.as<code::Declare>();
+      return declaration && regionVariable(declaration->variable.text);
+    });
+    code::append(function.body, hides ? Block{{code::If{}, std::move(block)}} : std::move(block));
+    code::append(function.body, std::move(after));
+    code_.functions.push_back(std::move(function));
+    block = {{code::Evaluate{call}}};
+  }
+
+  Lowering& lowering_;
+  const RegionDescription& region_;
+  Lowered& code_;
+};
+
+} // namespace
+
+void outlineLoops(Lowering& lowering, Lowered& code) {
+  if (!lowering.options.outline ||
+      (lowering.options.inSource && !lowering.program.region->source.movable))
+    return;
+  Outliner outliner(lowering, code);
+  outliner.outlineThreadedBodies(code.loops);
+  outliner.outlineWhole();
+}
+
+} // namespace espalier

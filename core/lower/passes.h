@@ -1,0 +1,76 @@
+#pragma once
+
+// The passes of `lower`, in the order in which they run. Each has a file of its name.
+
+#include "core/legality/order.h"
+#include "core/lower/lower.h"
+
+namespace espalier {
+
+/// What all passes may ask.
+class Lowering {
+public:
+  Lowering(const State& state, const Target& target, const LowerOptions& options);
+
+  const State& state;
+  const Program& program;
+  const Target& target;
+  const LowerOptions& options;
+  const Order order;
+  /// Under the program's assumptions, as they hold behind the guard.
+  const ParameterValues parameters;
+
+  /// The program as it was read, before steps redirected any access.
+  const std::shared_ptr<const Program>& original();
+  /// `wanted`, or a variant of it, that means nothing yet in the region or the file.
+  std::string freshName(const std::string& wanted);
+  void reserve(const std::string& name) { taken_.insert(name); }
+
+private:
+  std::shared_ptr<const Program> original_;
+  std::set<std::string> taken_;
+};
+
+/// The loops that isl generates for the tree, around the statements' bodies.
+code::Block generateLoops(Lowering& lowering);
+
+/// Declares each temporary in the innermost loops that hold whole lifetimes of it, so that each
+/// thread has its own, and renames it where its name would hide another.
+void declareTemporaries(Lowering& lowering, Lowered& code);
+
+/// Where a signed sum or product is taken in another order than the source's, a partial result may
+/// overflow though the source's did not. Such an update is done without a sign, where it wraps and
+/// comes to the same end.
+void wrapReorderedSums(Lowering& lowering, Lowered& code);
+
+/// Marks the loops that get threads or vectors, and keeps the reductions that they carry from
+/// racing: by a reduction clause where the element is one, else by atomic updates.
+void shareOutLoops(Lowering& lowering, Lowered& code);
+
+/// Where a loop updates the same small block of elements in every iteration, a local array stands
+/// in for the block during the loop, and the loops over the block are to be unrolled. A compiler
+/// then keeps the block in registers, which it cannot do while rows of an array might overlap.
+void holdRegisterTiles(Lowering& lowering, Lowered& code);
+
+/// Puts the statements' iterators in terms of the loops around them. One that takes some arithmetic
+/// is computed once, under its own name: `const long z = z_new - 2 * t;`.
+void recoverIterators(Lowering& lowering, Lowered& code);
+
+/// Moves each large temporary to the heap. Its memory is allocated once, with a part for each
+/// thread, as the guard's last test: the original runs if there is none to be had.
+void allocateBuffers(Lowering& lowering, Lowered& code);
+
+/// Joins a scalar's declaration with the statement that first assigns it, and gives the source's
+/// iterators the values that they have after the region.
+void finishVariables(Lowering& lowering, Lowered& code);
+
+/// Moves loops into functions with `restrict` parameters. Compilers trust `restrict` on parameters
+/// only, and forget it inside a parallel loop; they then test for overlaps in each inner loop, or
+/// do not vectorise it. So the body of each parallel nest becomes a function, and so does the whole
+/// region if it is the guard that shows its arrays to be apart.
+void outlineLoops(Lowering& lowering, Lowered& code);
+
+/// Adds the tests of all that the model takes for granted.
+void addGuard(Lowering& lowering, Lowered& code);
+
+} // namespace espalier

@@ -1,0 +1,84 @@
+#include "core/lower/elements.h"
+#include "core/lower/passes.h"
+
+namespace espalier {
+namespace {
+
+using code::Block;
+using code::collect;
+using code::Instance;
+
+/// A number, or a variable plus a number, reads as well in the statement as a name would.
+bool deservesName(const Affine& value) {
+  if (value.op != Affine::Op::Sum)
+    return value.op != Affine::Op::Leaf;
+  return value.operands.size() > 1 ||
+         (value.operands.size() == 1 &&
+          (value.factors.front() != 1 || value.operands.front().op != Affine::Op::Leaf));
+}
+
+/// The value for which all the statements in the block use the name, if there is one.
+std::optional<Affine> commonValue(const std::vector<Instance*>& instances,
+                                  const std::string& name) {
+  std::optional<Affine> common;
+  for (const Instance* instance : instances) {
+    if (!namesIn(instance->code).contains(name))
+      continue;
+    const auto found = instance->values.find(name);
+    if (found == instance->values.end() || (common && *common != found->second))
+      return std::nullopt;
+    common = found->second;
+  }
+  return common;
+}
+
+/// Declares, at the start of a loop's body, the iterators whose values are known there.
+void nameIterators(Block& body) {
+  const std::vector<Instance*> instances = collect<Instance>(body);
+  std::set<std::string> inner;
+  for (const code::For* loop : collect<code::For>(body))
+    inner.insert(loop->variable.text);
+  std::vector<std::string> candidates;
+  for (const Instance* instance : instances)
+    for (const auto& [name, value] : instance->values)
+      if (deservesName(value) && !value.mentions(inner) && !value.mentions({name}) &&
+          !inner.contains(name) && std::ranges::count(candidates, name) == 0)
+        candidates.push_back(name);
+
+  Block declarations;
+  for (const std::string& name : candidates) {
+    const std::optional<Affine> value = commonValue(instances, name);
+    if (!value || !deservesName(*value) || value->mentions(inner))
+      continue;
+    const Expr expr = toExpr(*value);
+    Expr variable = build::variable(name, expr.type);
+    for (Instance* instance : instances)
+      if (const auto own = instance->values.find(name);
+          own != instance->values.end() && own->second == *value)
+        own->second = Affine::of(variable, value->range());
+    variable.type.isConst = true;
+    declarations.push_back({code::Declare{variable, expr}});
+  }
+  body.insert(body.begin(), declarations.begin(), declarations.end());
+}
+
+void visit(Block& block) {
+  for (code::Node& node : block) {
+    if (node.as<code::For>())
+      nameIterators(node.body);
+    if (Instance* instance = node.as<Instance>()) {
+      instance->code = withIterators(instance->code, *instance);
+      instance->values.clear();
+    }
+    visit(node.body);
+    visit(node.otherwise);
+  }
+}
+
+} // namespace
+
+void recoverIterators(Lowering& /*lowering*/, Lowered& code) {
+  visit(code.loops);
+}
+
+} // namespace espalier

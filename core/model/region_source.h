@@ -1,0 +1,101 @@
+#pragma once
+
+// What a reader reports of a region's surroundings, so that nothing after it has to scan the file.
+
+#include "core/model/expr.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace espalier {
+
+/// Bytes [begin, end) of some text.
+struct Span {
+  int begin = 0;
+  int end = 0;
+};
+
+/// A line of the user's text, without its line end and without the region's margin.
+struct SourceLine {
+  std::string text;
+  bool fixed = false; ///< It must not be indented: it is a directive, or continues a line.
+};
+
+/// A variable that the region declares outside its loops.
+struct LocalDeclaration {
+  Expr variable;
+  std::string text; ///< In the user's spelling, without an initialiser: "real s;".
+};
+
+struct DefinedMacro {
+  std::string use;        ///< "AT(r, c)"
+  std::string definition; ///< "((r) * WIDTH + (c))"
+};
+
+struct TypeDefinition {
+  std::string name; ///< Of a typedef.
+  Type type;
+};
+
+struct ConstantValue {
+  std::string name; ///< Of an enumerator or a const variable.
+  long value = 0;
+};
+
+/// What the model took from one build of the file, and another build can change.
+struct Configuration {
+  std::vector<std::string> conditions; ///< For #if; each holds: "!defined(CLAMP)".
+  std::vector<DefinedMacro> macros;
+  std::vector<TypeDefinition> types;
+  std::vector<ConstantValue> constants;
+};
+
+/// How a C file is laid out around a region, so that new code looks at home there.
+struct SourceLayout {
+  Span span;                 ///< The region, with its #pragma scop and #pragma endscop.
+  bool startsLine = false;   ///< The span starts at a line's start, and not after other code.
+  bool endsLine = false;     ///< No other code follows the span on its line.
+  bool inBlock = false;      ///< Several statements can stand here without braces.
+  std::string margin;        ///< The indentation of the region's first line.
+  std::string step = "  ";   ///< One more level.
+  std::string commentsAbove; ///< Those between the pragmas and the region, as they stood.
+  std::string commentsBelow;
+  int functionsAt = 0; ///< Where definitions can go just before the function and its comment.
+  int helpersAt = 0;   ///< The same before the file's first declaration, and outside any #if.
+  int width = 100;     ///< The columns that the file's lines keep to.
+};
+
+/// Where a region stands in its source, and what is needed to replace it or to run it apart.
+struct RegionSource {
+  // For C alone.
+  Span span;     ///< In the file: whole statements, without any #pragma scop.
+  Span function; ///< The function's whole definition.
+  SourceLayout layout;
+  std::vector<LocalDeclaration> declarations;
+  /// The region verbatim, but with those declarations turned into assignments.
+  std::vector<SourceLine> original;
+  bool annotated = false; ///< That text has comments, labels or directives.
+  /// The same as a block, with its macros expanded.
+  std::shared_ptr<const Expr> expanded;
+  Configuration configuration;
+  /// What new names must keep clear of: the user's macros and typedefs, and the names that an
+  /// earlier export has defined.
+  std::vector<std::string> reserved;
+  /// Its statements mean the same in a function that is put before the one that holds it.
+  bool movable = true;
+  /// The types and functions that it needs from its own function, declared for file scope.
+  std::string localDeclarations;
+  /// Its text takes the size of an array, and so means something else where that is a pointer.
+  bool measuresArrays = false;
+  std::vector<Span> undefinitions; ///< The #undef lines between it and the end of its function.
+
+  /// The includes, types and functions that expanded bodies and variables need to compile alone.
+  std::string prelude;
+
+  // For IR alone.
+  std::string module;      ///< Defines the region as `void espalier_original(variables)`.
+  bool contracted = false; ///< It fuses multiplications and additions.
+};
+
+} // namespace espalier

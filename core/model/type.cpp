@@ -1,0 +1,102 @@
+#include "core/model/expr.h"
+
+#include <algorithm>
+
+namespace espalier {
+namespace {
+
+using Kind = Type::Kind;
+
+/// As on the 64-bit systems that Espalier runs on. Among integers of one size, the usual one first.
+const std::vector<Type>& arithmeticTypes() {
+  static const std::vector<Type> types = {{Kind::Bool, 8, "_Bool"},
+                                          {Kind::Signed, 8, "signed char"},
+                                          {Kind::Signed, 8, "char"},
+                                          {Kind::Signed, 16, "short"},
+                                          {Kind::Signed, 32, "int"},
+                                          {Kind::Signed, 64, "long"},
+                                          {Kind::Signed, 64, "long long"},
+                                          {Kind::Signed, 128, "__int128"},
+                                          {Kind::Unsigned, 8, "unsigned char"},
+                                          {Kind::Unsigned, 16, "unsigned short"},
+                                          {Kind::Unsigned, 32, "unsigned int"},
+                                          {Kind::Unsigned, 64, "unsigned long"},
+                                          {Kind::Unsigned, 64, "unsigned long long"},
+                                          {Kind::Unsigned, 128, "unsigned __int128"},
+                                          {Kind::Floating, 16, "_Float16"},
+                                          {Kind::Floating, 32, "float"},
+                                          {Kind::Floating, 64, "double"},
+                                          {Kind::Floating, 128, "long double"},
+                                          {Kind::Complex, 64, "_Complex float"},
+                                          {Kind::Complex, 128, "_Complex double"},
+                                          {Kind::Complex, 256, "_Complex long double"}};
+  return types;
+}
+
+} // namespace
+
+std::optional<Type> Type::named(const std::string& name) {
+  const auto found = std::ranges::find(arithmeticTypes(), name, &Type::name);
+  return found == arithmeticTypes().end() ? std::nullopt : std::optional(*found);
+}
+
+Type Type::integer(long bits, bool isSigned) {
+  const Kind kind = isSigned ? Kind::Signed : Kind::Unsigned;
+  for (const Type& type : arithmeticTypes())
+    if (type.kind == kind && type.bits >= bits)
+      return type;
+  return {kind, bits, (isSigned ? "_BitInt(" : "unsigned _BitInt(") + std::to_string(bits) + ")"};
+}
+
+Type Type::pointerTo(const Type& target) {
+  return {.kind = Kind::Pointer, .bits = 64, .name = {}, .inner = {target}};
+}
+
+Type Type::arrayOf(const Type& element, const std::optional<Expr>& extent) {
+  Type array{.kind = Kind::Array, .name = {}, .inner = {element}};
+  if (extent)
+    array.extent = std::make_shared<const Expr>(*extent);
+  if (extent && extent->kind == Expr::Kind::Integer &&
+      __builtin_mul_overflow(element.bits, extent->value, &array.bits))
+    array.bits = 0;
+  return array;
+}
+
+Type Type::unqualified() const {
+  Type plain = *this;
+  plain.isConst = plain.isRestrict = false;
+  return plain;
+}
+
+bool Type::holds(const Type& other) const {
+  if (other.kind == Kind::Bool)
+    return isNumber();
+  if (kind == other.kind)
+    return bits > other.bits || (bits == other.bits && (isInteger() || name == other.name));
+  // A floating type has more than half of its bits for digits.
+  return other.isInteger() && ((kind == Kind::Signed && bits > other.bits) ||
+                               (kind == Kind::Floating && bits >= 2 * other.bits));
+}
+
+bool Type::operator==(const Type& other) const {
+  return kind == other.kind && bits == other.bits && name == other.name &&
+         isConst == other.isConst && isRestrict == other.isRestrict && inner == other.inner &&
+         (extent && other.extent ? *extent == *other.extent : extent == other.extent);
+}
+
+const Type& intType() {
+  static const Type type = Type::integer(32);
+  return type;
+}
+
+const Type& longType() {
+  static const Type type = Type::integer(64);
+  return type;
+}
+
+const Type& doubleType() {
+  static const Type type = *Type::named("double");
+  return type;
+}
+
+} // namespace espalier

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+namespace espalier {
+
+/// The definitions of those of `called` that are helpers (lower/helpers.h), as one block for file
+/// scope. Those that `present` names are left out. They include no header, whose names could clash
+/// with the user's, and all their own names start with "espalier_".
+std::string helperDefinitions(const std::set<std::string>& called,
+                              const std::set<std::string>& present = {});
+
+} // namespace espalier
