@@ -1,6 +1,7 @@
 #include "core/export/isl_tree.h"
 
 #include "core/load/isl_writing.h"
+#include "core/model/expr_text.h"
 #include "core/model/isl_context.h"
 #include "core/model/isl_tools.h"
 #include "core/model/lower.h"
@@ -35,9 +36,9 @@ std::vector<std::pair<std::string, std::string>> bodiesOf(const Program& program
   for (const Statement& statement : program.statements) {
     const bool asRead =
         std::ranges::none_of(statement.accesses, &Access::rewritten) && statement.bindings.empty();
-    if (statement.expanded.empty() || !asRead)
+    if (!statement.body || !asRead)
       return {};
-    bodies.emplace_back(statement.name, statement.expanded);
+    bodies.emplace_back(statement.name, toCStatement(*statement.body));
   }
   return bodies;
 }

@@ -56,11 +56,13 @@ std::string digestOfHeaders(const Input& input) {
   return digestOf(digests);
 }
 
-/// All that was modelled. A region's own module also numbers what the rest of the file defines.
+/// All that was modelled. A region's own module, its layout and the names that it keeps clear of
+/// also depend on the rest of the file.
 json regionsOf(const Input& input) {
   json regions = json(FileDescription{.regions = input.file.regions}).at("regions");
   for (json& region : regions)
-    region["source"].erase("module");
+    for (const char* key : {"module", "layout", "reserved"})
+      region["source"].erase(key);
   return regions;
 }
 

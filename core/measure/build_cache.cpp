@@ -118,8 +118,8 @@ private:
 
 } // namespace
 
-std::vector<Built> build(const Executor& executor, const std::vector<BuildJob>& jobs,
-                         const Cancel& cancel) {
+std::vector<Built> buildAll(const Executor& executor, const std::vector<BuildJob>& jobs,
+                            const Cancel& cancel) {
   std::vector<Built> results(jobs.size());
   std::list<Compilation> running;
   const auto waitUntilBelow = [&](int count) {

@@ -11,7 +11,7 @@ class Executor;
 
 /// Runs the jobs that are not in the cache, several at a time. A cached file is used only if it is
 /// whole, and nothing that went into it has changed. Throws RunError with the compiler's message.
-std::vector<Built> build(const Executor& executor, const std::vector<BuildJob>& jobs,
-                         const Cancel& cancel);
+std::vector<Built> buildAll(const Executor& executor, const std::vector<BuildJob>& jobs,
+                            const Cancel& cancel);
 
 } // namespace espalier

@@ -60,7 +60,7 @@ BuildJob Builder::originalJob(Purpose purpose) const {
 
 std::vector<Built> Builder::buildWithShared(const std::vector<BuildJob>& jobs) {
   if (shared_)
-    return build(*setup_.executor, jobs, setup_.cancel);
+    return buildAll(*setup_.executor, jobs, setup_.cancel);
   std::vector<Place> places;
   setup_.analyse([&] { places = placesOf(*setup_.original.program, setup_.settings.contents); });
   std::vector<BuildJob> all = {plan_.driver(), plan_.glue(places), originalJob(Purpose::Verify)};
@@ -69,7 +69,7 @@ std::vector<Built> Builder::buildWithShared(const std::vector<BuildJob>& jobs) {
   if (timing)
     all.push_back(originalJob(Purpose::Time));
   all.insert(all.end(), jobs.begin(), jobs.end());
-  const std::vector<Built> built = build(*setup_.executor, all, setup_.cancel);
+  const std::vector<Built> built = buildAll(*setup_.executor, all, setup_.cancel);
   shared_ = {built[0].path, built[1].path, {originalName, built[2].path}};
   if (timing)
     timedOriginal_ = {originalName, built[3].path};

@@ -85,12 +85,6 @@ std::string describe(Flavour flavour) {
                      kinds.at(static_cast<size_t>(flavour)));
 }
 
-std::string describeReference(InputKind kind) {
-  return kind == InputKind::C    ? "the original source"
-         : kind == InputKind::Ir ? "the original IR"
-                                 : "the code of the original tree";
-}
-
 } // namespace
 
 Verifier::Verifier(const BenchSetup& setup, Builder& builder, TestData& data, const State& state,
@@ -155,7 +149,7 @@ Verifier::Difference Verifier::atTimedSizes(Measurement& result) {
   others.erase(trial.sizes);
   result.verification = fmt::format(
       "{} {} {} {}{}{}.", census.changed, census.changed == 1 ? "result matches" : "results match",
-      describeReference(setup_.input.kind),
+      setup_.input.frontEnd().reference,
       strictTolerance_ > 0 ? fmt::format("within {:g}", strictTolerance_) : "bit for bit", where,
       others.empty() ? "" : fmt::format(", and so do those at {} other sizes", others.size()));
   result.notes = notesOn(trial);

@@ -12,6 +12,8 @@
 #include "core/publish/documents.h"
 #include "core/publish/output.h"
 #include "core/publish/sharing.h"
+#include "core/search/starts/source_threads.h"
+#include "core/search/step_table.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -31,7 +33,18 @@ struct Job {
   std::string path;    ///< Where it will be written; empty if that is no file.
 
   State state() const { return engine.state(steps, cancel); }
-  TransformedRegion region() const { return {engine.state({}, cancel), state(), steps}; }
+
+  /// The user's own parallel loops stay parallel, unless a step has taken threads away.
+  TransformedRegion region() const {
+    Steps all = steps;
+    const StepSignature* sequential = signatureOf("sequential");
+    if (warning.empty() && std::ranges::none_of(steps, [&](const std::string& step) {
+          return signatureOf(step) == sequential;
+        }))
+      for (const StepCall& step : stepsToKeepThreads(state(), engine.input()))
+        all.push_back(toString(step));
+    return {engine.state({}, cancel), engine.state(all, cancel), all};
+  }
 };
 
 struct Format {

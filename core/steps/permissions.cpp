@@ -1,4 +1,5 @@
 #include "core/steps/edit.h"
+#include "core/steps/promise.h"
 #include "core/steps/steps.h"
 
 #include "core/legality/reduction.h"
@@ -7,7 +8,25 @@
 namespace espalier {
 namespace {
 
+State assumeDistinct(const State& state, const Array& first, const Array& second) {
+  const auto program = std::make_shared<Program>(*state.program);
+  program->distinct.emplace(first.name, second.name);
+  addAssumption(
+      *program,
+      {.text =
+           &first == &second
+               ? fmt::format("you promise that {} overlaps no scalar, and its rows not each other",
+                             first.label)
+               : fmt::format("you promise that {} and {} do not overlap", first.label,
+                             second.label),
+       .tested = false});
+  return {program, state.tree};
+}
+
 State assume(const State& state, Arguments& arguments) {
+  if (const auto names = promisedDistinct(arguments.peek())) {
+    return assumeDistinct(state, findArray(state, names->first), findArray(state, names->second));
+  }
   const isl::set condition = arguments.condition();
   const auto program = std::make_shared<Program>(*state.program);
   addAssumption(*program, {"you assume that " + conditionText(condition), condition});
@@ -56,7 +75,8 @@ StepList permissionSteps() {
         {arg::of(ArgumentKind::Condition, "condition")},
         "Parallel",
         "Adds a condition on the parameters, such as k >= n. Exported code tests it, and else runs "
-        "the original.",
+        "the original. `assume distinct A B` is your promise that two arrays do not overlap, which "
+        "is then not tested.",
         {.concedes = true, .key = "A"}},
        assume,
        proposeAssume},

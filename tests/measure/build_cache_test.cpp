@@ -65,7 +65,7 @@ QString BuildCacheTest::built(const std::string& code, const QString& flags,
   BuildJob job{"the program", compiler, {"main.c", "-w"}, {{"main.c", code}}};
   for (QString flag : flags.split(' ', Qt::SkipEmptyParts))
     job.arguments.push_back(flag.replace("~", home_->path("user")).toStdString());
-  return asText(build(*localExecutor(), {job}, {}).front().path);
+  return asText(buildAll(*localExecutor(), {job}, {}).front().path);
 }
 
 int BuildCacheTest::exitOf(const std::string& code, const QString& flags,
@@ -196,7 +196,7 @@ void BuildCacheTest::damagedEntryIsRebuilt() {
                      "gcc",
                      {"main.c"},
                      {{"main.c", "#warning kept\nint main(void) { return 5; }\n"}}};
-  const QString path = asText(build(*localExecutor(), {job}, {}).front().path);
+  const QString path = asText(buildAll(*localExecutor(), {job}, {}).front().path);
   const QFileInfoList files = QFileInfo(path).dir().entryInfoList({pattern});
   QCOMPARE(files.size(), 1);
   QFile file(files.front().filePath());
@@ -214,7 +214,7 @@ void BuildCacheTest::damagedEntryIsRebuilt() {
     if (damage == "a folder")
       QVERIFY(QDir().mkpath(file.fileName() + "/inside"));
   }
-  const Built again = build(*localExecutor(), {job}, {}).front();
+  const Built again = buildAll(*localExecutor(), {job}, {}).front();
   QCOMPARE(runProgram(asText(again.path), {}).exit, 5);
   ESPALIER_CONTAINS(again.messages, "kept");
 }

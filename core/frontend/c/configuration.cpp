@@ -50,12 +50,14 @@ class Finder {
 public:
   Finder(const Scope& scope, Span span)
       : scope_(scope), unit_(scope.unit), sources_(unit_.sources()),
-        preprocessing_(*unit_.preprocessing), span_(span), start_(unit_.location(span.begin)) {}
+        preprocessing_(*unit_.preprocessing), span_(span), start_(unit_.location(span.begin)),
+        pragmas_(scope.facts.pragmas) {}
 
   Configuration find() {
     addText({start_, unit_.location(span_.end - 1)}, true);
     for (const Stmt* item : scope_.items)
       addCode(item);
+    addPrivateClauses();
     for (const Expr* expr : scope_.modelled)
       addConstants(expr);
     std::ranges::sort(found_.constants, {}, &ConstantValue::name);
@@ -82,6 +84,43 @@ private:
   void require(const std::string& condition) {
     if (!llvm::is_contained(found_.conditions, condition))
       found_.conditions.push_back(condition);
+  }
+
+  /// Under OpenMP a loop works on copies of its iterator and its private variables, and the model
+  /// is of a build without. That shows only where a later statement reads one of them.
+  void addPrivateClauses() {
+    for (const Stmt* item : scope_.items)
+      for (const Stmt* loop : loopsIn(item))
+        for (const SourcePragma& pragma : pragmas_)
+          for (const LoopDirective& directive : pragma.directives)
+            if (pragma.nextLine == unit_.line(loop) && directive.threads &&
+                readsPrivateLater(loop, directive))
+              require("!defined(_OPENMP)");
+  }
+
+  bool readsPrivateLater(const Stmt* loop, const LoopDirective& directive) const {
+    const auto* header = dyn_cast<ForStmt>(loop);
+    const VarDecl* iterator =
+        header && header->getInc() ? variableOf(targetOf(header->getInc())) : nullptr;
+    return llvm::any_of(variablesIn(loop), [&](const VarDecl* variable) {
+      const auto clause = std::ranges::find(directive.variables, variable->getNameAsString(),
+                                            &DataClause::variable);
+      const bool isArray = variable->getType()->isArrayType();
+      const bool copied = clause == directive.variables.end()
+                              ? variable == iterator
+                              : clause->kind == DataClause::Kind::Private ||
+                                    clause->kind == DataClause::Kind::FirstPrivate;
+      return copied && (isArray || scope_.written.contains(variable)) &&
+             (isArray && variable->hasLocalStorage() ? isMentionedAfter(loop, variable)
+                                                     : scope_.facts.liveAfter(loop, variable));
+    });
+  }
+
+  bool isMentionedAfter(const Stmt* loop, const VarDecl* variable) const {
+    return llvm::any_of(descendants(scope_.function->getBody()), [&](const Stmt* node) {
+      return variableOf(dyn_cast<DeclRefExpr>(node)) == variable &&
+             unit_.offset(node->getBeginLoc()) >= unit_.extent(loop).end;
+    });
   }
 
   /// An #if can be repeated unless a macro that it tests has changed since, as an include guard
@@ -222,6 +261,7 @@ private:
   const Preprocessing& preprocessing_;
   Span span_;
   SourceLocation start_;
+  const std::vector<SourcePragma>& pragmas_;
   std::set<const Decl*> seen_;
   std::set<const MacroInfo*> macros_;
   Configuration found_;

@@ -104,7 +104,8 @@ std::optional<double> combine(BinaryOperatorKind operation, double left, double 
 
 } // namespace
 
-Facts::Facts(const Unit& unit, const std::string& path) : unit_(unit) {
+Facts::Facts(const Unit& unit, const std::string& path, std::vector<SourcePragma> pragmas)
+    : pragmas(std::move(pragmas)), unit_(unit) {
   for (const Decl* declaration : unit.context.getTranslationUnitDecl()->decls()) {
     const auto* function = dyn_cast<FunctionDecl>(declaration);
     const auto* global = dyn_cast<VarDecl>(declaration);

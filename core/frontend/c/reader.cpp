@@ -223,7 +223,8 @@ private:
 FileDescription readC(const SourceFile& source) {
   FileDescription found;
   FileDescription file = parse(source, [&](const Unit& unit) {
-    const Facts facts(unit, source.path);
+    const Facts facts(unit, source.path, readPragmas(source));
+    found.pragmas = facts.pragmas;
     const FileLayout layout(unit);
     found.idleMain = hasIdleMain(unit.context);
     for (const Decl* declaration : unit.context.getTranslationUnitDecl()->decls())
@@ -235,7 +236,7 @@ FileDescription readC(const SourceFile& source) {
   file.regions = std::move(found.regions);
   file.rejected = std::move(found.rejected);
   file.idleMain = found.idleMain;
-  file.pragmas = readPragmas(source);
+  file.pragmas = std::move(found.pragmas);
   return file;
 }
 

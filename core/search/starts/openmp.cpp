@@ -189,11 +189,11 @@ std::string whyReductionsFail(const State& state, const std::vector<LoopRef>& lo
                            : clause->op == "&&" ? "&"
                            : clause->op == "||" ? "|"
                                                 : clause->op;
-    if (op != reduction->op)
+    if (op != toString(reduction->op))
       return fmt::format("{} updates {} with {}, but the clause combines the parts with {}. Write: "
                          "reduction({} : {})",
-                         statement.name, clause->variable, reduction->op, clause->op, reduction->op,
-                         clause->variable);
+                         statement.name, clause->variable, toString(reduction->op), clause->op,
+                         toString(reduction->op), clause->variable);
   }
   for (const StatementDependences& between : dependencesOf(state.program))
     for (const Dependence& part : between.parts)

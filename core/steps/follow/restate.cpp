@@ -3,6 +3,7 @@
 #include "core/model/isl_tools.h"
 #include "core/model/names.h"
 #include "core/steps/arguments.h"
+#include "core/steps/promise.h"
 
 #include <fmt/format.h>
 
@@ -81,9 +82,13 @@ private:
       const Array* same = after_.program->findArray(text);
       return same && same->name == name ? text : name;
     }
+    case ArgumentKind::Condition:
+      if (const auto arrays = promisedDistinct(text))
+        return "distinct " + restated(ArgumentKind::Array, arrays->first) + " " +
+               restated(ArgumentKind::Array, arrays->second);
+      return formula(kind, text);
     case ArgumentKind::Expression:
     case ArgumentKind::LoopExpression:
-    case ArgumentKind::Condition:
     case ArgumentKind::LoopCondition:
       return formula(kind, text);
     case ArgumentKind::IslText:
