@@ -72,7 +72,7 @@ void requireReordering(const State& before, const std::string& step, const State
 
 JscopFiles exportJscop(const Input& input, const RegionDescription& description, const State& state,
                        const std::string& warning, const Cancel& cancel) {
-  nlohmann::json request = irRegionRequest("writeJscop", input, description, "jscop");
+  nlohmann::json request = irRegionRequest("writeJscop", input, description, "jscop", cancel);
   request["times"] = timesOf(state);
   request["forced"] = !warning.empty();
   const nlohmann::json reply = askWorker(request, input.path, cancel);

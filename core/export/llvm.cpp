@@ -43,7 +43,7 @@ std::string replacementCode(const TransformedRegion& region, const Lowered& code
 
 std::string exportLlvm(const Input& input, const RegionDescription& description,
                        const TransformedRegion& region, const Cancel& cancel) {
-  nlohmann::json request = irRegionRequest("replaceRegion", input, description, "llvm");
+  nlohmann::json request = irRegionRequest("replaceRegion", input, description, "llvm", cancel);
   const Lowered code = region.lowered("llvm", {});
 
   // Optimising is left to whoever compiles the module, for whatever processor they choose.

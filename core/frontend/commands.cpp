@@ -81,6 +81,7 @@ json runCommand(const json& request) {
       {"findUnneeded", findUnneeded},
       {"readCommandLine", readCommandLine},
       {"readIr", ir::readIr},
+      {"makeStrict", ir::makeStrict},
       {"replaceRegion", ir::replaceRegion},
       {"scheduleWithPolly", ir::scheduleWithPolly},
       {"writeJscop", ir::writeJscop},

@@ -3,6 +3,7 @@
 #include "core/load/c_input.h"
 #include "core/load/worker.h"
 #include "core/model/description_json.h"
+#include "core/model/error.h"
 
 #include <nlohmann/json.hpp>
 
@@ -31,6 +32,21 @@ std::string compileToIr(const std::string& path, const std::string& text,
                         const std::vector<std::string>& flags, const Cancel& cancel) {
   const Input source{.path = path, .text = text, .flags = flags};
   return askWorker(sourceRequest("compileToIr", source, nullptr), path, cancel).at("module");
+}
+
+std::string moduleForOptimizing(const Input& input, const Cancel& cancel) {
+  json request = sourceRequest("compileToIr", input, &input);
+  for (const char* flag : {"-O2", "-fno-openmp", "-Xclang", "-disable-llvm-passes"})
+    request["flags"].push_back(flag);
+  try {
+    return askWorker(request, input.path, cancel).at("module");
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+std::string strictModule(const std::string& module, const std::string& path) {
+  return askWorker({{"command", "makeStrict"}, {"module", module}}, path).at("module");
 }
 
 void readModule(Input& input, const std::string& module, const std::optional<StoredFile>& source,

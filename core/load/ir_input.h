@@ -18,4 +18,12 @@ void readModule(Input& input, const std::string& module, const std::optional<Sto
 std::string compileToIr(const std::string& path, const std::string& text,
                         const std::vector<std::string>& flags, const Cancel& cancel);
 
+/// For an input that was compiled to IR, its source as clang would hand it to the optimizer. Empty
+/// if it cannot be compiled here any more.
+std::string moduleForOptimizing(const Input& input, const Cancel& cancel);
+
+/// The module with each operation rounded as written, and with no promise that integers do not
+/// wrap. `path` is for messages.
+std::string strictModule(const std::string& module, const std::string& path);
+
 } // namespace espalier

@@ -1,9 +1,9 @@
 #include "core/measure/build_plan.h"
 
+#include "core/load/ir_input.h"
 #include "core/lower/region_function.h"
 #include "core/measure/glue_code.h"
 #include "core/measure/remarks.h"
-#include "core/measure/strict_ir.h"
 #include "core/print/assembly.h"
 #include "core/target/compiler.h"
 
@@ -151,7 +151,7 @@ BuildJob BuildPlan::generated(const RunCode& code, Purpose purpose) const {
 
 void BuildPlan::addModule(BuildJob& job, Purpose purpose) const {
   const std::string& module = region_.source.module;
-  job.files.push_back({"original.ll", purpose == Purpose::Verify ? strictIr(module) : module});
+  job.files.push_back({"original.ll", purpose == Purpose::Verify ? strictModule(module, input_.path) : module});
   job.arguments.insert(job.arguments.begin(), "original.ll");
 }
 

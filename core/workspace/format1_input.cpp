@@ -3,9 +3,9 @@
 #include "core/load/c_input.h"
 #include "core/load/files.h"
 #include "core/load/ir_input.h"
-#include "core/model/description_json.h"
 #include "core/model/error.h"
 #include "core/model/json_bytes.h"
+#include "core/workspace/format1_model.h"
 
 #include <nlohmann/json.hpp>
 
@@ -19,12 +19,6 @@ bool isSealed(const json& workspace) {
   return workspace.value("seal", "") ==
          digestOf(dumpBytes(
              {input.at("text"), input.at("flags"), input.at("viaIr"), workspace.at("model")}));
-}
-
-/// Today's description from the one that format 1 stored. This is the only way in for a text that
-/// cannot be read again, as when it needs a header that was not stored.
-FileDescription migrateModel(const json& file) {
-  return file;
 }
 
 } // namespace
@@ -46,7 +40,7 @@ std::shared_ptr<const Input> readFormat1Input(Input input, const json& workspace
     readModule(input, model.at("module"), StoredFile{"<stdin>", input.text}, cancel);
     readOriginPragmas(input, cancel);
   } catch (const InputError&) {
-    input.file = migrateModel(model.at("file"));
+    input.file = migrateFormat1Model(model.at("file"), input.text);
     input.module = model.at("module");
   }
   return std::make_shared<Input>(std::move(input));

@@ -12,6 +12,7 @@ private Q_SLOTS:
   void moduleComputesTheSame_data();
   void moduleComputesTheSame();
   void moduleRunsTheNewOrder();
+  void compiledSourceCanStillBeInlined();
   void pollyImportsTheSchedule_data();
   void pollyImportsTheSchedule();
   void jscopNamesAStepThatItCannotHold();
@@ -47,6 +48,15 @@ KERNEL void sweep(int n, double A[][20]) {
     for (int j = 1; j < n; j++)
       A[i][j] = 0.3 * A[i + 1][j] + A[i][j - 1];
 }
+__attribute__((noinline, weak)) void pause_here(void) {}
+KERNEL void twice(int n, double A[restrict n][n], double *restrict b) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      A[j][i] *= 2;
+  pause_here();
+  for (int k = 0; k < n; k++)
+    b[k] += A[0][k];
+}
 double data[1200];
 int cells[20];
 int main(void) {
@@ -55,6 +65,7 @@ int main(void) {
   product(11, (void *)data, (void *)(data + 400), (void *)(data + 800));
   product(9, (void *)data, (void *)(data + 3), (void *)(data + 800));
   sweep(17, (void *)(data + 400));
+  twice(7, (void *)data, data + 100);
   printf("%a %a\n", total(1200, data), total(0, 0));
   struct Grid inner = {0, 0, cells}, outer = {13, &inner, 0}, empty = {0, 0, 0};
   fill(&outer);
@@ -133,11 +144,28 @@ void IrExportsTest::moduleRunsTheNewOrder() {
   QVERIFY(output != project.outputOf(project.module));
 }
 
+void IrExportsTest::compiledSourceCanStillBeInlined() {
+  const Scratch scratch;
+  const QString source = scratch.write("calls.c", R"(int small(int x) { return x + 1; }
+__attribute__((noinline)) int kept(int x) { return x + 2; }
+int both(int x) { return small(x) * kept(x); }
+void f(int n, int *a) { for (int i = 0; i < n; i++) a[i] *= 2; })");
+  const QString out = scratch.path("out.ll");
+  QCOMPARE(runEspalier({"export", source, "--ir", "-e", "reverse i", "--format", "llvm", "-o", out})
+               .exit,
+           0);
+  const QString optimized = runProgram("opt-22", {"-O1", "-S", out}).out;
+  ESPALIER_CONTAINS(optimized, "call i32 @kept");
+  QVERIFY(!optimized.contains("call i32 @small"));
+}
+
 void IrExportsTest::pollyImportsTheSchedule_data() {
   addColumns();
   QTest::newRow("tiles") << "-O0" << "product" << "tile i 4 4 4";
   QTest::newRow("optimised") << "-O1" << "product" << "interchange j k";
   QTest::newRow("counting down in constant rows") << "-O0" << "sweep" << "skew j i 1; tile i 4 4";
+  QTest::newRow("one of two regions") << "-O0" << "twice" << "interchange i j";
+  QTest::newRow("one of two regions, optimised") << "-O1" << "twice" << "interchange i j";
   QTest::newRow("forced") << "-O0" << "sweep" << "reverse j";
 }
 

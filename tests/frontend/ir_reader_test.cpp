@@ -26,6 +26,13 @@ private Q_SLOTS:
   void saysWhyALoopIsLeftOut();
   void statesWhatItAssumes();
   void readsARangeTestOnACounterBelowZero();
+  void saysWhichAssumptionsShapeTheCode();
+  void typesEachConversion();
+  void knowsWhichPointersMayBeDerived_data();
+  void knowsWhichPointersMayBeDerived();
+  void trustsLibmNamesOnlyWithTheirTypes_data();
+  void trustsLibmNamesOnlyWithTheirTypes();
+  void strictModulesRoundEachOperation();
   void advisesOnVectorisedIr();
   void reportsBadInputInPlace();
 };
@@ -347,6 +354,94 @@ void IrReaderTest::readsARangeTestOnACounterBelowZero() {
   const auto input = compiled(
       "void f(double *a) { for (int i = -2; i < 9; i++) if ((unsigned)i < 4) a[i] = 1; }", {"-O0"});
   ESPALIER_CONTAINS(Engine(input, 0).code({}).text(), "for (int i = 0; i < 4; i++)");
+}
+
+void IrReaderTest::saysWhichAssumptionsShapeTheCode() {
+  const auto input =
+      throughIr("struct P { int v[8], w; }; void f(int n, int m, int *a, struct P *p) { "
+                "for (unsigned char i = 0; i < n; i++) a[i] = p->v[m]; }");
+  std::map<bool, QString> texts;
+  for (const AssumptionDescription& assumption : input->file.regions.at(0).assumptions)
+    texts[assumption.shapesCode] += asText(assumption.text);
+  ESPALIER_CONTAINS(texts[true], "n <= 255");
+  ESPALIER_CONTAINS(texts[false], "stay in bounds");
+}
+
+void IrReaderTest::typesEachConversion() {
+  const auto input =
+      throughIr("void f(int n, double *s, float *a, short *k) { for (int i = 0; i < n; i++) "
+                "*s += a[i] * (k[i] + 1); }");
+  const RegionDescription& region = input->file.regions.at(0);
+  const StatementDescription& statement = region.statements.at(0);
+  const Expr& body = *statement.body;
+  QCOMPARE(asText(toC(body)), "s[0] += (double)(a[i] * (float)(k[i] + 1))");
+  QCOMPARE(body.op, Operator::Add);
+  const Expr& widened = body[1][0][1][0][0];
+  QCOMPARE(widened.kind, Expr::Kind::Conversion);
+  QCOMPARE(widened.type.name + " from " + widened[0].type.name, "int from short");
+  QCOMPARE(std::ranges::count(statement.accesses, body[0].reference, &AccessInfo::reference), 2);
+  QVERIFY(!region.source.contracted);
+  QVERIFY(throughIr(asText(product))->file.regions.at(0).source.contracted);
+}
+
+void IrReaderTest::knowsWhichPointersMayBeDerived_data() {
+  QTest::addColumn<QString>("start");
+  QTest::addColumn<bool>("derived");
+  QTest::newRow("an argument") << "double *p = other;" << false;
+  QTest::newRow("a call's result") << "double *p = row(A);" << true;
+  QTest::newRow("a choice") << "double *p = n > 9 ? other : A + 1;" << true;
+  QTest::newRow("loaded") << "double *p = kept;" << false;
+  QTest::newRow("loaded after it escaped") << "row(A); double *p = kept;" << true;
+}
+
+void IrReaderTest::knowsWhichPointersMayBeDerived() {
+  QFETCH(QString, start);
+  QFETCH(bool, derived);
+  const auto input = throughIr(
+      "double *kept, *row(double *); void f(int n, double *restrict A, double *other) { " + start +
+      " for (int i = 0; i < n; i++) p[i] = A[i] + 1; }");
+  for (const ArrayDescription& array : input->file.regions.at(0).arrays)
+    QCOMPARE(array.derived, derived && array.name != "A");
+}
+
+void IrReaderTest::trustsLibmNamesOnlyWithTheirTypes_data() {
+  QTest::addColumn<QString>("declaration");
+  QTest::addColumn<QString>("call");
+  QTest::addColumn<bool>("pure");
+  QTest::newRow("libm's") << "long double logl(long double);" << "A[i] = logl(i)" << true;
+  QTest::newRow("with an exponent") << "float ldexpf(float, int);" << "A[i] = ldexpf(2, i)" << true;
+  QTest::newRow("no result") << "void logl(int level);" << "logl(i)" << false;
+  QTest::newRow("another argument") << "double round(int number);" << "A[i] = round(i)" << false;
+  QTest::newRow("more arguments") << "double log(double, double);" << "A[i] = log(i, 2)" << false;
+  QTest::newRow("variadic") << "double log(double, ...);" << "A[i] = log(i, 2)" << false;
+}
+
+void IrReaderTest::trustsLibmNamesOnlyWithTheirTypes() {
+  QFETCH(QString, declaration);
+  QFETCH(QString, call);
+  QFETCH(bool, pure);
+  const QString source = declaration +
+                         " void f(int n, double *A) { for (int i = 0; i < n; i++) { A[i] = i; " +
+                         call + "; } }";
+  const auto input = compiled(source.toStdString(), {"-O0", "-fno-builtin"});
+  QCOMPARE(input->file.regions.size(), pure ? 1U : 0U);
+  if (!pure)
+    ESPALIER_CONTAINS(input->file.rejected.at(0).reason, "whose effects are not known");
+}
+
+void IrReaderTest::strictModulesRoundEachOperation() {
+  const QString strict = asText(strictModule(R"(@text = constant [13 x i8] c"add nsw fast\00"
+define <2 x float> @f(<2 x float> %a, i32 %n) {
+  %m = add nuw nsw i32 %n, 1
+  %b = fmul fast <2 x float> %a, %a
+  %c = call nnan <2 x float> @llvm.fmuladd.v2f32(<2 x float> %a, <2 x float> %b, <2 x float> %a)
+  ret <2 x float> %c
+})",
+                                             "f.ll"));
+  for (const char* part :
+       {"c\"add nsw fast", "%m = add i32", "%b = fmul <2", "fmul <2 x float> %a, %b", "fadd <2"})
+    ESPALIER_CONTAINS(strict, part);
+  QVERIFY(!strict.contains(" = call"));
 }
 
 void IrReaderTest::advisesOnVectorisedIr() {

@@ -25,7 +25,11 @@ private Q_SLOTS:
   void brokenTextIsRefusedAtItsPlace_data();
   void brokenTextIsRefusedAtItsPlace();
   void namesThatIslCannotReadAreChanged();
+  void changedNamesStayApart();
   void bodiesAreMatchedWithTheirAccesses();
+  void bodiesAreParsedAsC_data();
+  void bodiesAreParsedAsC();
+  void bodiesHaveTheTypesOfC();
   void constantTimesBecomeSequences();
   void jscopBringsItsAccessesAndContext();
   void pollysOutputHasARegionForEachSchedule();
@@ -213,6 +217,15 @@ void IslTextTest::brokenTextIsRefusedAtItsPlace_data() {
   row("two ranks", writes + "reads: \"{ S[i, j] -> A[i] }\"\n", "2:10", "subscripts");
   row("body does more", writes + "statements:\n  S: \"A[i][j] = A[j][i];\"\n", "4:17",
       "reads A[j][i], which 'reads' does not list");
+  const std::string body = domainLine + "statements:\n  S: \"";
+  row("operand missing", body + "A[i][j] = 1 + ;\"\n", "3:21",
+      "body of S: expected an expression before ';'");
+  row("bracket missing", body + "A[i][j = 1\"\n", "3:17", "expected ']' before ';'");
+  row("brace missing", body + "if (i) { s = 1;\"\n", "3:22", "expected '}' at its end");
+  row("no number", body + "s = 1.2.3;\"\n", "3:11", "1.2.3 is not a number");
+  row("no target", body + "s + 1 = 2;\"\n", "3:7", "s + 1 is no variable or element");
+  row("iterator assigned", body + "s = i %= 2;\"\n", "3:11", "S assigns i, which is an iterator");
+  row("deep body", body + std::string(5000, '(') + "\"\n", "3:206", "limit");
   row("cycle", "domain: { S[i] : 0 <= i < 4 }\nvalidity: { S[i] -> S[j] : i != j }\n", "2:11",
       "no schedule");
   row("scheduler option", "# OPTIONS: --fast\ndomain: { S[i] : 0 <= i < 4 }\n", "1:1", "--fast");
@@ -247,6 +260,70 @@ void IslTextTest::namesThatIslCannotReadAreChanged() {
                                 "[n, n_prime, min_] -> { S[i] : n_prime <= i < n and i < min_ }");
   QVERIFY(stockIsl(exportIslTree(state)).domain().is_equal(expected));
   QCOMPARE(state.program->region->parameters.at(2).code.text, "min");
+}
+
+void IslTextTest::changedNamesStayApart() {
+  const State state = stateOf(
+      "[n, n', n_prime, min, min_] -> { S[i] -> [i] : n_prime <= i < n' and min < n < min_ }");
+  const isl::union_set expected(islContext(), "[n, n_prime2, n_prime, min_, min_2] -> { S[i] : "
+                                              "n_prime <= i < n_prime2 and min_ < n < min_2 }");
+  QVERIFY(stockIsl(exportIslTree(state)).domain().is_equal(expected));
+}
+
+void IslTextTest::bodiesAreParsedAsC_data() {
+  QTest::addColumn<QString>("code");
+  QTest::addColumn<QString>("printed");
+  QTest::addColumn<QString>("arrays");
+  const auto row = [](const char* name, const char* code, const char* arrays,
+                      const char* printed = nullptr) {
+    QTest::newRow(name) << code << (printed ? printed : code) << arrays;
+  };
+  row("operators", "A[i] = -b[j] / (c - 1) + (i < j && !(j & 1) ? i << 2 : ~j % 3);", "b c A");
+  row("constants", "s = 0x1Fu + 017 + 1e-3f + .5L + 0x1p-2 + 'a' + M_PI * DBL_MAX;", "s");
+  row("casts", "s = (unsigned char)i + (real)j + sizeof(long double) + (double[]){1, t}[i];",
+      "t s");
+  row("no semicolon", "s = 1 // why", "s", "s = 1;");
+  row("several", "s = 1, t = 2; u++;", "u s t u", "{ s = 1, t = 2; u++; }");
+  row("declarations", "{ const double t = A[i], u[2] = {t, 1}, *p = u; A[i] = *p + u[1]; }", "A A");
+  row("a name's scope", "{ { int t = i; } s = t; }", "t s");
+  row("branches", "if (i) s = 1; else if (j) { t = 2; } else u = 3;", "s t u");
+  row("loops", "{ for (int k = 0; k < 2; k++) s += k; while (s > 1) s /= 2; do s--; while (0); }",
+      "s s s s s s s");
+  row("jumps", "switch (i) { case 0: s = 1; break; default: goto out; out: t = 2; }", "s t");
+  row("statement expression", "s = ({ double t = u; t * t; });", "u s");
+}
+
+void IslTextTest::bodiesAreParsedAsC() {
+  QFETCH(QString, code);
+  QFETCH(QString, printed);
+  QFETCH(QString, arrays);
+  const RegionDescription region =
+      regionOf(domainLine + "statements:\n  S: |\n    " + code.toStdString() + "\n");
+  const StatementDescription& statement = region.statements.at(0);
+  QCOMPARE(QString::fromStdString(toCStatement(*statement.body, Spelling::User)), printed);
+  QStringList accessed;
+  for (const AccessDescription& access : statement.accesses)
+    accessed << QString::fromStdString(
+        rootOf(*findReference(*statement.body, access.reference))->text);
+  QCOMPARE(accessed.join(' '), arrays);
+}
+
+void IslTextTest::bodiesHaveTheTypesOfC() {
+  const RegionDescription region =
+      regionOf(domainLine + "statements: { S: \"A[i][j] -= i - j - 1 + sqrtf(n) * 2\" }");
+  const StatementDescription& statement = region.statements.at(0);
+  using namespace build;
+  const Type single = *Type::named("float");
+  const Expr i = variable("i", intType());
+  const Expr j = variable("j", intType());
+  const Expr root = call("sqrtf", {conversion(single, variable("n", intType()))}, single);
+  const Expr whole = binary(binary(i, Operator::Subtract, j), Operator::Subtract, integer(1));
+  const Expr& body = *statement.body;
+  QVERIFY(body[1] ==
+          conversion(doubleType(),
+                     binary(whole, Operator::Add, binary(root, Operator::Multiply, integer(2)))));
+  QCOMPARE(declarationOf(rootOf(body[0])->type), "double (*)[n]");
+  QCOMPARE(statement.flops, 3);
 }
 
 void IslTextTest::bodiesAreMatchedWithTheirAccesses() {

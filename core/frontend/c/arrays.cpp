@@ -19,7 +19,7 @@ std::string labelOf(const Code& path) {
 /// Works out an array's dimensions, by following the way to its elements through their types.
 class Shaper {
 public:
-  Shaper(Array& array, Scope& scope, bool mayCut) : array_(array), scope_(scope), mayCut_(mayCut) {}
+  Shaper(Array& array, Scope& scope, RowAssumptions& assumed, bool mayCut) : array_(array), scope_(scope), assumed_(assumed), mayCut_(mayCut) {}
 
   void shape() {
     const VarDecl* root = array_.key.root;
@@ -93,7 +93,7 @@ private:
         known.push_back({*reference->place.steps[step].subscript, reference->where});
     if (llvm::all_of(known, [](const Subscript& s) { return affineValue(s.value).has_value(); }))
       return false;
-    const auto shape = known.size() == array_.references.size() ? unflatten(known) : std::nullopt;
+    const auto shape = known.size() == array_.references.size() ? unflatten(known, assumed_) : std::nullopt;
     if (!shape && mayCut_)
       throw Refusal{"an array is flattened in more than one way", "Mark each nest alone."};
     if (!shape)
@@ -114,6 +114,7 @@ private:
 
   Array& array_;
   Scope& scope_;
+  RowAssumptions& assumed_;
   bool mayCut_;
   bool rows_ = false;
   std::vector<std::optional<Code>> codes_;
@@ -187,9 +188,10 @@ std::vector<Array> findArrays(const Nest& nest, Scope& scope, bool mayCut) {
       items[key].insert(statement.item);
     }
   }
+  RowAssumptions assumed;
   for (Array& array : arrays) {
     checkParameters(array, scope);
-    Shaper(array, scope, mayCut && items[array.key].size() > 1).shape();
+    Shaper(array, scope, assumed,  mayCut && items[array.key].size() > 1).shape();
   }
   name(arrays, nest, scope);
   return arrays;

@@ -1,19 +1,74 @@
 #include "core/frontend/c/flatten.h"
 
+#include "core/frontend/delinearize.h"
+#include "core/frontend/unsupported.h"
+
 namespace espalier::c {
 namespace {
 
-using Factors = std::vector<isl::pw_aff>;
+using Sum = espalier::Polynomial;
 
-/// Takes one factor that equals `wanted` out. False if there is none.
-bool remove(Factors& factors, const isl::pw_aff& wanted) {
-  const auto found =
-      llvm::find_if(factors, [&](const isl::pw_aff& own) { return equal(own, wanted); });
-  if (found == factors.end())
-    return false;
-  factors.erase(found);
-  return true;
-}
+/// Restates subscripts for the delineariser, which takes each for a statement of its own. A symbol
+/// is a parameter, an iterator, or a function of them that is not linear.
+class Symbols : public SymbolValues {
+public:
+  explicit Symbols(const std::vector<Subscript>& subscripts) : subscripts_(subscripts) {}
+
+  const isl::set& domain(int statement) const override { return subscripts_.at(statement).where; }
+  bool isParameter(int symbol) const override {
+    return isLinear(values_[symbol]) && !varies(values_[symbol]);
+  }
+  isl::set parameterValues(const isl::set& instances) const override {
+    return overParameters(instances);
+  }
+
+  std::optional<Sum> symbolFor(const isl::pw_aff& value) override {
+    const auto known = llvm::find_if(values_, [&](const isl::pw_aff& own) {
+      return isl_pw_aff_is_equal(own.get(), value.get()) == isl_bool_true;
+    });
+    const int number = static_cast<int>(known - values_.begin());
+    if (known == values_.end())
+      values_.push_back(value);
+    return Sum::term({number});
+  }
+
+  std::optional<isl::pw_aff> affine(const Sum& value, int /*statement*/) override {
+    isl::pw_aff sum = constant(0);
+    for (const auto& [monomial, coefficient] : value.terms()) {
+      isl::pw_aff product = constant(coefficient);
+      for (const int symbol : monomial) {
+        if (!product.is_cst() && !values_[symbol].is_cst())
+          return std::nullopt;
+        product = product.mul(values_[symbol]);
+      }
+      sum = sum.add(product).coalesce();
+    }
+    return sum;
+  }
+
+  Sum sumOf(const isl::pw_aff& value) {
+    if (!isLinear(value) || !always().is_subset(value.domain()))
+      return *symbolFor(value);
+    const isl::aff linear = value.as_aff();
+    const auto number = [](const isl::val& exact) {
+      if (!exact.is_int() || exact.abs().gt(LONG_MAX))
+        throw Unsupported("a subscript is too large to follow", "");
+      return exact.num_si();
+    };
+    Sum sum = number(linear.constant_val());
+    for (const isl::id& id : symbolsIn(value)) {
+      const int at = isl_space_find_dim_by_id(value.space().get(), isl_dim_param, id.get());
+      sum = sum +
+            *symbolFor(symbol(id)) *
+                number(isl::manage(isl_aff_get_coefficient_val(linear.get(), isl_dim_param, at)));
+    }
+    return sum;
+  }
+
+private:
+  const std::vector<Subscript>& subscripts_;
+  std::vector<isl::pw_aff> values_;
+};
 
 std::set<isl_id*> identities(const std::vector<isl::id>& symbols) {
   std::set<isl_id*> found;
@@ -22,94 +77,15 @@ std::set<isl_id*> identities(const std::vector<isl::id>& symbols) {
   return found;
 }
 
-/// In `k * n` with k fixed, the row length is the factor that also bounds a loop.
-std::optional<isl::pw_aff> guessExtent(const std::vector<Subscript>& subscripts) {
-  for (const auto& [value, where] : subscripts) {
-    for (const Term& term : value) {
-      if (term.strides.size() != 1)
-        continue;
-      const auto bounds = [&](const isl::pw_aff& factor) {
-        return std::ranges::includes(identities(symbolsIn(where)), identities(symbolsIn(factor)));
-      };
-      return !bounds(term.strides[0]) && !term.factor.is_cst() && bounds(term.factor)
-                 ? term.factor
-                 : term.strides[0];
-    }
-  }
-  return std::nullopt;
-}
-
-/// The extents, innermost first, such that each stride is the product of the first few.
-std::optional<Factors> findExtents(const std::vector<Subscript>& subscripts) {
-  std::vector<Factors> strides;
-  for (const Subscript& subscript : subscripts)
-    for (const Term& term : subscript.value)
-      if (!term.strides.empty() && varies(term.factor))
-        strides.push_back(term.strides);
-  std::ranges::sort(strides, {}, &Factors::size);
-  Factors extents;
-  for (Factors stride : strides) {
-    for (const isl::pw_aff& extent : extents)
-      if (!remove(stride, extent))
-        return std::nullopt;
-    if (stride.size() > 1)
-      return std::nullopt;
-    llvm::append_range(extents, stride);
-  }
-  if (const auto guess = extents.empty() ? guessExtent(subscripts) : std::nullopt)
-    extents.push_back(*guess);
-
-  return !extents.empty() && llvm::all_of(extents, isLinear) ? std::optional(extents)
-                                                             : std::nullopt;
-}
-
-/// The subscript's value in each dimension, innermost first.
-std::optional<Factors> distribute(const Polynomial& subscript, const Factors& extents) {
-  Factors values(extents.size() + 1, constant(0));
-  for (const Term& term : subscript) {
-    Factors factors = term.strides;
-    factors.push_back(term.factor);
-    size_t level = 0;
-    while (factors.size() > 1 && level < extents.size() && remove(factors, extents[level]))
-      ++level;
-    if (factors.size() > 1)
-      return std::nullopt;
-    values[level] = values[level].add(factors[0]);
-  }
-  return values;
-}
-
-/// The parameter values at which the code runs, with each size large if it can be.
-isl::set typicalSizes(const isl::set& where, const isl::pw_aff& value, const isl::pw_aff& extent) {
-  constexpr long large = 8;
-  isl::set sizes = overParameters(where);
-  for (const isl::id& id : symbolsIn(overParameters(where.intersect(within(value, extent)))))
-    if (const isl::set more = sizes.intersect(symbol(id).ge_set(constant(large))); !more.is_empty())
-      sizes = more;
-  return sizes.intersect(extent.ge_set(constant(large)));
-}
-
-isl::set leavesRow(const isl::set& where, const isl::pw_aff& value, const isl::pw_aff& extent) {
-  return overParameters(where.subtract(within(value, extent)));
-}
-
-/// Moves whole rows from a column into the row, as in `i * n + n - 1 - j` or `i * n + j + 1`.
-bool carry(isl::pw_aff& column, isl::pw_aff& row, const isl::pw_aff& extent,
-           const isl::set& where) {
-  if (where.is_empty())
-    return true;
-  const isl::pw_aff nearest = choose(column.lt_set(constant(0)), constant(-1),
-                                     choose(column.ge_set(extent), constant(1), constant(0)));
-  for (const isl::pw_aff& rows :
-       {constant(0), constant(1), constant(-1), constant(2), constant(-2), constant(3), nearest}) {
-    const isl::pw_aff rest = column.sub(rows.mul(extent));
-    if (!typicalSizes(where, rest, extent).is_subset(leavesRow(where, rest, extent))) {
-      column = rest;
-      row = row.add(rows);
-      return true;
-    }
-  }
-  return false;
+/// The factor of a product that is written as a row's length. In `k * n` with k fixed, that is the
+/// one which also bounds a loop.
+std::vector<isl::pw_aff> stridesOf(const Term& term, const isl::set& where) {
+  const auto bounds = [&](const isl::pw_aff& factor) {
+    return std::ranges::includes(identities(symbolsIn(where)), identities(symbolsIn(factor)));
+  };
+  const bool swapped = term.strides.size() == 1 && !varies(term.factor) && !term.factor.is_cst() &&
+                       bounds(term.factor) && !bounds(term.strides[0]);
+  return swapped ? std::vector{term.factor} : term.strides;
 }
 
 /// Whether a subscript without strides has a bound of its own, as in a sweep over all the rows.
@@ -117,30 +93,72 @@ bool sweepsRows(const std::vector<Subscript>& subscripts, const Unflattened& sha
   std::set<isl_id*> ofRows = identities(symbolsIn(shape.extents.back()));
   std::set<isl_id*> ofSweeps;
   for (const auto [subscript, values] : llvm::zip(subscripts, shape.values)) {
-    const isl::set leaves = leavesRow(subscript.where, values.back(), shape.extents.back());
+    const isl::set leaves =
+        overParameters(subscript.where.subtract(within(values.back(), shape.extents.back())));
     (affineValue(subscript.value) ? ofSweeps : ofRows)
         .merge(identities(symbolsIn(leaves.gist(overParameters(subscript.where)))));
   }
   return !std::ranges::includes(ofRows, ofSweeps);
 }
 
+/// Whether a dimension between two others has no iterator in any subscript. In `i * m * p + k`
+/// nothing says that k stays below p.
+bool inventsDimension(const Unflattened& shape) {
+  for (size_t dimension = 1; dimension < shape.extents.size(); ++dimension)
+    if (llvm::none_of(shape.values, [&](const auto& values) { return varies(values[dimension]); }))
+      return true;
+  return false;
+}
+
+std::optional<Unflattened> findShape(const std::vector<Subscript>& subscripts,
+                                     RowAssumptions& assumed) {
+  Symbols symbols(subscripts);
+  std::vector<Index> indices;
+  RowHints hints;
+  for (const auto& [terms, where] : subscripts) {
+    Sum sum;
+    for (const Term& term : terms) {
+      Sum product = symbols.sumOf(term.factor);
+      for (const isl::pw_aff& stride : term.strides)
+        product = product * symbols.sumOf(stride);
+      sum = sum + product;
+      for (const isl::pw_aff& stride : stridesOf(term, where))
+        hints.written.push_back(symbols.sumOf(stride));
+    }
+    indices.push_back({sum, static_cast<int>(indices.size())});
+  }
+  const Dimensions found = Delinearizer(symbols, assumed, Room::Pinned).recover(indices, hints);
+  if (found.extents.empty() || llvm::is_contained(found.scattered, true))
+    return std::nullopt;
+  Unflattened shape;
+  for (const Sum& extent : found.extents)
+    shape.extents.push_back(*symbols.affine(extent, 0));
+  for (const std::vector<Sum>& sums : found.subscripts) {
+    shape.values.emplace_back();
+    for (const Sum& sum : sums) {
+      const std::optional<isl::pw_aff> value = symbols.affine(sum, 0);
+      if (!value)
+        return std::nullopt;
+      shape.values.back().push_back(*value);
+    }
+  }
+  return shape;
+}
+
 } // namespace
 
-std::optional<Unflattened> unflatten(const std::vector<Subscript>& subscripts) {
-  const std::optional<Factors> extents = findExtents(subscripts);
-  if (!extents)
-    return std::nullopt;
-  Unflattened shape{{extents->rbegin(), extents->rend()}};
-  for (const auto& [subscript, where] : subscripts) {
-    std::optional<Factors> values = distribute(subscript, *extents);
-    if (!values)
+std::optional<Unflattened> unflatten(const std::vector<Subscript>& subscripts,
+                                     RowAssumptions& assumed) {
+  try {
+    RowAssumptions extended = assumed;
+    std::optional<Unflattened> shape = findShape(subscripts, extended);
+    if (!shape || inventsDimension(*shape) || sweepsRows(subscripts, *shape))
       return std::nullopt;
-    for (size_t level = 0; level < extents->size(); ++level)
-      if (!carry((*values)[level], (*values)[level + 1], (*extents)[level], where))
-        return std::nullopt;
-    shape.values.emplace_back(values->rbegin(), values->rend());
+    assumed = extended;
+    return shape;
+  } catch (const Unsupported&) {
+    return std::nullopt;
   }
-  return sweepsRows(subscripts, shape) ? std::nullopt : std::optional(shape);
 }
 
 } // namespace espalier::c

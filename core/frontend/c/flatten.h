@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/frontend/c/place.h"
+#include "core/frontend/row_assumptions.h"
 
 namespace espalier::c {
 
@@ -19,6 +20,8 @@ struct Unflattened {
 };
 
 /// Empty unless all subscripts fit one shape, and stay in its rows for some large sizes.
-std::optional<Unflattened> unflatten(const std::vector<Subscript>& subscripts);
+/// `assumed` is what the region's arrays take for granted so far, and gains what this one does.
+std::optional<Unflattened> unflatten(const std::vector<Subscript>& subscripts,
+                                     RowAssumptions& assumed);
 
 } // namespace espalier::c

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/frontend/ir/polynomial.h"
 #include "core/frontend/ir/scalar_facts.h"
+#include "core/frontend/polynomial.h"
 
 namespace espalier::ir {
 

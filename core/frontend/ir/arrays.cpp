@@ -35,9 +35,10 @@ bool mayBeDerived(const Port& port, bool throughRows, const Function& function) 
 class Partitioner {
 public:
   Partitioner(const Port& port, std::vector<Element> elements, Spaces& spaces, Names& names,
-              Arrays& arrays)
+              RowAssumptions& assumed, Arrays& arrays)
       : port_(port), name_(spaces.nameOf(port.copy)), elements_(std::move(elements)),
-        spaces_(spaces), rows_(spaces), names_(names), arrays_(arrays) {}
+        spaces_(spaces), assumed_(assumed), rows_(spaces, assumed), names_(names), arrays_(arrays) {
+  }
 
   void run() {
     levels_ = elements_.front().reference->rows.size();
@@ -55,7 +56,8 @@ public:
     single_ = levels_ == 0 && (object || shape_.kind != Shape::Kind::Number) && !flat_ &&
               all_of(objects, [](const Index& index) { return index.value == 0; });
     if (levels_ == 0 && !single_ && port_.kind != Port::Kind::Local)
-      outer_ = rows_.recover(objects, !variable_ && shape_.kind == Shape::Kind::Number);
+      outer_ =
+          rows_.recover(objects, {.constants = !variable_ && shape_.kind == Shape::Kind::Number});
     declare();
     for (size_t position = 0; position < elements_.size(); ++position)
       addElement(position);
@@ -110,7 +112,7 @@ private:
   void chooseShape() {
     for (const Shape& shape : declaredShapes()) {
       shape_ = shape;
-      if (landAll())
+      if (landInBounds())
         return;
     }
     shape_ = flatShape();
@@ -122,10 +124,31 @@ private:
       landings_.push_back({.object = *offset.dividedBy(shape_.size), .leaf = &shape_});
   }
 
-  bool landAll() {
+  /// Whether the accesses fit the shape, under assumptions that leave the loops some iterations.
+  bool landInBounds() {
+    std::vector<RowAssumption> needs;
+    const auto land = [&](Rounding rounding) {
+      needs.clear();
+      if (!landAll(rounding))
+        return Room::None;
+      for (const auto& [element, landing] : zip(elements_, landings_))
+        for (const auto& [subscript, extent] : zip(landing.subscripts, landing.extents))
+          rows_.require({subscript, element.statement}, extent, needs);
+      return assumed_.roomWith(needs);
+    };
+    Room room = land(Rounding::Down);
+    if (room != Room::Free && !needs.empty())
+      room = land(land(Rounding::Nearest) > room ? Rounding::Nearest : Rounding::Down);
+    if (room != Room::None)
+      assumed_.add(needs);
+    return room != Room::None;
+  }
+
+  bool landAll(Rounding rounding) {
+    rounding_ = rounding;
     landings_.clear();
     for (const auto& [element, offset] : zip(elements_, offsets_)) {
-      const Split split = rows_.split({offset, element.statement}, shape_.size);
+      const Split split = rows_.split({offset, element.statement}, shape_.size, rounding_);
       Landing& landing = landings_.emplace_back(Landing{split.outer});
       if (split.fit == Fit::Never || !descend(shape_, {split.inner, element.statement}, landing))
         return false;
@@ -144,7 +167,7 @@ private:
       return offset.value == 0;
     }
     if (shape.kind == Shape::Kind::Array) {
-      const Split split = rows_.split(offset, shape.parts.front().size);
+      const Split split = rows_.split(offset, shape.parts.front().size, rounding_);
       // In A[i][B[j] + 1] nothing tells whether the constant belongs to this subscript.
       const bool ambiguous =
           split.outer.constant() != 0 && !spaces_.affine(split.outer, offset.statement);
@@ -289,7 +312,8 @@ private:
   std::string name_;
   std::vector<Element> elements_;
   Spaces& spaces_;
-  RowFinder rows_;
+  RowAssumptions& assumed_;
+  Delinearizer rows_;
   Names& names_;
   Arrays& arrays_;
 
@@ -299,6 +323,7 @@ private:
   bool variable_ = false; ///< The source declares rows of a size known at run time.
   bool flat_ = false;     ///< No declared shape fits, and more than one number is accessed.
   bool single_ = false;   ///< It points to one object, not into a row of them.
+  Rounding rounding_ = Rounding::Down;
   std::vector<Landing> landings_;
   std::optional<Dimensions> outer_;
   std::map<std::string, int> byPath_;
@@ -309,6 +334,9 @@ private:
 Arrays findArrays(Spaces& spaces, Names& names) {
   Arrays arrays;
   Nest& nest = spaces.nest();
+  const polly::Scop& scop = nest.scop();
+  RowAssumptions assumed(spaces.renamed(
+      scop.getContext().intersect(scop.getAssumedContext()).subtract(scop.getInvalidContext())));
   for (const Port& port : nest.outline().ports) {
     std::vector<Element> elements;
     for (const Reference& reference : nest.addresses().references())
@@ -318,7 +346,7 @@ Arrays findArrays(Spaces& spaces, Names& names) {
                             .statement = statement,
                             .bytes = spaces.simplified(reference.bytes, statement)});
     if (!elements.empty())
-      Partitioner(port, elements, spaces, names, arrays).run();
+      Partitioner(port, elements, spaces, names, assumed, arrays).run();
   }
   std::ranges::sort(arrays.elements, {}, &Element::reference);
   return arrays;

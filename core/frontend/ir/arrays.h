@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/frontend/ir/rows.h"
 #include "core/frontend/ir/shapes.h"
+#include "core/frontend/ir/spaces.h"
 
 namespace espalier::ir {
 

@@ -1,5 +1,6 @@
 #include "core/frontend/ir/analyses.h"
 #include "core/frontend/ir/normalize.h"
+#include "core/frontend/ir/shapes.h"
 #include "core/model/math_functions.h"
 
 namespace espalier::ir {
@@ -42,9 +43,12 @@ bool isMathName(StringRef name) {
 }
 
 bool isMathFunction(const Function* callee) {
-  return callee && callee->isDeclaration() && isMathName(callee->getName()) &&
-         none_of(callee->args(),
-                 [](const Argument& argument) { return argument.getType()->isPointerTy(); });
+  if (!callee || !callee->isDeclaration() || callee->isVarArg())
+    return false;
+  // The name alone proves nothing: a program may have a `void logl(int level)` of its own.
+  const std::optional<MathFunction> known = mathFunctionNamed(callee->getName());
+  return known && isStoredAs(callee->getReturnType(), known->result) &&
+         std::ranges::equal(callee->getFunctionType()->params(), known->arguments, isStoredAs);
 }
 
 void simplifyCalls(Function& function) {

@@ -10,6 +10,11 @@ namespace espalier::ir {
 /// "text" and its "name" in the module. Gives "file", "module" and perhaps "origin", as in Input.
 nlohmann::json readIr(const nlohmann::json& request);
 
+/// Takes a "module" and gives it with each operation rounded as written: llvm.fmuladd becomes a
+/// multiplication and an addition, and no instruction has fast-math flags or may assume that
+/// integers do not wrap.
+nlohmann::json makeStrict(const nlohmann::json& request);
+
 /// Takes a region as LocatedRegion does, and "code": a module with two functions of the region's
 /// variables. espalier_transformed does the region's work, unless it returns 0. espalier_spares
 /// also takes an address, and tells whether the region leaves that byte alone. Gives "module".

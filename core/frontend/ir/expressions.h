@@ -3,8 +3,8 @@
 // Building expressions with the casts that they need, and no more. An expression for a value of the
 // IR has a type of that value's width, with or without a sign. A truth value is an int, 0 or 1.
 
-#include "core/frontend/ir/polynomial.h"
 #include "core/frontend/ir/shapes.h"
+#include "core/frontend/polynomial.h"
 
 namespace espalier::ir {
 

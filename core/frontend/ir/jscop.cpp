@@ -136,7 +136,15 @@ json writeJscop(const json& request) {
     reply["options"].push_back(
         fmt::format("-{}{}", name, StringRef(value) == "true" ? "" : "=" + std::string(value)));
   try {
-    own.model([&](polly::Scop& scop) {
+    own.model([&](polly::Scop& scop, bool alone) {
+      // opt wants a file for each region that it finds, and tells regions apart only by a part of
+      // their first block's name.
+      if (!alone) {
+        scop.getEntry()->setName("espalier.region");
+        reply["options"].push_back("-polly-only-region=" + scop.getEntry()->getName().str());
+        reply["module"] = printModule(*region.module);
+        reply["normalized"] = true;
+      }
       reply["jscop"] = JscopWriter(scop, own, request.at("times")).write(request.at("forced"));
       reply["name"] = fmt::format("{}___{}.jscop", function, scop.getNameStr());
     });

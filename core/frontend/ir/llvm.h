@@ -3,6 +3,7 @@
 // The parts of LLVM and Polly that the IR reader uses. They are slow to compile, so this header is
 // precompiled and every file of the reader starts from it.
 
+#include "core/frontend/unsupported.h"
 #include "core/model/description.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -48,12 +49,5 @@
 namespace espalier::ir {
 
 using namespace llvm;
-
-/// Why some loops are no region, in the user's terms.
-struct Unsupported : std::runtime_error {
-  Unsupported(const std::string& reason, std::string change)
-      : std::runtime_error(reason), advice(std::move(change)) {}
-  std::string advice;
-};
 
 } // namespace espalier::ir

@@ -8,8 +8,34 @@
 
 namespace espalier::ir {
 
+namespace {
+
+/// At -O0 clang forbids inlining and keeps frame pointers everywhere. Only its code for the
+/// optimizer tells where the user asked for that.
+void undoUnoptimized(Module& module, const std::string& optimizing) {
+  const std::unique_ptr<Module> model =
+      parseModule(module.getContext(), "the source's IR", optimizing);
+  for (Function& function : module) {
+    if (function.isDeclaration() || function.hasOptNone())
+      continue;
+    const Function* twin = model->getFunction(function.getName());
+    const AttributeSet wanted = twin ? twin->getAttributes().getFnAttrs() : AttributeSet();
+    function.removeFnAttr(Attribute::NoInline);
+    function.removeFnAttr("frame-pointer");
+    for (const Attribute attribute :
+         {wanted.getAttribute(Attribute::NoInline), wanted.getAttribute(Attribute::InlineHint),
+          wanted.getAttribute("frame-pointer")})
+      if (attribute.isValid())
+        function.addFnAttr(attribute);
+  }
+}
+
+} // namespace
+
 LocatedRegion::LocatedRegion(const nlohmann::json& request)
     : module(parseModule(context, request.at("path"), request.at("module"))) {
+  if (request.contains("optimizing"))
+    undoUnoptimized(*module, request["optimizing"]);
   const std::string name = request.at("function");
   size_t position = request.at("position");
   for (Function* function : functionsWithLoops(*module)) {

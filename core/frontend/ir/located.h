@@ -9,7 +9,8 @@ namespace espalier::ir {
 /// A region that was read before, found again in its module.
 struct LocatedRegion {
   /// Takes "path" and "module" as in Input, the region's "function", and its "position" among the
-  /// regions of functions of that name. Throws Error.
+  /// regions of functions of that name. If Espalier compiled the module, "optimizing" may be the
+  /// same source as clang hands it to its optimizer. Throws Error.
   explicit LocatedRegion(const nlohmann::json& request);
 
   const Stretch& stretch() const { return found->stretch; }

@@ -65,7 +65,7 @@ OwnScop::OwnScop(const LocatedRegion& region) : function_(region.stretch().funct
     mergeSubscripts(function_);
 }
 
-void OwnScop::model(const std::function<void(polly::Scop&)>& work, Naming naming) const {
+void OwnScop::model(const std::function<void(polly::Scop&, bool)>& work, Naming naming) const {
   std::vector<const Instruction*> stores;
   for (const Instruction* instruction : make_first_range(statements_))
     if (instruction->mayWriteToMemory() && !polly::isIgnoredIntrinsic(instruction))
@@ -87,7 +87,7 @@ void OwnScop::model(const std::function<void(polly::Scop&)>& work, Naming naming
     detection.detect(function_);
     polly::ScopInfo scops(function_.getDataLayout(), detection, analyses.evolution, analyses.loops,
                           aliases, analyses.dominators, analyses.assumes, remarks);
-    work(findScop(detection, scops, stores));
+    work(findScop(detection, scops, stores), range_size(detection) == 1);
   });
 }
 

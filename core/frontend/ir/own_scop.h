@@ -23,9 +23,9 @@ public:
   /// Prepares the region's function for Polly.
   explicit OwnScop(const LocatedRegion& region);
 
-  /// Calls `work` with Polly's model, which may cover more than the region. Changes the function,
-  /// so call it once. Throws Unsupported.
-  void model(const std::function<void(polly::Scop&)>& work,
+  /// Calls `work` with Polly's model, which may cover more than the region, and with whether Polly
+  /// finds no other in the function. Changes the function, so call it once. Throws Unsupported.
+  void model(const std::function<void(polly::Scop&, bool)>& work,
              Naming naming = Naming::AfterValues) const;
 
   /// For each of our statements, { S0[iterators] -> [Polly's counts] } on its domain.

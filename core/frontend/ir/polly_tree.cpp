@@ -86,7 +86,7 @@ json scheduleWithPolly(const json& request) {
   const OwnScop own(region);
   json reply;
   // Numbered parameters cannot be taken for ours.
-  own.model([&](polly::Scop& scop) { reply = optimized(scop, own, request); },
+  own.model([&](polly::Scop& scop, bool) { reply = optimized(scop, own, request); },
             OwnScop::Naming::Numbers);
   return reply;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/frontend/delinearize.h"
 #include "core/frontend/ir/names.h"
 #include "core/frontend/ir/nest.h"
 
@@ -7,7 +8,7 @@ namespace espalier::ir {
 
 /// A nest in the user's names and iterator values, where Polly has its own names and counts from 0.
 /// Statements are given by their position.
-class Spaces {
+class Spaces : public SymbolValues {
 public:
   /// Names the ports and iterators. Throws Unsupported.
   Spaces(Nest& nest, Names& names);
@@ -16,7 +17,7 @@ public:
   const std::string& nameOf(const Value* port) const { return ports_.at(port); }
   const Iterator& iteratorOf(const Loop* loop) const { return iterators_.at(loop); }
   /// { S0[iterators] }
-  const isl::set& domain(int statement) const { return domains_.at(statement); }
+  const isl::set& domain(int statement) const override { return domains_.at(statement); }
   /// { S0[iterators] -> [Polly's counts] }
   const isl::pw_multi_aff& counts(int statement) const { return counts_.at(statement); }
   /// One of Polly's sets, with its parameters under the names of the ports.
@@ -27,10 +28,10 @@ public:
   /// In iterators and parameters alone, as far as that can be done.
   Polynomial simplified(const Polynomial& value, int statement);
   /// { S0[iterators] -> [(value)] }, if it is quasi-affine.
-  std::optional<isl::pw_aff> affine(const Polynomial& value, int statement);
+  std::optional<isl::pw_aff> affine(const Polynomial& value, int statement) override;
   /// [parameters] -> { [(value)] } for a linear polynomial in parameters.
   isl::pw_aff ofParameters(const Polynomial& value) const;
-  bool isParameter(int symbol) const;
+  bool isParameter(int symbol) const override;
 
 private:
   void namePorts(Names& names);

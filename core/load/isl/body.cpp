@@ -1,7 +1,6 @@
 #include "core/load/isl/body.h"
 
 #include "core/load/isl/expression_parser.h"
-#include "core/load/isl/words.h"
 
 namespace espalier::isltext {
 namespace {
@@ -136,7 +135,7 @@ private:
     const bool twoNames = first.kind == Token::Kind::Name &&
                           tokens_.peek(1).kind == Token::Kind::Name && !tokens_.at("sizeof") &&
                           !tokens_.at("else");
-    if (isVariable(first.text) || !(isTypeWord(first.text) || twoNames))
+    if (isVariable(first.text) || !(startsType(first.text) || twoNames))
       return false;
     std::string spelling;
     const Type base = specifiers(spelling);
@@ -167,7 +166,15 @@ private:
 } // namespace
 
 Body parseBody(const std::string& code, const std::set<std::string>& integers) {
-  return StatementParser(code, integers).parse();
+  Declarations declared;
+  for (const std::string& name : integers)
+    declared.variables[name] = intType();
+  return StatementParser(Tokens(code), declared).parse();
+}
+
+Expr parseDeclared(const std::string& code, const Declarations& declared,
+                   const std::vector<Span>& references) {
+  return StatementParser(Tokens(code), declared, &references).parse().tree;
 }
 
 int flopsOf(const Expr& tree) {

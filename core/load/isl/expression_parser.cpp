@@ -4,6 +4,7 @@
 #include "core/load/isl/words.h"
 #include "core/model/expr_text.h"
 
+#include <QByteArray>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -32,6 +33,10 @@ bool isKeyword(std::string_view word) {
       "if",      "else",  "for",      "while", "do",     "switch", "case",
       "default", "break", "continue", "goto",  "return", "sizeof"};
   return keywords.contains(word);
+}
+
+bool isTagKeyword(std::string_view word) {
+  return word == "struct" || word == "union" || word == "enum";
 }
 
 bool leadsSomewhere(const Type& type) {
@@ -82,6 +87,8 @@ Expr ExpressionParser::assignment() {
 
 void ExpressionParser::store(const Expr& target, int begin, bool reads) {
   using Kind = Expr::Kind;
+  if (references_)
+    return;
   if (target.reference >= 0) {
     body_.references[target.reference].reads = reads;
     body_.references[target.reference].writes = true;
@@ -130,7 +137,7 @@ Expr ExpressionParser::unary() {
       const Expr operand = unary();
       if (op == PreIncrement || op == PreDecrement)
         store(operand, start, true);
-      return op == Dereference ? dereferenced(operand) : build::unary(op, operand);
+      return op == Dereference ? numbered(dereferenced(operand), begin) : build::unary(op, operand);
     }
   if (tokens_.at("sizeof"))
     return sizeOf();
@@ -143,8 +150,9 @@ bool ExpressionParser::atTypeName() const {
   if (!tokens_.at("(") || word.kind != Token::Kind::Name || isVariable(word.text))
     return false;
   const Token& after = tokens_.peek(3);
-  return isTypeWord(word.text) || (tokens_.at(")", 2) && after.kind != Token::Kind::End &&
-                                   (after.kind != Token::Kind::Punctuator || after.text == "("));
+  return startsType(word.text) ||
+         (tokens_.at(")", 2) && !references_ && after.kind != Token::Kind::End &&
+          (after.kind != Token::Kind::Punctuator || after.text == "("));
 }
 
 Expr ExpressionParser::castOrCompound() {
@@ -174,7 +182,7 @@ Expr ExpressionParser::sizeOf() {
   const Level level(*this);
   const Type size = Type::integer(64, false);
   tokens_.take();
-  if (!tokens_.at("(") || !isTypeWord(tokens_.peek(1).text))
+  if (!tokens_.at("(") || !startsType(tokens_.peek(1).text))
     return (Pieces() << "sizeof " << unary()).as(Expr::Kind::Opaque, size);
   tokens_.take();
   std::string spelling;
@@ -185,15 +193,12 @@ Expr ExpressionParser::sizeOf() {
 
 Expr ExpressionParser::postfix(Expr value, int begin) {
   for (;;) {
+    value = numbered(std::move(value), begin);
     if (tokens_.accept("[")) {
       value = indexed(value, expression());
       tokens_.expect("]");
     } else if (tokens_.at(".") || tokens_.at("->")) {
-      const Expr object = tokens_.take().text == "." ? value : dereferenced(value);
-      value = {.kind = Expr::Kind::Member,
-               .type = doubleType(),
-               .operands = {object},
-               .text = name("a field")};
+      value = member(tokens_.take().text == "." ? value : dereferenced(value));
     } else if (tokens_.at("++") || tokens_.at("--")) {
       store(value, begin, true);
       value = build::unary(tokens_.take().text == "++" ? PostIncrement : PostDecrement, value);
@@ -201,6 +206,23 @@ Expr ExpressionParser::postfix(Expr value, int begin) {
       return value;
     }
   }
+}
+
+Expr ExpressionParser::member(const Expr& object) {
+  const std::string field = name("a field");
+  const auto record = declared_.fields.find(object.type.name);
+  const bool known = record != declared_.fields.end() && record->second.contains(field);
+  return {.kind = Expr::Kind::Member,
+          .type = known ? record->second.at(field) : doubleType(),
+          .operands = {object},
+          .text = field};
+}
+
+Expr ExpressionParser::numbered(Expr node, int begin) const {
+  for (std::size_t number = 0; references_ && number < references_->size(); ++number)
+    if ((*references_)[number].begin == begin && (*references_)[number].end == tokens_.end())
+      node.reference = static_cast<int>(number);
+  return node;
 }
 
 Expr ExpressionParser::primary() {
@@ -233,13 +255,22 @@ Expr ExpressionParser::named() {
         tokens_.unexpected("',' or ')'");
       arguments.push_back(assignment());
     }
-    return callOf(word, std::move(arguments));
+    const auto own = declared_.names.find(word);
+    return own == declared_.names.end() ? callOf(word, std::move(arguments))
+                                        : build::call(word, arguments, own->second.unqualified());
   }
   for (const auto& scope : scopes_ | std::views::reverse)
     if (const auto local = scope.find(word); local != scope.end())
       return {.kind = Expr::Kind::Name, .type = local->second, .text = word};
-  if (integers_.contains(word))
-    return build::variable(word, intType());
+  if (const auto variable = declared_.variables.find(word); variable != declared_.variables.end())
+    return build::variable(word, variable->second);
+  if (const auto known = declared_.names.find(word); known != declared_.names.end())
+    return {.kind = Expr::Kind::Name, .type = known->second, .text = word};
+  if (references_ && word.starts_with('$'))
+    return build::subscript(QByteArray(word.c_str() + 1).toInt());
+  if (references_)
+    return constantNamed(word).value_or(
+        Expr{.kind = Expr::Kind::Name, .type = intType(), .text = word});
   const std::optional<Expr> constant = constantNamed(word);
   return constant && !tokens_.at("[") ? *constant : reference(word, begin);
 }
@@ -294,18 +325,36 @@ Type ExpressionParser::specifiers(std::string& spelling) {
            tokens_.peek().kind == Token::Kind::Name &&
            (words.empty() || tokens_.peek(1).kind == Token::Kind::Name);
   };
-  while (isTypeWord(tokens_.peek().text) || namesType())
-    words.push_back(tokens_.take().text);
+  std::optional<Type> type;
+  while (startsType(tokens_.peek().text) || namesType()) {
+    const std::string_view word = words.emplace_back(tokens_.take().text);
+    if (isTagKeyword(word)) {
+      words.push_back(tokens_.take().text);
+      type = word == "enum" ? intType()
+                            : Type{Type::Kind::Record, 0, fmt::format("{} {}", word, words.back())};
+    } else if (const auto known = declared_.typedefs.find(word);
+               known != declared_.typedefs.end()) {
+      type = known->second;
+    }
+  }
+  if (words.empty())
+    tokens_.unexpected("a type");
   spelling += fmt::format("{}", fmt::join(words, " "));
-  return typeOf(words);
+  Type result = type ? *type : typeOf(words);
+  result.isConst = std::ranges::count(words, "const") > 0;
+  return result;
 }
 
 Type ExpressionParser::pointers(Type type, std::string& spelling) {
   while (tokens_.accept("*")) {
     type = Type::pointerTo(type);
     spelling += spelling.ends_with(' ') || spelling.ends_with('*') ? "*" : " *";
-    while (tokens_.at("const") || tokens_.at("restrict") || tokens_.at("volatile"))
+    while (tokens_.at("const") || tokens_.at("restrict") || tokens_.at("__restrict") ||
+           tokens_.at("volatile")) {
+      type.isConst = type.isConst || tokens_.at("const");
+      type.isRestrict = type.isRestrict || tokens_.peek().text.ends_with("restrict");
       spelling += fmt::format("{} ", tokens_.take().text);
+    }
   }
   return type;
 }
@@ -318,8 +367,12 @@ std::string ExpressionParser::name(const std::string& wanted) {
   return std::string(tokens_.take().text);
 }
 
+bool ExpressionParser::startsType(std::string_view word) const {
+  return isTypeWord(word) || isTagKeyword(word) || declared_.typedefs.contains(word);
+}
+
 bool ExpressionParser::isVariable(std::string_view name) const {
-  return integers_.contains(std::string(name)) ||
+  return declared_.variables.contains(name) ||
          std::ranges::any_of(scopes_, [&](const auto& scope) { return scope.contains(name); });
 }
 

@@ -2,16 +2,16 @@
 
 #include "core/load/isl/body.h"
 
-#include <map>
-
 namespace espalier::isltext {
 
 /// Parses the expressions, types and initialisers of one body. It types them as C does, but leaves
 /// it to the compiler to refuse operands of the wrong type.
 class ExpressionParser {
 public:
-  ExpressionParser(const std::string& code, const std::set<std::string>& integers)
-      : tokens_(code), integers_(integers) {}
+  /// Without `references`, each name that is not declared starts one.
+  ExpressionParser(Tokens tokens, const Declarations& declared,
+                   const std::vector<Span>* references = nullptr)
+      : tokens_(std::move(tokens)), declared_(declared), references_(references) {}
   virtual ~ExpressionParser() = default;
 
 protected:
@@ -39,11 +39,11 @@ protected:
   /// Takes a name that is no keyword.
   std::string name(const std::string& wanted);
   bool isVariable(std::string_view name) const;
+  bool startsType(std::string_view word) const;
 
   Tokens tokens_;
   Body body_;
-  std::vector<std::map<std::string, Type, std::less<>>> scopes_{
-      1}; ///< Of the body's own variables.
+  std::vector<Declarations::Types> scopes_{1}; ///< Of the body's own variables.
 
 private:
   Expr conditional();
@@ -53,13 +53,17 @@ private:
   Expr castOrCompound();
   Expr sizeOf();
   Expr postfix(Expr value, int begin);
+  Expr member(const Expr& object);
+  /// Gives the node its reference number, if the text from `begin` on is one of `references_`.
+  Expr numbered(Expr node, int begin) const;
   Expr primary();
   Expr named();
   Expr reference(const std::string& name, int begin);
   /// Notes that what the text names from `begin` on is stored to.
   void store(const Expr& target, int begin, bool reads);
 
-  const std::set<std::string>& integers_;
+  const Declarations& declared_;
+  const std::vector<Span>* references_;
   int depth_ = 0;
 };
 

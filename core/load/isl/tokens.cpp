@@ -1,7 +1,5 @@
 #include "core/load/isl/tokens.h"
 
-#include "core/load/isl/source.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -21,7 +19,7 @@ bool isNamePart(char c) {
 
 /// The length of the comment, pragma or white space that `rest` starts with.
 std::size_t blankLength(std::string_view rest, int position) {
-  if (rest.starts_with("//") || rest.starts_with("#pragma"))
+  if (rest.starts_with("//") || rest.starts_with("#pragma") || rest.starts_with("#include"))
     return std::min(rest.find('\n'), rest.size());
   if (rest.starts_with("/*")) {
     const std::size_t end = rest.find("*/", 2);
@@ -63,15 +61,15 @@ std::pair<Token::Kind, std::size_t> firstToken(std::string_view rest, int positi
 
 } // namespace
 
-Tokens::Tokens(std::string_view code) {
+Tokens::Tokens(std::string_view code, std::size_t most) {
   const int size = static_cast<int>(code.size());
   for (int at = 0; at < size;) {
     if (const std::size_t blank = blankLength(code.substr(at), at); blank > 0) {
       at += static_cast<int>(blank);
       continue;
     }
-    if (tokens_.size() == maxBodyTokens)
-      throw SyntaxError{at, fmt::format("it passes the limit of {} tokens", maxBodyTokens)};
+    if (tokens_.size() == most)
+      throw SyntaxError{at, fmt::format("it passes the limit of {} tokens", most)};
     const auto [kind, length] = firstToken(code.substr(at), at);
     tokens_.push_back({kind, code.substr(at, length), {at, at + static_cast<int>(length)}});
     at = tokens_.back().span.end;

@@ -2,6 +2,7 @@
 
 // The tokens of a statement's C text.
 
+#include "core/load/isl/source.h"
 #include "core/model/region_source.h"
 
 #include <string_view>
@@ -21,11 +22,11 @@ struct Token {
   Span span;
 };
 
-/// Reads through the tokens of a text that outlives it. Comments and #pragma lines are blank.
+/// Reads through the tokens of a text that outlives it. Comments, #pragma and #include are blank.
 class Tokens {
 public:
   /// Throws SyntaxError.
-  explicit Tokens(std::string_view code);
+  explicit Tokens(std::string_view code, std::size_t most = maxBodyTokens);
 
   const Token& peek(std::size_t ahead = 0) const;
   bool at(std::string_view text, std::size_t ahead = 0) const { return peek(ahead).text == text; }

@@ -3,6 +3,7 @@
 #include "core/load/isl/dialect.h"
 #include "core/model/error.h"
 #include "core/model/isl_context.h"
+#include "core/model/names.h"
 
 #include <QRegularExpression>
 #include <fmt/format.h>
@@ -73,32 +74,31 @@ bool isReserved(const std::string& name) {
   return words.contains(QString::fromStdString(name).toLower());
 }
 
-/// isl cannot read a variable called `min`, and takes the parameters n and n' for one.
-std::string withReadableNames(const std::string& text) {
-  const std::size_t first = skipSpace(text, 0);
-  const std::size_t listEnd = text[first] == '[' ? text.find_first_of("]{") : 0;
-  std::set<std::string> primed;
+/// The text with each name, its primes included, replaced by what `replace` makes of it and its
+/// position. The names of functions stay.
+template <typename Replace>
+std::string withNames(const std::string& text, Replace replace) {
   std::string result;
   for (std::size_t position = 0; position < text.size();) {
     if (!isNameCharacter(text[position]) || std::isdigit(text[position]) != 0) {
       result += text[position++];
       continue;
     }
-    const std::size_t bare = endOfName(text, position);
-    const std::size_t end = std::min(text.find_first_not_of('\'', bare), text.size());
+    const std::size_t end =
+        std::min(text.find_first_not_of('\'', endOfName(text, position)), text.size());
     const std::string name = text.substr(position, end - position);
-    if (end > bare && position < listEnd)
-      primed.insert(name);
-    if (primed.contains(name)) {
-      result += name.substr(0, bare - position);
-      for (std::size_t prime = bare; prime < end; ++prime)
-        result += "_prime";
-    } else {
-      result += text[skipSpace(text, end)] == '(' ? name : islName(name);
-    }
+    result += text[skipSpace(text, end)] == '(' ? name : replace(name, position);
     position = end;
   }
   return result;
+}
+
+/// "n_prime" for "n'".
+std::string withPrimesSpelt(const std::string& name) {
+  std::string spelt;
+  for (const char letter : name)
+    spelt += letter == '\'' ? "_prime" : std::string(1, letter);
+  return spelt;
 }
 
 [[noreturn]] void explain(const Source& source, const Node& node, const std::string& what,
@@ -136,7 +136,37 @@ void checkDimensions(const Source& source, const Node& node) {
 
 } // namespace
 
-std::string Values::text(const Node& node, const std::string& what) const {
+/// isl cannot read a variable called `min`, and takes the parameters n and n' for one. Names that
+/// differ in the text must still differ afterwards.
+std::string Values::withReadableNames(const std::string& text) {
+  const std::size_t listEnd = text[skipSpace(text, 0)] == '[' ? text.find_first_of("]{") : 0;
+  std::set<std::string> names;
+  std::set<std::string> primed;
+  withNames(text, [&](const std::string& name, std::size_t position) {
+    if (name.ends_with('\'') && position < listEnd)
+      primed.insert(name);
+    return *names.insert(name).first;
+  });
+  const auto rename = [&](const std::string& name, const std::string& wanted) {
+    std::set<std::string> taken = names;
+    for (const auto& [written, given] : renamed_)
+      taken.insert(given);
+    renamed_.emplace(name, unusedName(taken, wanted));
+  };
+  const auto readable = [&](const std::string& name, std::size_t = 0) {
+    const bool applies =
+        renamed_.contains(name) && (primed.contains(name) || !name.ends_with('\''));
+    return applies ? renamed_.at(name) : islName(name);
+  };
+  for (const std::string& name : primed)
+    rename(name, withPrimesSpelt(name));
+  for (const std::string& name : names)
+    if (const std::string given = readable(name); given != name && names.contains(given))
+      rename(given, given);
+  return withNames(text, readable);
+}
+
+std::string Values::text(const Node& node, const std::string& what) {
   if (node.kind != Node::Kind::Scalar)
     source_.fail(node.position, fmt::format("expected {} in quotes", what));
   std::string text = node.text;
@@ -202,7 +232,9 @@ std::string userName(const std::string& name) {
 }
 
 std::optional<isl::map> tryMap(const std::string& text) {
-  isl_map* map = isl_map_read_from_str(islContext().get(), withReadableNames(text).c_str());
+  const std::string readable =
+      withNames(text, [](const std::string& name, std::size_t) { return islName(name); });
+  isl_map* map = isl_map_read_from_str(islContext().get(), readable.c_str());
   return map ? std::optional(isl::manage(map)) : std::nullopt;
 }
 

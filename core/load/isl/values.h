@@ -26,7 +26,7 @@ public:
 
   /// What isl is given for the node. Descriptions keep this text, since isl's ASTs depend on the
   /// form of a set, which printing changes.
-  std::string text(const Node& node, const std::string& what = "a set") const;
+  std::string text(const Node& node, const std::string& what = "a set");
 
   /// Every parameter that a value has named, in order.
   const std::vector<std::string>& parameters() const { return parameters_; }
@@ -36,9 +36,11 @@ private:
   auto parse(const Node& node, const std::string& what, Read read);
 
   void noteParameters(const isl::space& space);
+  std::string withReadableNames(const std::string& text);
 
   const Source& source_;
   std::vector<std::string> parameters_;
+  std::map<std::string, std::string> renamed_; ///< What isl is given for some names of the file.
 };
 
 /// A name as isl can read it: `min` becomes `min_`.

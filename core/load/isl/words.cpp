@@ -15,14 +15,21 @@ namespace {
 
 using Words = std::set<std::string_view>;
 
-const std::map<std::string_view, std::string> typeNames = {
-    {"_Bool", "_Bool"},          {"bool", "_Bool"},
-    {"float_t", "float"},        {"double_t", "double"},
-    {"size_t", "unsigned long"}, {"ptrdiff_t", "long"},
-    {"int8_t", "signed char"},   {"uint8_t", "unsigned char"},
-    {"int16_t", "short"},        {"uint16_t", "unsigned short"},
-    {"int32_t", "int"},          {"uint32_t", "unsigned int"},
-    {"int64_t", "long"},         {"uint64_t", "unsigned long"}};
+const std::map<std::string_view, std::string> typeNames = {{"_Bool", "_Bool"},
+                                                           {"_Float16", "_Float16"},
+                                                           {"bool", "_Bool"},
+                                                           {"float_t", "float"},
+                                                           {"double_t", "double"},
+                                                           {"size_t", "unsigned long"},
+                                                           {"ptrdiff_t", "long"},
+                                                           {"int8_t", "signed char"},
+                                                           {"uint8_t", "unsigned char"},
+                                                           {"int16_t", "short"},
+                                                           {"uint16_t", "unsigned short"},
+                                                           {"int32_t", "int"},
+                                                           {"uint32_t", "unsigned int"},
+                                                           {"int64_t", "long"},
+                                                           {"uint64_t", "unsigned long"}};
 
 Expr integerOf(const Token& token, const std::string& suffix) {
   const std::string text(token.text);
@@ -88,9 +95,9 @@ std::optional<Expr> constantNamed(std::string_view name) {
 }
 
 bool isTypeWord(std::string_view word) {
-  static const Words keywords = {"void",     "char",     "short",  "int",      "long",
-                                 "float",    "double",   "signed", "unsigned", "const",
-                                 "volatile", "register", "static", "auto",     "_Complex"};
+  static const Words keywords = {"void",   "char",   "short",    "int",     "long",     "float",
+                                 "double", "signed", "unsigned", "const",   "volatile", "register",
+                                 "static", "auto",   "_Complex", "__int128"};
   return keywords.contains(word) || typeNames.contains(word);
 }
 
@@ -111,10 +118,13 @@ Type typeOf(const std::vector<std::string_view>& words) {
                                                         : "double"));
   if (count("char") > 0 && count("signed") + count("unsigned") == 0)
     return *Type::named("char");
-  return Type::integer(count("char") > 0    ? 8
-                       : count("short") > 0 ? 16
-                       : count("long") > 0  ? 64
-                                            : 32,
+  if (count("long") > 1)
+    return *Type::named(count("unsigned") > 0 ? "unsigned long long" : "long long");
+  return Type::integer(count("__int128") > 0 ? 128
+                       : count("char") > 0   ? 8
+                       : count("short") > 0  ? 16
+                       : count("long") > 0   ? 64
+                                             : 32,
                        count("unsigned") == 0);
 }
 
@@ -125,10 +135,8 @@ Expr callOf(const std::string& function, std::vector<Expr> arguments) {
   const std::optional<MathFunction> known = mathFunctionNamed(function);
   if (!known)
     return build::call(function, arguments, tests.contains(function) ? intType() : doubleType());
-  const bool scales = function.starts_with("ldexp") || function.starts_with("scalbn");
-  for (Expr& argument : arguments)
-    argument = build::conversion(
-        scales && &argument != arguments.data() ? intType() : known->argument, argument);
+  for (std::size_t at = 0; at < std::min(arguments.size(), known->arguments.size()); ++at)
+    arguments[at] = build::conversion(known->arguments[at], arguments[at]);
   return build::call(function, arguments, known->result);
 }
 

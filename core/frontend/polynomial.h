@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-namespace espalier::ir {
+namespace espalier {
 
 /// A polynomial with integer coefficients over numbered symbols. Overflow throws Unsupported.
 class Polynomial {
@@ -46,4 +46,4 @@ private:
   std::map<Monomial, int64_t> terms_; ///< None is zero.
 };
 
-} // namespace espalier::ir
+} // namespace espalier

@@ -1,10 +1,11 @@
-#include "core/frontend/ir/polynomial.h"
+#include "core/frontend/polynomial.h"
 
-#include "core/frontend/ir/llvm.h"
+#include "core/frontend/unsupported.h"
 
+#include <algorithm>
 #include <numeric>
 
-namespace espalier::ir {
+namespace espalier {
 namespace {
 
 [[noreturn]] void tooLarge() {
@@ -32,7 +33,8 @@ Polynomial Polynomial::term(Monomial monomial, int64_t coefficient) {
 void Polynomial::add(const Monomial& monomial, int64_t coefficient) {
   constexpr size_t mostTerms = 256;
   int64_t& sum = terms_[monomial];
-  if (AddOverflow(sum, coefficient, sum) || sum == INT64_MIN || terms_.size() > mostTerms)
+  if (__builtin_add_overflow(sum, coefficient, &sum) || sum == INT64_MIN ||
+      terms_.size() > mostTerms)
     tooLarge();
   if (sum == 0)
     terms_.erase(monomial);
@@ -45,21 +47,21 @@ int64_t Polynomial::constant() const {
 
 int Polynomial::degree() const {
   size_t most = 0;
-  for (const Monomial& monomial : make_first_range(terms_))
+  for (const auto& [monomial, coefficient] : terms_)
     most = std::max(most, monomial.size());
   return most;
 }
 
 std::set<int> Polynomial::symbols() const {
   std::set<int> all;
-  for (const Monomial& monomial : make_first_range(terms_))
+  for (const auto& [monomial, coefficient] : terms_)
     all.insert(monomial.begin(), monomial.end());
   return all;
 }
 
 int64_t Polynomial::content() const {
   int64_t divisor = 0;
-  for (const int64_t coefficient : make_second_range(terms_))
+  for (const auto& [monomial, coefficient] : terms_)
     divisor = std::gcd(divisor, coefficient);
   return divisor;
 }
@@ -98,7 +100,8 @@ Polynomial Polynomial::quotient(const Polynomial& divisor) const {
   Polynomial result;
   for (Polynomial rest = *this;;) {
     Polynomial part;
-    for (const auto& [monomial, coefficient] : rest.coefficientOf(lead).terms_)
+    const Polynomial multiples = rest.coefficientOf(lead);
+    for (const auto& [monomial, coefficient] : multiples.terms_)
       part.add(monomial, coefficient / factor);
     if (part == 0)
       return result;
@@ -120,11 +123,11 @@ Polynomial operator*(const Polynomial& left, const Polynomial& right) {
       Polynomial::Monomial monomial;
       std::ranges::merge(first, second, std::back_inserter(monomial));
       int64_t coefficient = 0;
-      if (MulOverflow(firstCoefficient, secondCoefficient, coefficient))
+      if (__builtin_mul_overflow(firstCoefficient, secondCoefficient, &coefficient))
         tooLarge();
       result.add(monomial, coefficient);
     }
   return result;
 }
 
-} // namespace espalier::ir
+} // namespace espalier

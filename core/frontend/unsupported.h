@@ -1,0 +1,15 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace espalier {
+
+/// Why some loops are no region, in the user's terms.
+struct Unsupported : std::runtime_error {
+  Unsupported(const std::string& reason, std::string change)
+      : std::runtime_error(reason), advice(std::move(change)) {}
+  std::string advice;
+};
+
+} // namespace espalier
