@@ -33,7 +33,7 @@ public:
 
   Runnable buildForTiming(const State& state) { return builder_.single(state, Purpose::Time); }
   /// For searches: the shortest of `runs` runs in seconds, from one build and without comparing
-  /// results. Empty if a run takes more than `limit`.
+  /// results. Empty if a run takes more than `limit`. Throws RunError if the guard falls back.
   std::optional<double> quickTime(const Runnable& code, int runs, double limit) {
     return timer_.shortest(code, runs, limit);
   }

@@ -3,6 +3,7 @@
 #include "core/load/ir_input.h"
 #include "core/lower/region_function.h"
 #include "core/measure/glue_code.h"
+#include "core/measure/guard_trace.h"
 #include "core/measure/remarks.h"
 #include "core/print/assembly.h"
 #include "core/target/compiler.h"
@@ -83,16 +84,35 @@ code::Block BuildPlan::fallback() const {
                                        : code::Block{{code::Verbatim{region_.source.original}}};
 }
 
-RunCode BuildPlan::callable(const Lowered& code, const code::Block& fallback) const {
+/// The guard's conditions hold in the build that the file was loaded for.
+bool BuildPlan::excludesOpenMp(const RunTimeGuard& guard) const {
+  const auto testsOpenMp = [](const std::string& condition) {
+    return condition.find("_OPENMP") != std::string::npos;
+  };
+  const auto setsOpenMp = [](const std::string& flag) {
+    return flag == "-fopenmp" || flag.starts_with("-fopenmp=");
+  };
+  return std::ranges::any_of(guard.configuration, testsOpenMp) &&
+         std::ranges::none_of(input_.flags, setsOpenMp) &&
+         std::ranges::none_of(target_.flags, setsOpenMp);
+}
+
+RunCode BuildPlan::callable(Lowered code, const code::Block& fallback) const {
   const std::string name = "espalier_region";
   const bool inText = input_.frontEnd().regionsInText;
   const PrintOptions style{.spelling = inText ? Spelling::User : Spelling::Expanded};
-  Assembly assembly(style);
-  assembly.define(regionFunction(region_, name, assembly.place(code, fallback), false));
+  const bool serial = excludesOpenMp(code.guard);
   RunCode result{.shown = loopListing(code),
-                 .threads = code.startsThreads(),
-                 .openMp = code.usesOpenMp(),
-                 .callsOriginal = input_.frontEnd().hasModule && !fallback.empty()};
+                 .threads = code.startsThreads() && !serial,
+                 .openMp = code.usesOpenMp() && !serial,
+                 .callsOriginal = input_.frontEnd().hasModule && !fallback.empty(),
+                 .pragmasOff = code.usesOpenMp() && serial,
+                 .failures = traceTests(code.guard),
+                 .untestable = code.guard.untestable};
+  Assembly assembly(style);
+  assembly.define(
+      regionFunction(region_, name, assembly.place(code, fallback, markNewLoops()), false));
+  result.file.add(outcomeDefinition());
   code::Function prototype{.name = name, .parameters = parametersOf(region_), .isStatic = false};
   result.file.add("__attribute__((noinline))\n" + printPrototype(prototype, style).text());
   prototype.name = irOriginal;
@@ -151,7 +171,8 @@ BuildJob BuildPlan::generated(const RunCode& code, Purpose purpose) const {
 
 void BuildPlan::addModule(BuildJob& job, Purpose purpose) const {
   const std::string& module = region_.source.module;
-  job.files.push_back({"original.ll", purpose == Purpose::Verify ? strictModule(module, input_.path) : module});
+  job.files.push_back(
+      {"original.ll", purpose != Purpose::Time ? strictModule(module, input_.path) : module});
   job.arguments.insert(job.arguments.begin(), "original.ll");
 }
 
@@ -219,6 +240,9 @@ std::vector<std::string> BuildPlan::flagsFor(Purpose purpose) const {
   std::vector<std::string> flags = target_.flags;
   if (purpose == Purpose::Verify)
     append(flags, {"-fno-fast-math", "-ffp-contract=off", "-fwrapv"});
+  if (purpose == Purpose::Trap)
+    append(flags, {"-O1", "-fsanitize=signed-integer-overflow,shift,float-cast-overflow,null",
+                   "-fsanitize-undefined-trap-on-error"});
   return flags;
 }
 

@@ -13,6 +13,7 @@ namespace espalier {
 enum class Purpose {
   Verify, ///< Every operation is rounded as written, and integers wrap.
   Time,   ///< With the user's flags alone.
+  Trap,   ///< An overflow or a use of a null pointer ends the process.
 };
 
 /// A state's code as an export has it, with its guard, in a function that the driver can call.
@@ -22,6 +23,10 @@ struct RunCode {
   bool threads = false;
   bool openMp = false;
   bool callsOriginal = false; ///< Where its guard fails it calls the original, which is IR.
+  /// It has OpenMP pragmas, but its guard lets the new loops run only in a build without OpenMP.
+  bool pragmasOff = false;
+  std::vector<std::string> failures; ///< Of its guard, as from traceTests.
+  std::vector<std::pair<std::string, std::string>> untestable; ///< As in RunTimeGuard.
 };
 
 class BuildPlan {
@@ -47,7 +52,8 @@ private:
   void addModule(BuildJob& job, Purpose purpose) const;
   std::vector<std::string> flagsFor(Purpose purpose) const;
   code::Block fallback() const;
-  RunCode callable(const Lowered& code, const code::Block& fallback) const;
+  bool excludesOpenMp(const RunTimeGuard& guard) const;
+  RunCode callable(Lowered code, const code::Block& fallback) const;
 
   const Input& input_;
   const State& original_;

@@ -28,6 +28,10 @@ const Version& Builder::timedOriginal() {
   return *timedOriginal_;
 }
 
+Version Builder::trappingOriginal() {
+  return {originalName, buildWithShared({originalJob(Purpose::Trap)}).front().path};
+}
+
 StateBuilds Builder::both(const State& state) {
   const RunCode code = codeOf(state);
   const std::vector<BuildJob> jobs = {plan_.generated(code, Purpose::Verify),
@@ -35,14 +39,17 @@ StateBuilds Builder::both(const State& state) {
   const std::vector<Built> built = buildWithShared(jobs);
   // One thread would hide every race.
   const int racing = code.threads ? std::max(target_.threads, 2) : 1;
-  return {.strict = {{transformedName, built[0].path}, racing},
-          .timed = {{transformedName, built[1].path}, threadsFor(code)},
-          .remarks = readRemarks(built[1].messages, code.file, code.shown)};
+  return {.strict = {{transformedName, built[0].path, code.failures}, racing},
+          .timed = {{transformedName, built[1].path, code.failures}, threadsFor(code)},
+          .remarks = readRemarks(built[1].messages, code.file, code.shown),
+          .pragmasOff = code.pragmasOff,
+          .untestable = code.untestable};
 }
 
 Runnable Builder::single(const State& state, Purpose purpose) {
   const RunCode code = codeOf(state);
-  return {{transformedName, buildWithShared({plan_.generated(code, purpose)}).front().path},
+  return {{transformedName, buildWithShared({plan_.generated(code, purpose)}).front().path,
+           code.failures},
           threadsFor(code)};
 }
 

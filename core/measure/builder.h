@@ -18,6 +18,8 @@ struct StateBuilds {
   Runnable strict; ///< Every operation is rounded as written. Parallel loops have several threads.
   Runnable timed;  ///< With the user's flags alone.
   std::vector<Remark> remarks; ///< Of the timed build.
+  bool pragmasOff = false;     ///< As in RunCode, like the next.
+  std::vector<std::pair<std::string, std::string>> untestable;
 };
 
 /// Builds the states of one region, its original, and the driver that runs them.
@@ -37,6 +39,8 @@ public:
 
   const Shared& shared();
   const Version& timedOriginal();
+  /// A build that crashes on a call that C does not define.
+  Version trappingOriginal();
   StateBuilds both(const State& state);
   Runnable single(const State& state, Purpose purpose);
 

@@ -11,13 +11,15 @@ namespace {
 constexpr double noLimit = 1e9;
 const char* const dataMaker = "the code that makes the input";
 
-std::string describe(const Place& place, const Sizes& sizes, const Footprints& footprints) {
+std::string describe(const Place& place, const Sizes& sizes, const Footprints& footprints,
+                     const OddCall& oddity) {
   const bool fixed = !place.parameter.empty() || place.value;
-  std::string text =
-      fmt::format(" {} {:d} {} {}", static_cast<int>(place.role), fixed,
-                  place.parameter.empty() ? fmt::to_string(place.value.value_or(0))
-                                          : fmt::to_string(sizes.at(place.parameter)),
-                  place.rank);
+  const bool extreme = oddity.extreme && oddity.extreme->first == place.parameter;
+  std::string text = fmt::format(" {} {:d} {} {}", static_cast<int>(place.role), fixed,
+                                 place.parameter.empty() ? fmt::to_string(place.value.value_or(0))
+                                 : extreme ? oddity.extreme->second
+                                           : fmt::to_string(sizes.at(place.parameter)),
+                                 place.rank);
   if (place.rank > 0)
     for (const auto& [first, last] : footprints.boxes.at(place.array))
       text += fmt::format(" {} {}", first, last);
@@ -37,17 +39,26 @@ void Driver::start() {
 }
 
 void Driver::prepare(const std::vector<Place>& places, const Sizes& sizes,
-                     const Footprints& footprints, Flavour flavour, int seed) {
+                     const Footprints& footprints, Flavour flavour, int seed,
+                     const OddCall& oddity) {
   sizes_ = sizes;
+  if (oddity.extreme)
+    sizes_.erase(oddity.extreme->first);
   if (!process_)
     start();
   std::string layout = fmt::format("layout {:.0f} {}", memory_, places.size());
   labels_.clear();
   for (const Place& place : places) {
-    layout += describe(place, sizes, footprints);
+    layout += describe(place, sizes, footprints, oddity);
     labels_.push_back(place.label);
   }
   ask(layout, dataMaker, noLimit);
+  if (const std::optional<Overlap>& overlap = oddity.overlap)
+    ask(fmt::format("overlap {} {} {} {} {} {}", overlap->host, overlap->hostCorner, overlap->guest,
+                    overlap->guestCorner, overlap->shift, overlap->unit),
+        dataMaker, noLimit);
+  for (const auto& [place, step] : oddity.nulls)
+    ask(fmt::format("null {} {}", place, step), dataMaker, noLimit);
   ask(fmt::format("fill {} {} {}", static_cast<int>(flavour), seed, footprints.indexLimit),
       dataMaker, noLimit);
 }
@@ -57,6 +68,11 @@ double Driver::run(const Version& version, int threads, long repeats, double lim
     ask("load " + version.library, version.name, std::max(limit, 10.0));
   loaded_ = version.library;
   const QStringList reply = ask(fmt::format("run {} {}", threads, repeats), version.name, limit);
+  fallback_.reset();
+  if (const int outcome = reply.at(2).toInt(); outcome >= 0)
+    fallback_ =
+        fmt::format("the new loops did not run{}: the guard chose the original ones, because {}",
+                    atSizes(sizes_), version.failures.at(outcome));
   // No clock resolves less, and ratios must stay finite.
   constexpr double tick = 1e-9;
   return std::max(reply.at(1).toDouble(), tick);

@@ -2,6 +2,7 @@
 
 // Talks to the program of runtime/driver.c.
 
+#include "core/measure/odd_call.h"
 #include "core/measure/places.h"
 #include "core/measure/workload.h"
 #include "core/model/cancel.h"
@@ -23,6 +24,7 @@ enum class Flavour {
 struct Version {
   std::string name; ///< "the original code"
   std::string library;
+  std::vector<std::string> failures; ///< Of its guard, as from traceTests.
 };
 
 /// The driver's process ended. The next call of Driver::prepare starts another.
@@ -54,9 +56,11 @@ public:
 
   /// Allocates the places and makes the input.
   void prepare(const std::vector<Place>& places, const Sizes& sizes, const Footprints& footprints,
-               Flavour flavour, int seed);
+               Flavour flavour, int seed, const OddCall& oddity);
   /// The mean seconds of `repeats` runs, each on the input as it was before `keep`.
   double run(const Version& version, int threads, long repeats, double limit);
+  /// If the guard sent a call of the last run to the original loops: a sentence that says why.
+  const std::optional<std::string>& fallback() const { return fallback_; }
   /// Takes the last run's results as the expected ones. Throws Crashed if it wrote out of bounds.
   Census keep();
   /// The first way in which the last run's results are not the expected ones.
@@ -80,6 +84,7 @@ private:
   std::string loaded_;
   std::vector<std::string> labels_;
   Sizes sizes_;
+  std::optional<std::string> fallback_;
 };
 
 /// " at n = 5", or nothing for a region without parameters.

@@ -145,6 +145,10 @@ Sizer::Sizer(const std::shared_ptr<const Program>& original, const Program& assu
   findValid(conditionsOn(*original, assumed), given);
 
   busy_ = valid_;
+  // The guard lets the new loops run only where it can read every parameter.
+  for (const Parameter& parameter : parameters_)
+    if (!parameter.readable.empty())
+      busy_ = narrowed(busy_, asPoints(isl::set(islContext(), parameter.readable).params()));
   for (const Statement& statement : original->statements)
     busy_ = narrowed(busy_, asPoints(statement.domain.params()));
   for (size_t at = 0; at < parameters_.size(); ++at)
@@ -306,6 +310,10 @@ Sizes Sizer::reduced(const Sizes& sizes, double instances) const {
     }
   }
   return result == sizes ? sizes : nearest(result);
+}
+
+Sizes Sizer::small() const {
+  return named(closest(busy_, primesAbove(4, parameters_.size())));
 }
 
 Sizes Sizer::nearest(const Sizes& wanted) const {

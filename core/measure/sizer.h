@@ -24,6 +24,8 @@ public:
   /// Sizes at which generated code tends to go wrong, smallest first: 0, 1, unequal ones, and some
   /// that span several tiles of size `tile` and are no multiple of it.
   std::vector<Sizes> awkward(long tile) const;
+  /// Small, unequal sizes at which as many statements run as can.
+  Sizes small() const;
   /// The valid sizes closest to these.
   Sizes nearest(const Sizes& wanted) const;
   /// Valid sizes below these, with about this many instances. Those that leave the data as large

@@ -126,7 +126,7 @@ void TestData::setRolesFor(const Program& program) {
   setup_.analyse([&] {
     places_ = placesOf(*setup_.original.program, setup_.settings.contents);
     for (Place& place : places_)
-      place.role = roleIn(program, place);
+      place.role = roleIn(program, place, setup_.input.file.pragmas);
   });
 }
 
@@ -143,7 +143,7 @@ void TestData::requireRoom(const Trial& trial) const {
 void TestData::load(const Trial& trial) {
   requireRoom(trial);
   ++loads_;
-  driver().prepare(places_, trial.sizes, trial.footprints, trial.flavour, trial.seed);
+  driver().prepare(places_, trial.sizes, trial.footprints, trial.flavour, trial.seed, trial.oddity);
 }
 
 void TestData::loadWithResults(Trial& trial) {

@@ -13,6 +13,7 @@ struct Trial {
   Flavour flavour = Flavour::Signed;
   int seed = 0;
   Census census;
+  OddCall oddity;
 };
 
 /// The input on which versions run: it chooses the sizes and the kind of data, and puts that data
@@ -23,6 +24,7 @@ public:
   TestData(const BenchSetup& setup, Builder& builder);
 
   const Sizer& sizer() const { return *sizer_; }
+  const std::vector<Place>& places() const { return places_; }
   /// Sizes that are set, and estimates for the others. Builds and runs nothing.
   Sizes proposedSizes() const;
   Trial trialAt(const Sizes& sizes, int seed) const;
@@ -31,7 +33,8 @@ public:
   /// The trial that is timed. If some sizes are open, the first call runs the original to choose.
   Trial& timedTrial();
 
-  /// Decides which places are compared, since steps may have moved a dead array.
+  /// Decides which places are compared, since steps may have moved a dead array, and OpenMP
+  /// may give each thread its own copy of one.
   void setRolesFor(const Program& program);
   Flavour likelyFlavour() const { return likelyFlavour_; }
   /// Makes later trials start with this kind of data.

@@ -19,6 +19,13 @@ double secondsOn(const QElapsedTimer& clock) {
 
 } // namespace
 
+double Timer::time(const Version& version, int threads, long repeats, double limit) {
+  const double seconds = data_.driver().run(version, threads, repeats, limit);
+  if (const std::optional<std::string>& fallback = data_.driver().fallback())
+    throw RunError(*fallback);
+  return seconds;
+}
+
 void Timer::compare(const Runnable& code, Measurement& result) {
   const Trial& trial = data_.timedTrial();
   const double budget = setup_.settings.seconds;
@@ -29,7 +36,7 @@ void Timer::compare(const Runnable& code, Measurement& result) {
   QElapsedTimer clock;
   clock.start();
   const auto sample = [&](size_t side) {
-    return data_.driver().run(*versions.at(side), code.threads, repeats.at(side), trial.limit);
+    return time(*versions.at(side), code.threads, repeats.at(side), trial.limit);
   };
 
   for (const size_t side : {0, 1}) {
@@ -81,9 +88,8 @@ std::optional<double> Timer::shortest(const Runnable& code, int runs, double lim
   try {
     const bool loaded = std::exchange(readyAt_, std::nullopt) == data_.loads();
     for (int run = 0; run < runs && (run == 0 || best <= limit); ++run)
-      best = std::min(best, run == 0 && !loaded
-                                ? loadTimedData(code, patience)
-                                : data_.driver().run(code.version, code.threads, 1, patience));
+      best = std::min(best, run == 0 && !loaded ? loadTimedData(code, patience)
+                                                : time(code.version, code.threads, 1, patience));
   } catch (const Hung&) {
     return {};
   }
@@ -108,7 +114,7 @@ double Timer::loadTimedData(const Runnable& code, double limit) {
     const bool last = timedDataSuits_ || trial.flavour == Flavour::Small;
     data_.load(trial);
     try {
-      const double seconds = data_.driver().run(code.version, code.threads, 1, limit);
+      const double seconds = time(code.version, code.threads, 1, limit);
       if (unsuitable(data_.driver().keep()) == 0 || last) {
         timedDataSuits_ = true;
         return seconds;
@@ -132,6 +138,8 @@ std::string Timer::preview(const Runnable& code) {
     data_.driver().keep(); // From now on, each run starts from the input.
     const double before = run(builder_.timedOriginal());
     const double after = run(code.version);
+    if (data_.driver().fallback())
+      return {};
     return fmt::format("{} before, {} after{}", formatSeconds(before), formatSeconds(after),
                        atSizes(trial.sizes));
   } catch (const Crashed&) {

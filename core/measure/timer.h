@@ -18,10 +18,12 @@ public:
   std::optional<double> shortest(const Runnable& code, int runs, double limit);
 
   /// "4 ms before, 1 ms after at n = 160", from one short run of each version. Empty if one
-  /// crashes.
+  /// crashes or falls back.
   std::string preview(const Runnable& code);
 
 private:
+  /// Driver::run. Throws RunError if the guard fell back, as that time is not the new loops'.
+  double time(const Version& version, int threads, long repeats, double limit);
   /// Makes the timed input, and returns the seconds of a first run on it.
   double loadTimedData(const Runnable& code, double limit);
 

@@ -91,7 +91,8 @@ Verifier::Verifier(const BenchSetup& setup, Builder& builder, TestData& data, co
                    const Verdict& verdict, const StateBuilds& builds)
     : setup_(setup), builder_(builder), data_(data), state_(state), verdict_(verdict),
       builds_(builds), strictTolerance_(strictToleranceOf(*state.program)),
-      timedTolerance_(timedToleranceOf(*state.program)) {
+      timedTolerance_(timedToleranceOf(*state.program)),
+      guardCheck_(setup, builder, data, state, builds, strictTolerance_) {
   data_.setRolesFor(*state.program);
 }
 
@@ -116,9 +117,10 @@ Verifier::Difference Verifier::atAwkwardSizes(Measurement& result) {
     if (Difference difference = checkBothBuilds(trial))
       return difference;
     data_.setLikelyFlavour(trial.flavour);
-    compared_.push_back(std::move(trial));
+    if (!fallback_)
+      compared_.push_back(std::move(trial));
   }
-  return {};
+  return guardCheck_.run(all);
 }
 
 Verifier::Difference Verifier::atTimedSizes(Measurement& result) {
@@ -130,6 +132,8 @@ Verifier::Difference Verifier::atTimedSizes(Measurement& result) {
   result.sizes = trial.sizes;
   if (Difference difference = checkBothBuilds(trial))
     return difference;
+  if (fallback_)
+    return fallback_;
   if (verdict_.witness && verdict_.witness->cause == Witness::Cause::Unordered)
     if (const Difference difference = checkOtherOrder())
       return *difference + ", when its parallel iterations run last to first";
@@ -152,17 +156,22 @@ Verifier::Difference Verifier::atTimedSizes(Measurement& result) {
       setup_.input.frontEnd().reference,
       strictTolerance_ > 0 ? fmt::format("within {:g}", strictTolerance_) : "bit for bit", where,
       others.empty() ? "" : fmt::format(", and so do those at {} other sizes", others.size()));
+  result.verification += guardCheck_.summary();
   result.notes = notesOn(trial);
   return {};
 }
 
 Verifier::Difference Verifier::run(const Trial& trial, const Runnable& code, double tolerance) {
   data_.driver().run(code.version, code.threads, 1, trial.limit);
-  return data_.driver().compare(tolerance);
+  if (!data_.driver().fallback())
+    return data_.driver().compare(tolerance);
+  fallback_ = data_.driver().fallback();
+  return {};
 }
 
 Verifier::Difference Verifier::checkBothBuilds(Trial& trial) {
-  if (Difference difference = run(trial, builds_.strict, strictTolerance_))
+  fallback_.reset();
+  if (Difference difference = run(trial, builds_.strict, strictTolerance_); difference || fallback_)
     return difference;
   if (const Difference difference = checkTimedBuild(trial))
     return fmt::format("{}, when it is built as it is timed, with {}", *difference,
@@ -210,6 +219,9 @@ std::vector<std::string> Verifier::notesOn(const Trial& trial) const {
   if (verdict_.refused())
     notes.emplace_back(
         "The schedule is not known to be legal: other data or sizes may give wrong results.");
+  if (builds_.pragmasOff)
+    notes.emplace_back("The loops ran without OpenMP, because the file as it was loaded means "
+                       "something else with it. An export with OpenMP runs your own loops.");
   if (trial.flavour != Flavour::Signed)
     notes.push_back(describe(trial.flavour));
   if (trial.footprints.indexLimit > 0)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/legality/verdict.h"
-#include "core/measure/test_data.h"
+#include "core/measure/guard_check.h"
 
 namespace espalier {
 
@@ -16,12 +16,14 @@ public:
            const Verdict& verdict, const StateBuilds& builds);
 
   /// At the sizes of the verdict's witness, and at those where generated code tends to go wrong.
+  /// Then in the calls that the guard exists for.
   Difference atAwkwardSizes(Measurement& result);
   /// If nothing differs, this also says in `result` what was compared, and leaves the timed input
   /// in the driver. Results that prove nothing count as a difference.
   Difference atTimedSizes(Measurement& result);
 
 private:
+  /// A call that the guard sends to the original loops sets `fallback_`, and is not compared.
   Difference run(const Trial& trial, const Runnable& code, double tolerance);
   Difference checkBothBuilds(Trial& trial);
   Difference checkTimedBuild(Trial& trial);
@@ -36,7 +38,10 @@ private:
   const StateBuilds& builds_;
   double strictTolerance_; ///< 0 unless sums are reordered.
   double timedTolerance_;
-  std::vector<Trial> compared_; ///< The awkward trials that the original survived.
+  GuardCheck guardCheck_;
+  /// The awkward trials that the original survived, and in which the new loops ran.
+  std::vector<Trial> compared_;
+  Difference fallback_; ///< Why the new loops did not run in some build, in the last trial.
   /// The user's flags changed the original's own results in the last trial, so the timed build
   /// could not be judged.
   bool timedBuildUnjudged_ = false;

@@ -44,7 +44,7 @@ void store(char *address, struct espalier_type type, long double value) {
   else if (type.espalier_kind == espalier_complex)
     store_real(address, type.espalier_size / 2, (double)value);
   else
-    store_integer(address, type.espalier_size, (int64_t)value);
+    store_integer(address, type.espalier_size, value < 0 ? (int64_t)value : (int64_t)(uint64_t)value);
 }
 
 static uint64_t random_bits(const struct source *source, const struct place *place, const long *at) {

@@ -4,8 +4,11 @@
      load PATH                            loads the version that `run` calls; again, selects it
      layout BYTES COUNT PLACE...          allocates; a PLACE is ROLE FIXED VALUE, then RANK and as
                                           many FIRST LAST, then STEPS and as many SUBSCRIPTS
+     overlap HOST GUEST SHIFT UNIT        after layout; HOST and GUEST are each PLACE CORNER
+     null PLACE STEP                      after layout; that pointer is null during runs
      fill FLAVOUR SEED INDEX_LIMIT        makes the input
-     run THREADS REPEATS                  -> ok SECONDS, the mean for one run on fresh input
+     run THREADS REPEATS                  -> ok SECONDS OUTCOME: the mean for one run on fresh input,
+                                          and -1 if the new loops ran in all, else why they did not
      keep                                 -> ok CHANGED NON_FINITE SUBNORMAL, or stray PLACE
      compare TOLERANCE                    -> ok, stray PLACE, or differs PLACE EXPECTED FOUND AT...
 */
@@ -23,6 +26,7 @@ static struct memory memory;
 static const struct espalier_glue *glue;
 static void (*version)(void **variables);
 static void (*set_threads)(int count);
+static int *outcome;
 
 _Noreturn void give_up(const char *reply) {
   fprintf(replies, "%s\n", reply);
@@ -47,6 +51,7 @@ static void load(char *path) {
   void *library = open_library(path);
   *(void **)&version = dlsym(library, "espalier_call");
   *(void **)&set_threads = dlsym(library, "omp_set_num_threads");
+  outcome = dlsym(library, "espalier_outcome");
 }
 
 static void layout(char *text) {
@@ -72,6 +77,22 @@ static void layout(char *text) {
       place->subscripts[step] = (int)integer(&text);
   }
   allocate(&memory, glue);
+}
+
+static struct corner corner(char **text) {
+  const int place = (int)integer(text);
+  return (struct corner){place, strtoul(*text, text, 10)};
+}
+
+static void add_overlap(char *text) {
+  const struct corner host = corner(&text), guest = corner(&text);
+  const long shift = integer(&text);
+  overlap(&memory, host, guest, shift, integer(&text));
+}
+
+static void add_null(char *text) {
+  const int place = (int)integer(&text);
+  make_null(&memory, place, (int)integer(&text));
 }
 
 static void make_input(char *text) {
@@ -105,15 +126,20 @@ static void run(char *text) {
   if (set_threads)
     set_threads((int)threads);
   double total = 0;
+  int worst = -1;
   for (long repeat = 0; repeat < repeats; repeat++) {
     restore(&memory);
+    set_nulls(&memory, true);
+    *outcome = 0;
     const double cpu_start = now(CLOCK_THREAD_CPUTIME_ID), start = now(CLOCK_MONOTONIC);
     version(memory.variables);
     const double wall = now(CLOCK_MONOTONIC) - start;
     const double cpu = now(CLOCK_THREAD_CPUTIME_ID) - cpu_start;
     total += by_cpu && cpu < wall ? cpu : wall;
+    set_nulls(&memory, false);
+    worst = *outcome > worst ? *outcome : worst;
   }
-  fprintf(replies, "ok %.9g", total / (double)repeats);
+  fprintf(replies, "ok %.9g %d", total / (double)repeats, worst);
 }
 
 static void keep_results(char *text) {
@@ -146,7 +172,7 @@ static const struct {
   const char *reply; /* Unless it writes its own. */
 } table[] = {{"glue ", load_glue, "ok"}, {"load ", load, "ok"}, {"layout ", layout, "ok"},
              {"fill ", make_input, "ok"}, {"run ", run, ""},     {"keep", keep_results, ""},
-             {"compare ", compare, ""}};
+             {"compare ", compare, ""}, {"overlap ", add_overlap, "ok"}, {"null ", add_null, "ok"}};
 
 int main(void) {
   /* The user's code may use the standard streams. */

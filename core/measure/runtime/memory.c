@@ -40,8 +40,7 @@ char *element(const struct memory *memory, const struct place *place, const long
   return place->code.espalier_locate(memory->variables, espalier_element, at, type);
 }
 
-/* Gives the block the bytes from `low` to `high` around its origin, and keeps what it held. */
-static void resize(struct memory *memory, struct block *block, long low, long high) {
+void resize(struct memory *memory, struct block *block, long low, long high) {
   const struct block old = *block;
   const long old_low = old.data - old.origin;
   if (old.allocation) {
@@ -170,6 +169,7 @@ void release(struct memory *memory) {
   free(memory->blocks);
   free(memory->variables);
   free(memory->places);
+  free(memory->nulls);
   *memory = (struct memory){0};
 }
 

@@ -37,12 +37,20 @@ struct block {
   int place;      /* The first that uses it, or -1 for a variable. */
 };
 
+/* A pointer that is null during a call. The driver itself needs its value to find the elements. */
+struct null {
+  char** pointer;
+  char* value;
+};
+
 struct memory {
   void** variables;
   struct place* places;
   int place_count;
   struct block* blocks;
   size_t block_count, block_room;
+  struct null* nulls;
+  size_t null_count;
   size_t budget; /* Bytes that may still be allocated. */
 };
 
@@ -52,6 +60,8 @@ _Noreturn void give_up(const char* reply);
 /* memory.c */
 void allocate(struct memory* memory, const struct espalier_glue* glue);
 void release(struct memory* memory);
+/* Gives the block the bytes from `low` to `high` around its origin too, which may move. */
+void resize(struct memory* memory, struct block* block, long low, long high);
 void* checked(void* allocation);
 char* element(const struct memory* memory, const struct place* place, const long* at,
               struct espalier_type* type);
@@ -62,6 +72,15 @@ const struct block* overrun(const struct memory* memory);
  */
 bool first_element(const struct place* place, long* at);
 bool next_element(const struct place* place, long* at, int count);
+
+/* odd_calls.c; the structs are as in odd_call.h. */
+struct corner {
+  int place;
+  unsigned long last;
+};
+void overlap(struct memory* memory, struct corner host, struct corner guest, long shift, long unit);
+void make_null(struct memory* memory, int place, int step);
+void set_nulls(const struct memory* memory, bool null);
 
 /* data.c */
 void store(char* address, struct espalier_type type, long double value);
