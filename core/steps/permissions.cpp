@@ -25,6 +25,7 @@ State assumeDistinct(const State& state, const Array& first, const Array& second
 
 State assume(const State& state, Arguments& arguments) {
   if (const auto names = promisedDistinct(arguments.peek())) {
+    arguments.text();
     return assumeDistinct(state, findArray(state, names->first), findArray(state, names->second));
   }
   const isl::set condition = arguments.condition();
