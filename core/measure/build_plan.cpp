@@ -4,6 +4,7 @@
 #include "core/lower/region_function.h"
 #include "core/measure/glue_code.h"
 #include "core/measure/guard_trace.h"
+#include "core/measure/own_pragmas.h"
 #include "core/measure/remarks.h"
 #include "core/print/assembly.h"
 #include "core/target/compiler.h"
@@ -80,8 +81,10 @@ code::Block BuildPlan::fallback() const {
     return {{code::Evaluate{regionCall(region_, irOriginal)}}};
   if (!input_.frontEnd().regionsInText)
     return regeneratedOriginal(original_, target_);
-  return region_.source.measuresArrays ? expandedOriginal(region_)
-                                       : code::Block{{code::Verbatim{region_.source.original}}};
+  return region_.source.measuresArrays
+             ? expandedOriginal(region_)
+             : withRealArrays({{code::Verbatim{region_.source.original}}}, region_,
+                              pragmasIn(region_, input_.file.pragmas));
 }
 
 /// The guard's conditions hold in the build that the file was loaded for.
@@ -89,12 +92,8 @@ bool BuildPlan::excludesOpenMp(const RunTimeGuard& guard) const {
   const auto testsOpenMp = [](const std::string& condition) {
     return condition.find("_OPENMP") != std::string::npos;
   };
-  const auto setsOpenMp = [](const std::string& flag) {
-    return flag == "-fopenmp" || flag.starts_with("-fopenmp=");
-  };
   return std::ranges::any_of(guard.configuration, testsOpenMp) &&
-         std::ranges::none_of(input_.flags, setsOpenMp) &&
-         std::ranges::none_of(target_.flags, setsOpenMp);
+         !asksForOpenMp(input_, target_.flags);
 }
 
 RunCode BuildPlan::callable(Lowered code, const code::Block& fallback) const {

@@ -1,6 +1,7 @@
 #include "core/measure/guard_check.h"
 
 #include "core/measure/guard_calls.h"
+#include "core/measure/own_pragmas.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -21,10 +22,7 @@ constexpr double originalSeconds = 2;
 /// The user's own loop pragmas promise that arrays are apart. Also, the fallback may be built with
 /// OpenMP where the original is not, and then it need not give the same results.
 bool GuardCheck::hasDirectives() const {
-  const Lines& lines = setup_.original.program->region->lines;
-  return std::ranges::any_of(setup_.input.file.pragmas, [&](const SourcePragma& pragma) {
-    return pragma.nextLine >= lines.first && pragma.nextLine <= lines.last;
-  });
+  return !pragmasIn(*setup_.original.program->region, setup_.input.file.pragmas).empty();
 }
 
 std::optional<std::string> GuardCheck::run(const std::vector<Sizes>& awkward) {

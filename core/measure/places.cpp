@@ -1,5 +1,6 @@
 #include "core/measure/places.h"
 
+#include "core/measure/own_pragmas.h"
 #include "core/model/error.h"
 
 #include <fmt/format.h>
@@ -80,21 +81,6 @@ void setContents(const std::map<std::string, std::string>& contents, std::vector
   }
 }
 
-bool isPrivate(const RegionDescription& region, const Place& place,
-               const std::vector<SourcePragma>& pragmas) {
-  const auto copies = [&](const DataClause& clause) {
-    return clause.variable == region.variables[place.variable].name &&
-           (clause.kind == DataClause::Kind::Private ||
-            clause.kind == DataClause::Kind::FirstPrivate);
-  };
-  for (const SourcePragma& pragma : pragmas)
-    for (const LoopDirective& directive : pragma.directives)
-      if (pragma.nextLine >= region.lines.first && pragma.nextLine <= region.lines.last &&
-          std::ranges::any_of(directive.variables, copies))
-        return true;
-  return false;
-}
-
 } // namespace
 
 std::vector<Place> placesOf(const Program& original,
@@ -118,11 +104,12 @@ Place::Role roleIn(const Program& program, const Place& place,
                    const std::vector<SourcePragma>& pragmas) {
   if (place.role != Place::Role::Result || place.array.empty())
     return place.role;
+  if (place.rank > 0 && isPrivate(program.region->variables[place.variable].name, pragmas) &&
+      rootOf(place.element)->type.isArray())
+    return Place::Role::Scratch;
   const auto& arrays = program.region->arrays;
   if (std::ranges::find(arrays, place.array, &ArrayInfo::name)->liveOut)
     return place.role;
-  if (isPrivate(*program.region, place, pragmas))
-    return Place::Role::Scratch;
   const Array* array = program.findArray(place.array);
   const bool redirected = std::ranges::any_of(program.statements, [](const Statement& statement) {
     return std::ranges::any_of(statement.accesses, [](const Access& access) {

@@ -1,5 +1,6 @@
 #include "core/measure/test_data.h"
 
+#include "core/measure/own_pragmas.h"
 #include "core/target/cache.h"
 
 #include <fmt/format.h>
@@ -122,11 +123,17 @@ long TestData::calibrate() {
   return scale;
 }
 
+std::vector<SourcePragma> TestData::pragmasInForce() const {
+  if (!asksForOpenMp(setup_.input, setup_.settings.flags))
+    return {};
+  return pragmasIn(*setup_.original.program->region, setup_.input.file.pragmas);
+}
+
 void TestData::setRolesFor(const Program& program) {
   setup_.analyse([&] {
     places_ = placesOf(*setup_.original.program, setup_.settings.contents);
     for (Place& place : places_)
-      place.role = roleIn(program, place, setup_.input.file.pragmas);
+      place.role = roleIn(program, place, pragmasInForce());
   });
 }
 

@@ -171,8 +171,13 @@ Verifier::Difference Verifier::run(const Trial& trial, const Runnable& code, dou
 
 Verifier::Difference Verifier::checkBothBuilds(Trial& trial) {
   fallback_.reset();
-  if (Difference difference = run(trial, builds_.strict, strictTolerance_); difference || fallback_)
+  if (Difference difference = run(trial, builds_.strict, strictTolerance_);
+      difference || fallback_) {
+    if (difference && !data_.pragmasInForce().empty())
+      *difference += ". The original was built with OpenMP, so its own pragmas may change its "
+                     "results; the step `pragmas` tells whether they do";
     return difference;
+  }
   if (const Difference difference = checkTimedBuild(trial))
     return fmt::format("{}, when it is built as it is timed, with {}", *difference,
                        fmt::join(setup_.settings.flags, " "));

@@ -20,6 +20,7 @@ private Q_SLOTS:
   void fallbackIsNotTimed();
   void guardThatExcludesOpenMpIsBuiltWithoutIt();
   void privateArrayIsNotCompared();
+  void pragmaThatChangesTheOriginalIsNamed();
   void unusualCallsAreCounted_data();
   void unusualCallsAreCounted();
   void faultInTheGuardIsCaught_data();
@@ -114,6 +115,16 @@ void GuardTest::privateArrayIsNotCompared() {
   ESPALIER_CONTAINS(result.verification, "184 results match");
 }
 
+void GuardTest::pragmaThatChangesTheOriginalIsNamed() {
+  const QString code = "void f(int n, int o[n][n]) {\n#pragma omp tile sizes(2, 2)\n"
+                       "  for (int y = 1; y < n; y++)\n"
+                       "    for (int x = 0; x < n - 1; x++) o[y][x] = o[y - 1][x + 1] + 1;\n}\n";
+  QVERIFY(run(code, "").verified);
+  const Measurement tiled = run(code, "", quick, {"-fopenmp"});
+  QVERIFY(!tiled.verified);
+  ESPALIER_CONTAINS(tiled.verification, "its own pragmas may change its results");
+}
+
 void GuardTest::unusualCallsAreCounted_data() {
   QTest::addColumn<QString>("code");
   QTest::addColumn<QString>("steps");
@@ -158,10 +169,12 @@ void GuardTest::faultInTheGuardIsCaught_data() {
     for (ArrayDescription& array : region.arrays)
       array.pointer = false;
   }) << "after the transformed code at n = 5, in a call where ";
-  QTest::newRow("follows a null pointer") << optional << "reverse j" << Fault([](auto& region) {
-    for (Parameter& parameter : region.parameters)
-      parameter.readable.clear();
-  }) << ", in a call where null pointers stand for ";
+  QTest::newRow("follows a null pointer")
+      << optional << "interchange i j" << Fault([](auto& region) {
+           for (Parameter& parameter : region.parameters)
+             parameter.readable.clear();
+         })
+      << ", in a call where null pointers stand for ";
   QTest::newRow("narrows a limit") << limited << "reverse i" << Fault([](auto& region) {
     Expr& limit = std::ranges::find(region.parameters, "limit", &Parameter::name)->code;
     limit = build::cast(intType(), limit);
