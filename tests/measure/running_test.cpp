@@ -67,7 +67,8 @@ Measurement run(const std::shared_ptr<const Input>& input, const QString& steps 
   return measureState(engine, stepsOf(steps), settings, {}, cancel);
 }
 
-/// The input with a slip in the model's copy of its last statement, as a faulty reader might make.
+/// The input with other text for a constant in the model's copy of its last statement, as a faulty
+/// reader might give it.
 std::shared_ptr<const Input> misread(const std::shared_ptr<const Input>& input, const QString& from,
                                      const QString& to) {
   auto copy = std::make_shared<Input>(*input);
@@ -90,7 +91,13 @@ statements:
 child:
   schedule: "[{ S[i] -> [(i)] }]"
 )");
-  return misread(input, "A[i] += 1;", asText(body));
+  auto copy = std::make_shared<Input>(*input);
+  std::shared_ptr<const Expr>& own = copy->file.regions.front().statements.back().body;
+  // The text follows the element, which keeps the statement's iterator and array in use.
+  own = std::make_shared<const Expr>(Expr{.kind = Expr::Kind::Control,
+                                          .operands = {(*own)[0]},
+                                          .pieces = {"{ (void)", "; " + body + " }"}});
+  return copy;
 }
 
 QString notesOf(const Measurement& measurement) {
@@ -175,7 +182,7 @@ void RunningTest::everyShapeOfDataIsCompared() {
   const auto input = loadText("shape.c", code.toStdString());
   const Measurement right = run(input);
   QVERIFY2(right.verified, right.verification.c_str());
-  const Measurement wrong = run(misread(input, "+ 7", "+ 8"));
+  const Measurement wrong = run(misread(input, "7", "8"));
   QVERIFY(!wrong.verified);
   ESPALIER_CONTAINS(wrong.verification, named);
 }
@@ -241,7 +248,7 @@ void RunningTest::runsAfterItsFilesAreGone() {
 void RunningTest::headerOfTheRunsFlagsIsReadAgain() {
   const auto input =
       misread(loadText("k.c", "void f(int n, double *A) { for (int i = 0; i < n; i++) A[i] = 7; }"),
-              "= 7", "= SEVEN");
+              "7", "SEVEN");
   RunSettings settings = quick;
   settings.flags = {"-include", home_.write("seven.h", "#define SEVEN 7\n").toStdString()};
   QVERIFY(run(input, {}, settings).verified);
@@ -273,11 +280,11 @@ void RunningTest::wrongModelIsCaught_data() {
   QTest::addColumn<QString>("slip");
   QTest::addColumn<QString>("message");
   QTest::newRow("value")
-      << "= 8" << "A[0] is 7 after the original code, but 8 after the transformed code at n = 1.";
-  QTest::newRow("last bit") << "= 7.000000000000001" << "but 7.0000000000000009 after";
-  QTest::newRow("past the end") << "= (&A[i])[1] = 7" << "writes outside the bounds of A";
-  QTest::newRow("before the start") << "= (&A[i])[-1] = 7" << "writes outside the bounds of A";
-  QTest::newRow("at a size that is not timed") << "= 7 + (n == 2)" << "at n = 2.";
+      << "8" << "A[0] is 7 after the original code, but 8 after the transformed code at n = 1.";
+  QTest::newRow("last bit") << "7.000000000000001" << "but 7.0000000000000009 after";
+  QTest::newRow("past the end") << "(&A[i])[1] = 7" << "writes outside the bounds of A";
+  QTest::newRow("before the start") << "(&A[i])[-1] = 7" << "writes outside the bounds of A";
+  QTest::newRow("at a size that is not timed") << "7 + (n == 2)" << "at n = 2.";
 }
 
 void RunningTest::wrongModelIsCaught() {
@@ -285,7 +292,7 @@ void RunningTest::wrongModelIsCaught() {
   QFETCH(QString, message);
   const auto input =
       loadText("k.c", "void f(int n, double *A) { for (int i = 0; i < n; i++) A[i] = 7; }");
-  const Measurement result = run(misread(input, "= 7", slip));
+  const Measurement result = run(misread(input, "7", slip));
   QVERIFY(!result.verified);
   ESPALIER_CONTAINS(result.verification, message);
 }
