@@ -25,6 +25,14 @@ Type restrictPointer(Type type) {
   return type;
 }
 
+/// The variable may have no value yet. Not every byte is a _Bool, so that is read as a byte.
+Expr valueAt(const Expr& pointer) {
+  const bool flag = pointer.type.target().kind == Type::Kind::Bool;
+  return build::unary(Operator::Dereference,
+                      flag ? build::cast(Type::pointerTo(Type::integer(8, false)), pointer)
+                           : pointer);
+}
+
 class Outliner {
 public:
   Outliner(Lowering& lowering, Lowered& code)
@@ -132,7 +140,7 @@ private:
         const Expr pointer =
             build::variable(lowering_.freshName(variable.text + "_at"), Type::pointerTo(type));
         const Expr outside = build::unary(Operator::Dereference, pointer);
-        function.body.push_back({code::Declare{variable, outside}});
+        function.body.push_back({code::Declare{variable, valueAt(pointer)}});
         after.push_back({code::Evaluate{isLiveOut(variable.text) ? build::assign(outside, variable)
                                                                  : build::cast({}, variable)}});
         function.parameters.push_back(pointer);
