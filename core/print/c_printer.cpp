@@ -243,13 +243,20 @@ private:
       put("}");
       return rows;
     }
-    Expr all = conditions.front();
-    for (auto next = conditions.begin() + 1; next != conditions.end(); ++next)
-      all = build::binary(all, Operator::And, *next);
-    AstRow row{.text = "if (" + toC(all, options_.spelling) + ")"};
+    Line all;
+    for (Expr condition : conditions) {
+      if (!all.text().empty())
+        all.listGap(" &&");
+      const Expr& top = condition.bare();
+      condition.parenthesized =
+          conditions.size() > 1 &&
+          (top.is(Operator::Or) || top.kind == Kind::Select || top.is(Operator::Comma));
+      all << text(condition);
+    }
+    AstRow row{.text = "if (" + all.text() + ")"};
     const Block& others = node.otherwise;
     const bool braces = !lead.empty() || !others.empty() || !standsAlone(node.body, true);
-    put(Line() << lead << "if (" << text(all) << (braces ? ") {" : ")"));
+    put(Line() << lead << "if (" << all << (braces ? ") {" : ")"));
     row.children = indented(node.body);
     if (!others.empty())
       row.children.push_back(otherwise(others));

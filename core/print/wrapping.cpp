@@ -2,9 +2,15 @@
 
 #include "core/print/text.h"
 
+#include <algorithm>
 #include <climits>
 
 namespace espalier {
+namespace {
+
+constexpr int listDepth = -1;
+
+} // namespace
 
 Line& Line::operator<<(const std::string& text) {
   fragments_.back().text += text;
@@ -25,6 +31,12 @@ Line& Line::gap(const std::string& text) {
   return *this;
 }
 
+Line& Line::listGap(const std::string& text) {
+  gap(text);
+  fragments_[fragments_.size() - 2].depth = listDepth;
+  return *this;
+}
+
 std::string Line::text() const {
   std::string all;
   for (const Fragment& fragment : fragments_)
@@ -34,9 +46,14 @@ std::string Line::text() const {
 
 std::vector<std::string> Line::wrapped(const std::string& margin, const std::string& indent,
                                        int width) const {
+  const bool tooLong = width > 0 && columnsOf(margin) + std::ssize(text()) > width;
+  const bool inList = std::ranges::count(fragments_, listDepth, &Fragment::depth) > 0;
   std::vector<std::string> lines;
   for (std::size_t begin = 0; begin < fragments_.size();) {
-    std::string line = margin + (lines.empty() ? "" : indent + indent);
+    std::string line = margin;
+    if (begin > 0)
+      line += indent + indent +
+              (inList && fragments_[begin - 1].depth != listDepth ? indent + indent : "");
     const long room = width > 0 ? width - columnsOf(line) : LONG_MAX;
     std::size_t end = begin;
     long used = 0;
@@ -46,6 +63,10 @@ std::vector<std::string> Line::wrapped(const std::string& margin, const std::str
       used += std::ssize(fragments_[at].text);
       if (used - (isLast ? 0 : 1) > room && at > begin)
         break;
+      if (tooLong && fragments_[at].depth == listDepth && !isLast) {
+        end = at;
+        break;
+      }
       // A break that leaves a line nearly empty gains little, however loose it is.
       const int depth = used < room / 4 ? INT_MAX : fragments_[at].depth;
       if (isLast || depth <= loosest) {

@@ -17,6 +17,9 @@ public:
   /// Adds `text` and a space, after which is the best place for a break.
   Line& gap(const std::string& text);
 
+  /// The same, but if the line is too long it is broken at every such place.
+  Line& listGap(const std::string& text);
+
   std::string text() const;
   /// Each line takes as much as fits `width`, and ends at the loosest operator that it can. Later
   /// lines are indented by two more levels. With a width of 0 there is one line.

@@ -31,6 +31,10 @@ isl::pw_aff envelope(const isl::pw_aff& bound, bool upper) {
   return result.value().coalesce();
 }
 
+/// A longer side is no tile's, but what a type or a declaration allows. It gets the length that the
+/// parameters ask for.
+constexpr long largestFixedSide = 4096;
+
 struct Side {
   isl::pw_aff offset; ///< On the outer values.
   isl::pw_aff extent; ///< On the parameters.
@@ -39,8 +43,17 @@ struct Side {
 /// `needed` is { [outer values] -> [one coordinate] }.
 Side sideOf(const isl::map& needed) {
   const isl::pw_aff one = anyParameters().pw_aff_on_domain(1);
-  if (const isl::fixed_box box = needed.range_simple_fixed_box_hull(); box.is_valid())
-    return {box.offset().at(0), one.scale(box.size().at(0))};
+  if (const isl::fixed_box box = needed.range_simple_fixed_box_hull(); box.is_valid()) {
+    const isl::pw_aff offset = box.offset().at(0);
+    if (box.size().at(0).le(largestFixedSide))
+      return {offset, one.scale(box.size().at(0))};
+    const isl::set used =
+        isl::manage(isl_map_sum(needed.copy(), offset.neg().as_map().release())).range();
+    const isl::pw_aff length = used.max_multi_pw_aff().at(0).add(one);
+    return {offset, isl::manage(isl_pw_aff_union_max(length.gist_params(used.params()).release(),
+                                                     one.copy()))
+                        .coalesce()};
+  }
   const isl::set values = needed.range();
   if (isl_set_is_bounded(values.get()) != isl_bool_true)
     throw NotApplicable("the storage would have no bound on its size");

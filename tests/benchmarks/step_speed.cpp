@@ -86,7 +86,7 @@ void walk(const std::shared_ptr<const Input>& input, int walks, Times& times) {
       if (result.verdict.refused())
         steps.pop_back();
       else
-        times.code.push_back(millisecondsOf([&] { emitCode(engine.state(steps)); }));
+        times.code.push_back(millisecondsOf([&] { loopListing(engine.state(steps), Target()); }));
     }
   }
 }

@@ -178,11 +178,10 @@ void CRefusalTest::flagsComeFromTheDatabaseAboveTheFile() {
 
   const std::shared_ptr<const Input> input = load({.path = path});
   QCOMPARE(input->flags, (Flags{"-I" + scratch.path("my include").toStdString(), "-DBASE=6"}));
-  QCOMPARE(input->file.regions.at(0).source.macros.at(0).value, 7);
+  QCOMPARE(test::iterationsIn(*input), 7);
   QCOMPARE(input->file.headers.at(0).path, header);
   QCOMPARE(load({.path = path, .flags = input->flags})->flags, input->flags);
-  QCOMPARE(
-      load({.path = path, .flags = {"-DBASE=8"}})->file.regions.at(0).source.macros.at(0).value, 9);
+  QCOMPARE(test::iterationsIn(*load({.path = path, .flags = {"-DBASE=8"}})), 9);
 
   scratch.write("compile_commands.json", "[{");
   QVERIFY(errorOf([&] { load({.path = path}); }).contains("compile_commands.json: cannot read"));

@@ -1,3 +1,4 @@
+#include "tests/support/c_input.h"
 #include "tests/support/cli.h"
 #include "tests/support/kernel.h"
 
@@ -32,10 +33,6 @@ public:
   }
 };
 
-long sizeIn(const Input& input) {
-  return input.file.regions.at(0).source.macros.at(0).value;
-}
-
 } // namespace
 
 class CompileCommandsTest : public QObject {
@@ -59,7 +56,7 @@ private Q_SLOTS:
   void everySpellingIsUnderstood() {
     QFETCH(int, size);
     const std::shared_ptr<const Input> input = Project().loadWith(QTest::currentDataTag());
-    QCOMPARE(sizeIn(*input), size);
+    QCOMPARE(test::iterationsIn(*input), size);
     QCOMPARE(input->notes, Flags());
   }
 
@@ -97,7 +94,7 @@ private Q_SLOTS:
     project.write("elsewhere/inc/size.h", "#define N 9\n");
     project.write("elsewhere/real/file", "");
     QVERIFY(QFile::link(project.path("elsewhere/real"), project.path("linked")));
-    QCOMPARE(sizeIn(*project.loadWith("-I../inc -include size.h", "linked")), 9);
+    QCOMPARE(test::iterationsIn(*project.loadWith("-I../inc -include size.h", "linked")), 9);
   }
 };
 

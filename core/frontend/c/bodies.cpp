@@ -318,6 +318,7 @@ private:
       if (part != node) {
         flush();
         text << read(part);
+        printed = isa<Expr>(part) ? "" : " ";
       }
       return part != node;
     };
