@@ -34,10 +34,14 @@ void joinInitialisers(Block& block) {
   for (auto node = block.begin(); node != block.end();) {
     joinInitialisers(node->body);
     joinInitialisers(node->otherwise);
-    const auto* declaration = node->as<code::Declare>();
+    auto* declaration = node->as<code::Declare>();
     const bool joined = declaration && !declaration->value &&
                         declaration->variable.type.isNumber() &&
                         joinInitialiser(node + 1, block.end(), declaration->variable.text);
+    // Compilers cannot always see that a step's scalar is written before it is read.
+    if (declaration && declaration->array && declaration->array->localDepth == 0 &&
+        declaration->variable.type.isNumber())
+      declaration->value = build::integer(0);
     node = joined ? block.erase(node) : node + 1;
   }
 }

@@ -4,6 +4,8 @@
 #include "core/model/isl_id.h"
 #include "core/model/lower.h"
 
+#include <isl/schedule_node.h>
+
 namespace espalier {
 namespace {
 
@@ -19,8 +21,9 @@ struct Site {
 
 class Generator : public AstConverter {
 public:
-  explicit Generator(Lowering& lowering)
-      : lowering_(lowering), program_(lowering.program),
+  /// The statements below each band in `whole` stay together in its loops.
+  Generator(Lowering& lowering, std::set<Path> whole)
+      : lowering_(lowering), program_(lowering.program), whole_(std::move(whole)),
         variables_(loopVariables(lowering.state, lowering.order)) {
     for (const auto& [loop, variable] : variables_)
       lowering.reserve(variable.name);
@@ -35,7 +38,7 @@ public:
         astBuild(program_.context, deepest_ + widest)
             .set_at_each_domain(
                 [this](isl::ast_node node, isl::ast_build at) { return annotate(node, at); });
-    return convert(build.node_from(lower(marked)), lowering_.parameters.meanings());
+    return convert(build.node_from(grouped(lower(marked))), lowering_.parameters.meanings());
   }
 
 private:
@@ -51,6 +54,24 @@ private:
       return copy;
     bands_.emplace_back(path, depth);
     return {Mark{bandMark + std::to_string(bands_.size() - 1)}, copy};
+  }
+
+  isl::schedule grouped(const isl::schedule& schedule) const {
+    if (whole_.empty())
+      return schedule;
+    const auto group = [&](isl::schedule_node node) {
+      const std::string name = node.isa<isl::schedule_node_mark>()
+                                   ? isl::manage(isl_schedule_node_mark_get_id(node.get())).name()
+                                   : "";
+      if (!name.starts_with(bandMark) ||
+          !whole_.contains(bands_.at(std::stoul(name.substr(1))).first) ||
+          isl_schedule_node_is_subtree_anchored(node.get()) == isl_bool_true)
+        return node;
+      return isl::manage(isl_schedule_node_group(node.child(0).child(0).release(),
+                                                 idNamed("group" + name).release()))
+          .ancestor(3);
+    };
+    return schedule.root().map_descendant_bottom_up(group).schedule();
   }
 
   isl::ast_node annotate(const isl::ast_node& node, const isl::ast_build& build) {
@@ -139,6 +160,7 @@ private:
 
   Lowering& lowering_;
   const Program& program_;
+  std::set<Path> whole_;
   std::map<LoopRef, LoopVariable> variables_;
   std::map<std::size_t, std::string> unscheduled_;  ///< The loops that no band names, by depth.
   std::vector<std::pair<Path, std::size_t>> bands_; ///< With the number of loops above each.
@@ -149,7 +171,22 @@ private:
 } // namespace
 
 code::Block generateLoops(Lowering& lowering) {
-  return Generator(lowering).run();
+  code::Block loops = Generator(lowering, {}).run();
+  // isl moves what runs only in the last iteration, such as the copying out of a private array,
+  // after the loop. The iterations would then have to share that array, and could not be parallel.
+  if (std::ranges::none_of(lowering.program.statements, &Statement::generated) ||
+      std::ranges::none_of(allLoops(lowering.state.tree), [&](const LoopRef& loop) {
+        return loopAt(lowering.state.tree, loop).parallel;
+      }))
+    return loops;
+  Lowering trial(lowering.state, lowering.target, lowering.options);
+  Lowered declared{loops};
+  declareTemporaries(trial, declared);
+  std::set<Path> whole;
+  for (const code::For* loop : code::collect<code::For>(declared.loops))
+    if (loop->sharesLocals && loopAt(lowering.state.tree, *loop->origin).parallel)
+      whole.insert(loop->origin->band);
+  return whole.empty() ? loops : Generator(lowering, whole).run();
 }
 
 } // namespace espalier

@@ -6,7 +6,8 @@ namespace espalier {
 namespace {
 
 /// The copies of a minimum or a maximum start at the variable's own value. One that is still NaN
-/// gives way to the other, as in fmin and fmax.
+/// gives way to the other, as in fmin and fmax. A floating sum starts at -0, which alone changes no
+/// number.
 std::string declaredReduction(const code::ReductionClause& clause) {
   using Op = Reduction::Op;
   const bool extreme = clause.op == Op::Min || clause.op == Op::Max;
@@ -14,9 +15,12 @@ std::string declaredReduction(const code::ReductionClause& clause) {
       extreme ? fmt::format("omp_out = omp_in {} omp_out || omp_out != omp_out ? omp_in : omp_out",
                             clause.op == Op::Min ? '<' : '>')
               : fmt::format("omp_out {}= omp_in", toString(clause.op));
-  const char* start = extreme || clause.op == Op::And ? "omp_orig"
-                      : clause.op == Op::Product      ? "1"
-                                                      : "0";
+  const char* start = extreme || clause.op == Op::And                     ? "omp_orig"
+                      : clause.op == Op::Product                          ? "1"
+                      : clause.variable.type.kind == Type::Kind::Floating ? "-0.0"
+                      : clause.variable.type.kind == Type::Kind::Complex
+                          ? "__builtin_complex(-0.0, -0.0)"
+                          : "0";
   return fmt::format("#pragma omp declare reduction({} : {} : {}) initializer(omp_priv = {})",
                      clause.declared, clause.variable.type.name, combiner, start);
 }

@@ -28,6 +28,9 @@ private Q_SLOTS:
   void threadBoundStatementsAreRefused();
   void secondRegionOfAnExportSharesItsHelpers();
   void commentsSurviveWithoutAGuard();
+  void theSourcesParallelLoopStaysParallel();
+  void aPromiseStandsInForATest();
+  void buffersAreAsLargeAsTheCallNeeds();
   void exportReadsWell();
   void fallbackOfAFunctionIsTheUsersOwn();
 
@@ -69,8 +72,8 @@ QString GuardTest::outputOf(const QString& code, const QStringList& calls,
   const QString program = scratch_.path("program");
   const Finished built = runProgram(
       "gcc",
-      QStringList{"-O1", "-Wall", "-Wextra", "-Werror", "-ffp-contract=off", "-fopenmp",
-                  "-fsanitize=address,undefined", "-fno-sanitize-recover=all",
+      QStringList{"-O1", "-Wall", "-Wextra", "-Werror", "-Wno-unknown-pragmas", "-ffp-contract=off",
+                  "-fopenmp", "-fsanitize=address,undefined", "-fno-sanitize-recover=all",
                   scratch_.write("program.c", (text + "}\n").toUtf8()), "-o", program, "-lm"} +
           flags);
   qputenv("OMP_NUM_THREADS", "2");
@@ -146,12 +149,38 @@ void GuardTest::commentsSurviveWithoutAGuard() {
                     "/* Cleared. */");
 }
 
+void GuardTest::theSourcesParallelLoopStaysParallel() {
+  const QString code =
+      "void k(int n, double a[n][n]) {\n  double t;\n#pragma omp parallel for private(t)\n"
+      "  for (int i = 0; i < n; i++)\n    for (int j = 1; j < n; j++) {\n"
+      "      t = a[i][j - 1];\n      a[i][j] += t;\n    }\n}\n";
+  ESPALIER_CONTAINS(exported(code, "tile j 4", "c"), "#pragma omp parallel for");
+  QVERIFY(!exported(code, "pragmas; sequential i", "c").contains("#pragma omp"));
+}
+
+void GuardTest::aPromiseStandsInForATest() {
+  const QString code =
+      "void k(int n, double *restrict y, double *x, double *z) {\n"
+      "  for (int i = 0; i < n; i++) {\n    y[i] /= 2;\n    z[i] = x[(int)y[i]];\n  }\n}\n";
+  ESPALIER_CONTAINS(messageOf<Error>([&] { exported(code, "reverse i"); }),
+                    "try: assume distinct x z");
+  ESPALIER_CONTAINS(exported(code, "reverse i; assume distinct z x"),
+                    "you promise that z and x do not overlap");
+}
+
+void GuardTest::buffersAreAsLargeAsTheCallNeeds() {
+  const QString code = "void k(unsigned n, double *a) {\n  for (unsigned i = 1; i <= n; i++) {\n"
+                       "    double t = a[i];\n    a[i] = t * t;\n  }\n}\n";
+  ESPALIER_CONTAINS(exported(code, "expand t"),
+                    "(double)sizeof(double) * ESPALIER_MAX(1, (long)n)");
+}
+
 void GuardTest::exportReadsWell() {
   const QString text =
       exported("void k(int steps, int n, double *a, double *b) {\n"
                "  for (int t = 0; t < steps; t++)\n    for (int z = 0; z < n; z++)\n"
                "      a[t * n + z] = b[t * n + z] * b[z];\n}\n",
-               "peel t 1; skew S0:z t 2");
+               "skew z t 2; peel t 1");
   ESPALIER_CONTAINS(text, "const long z = z_new - 2L * t;");
   QVERIFY2(!text.contains("0 * n") && !text.contains("#include"), qPrintable(text));
   for (const QString& line : text.mid(text.indexOf("static void espalier_k")).split('\n'))

@@ -16,7 +16,7 @@ class Project : public test::Scratch {
 public:
   Project() {
     write("src/k.c", "#ifdef _OPENMP\n#define N 5\n#elif !defined N\n#define N 1\n#endif\n"
-                     "void f(int *x) { for (int i = 0; i < 2 * N; i++) x[i] = 0; }\n");
+                     "void f(int *x) { for (int i = 0; i < N; i++) x[i] = 0; }\n");
     write("build/n.h", "#define N 7\n");
     write("build/outer.rsp", "-Wall @inner.rsp");
     write("build/inner.rsp", "\"-DN=(3 + 3)\"\r\n");

@@ -164,8 +164,8 @@ void StepsTest::aStepThatDoesNotApplySaysWhy() {
 
 void StepsTest::theCodeDoesWhatTheStepPromisesAndComputesTheSame_data() {
   addColumns();
-  row(diagonal, "skew j i 1", "A[i][j_new - i] = A[i - 1][j_new - i + 1] + 1;");
-  row(diagonal, "reverse j", "for (int j = n - 2; j >= 0; j--)");
+  row(diagonal, "skew j i 1", "const long j = j_new - i;");
+  row(diagonal, "reverse j", "for (long j = n - 2L; j >= 0; j--)");
   row(sweep, "tile i 8 8; isolate i_tile", "j < j_tile + 8; j++)");
   row(product, "distribute i; tile S1:i 8 8 8; pack B S1:i; parallel i_tile",
       "double B_pack[8][8];");
@@ -180,7 +180,8 @@ void StepsTest::theCodeDoesWhatTheStepPromisesAndComputesTheSame_data() {
   row(localSum, "reassociate S1; parallel j", "#pragma omp parallel for reduction(+ : s)");
   row(localSum, "expand s; hoist j", "s_all[i] += A[i][j];");
   row(sharedSum, "privatize s i; parallel i", "s = s_own;");
-  row(scratchRow, "privatize row i; parallel i", "A[i][k] = row_own[n - k - 1];");
+  row(scratchRow, "privatize row i; parallel i",
+      "#pragma omp parallel for\nfor (int i = 0; i < n; i++) {\n  double *restrict row_own =");
   row(scratchRow, "expand row i; distribute i", "row_all[i][j] = A[i][j] * 2;");
   row(invariant, "hoist-loads j", "y[i] = x_value * 3;");
   row(counts, "parallel i", "reduction(max : most_total)");

@@ -134,7 +134,14 @@ private Q_SLOTS:
         QStringList{"export", file} + options +
         QStringList{"--", "-I", project.path("moved/vendor"), "-DSCALE=3", "-DAPI_KEY=0"});
     ESPALIER_CONTAINS(direct.out, "SECRET body");
-    QCOMPARE(runEspalier(QStringList{"export", saved} + options).out, direct.out);
+    // The helpers may stand elsewhere, as the workspace knows only the declarations that it needs.
+    const auto sortedLines = [](const QString& text) {
+      QStringList lines = text.split('\n', Qt::SkipEmptyParts);
+      lines.sort();
+      return lines;
+    };
+    QCOMPARE(sortedLines(runEspalier(QStringList{"export", saved} + options).out),
+             sortedLines(direct.out));
 
     project.write("moved/src/k.c", source + "int later;\n");
     const Finished part = runEspalier(QStringList{"export", saved} + options);

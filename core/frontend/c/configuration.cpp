@@ -11,6 +11,7 @@
 #include "core/frontend/c/bodies.h"
 
 #include <clang/AST/TypeLoc.h>
+#include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/Preprocessor.h>
 
 namespace espalier::c {
@@ -58,6 +59,9 @@ public:
     for (const Stmt* item : scope_.items)
       addCode(item);
     addPrivateClauses();
+    // The new loops declare their own counters.
+    if (!unit_.context.getLangOpts().C99)
+      require("defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L");
     for (const Expr* expr : scope_.modelled)
       addConstants(expr);
     std::ranges::sort(found_.constants, {}, &ConstantValue::name);
@@ -166,11 +170,21 @@ private:
     return StringRef(at - column + 1, column).ltrim().starts_with("#");
   }
 
+  /// A size from a library's header. The compiler's own headers spell theirs in other ways.
+  bool isLibraryNumber(const MacroInfo& info) const {
+    const StringRef file = sources_.getFilename(info.getDefinitionLoc());
+    return info.getNumTokens() == 1 && !file.empty() &&
+           llvm::all_of(preprocessing_.preprocessor.getSpelling(info.getReplacementToken(0)),
+                        llvm::isDigit) &&
+           !file.starts_with(
+               preprocessing_.preprocessor.getHeaderSearchInfo().getHeaderSearchOpts().ResourceDir);
+  }
+
   void addMacro(const std::string& name, const MacroInfo& info, bool copied) {
     if (name == "assert" && !isUsers(info.getDefinitionLoc()))
       require("defined(NDEBUG)");
-    if (!isUsers(info.getDefinitionLoc()) || preprocessing_.macroAt(name, start_) != &info ||
-        !macros_.insert(&info).second)
+    if (!(isUsers(info.getDefinitionLoc()) || isLibraryNumber(info)) ||
+        preprocessing_.macroAt(name, start_) != &info || !macros_.insert(&info).second)
       return;
     const auto macro = definitionOf(name, info, preprocessing_.preprocessor);
     if (macro)

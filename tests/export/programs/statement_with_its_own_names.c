@@ -1,4 +1,4 @@
-// steps: peel t 1; skew i t 1
+// steps: skew i t 1; peel t 1
 // calls: k(3, 5, m, m + 9)
 #define ORDER(a, b) do { double t = (a); (a) = (b); (b) = t; } while (0)
 void k(int steps, int n, double *x, double *y) {
