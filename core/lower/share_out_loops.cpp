@@ -222,10 +222,13 @@ private:
           return update.element() == element && update.reduction.op == first.reduction.op;
         }))
       return std::nullopt;
-    // OpenMP would combine the threads' sums with a sign.
-    const bool wraps =
-        element.type.kind == Type::Kind::Signed &&
-        std::ranges::any_of(updates, [](const Update& update) { return update.instance->wraps; });
+    // OpenMP would combine the threads' sums with a sign, and a narrow type without promoting it.
+    const bool narrowSum =
+        first.reduction.op == Reduction::Op::Sum && element.type.bits < intType().bits;
+    const bool wraps = element.type.kind == Type::Kind::Signed &&
+                       (narrowSum || std::ranges::any_of(updates, [](const Update& update) {
+                          return update.instance->wraps;
+                        }));
     const bool scalar = element.kind == Expr::Kind::Variable;
     if (scalar && !wraps)
       return element;
