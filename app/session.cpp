@@ -21,8 +21,8 @@ Workspace workspaceFor(const Options& options) {
     tell("{}: using the last version of the source that loaded; the window shows a later edit\n",
          options.file.path);
   if (const History& history = workspace.history(); history.interrupted())
-    tell("{}: leaving out the steps from `{}` on, which an edit of the source made stale or "
-         "illegal\n",
+    tell("{}: going on from the state before `{}`; an edit of the source made the steps from there "
+         "on stale or illegal, and they stay in the history\n",
          options.file.path, history.stepsTo(*history.interrupted()).at(history.steps().size()));
   for (const auto& [name, value] : options.sizes)
     workspace.settings.sizes[name] = value;

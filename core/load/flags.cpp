@@ -1,6 +1,10 @@
 #include "core/load/flags.h"
 
+#include "core/load/worker.h"
+#include "core/model/error.h"
+
 #include <QRegularExpression>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
@@ -90,6 +94,28 @@ fs::path withoutDots(const fs::path& absolute) {
   return result;
 }
 
+/// The flags with @file expanded, and with -Wp,-DN, --define-macro N and their like as -DN.
+Flags inUsualSpelling(const Flags& flags, const std::string& folder) {
+  static const QRegularExpression unusual("^(@|--|-Wp,|-Xclang|-Xpreprocessor|-fopenmp=)");
+  if (std::ranges::none_of(
+          flags, [](const std::string& flag) { return unusual.match(flag.c_str()).hasMatch(); }))
+    return flags;
+  // Without a compiler's name, the worker leaves no option out.
+  Flags words = {""};
+  words.insert(words.end(), flags.begin(), flags.end());
+  const nlohmann::json line = askWorker({{"command", "readCommandLine"},
+                                         {"words", words},
+                                         {"folder", fs::absolute(folder / fs::path(".")).string()},
+                                         {"cxx", false}},
+                                        "the compiler flags", {});
+  if (const Flags unfinished = line.at("foreign"); !unfinished.empty())
+    throw InputError("the compiler flag " + unfinished.front() + " needs a value");
+  Flags result;
+  for (const Flags& option : line.at("options").get<std::vector<Flags>>())
+    result.insert(result.end(), option.begin(), option.end());
+  return result;
+}
+
 } // namespace
 
 Flags withPaths(const Flags& flags,
@@ -110,7 +136,7 @@ bool namesPath(const std::string& flag) {
 }
 
 Flags absoluteFlags(const Flags& flags, const std::string& folder) {
-  return withPaths(flags, [&](const std::string& given, bool isHeader) {
+  return withPaths(inUsualSpelling(flags, folder), [&](const std::string& given, bool isHeader) {
     std::error_code ignored;
     const fs::path path = withoutDots(fs::absolute(folder / fs::path(given), ignored));
     // A header that is not there is looked for on the include path.

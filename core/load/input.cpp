@@ -33,12 +33,29 @@ void addDatabaseFlags(Input& input, const Cancel& cancel) {
   std::erase_if(command->flags, given);
   std::erase_if(command->dropped, given);
   input.flags.insert(input.flags.begin(), command->flags.begin(), command->flags.end());
-  input.sources = command->files;
+  input.sources.insert(input.sources.end(), command->files.begin(), command->files.end());
   if (!command->dropped.empty())
     input.notes.push_back(
         fmt::format("{}: these flags were left out, and may change what {} means: "
                     "{}. Give those that you need after --",
                     command->files.front(), input.path, fmt::join(command->dropped, " ")));
+}
+
+void addGivenFlags(Input& input, const std::vector<std::string>& given) {
+  input.flags = absoluteFlags(given, ".");
+  for (const std::string& flag : input.flags)
+    if (flag.starts_with('@'))
+      throw InputError(
+          fmt::format("{}: cannot read compiler flags from this file", flag.substr(1)));
+  for (const std::string& flag : given)
+    if (flag.starts_with('@'))
+      input.sources.push_back(flag.substr(1));
+}
+
+/// Removes each -fopenmp that a later -fno-openmp undoes, so that one which is there is in force.
+void settleOpenMp(std::vector<std::string>& flags) {
+  const auto end = std::find(flags.rbegin(), flags.rend(), "-fno-openmp").base();
+  flags.erase(std::remove(flags.begin(), end, "-fopenmp"), end);
 }
 
 } // namespace
@@ -54,9 +71,10 @@ std::shared_ptr<const Input> load(const LoadRequest& request, const Cancel& canc
   input->kind = frontEnd.kind;
   input->viaIr = request.viaIr;
   if (isCompiled(request.path)) {
-    input->flags = absoluteFlags(request.flags, ".");
+    addGivenFlags(*input, request.flags);
     if (!request.stored)
       addDatabaseFlags(*input, cancel);
+    settleOpenMp(input->flags);
   }
   if (request.stored)
     input->omissions = request.stored->omissions;

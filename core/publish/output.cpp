@@ -11,8 +11,12 @@ namespace espalier {
 void requireSafeOutput(const std::string& path, Output output, const Input& input,
                        const std::vector<std::string>& alsoRead) {
   if (isSameFile(path, input.path)) {
-    if (output == Output::WholeSource)
+    if (output == Output::WholeSource && readIfPresent(path) == input.text)
       return;
+    if (output == Output::WholeSource)
+      throw Error(fmt::format("{}: this would replace {}, which has other text now than the source "
+                              "that is exported; name another file",
+                              path, input.path));
     throw Error(fmt::format("{}: this would replace the input {}{}; name another file", path,
                             input.path,
                             input.isExcerpt() ? ", of which the workspace holds only a part" : ""));
@@ -33,7 +37,9 @@ void requireSafeOutput(const std::string& path, Output output, const Input& inpu
 
 void saveSource(const std::string& text, const Input& input, const std::string& path,
                 const std::vector<std::string>& alsoRead) {
-  requireSafeOutput(path, input.isExcerpt() ? Output::Other : Output::WholeSource, input, alsoRead);
+  // The input holds what was typed, so its text is meant to differ from the file's.
+  if (input.isExcerpt() || !isSameFile(path, input.path))
+    requireSafeOutput(path, Output::Other, input, alsoRead);
   writeAtomically(path, text);
 }
 

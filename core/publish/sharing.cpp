@@ -2,12 +2,14 @@
 
 #include "core/load/excerpt.h"
 #include "core/load/files.h"
+#include "core/load/flags.h"
 #include "core/model/words.h"
 #include "core/publish/output.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <filesystem>
 
 namespace espalier {
@@ -35,6 +37,30 @@ std::string listed(std::vector<std::string> names) {
                      count > most ? fmt::format(" and {} more", count - most) : "");
 }
 
+/// Takes out the flags that opening would ignore, since they may name folders or secrets.
+Workspace withoutIgnoredFlags(Workspace workspace) {
+  using Flags = std::vector<std::string>;
+  Flags dropped;
+  const auto keep = [&](Flags& flags, Flags kept) {
+    for (const std::string& flag :
+         withPaths(flags, [](const std::string& path, bool) { return path; }))
+      if (std::ranges::count(kept, flag) == 0 && std::ranges::count(dropped, flag) == 0)
+        dropped.push_back(flag);
+    flags = std::move(kept);
+  };
+  keep(workspace.settings.flags, allowedBuildFlags(workspace.settings.flags));
+  workspace = withInputs(std::move(workspace), [&](std::shared_ptr<const Input> input, bool) {
+    if (Flags allowed = allowedFlags(input->flags); allowed != input->flags) {
+      auto copy = std::make_shared<Input>(*input);
+      keep(copy->flags, std::move(allowed));
+      input = std::move(copy);
+    }
+    return input;
+  });
+  workspace.droppedFlags = std::move(dropped);
+  return workspace;
+}
+
 } // namespace
 
 Workspace forSharing(Workspace workspace, bool wholeSource, const Cancel& cancel) {
@@ -42,10 +68,10 @@ Workspace forSharing(Workspace workspace, bool wholeSource, const Cancel& cancel
       !wholeSource && readIfPresent(workspace.input->path) == workspace.input->text;
   // A draft may need any part of the headers. An earlier version is only there for its regions.
   const bool hasDraft = workspace.draft.has_value();
-  return withInputs(
+  return withoutIgnoredFlags(withInputs(
       std::move(workspace), [&](const std::shared_ptr<const Input>& input, bool earlier) {
         return hasDraft && !earlier ? input : excerptOf(input, earlier || cutSource, cancel);
-      });
+      }));
 }
 
 std::string describeContents(const Workspace& workspace) {
@@ -74,8 +100,12 @@ std::string describeContents(const Workspace& workspace) {
     parts.emplace_back("a later edit of the source");
   if (const std::size_t earlier = earlierInputs(workspace).size(); earlier > 0)
     parts.push_back(counted(earlier, "earlier version") + " of the source, for what is stale");
-  return fmt::format("The workspace holds {}; and the steps, settings and timings.",
-                     fmt::join(parts, "; "));
+  std::string text = fmt::format("The workspace holds {}{} and the steps, settings and timings.",
+                                 fmt::join(parts, "; "), parts.size() == 1 ? "," : ";");
+  if (!workspace.droppedFlags.empty())
+    text += fmt::format(" It opens without the flags that a workspace may not set: {}",
+                        fmt::join(workspace.droppedFlags, " "));
+  return text;
 }
 
 std::string saveForSharing(const Workspace& workspace, const std::string& path,

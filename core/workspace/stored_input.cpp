@@ -126,9 +126,13 @@ Input sourcesOf(const json& stored, const fs::path& folder) {
   Flags flags = withPaths(stored.value("includes", Flags()), [&](const std::string& path, bool) {
     return path.starts_with("./") || path.starts_with("../") ? pathFrom(folder, path) : path;
   });
-  for (const json& flag : stored.at("flags"))
+  const fs::path source = pathFrom(folder, stored.at("path"));
+  Flags others = stored.at("flags");
+  // A response file was never in force for the stored model.
+  std::erase_if(others, [](const std::string& flag) { return flag.starts_with('@'); });
+  for (const std::string& flag : absoluteFlags(others, source.parent_path()))
     flags.push_back(flag);
-  Input input{.path = pathFrom(folder, stored.at("path")),
+  Input input{.path = source,
               .text = stored.at("text"),
               .flags = allowedFlags(flags),
               .viaIr = stored.at("viaIr")};

@@ -119,7 +119,8 @@ Workspace readWorkspace(const json& in, const std::string& path, const Cancel& c
   const RunSettings settings = in.value("settings", RunSettings());
   workspace.settings = settings;
   workspace.settings.flags = allowedBuildFlags(settings.flags);
-  noteDropped(in["input"]["flags"], workspace.input->flags, workspace);
+  const std::vector<std::string> flags = absoluteFlags(in["input"]["flags"], ".");
+  noteDropped(flags, allowedFlags(flags), workspace);
   noteDropped(settings.flags, workspace.settings.flags, workspace);
   const EarlierInputs earlier = readEarlierInputs(in, path, cancel);
   readHistories(in, earlier, workspace);

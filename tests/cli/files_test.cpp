@@ -1,5 +1,6 @@
 // What the commands write, where they refuse to, and how they fail.
 
+#include "core/publish/output.h"
 #include "tests/support/cli.h"
 #include "tests/support/kernel.h"
 #include "tests/support/kernels.h"
@@ -28,6 +29,20 @@ public:
 
   QString contents(const QString& name) const { return shell("cat " + name).out; }
 };
+
+/// Its loop may be reversed only if V is 0.
+const char* const shifted =
+    "#ifndef V\n#define V 1\n#endif\n"
+    "void f(int n, double *A) { for (int i = 0; i < n; i++) A[i + V] = A[i] + 1; }\n";
+
+/// A workspace of format 1 for `shifted` in k.c, without a model.
+QByteArray format1(const char* flag) {
+  return QByteArray(R"({"espalier": 1, "region": 0, "histories": [{"region": 0, "current": 0,
+    "states": [{"measurements": [], "parent": -1, "redo": -1, "step": "", "verdict": null}]}],
+    "input": {"path": "k.c", "viaIr": false, "flags": ["FLAG"], "text": "TEXT"}})")
+      .replace("FLAG", flag)
+      .replace("TEXT", QByteArray(shifted).replace("\n", "\\n"));
+}
 
 } // namespace
 
@@ -118,6 +133,87 @@ private Q_SLOTS:
     QVERIFY2(written.exit == 0, qPrintable(written.err));
     ESPALIER_CONTAINS(project.contents("k.c"), "j_tile");
     QCOMPARE(project.shell("espalier export w.espalier --format recipe -o w.espalier").exit, 2);
+  }
+
+  void sourceDoesNotReplaceLaterWork_data() {
+    QTest::addColumn<QString>("save");
+    const QString save = "espalier export k.c --format workspace -o w.espalier";
+    QTest::newRow("whole") << save + " --whole-source";
+    QTest::newRow("excerpt") << "echo 'int other(void) { return 0; }' >> k.c && " + save;
+    QTest::newRow("format 1") << "cp old.espalier w.espalier";
+  }
+
+  void sourceDoesNotReplaceLaterWork() {
+    QFETCH(QString, save);
+    const Project project;
+    project.write("k.c", shifted);
+    project.write("old.espalier", format1("-DV=0"));
+    QCOMPARE(project.shell(save).exit, 0);
+    const Finished written = project.shell(
+        "echo 'int later;' >> k.c && espalier export w.espalier --format source -o k.c");
+    ESPALIER_CONTAINS(project.contents("k.c"), "int later;");
+    QCOMPARE(written.exit, 2);
+    ESPALIER_CONTAINS(written.err, "this would replace");
+  }
+
+  void typedTextMayReplaceItsFile() {
+    const Project project;
+    const espalier::Input typed{.path = project.path("k.c").toStdString(), .text = shifted};
+    espalier::saveSource(typed.text, typed, typed.path);
+    QCOMPARE(project.contents("k.c"), shifted);
+  }
+
+  void aWorkspaceKeepsFlagsOfAnySpelling_data() {
+    QTest::addColumn<QString>("stored");
+    for (const char* flags : {"-Wp,-DV=0,-DZ=SECRET", "--define-macro V=0", "@rsp",
+                              "-DV=0 -ffile-prefix-map=/SECRET=."})
+      QTest::newRow(flags) << "\"-DV=0\"";
+    for (const char* flags : {"--include=v.h", "-Xclang -include -Xclang v.h"})
+      QTest::newRow(flags) << "\"-include./v.h\"";
+  }
+
+  void aWorkspaceKeepsFlagsOfAnySpelling() {
+    QFETCH(QString, stored);
+    const Project project;
+    project.write("k.c", shifted);
+    project.write("v.h", "#define V 0\n");
+    project.write("rsp", "-DV=0\n");
+    const Finished saved =
+        project.shell(QString("espalier export k.c -e 'reverse i' --format workspace -o "
+                              "w.espalier -- ") +
+                      QTest::currentDataTag());
+    QVERIFY2(saved.exit == 0, qPrintable(saved.err));
+    ESPALIER_CONTAINS(project.contents("w.espalier"), stored);
+    QVERIFY(!project.contents("w.espalier").contains("SECRET"));
+    const Finished opened = project.shell("rm v.h rsp && espalier show w.espalier");
+    QCOMPARE(opened.exit, 0);
+    QVERIFY2(!opened.err.contains("ignoring"), qPrintable(opened.err));
+  }
+
+  void aWorkspaceOfFormat1KeepsFlagsOfAnySpelling() {
+    const Project project;
+    project.write("k.c", shifted);
+    project.write("w.espalier", format1("-Wp,-DV=0"));
+    const Finished written =
+        project.shell("espalier export w.espalier -e 'reverse i' --format source -o k.c");
+    QCOMPARE(written.err, "");
+    QCOMPARE(written.exit, 0);
+  }
+
+  void aMissingResponseFileOrValueIsAnError() {
+    const Finished shown = Project().shell("espalier show k.c -- @missing");
+    QCOMPARE(shown.exit, 2);
+    ESPALIER_CONTAINS(shown.err, "missing: cannot read compiler flags");
+    ESPALIER_CONTAINS(Project().shell("espalier show k.c -- -Wp,-DV=0 -I").err, "-I needs a value");
+  }
+
+  void savingSaysWhatIsHeldAndWhatIsNot() {
+    const Project project;
+    project.write("k.c", shifted);
+    QCOMPARE(
+        project.shell("espalier export k.c --format workspace -o w.espalier -- -fpack-struct").err,
+        "The workspace holds all of k.c, and the steps, settings and timings. It opens "
+        "without the flags that a workspace may not set: -fpack-struct\n");
   }
 
   void aClosedStreamDoesNotChangeTheExitCode() {

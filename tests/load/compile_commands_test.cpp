@@ -22,12 +22,12 @@ public:
     write("build/inner.rsp", "\"-DN=(3 + 3)\"\r\n");
   }
 
-  std::shared_ptr<const Input> loadWith(const QString& flags,
-                                        const QString& folder = "build") const {
+  std::shared_ptr<const Input> loadWith(const QString& flags, const QString& folder = "build",
+                                        const std::string& compiler = "gcc") const {
     const nlohmann::json database = {
         {{"directory", path(folder).toStdString()},
          {"file", path("src/k.c").toStdString()},
-         {"command", "ccache gcc " + flags.toStdString() + " -o k.o -c ../src/k.c"}}};
+         {"command", "ccache " + compiler + " " + flags.toStdString() + " -o k.o -c ../src/k.c"}}};
     write("compile_commands.json", QByteArray::fromStdString(database.dump()));
     return load({.path = path("src/k.c").toStdString()});
   }
@@ -50,6 +50,9 @@ private Q_SLOTS:
     QTest::newRow("--include=n.h") << 7;
     QTest::newRow("--imacros n.h") << 7;
     QTest::newRow("-fopenmp=libomp") << 5;
+    QTest::newRow("-fopenmp -fno-openmp") << 1;
+    QTest::newRow("-fno-openmp -fopenmp") << 5;
+    QTest::newRow("-Wp,-MD,k.d,-DN=2") << 2;
     QTest::newRow("-O2 -g -Wall -Werror -Wlogical-op -fPIC -MD -MT k.o -MF k.d -pipe -lm") << 1;
   }
 
@@ -62,8 +65,9 @@ private Q_SLOTS:
 
   void aDroppedFlagThatCouldMatterIsNamed_data() {
     QTest::addColumn<QString>("flag");
-    for (const char* flag : {"-march=no-such-processor", "-fplan9-extensions", "-m32", "@missing",
-                             "-fpack-struct=2", "--sysroot=/nowhere", "-std=c++17", "-nostdinc"})
+    for (const char* flag :
+         {"-march=no-such-processor", "-fplan9-extensions", "-m32", "@missing", "-fpack-struct=2",
+          "--sysroot=/nowhere", "-std=c++17", "-nostdinc", "-Ofast"})
       QTest::newRow(flag) << flag;
   }
 
@@ -73,6 +77,13 @@ private Q_SLOTS:
     QCOMPARE(input->flags, Flags{"-DN=2"});
     QCOMPARE(input->notes.size(), 1);
     ESPALIER_CONTAINS(input->notes[0], ": " + flag + ".");
+  }
+
+  void theCompilersNameCounts() {
+    const Project project;
+    QCOMPARE(test::iterationsIn(*project.loadWith("/nologo /DN=7 /U M", "build", "clang-cl")), 7);
+    ESPALIER_CONTAINS(project.loadWith("", "build", "g++")->notes.at(0), "-x c++ (implied by g++)");
+    QCOMPARE(project.loadWith("-x c", "build", "g++")->notes, Flags());
   }
 
   void noFlagRunsCodeOrWritesFiles() {

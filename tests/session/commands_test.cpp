@@ -42,7 +42,7 @@ private Q_SLOTS:
     session.reload("void f(int n, double A[n][n]) { for (int i = 1; i < n; i++) A[i][0] = 1; }");
     const test::Finished exported = recipeOf(session.workspace());
     QCOMPARE(exported.out, "tile i 4\n");
-    ESPALIER_CONTAINS(exported.err, "leaving out the steps from `reverse j` on");
+    ESPALIER_CONTAINS(exported.err, "going on from the state before `reverse j`");
   }
 
   void aSharedWorkspaceKeepsOnlyTheRegionsOfAnEarlierVersion() {
