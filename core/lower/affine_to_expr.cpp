@@ -32,7 +32,7 @@ Bounded compute(Bounded left, Operator op, Bounded right, const Range& range) {
 }
 
 Bounded product(long factor, const Affine& value) {
-  const Bounded operand{toExpr(value), value.range()};
+  Bounded operand{toExpr(value), value.range()};
   const Range range =
       Affine{.operands = {Affine::of(operand.expr, operand.range)}, .factors = {factor}}.range();
   if (factor == 1)

@@ -59,23 +59,53 @@ Node copy(const Tile& tile, const Expr& to, const Expr& from) {
   return node;
 }
 
+std::vector<Affine> partsOf(const Affine& bound, Affine::Op extreme) {
+  return bound.op == extreme ? bound.operands : std::vector{bound};
+}
+
+/// The values that are at least 0 where the loop is at `position`: one for each part of its bound.
+std::vector<Affine> marginsOf(const For& loop, const Affine& position) {
+  std::vector<Affine> margins;
+  for (const Affine& part : partsOf(*loop.last, loop.step > 0 ? Affine::Op::Min : Affine::Op::Max))
+    margins.push_back(loop.step > 0 ? part - position : position - part);
+  return margins;
+}
+
+/// The conditions that the loop has an iteration, but for those that follow from `known`.
+std::vector<Expr> conditionsToRun(const For& loop, const std::vector<Affine>& known) {
+  std::vector<Expr> conditions;
+  for (const Affine& margin : marginsOf(loop, loop.first))
+    if (margin.range().least < 0 && std::ranges::none_of(
+                                        known,
+                                        [&](const Affine& other) {
+                                          const Affine excess = margin - other;
+                                          return excess.isNumber() && excess.constant >= 0;
+                                        }))
+      conditions.push_back(toExpr(lessOrEqual(Affine::number(0), margin)));
+  return conditions;
+}
+
 class Holder {
 public:
   explicit Holder(Lowering& lowering) : lowering_(lowering), program_(lowering.program) {}
 
-  void visit(Block& block) {
+  /// Each of `known` is at least 0 in the block.
+  void visit(Block& block, const std::vector<Affine>& known) {
     for (Node& node : block) {
       if (const For* loop = node.as<For>();
           loop && loop->origin && loop->last && !loop->concurrent())
-        if (const std::optional<Tile> tile = tileIn(node); tile && hold(node, *tile))
+        if (const std::optional<Tile> tile = tileIn(node); tile && hold(node, *tile, known))
           continue;
-      visit(node.body);
-      visit(node.otherwise);
+      std::vector<Affine> inside = known;
+      if (const For* loop = node.as<For>(); loop && loop->last)
+        std::ranges::copy(marginsOf(*loop, loop->counter), std::back_inserter(inside));
+      visit(node.body, inside);
+      visit(node.otherwise, known);
     }
   }
 
 private:
-  bool hold(Node& node, const Tile& tile) {
+  bool hold(Node& node, const Tile& tile, const std::vector<Affine>& known) {
     const For& loop = *node.as<For>();
     Instance& instance = *tile.instance;
     const std::vector<Access>& accesses = instance.statement->accesses;
@@ -104,9 +134,11 @@ private:
       replacements[accesses[access].reference] = held;
     instance.code = withReferences(instance.code, replacements);
 
-    Node outer{code::If{}, {{code::Declare{registers}}, copy(tile, held, element)}};
-    if (!loop.runs().operands.front().isNumber())
-      outer.as<code::If>()->conditions = {toExpr(loop.runs())};
+    Node outer{code::If{conditionsToRun(loop, known)},
+               {{code::Comment{"A block of " + program_.array(write->array).label +
+                               " stays in registers."}},
+                {code::Declare{registers}},
+                copy(tile, held, element)}};
     Node store = copy(tile, element, held);
     outer.body.push_back(std::move(node));
     outer.body.push_back(std::move(store));
@@ -156,7 +188,7 @@ private:
 } // namespace
 
 void holdRegisterTiles(Lowering& lowering, Lowered& code) {
-  Holder(lowering).visit(code.loops);
+  Holder(lowering).visit(code.loops, {});
 }
 
 } // namespace espalier

@@ -62,7 +62,7 @@ std::optional<Affine> extreme(Affine::Op op, const std::vector<Affine>& all) {
 
 /// The least or greatest value of the last dimension, in terms of the `outer` ones.
 std::optional<Affine> boundOf(const isl::basic_set& values, const std::vector<Affine>& outer,
-                            bool upper) {
+                              bool upper) {
   std::vector<Affine> bounds;
   const std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)> list(
       isl_basic_set_get_constraint_list(values.get()), isl_constraint_list_free);
@@ -75,7 +75,7 @@ std::optional<Affine> boundOf(const isl::basic_set& values, const std::vector<Af
         ((factor < 0) != upper && isl_constraint_is_equality(constraint.get()) != isl_bool_true))
       continue;
     const Affine rest = (factor < 0 ? 1 : -1) *
-                      toAffine(isl::manage(isl_constraint_get_aff(constraint.get())), outer);
+                        toAffine(isl::manage(isl_constraint_get_aff(constraint.get())), outer);
     bounds.push_back(
         std::abs(factor) == 1
             ? rest
@@ -84,7 +84,8 @@ std::optional<Affine> boundOf(const isl::basic_set& values, const std::vector<Af
   return extreme(upper ? Affine::Op::Min : Affine::Op::Max, bounds);
 }
 
-std::optional<Affine> boundOf(const isl::set& values, const std::vector<Affine>& outer, bool upper) {
+std::optional<Affine> boundOf(const isl::set& values, const std::vector<Affine>& outer,
+                              bool upper) {
   if (auto bound = boundOf(
           isl::manage(isl_basic_set_remove_redundancies(values.unshifted_simple_hull().release())),
           outer, upper))
@@ -187,7 +188,8 @@ std::string mathText(const Affine& value) {
                        value.constant);
   }
   default:
-    return toC(value.leaf && value.leaf->kind == Expr::Kind::Cast ? (*value.leaf)[0] : toExpr(value));
+    return toC(value.leaf && value.leaf->kind == Expr::Kind::Cast ? (*value.leaf)[0]
+                                                                  : toExpr(value));
   }
 }
 

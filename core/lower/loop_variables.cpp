@@ -62,8 +62,7 @@ private:
       for (const Iterator& iterator : statementOf(*placement).iterators)
         if (!iterator.name.empty() && tried.insert(iterator.name).second)
           for (const bool negated : {false, true})
-            if (const auto variable =
-                    asSource(loop, placements, {iterator.name, true, negated, 0}))
+            if (const auto variable = asSource(loop, placements, {iterator.name, true, negated, 0}))
               return *variable;
     const std::string name = identifier(loopAt(state_.tree, loop).name());
     taken.insert(used_.begin(), used_.end());

@@ -17,8 +17,8 @@ constexpr std::array passes = {
     Pass{"temporaries", declareTemporaries}, Pass{"sums", wrapReorderedSums},
     Pass{"threads", shareOutLoops},          Pass{"register-tiles", holdRegisterTiles},
     Pass{"iterators", recoverIterators},     Pass{"buffers", allocateBuffers},
-    Pass{"variables", finishVariables},      Pass{"outlining", outlineLoops, false},
-    Pass{"guard", addGuard, false}};
+    Pass{"variables", finishVariables},      Pass{"comments", commentCopies, false},
+    Pass{"outlining", outlineLoops, false},  Pass{"guard", addGuard, false}};
 
 bool anyLoop(const Lowered& code, bool (*holds)(const code::For*)) {
   const auto in = [&](const code::Block& block) {

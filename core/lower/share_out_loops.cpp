@@ -217,7 +217,7 @@ private:
   std::optional<Expr> accumulator(Node& node, const std::vector<Update>& updates,
                                   Accumulators& totals) {
     const Update& first = updates.front();
-    const Expr element = first.element();
+    Expr element = first.element();
     if (!std::ranges::all_of(updates, [&](const Update& update) {
           return update.element() == element && update.reduction.op == first.reduction.op;
         }))

@@ -148,13 +148,13 @@ private:
             .statement = instance.name};
   }
 
-  const Expr& shown(const Expr& expr) const {
-    return options_.spelling == Spelling::User ? expr : expr.meaning();
+  const Expr& shown(const Expr* expr) const {
+    return options_.spelling == Spelling::User ? *expr : expr->meaning();
   }
 
   /// A statement of a body, with its conditions and blocks on lines of their own.
   void statement(const Expr& whole, const std::string& lead) {
-    const Expr& expr = shown(whole);
+    const Expr& expr = shown(&whole);
     if (expr.kind == Kind::Block) {
       put("{");
       inner(expr);
@@ -164,7 +164,7 @@ private:
       const bool braces = otherwise || !lead.empty() || expr[1].isStatement();
       put(Line() << lead << "if (" << text(expr[0]) << (braces ? ") {" : ")"));
       inner(expr[1]);
-      if (otherwise && shown(expr[2]).kind == Kind::If)
+      if (otherwise && shown(&expr[2]).kind == Kind::If)
         return statement(expr[2], "} else ");
       if (otherwise) {
         put("} else {");
@@ -186,7 +186,7 @@ private:
   }
 
   void inner(const Expr& whole) {
-    const Expr& expr = shown(whole);
+    const Expr& expr = shown(&whole);
     ++depth_;
     for (const Expr& part : expr.kind == Kind::Block ? expr.operands : std::vector{expr})
       statement(part, "");

@@ -19,7 +19,8 @@ std::string labelOf(const Code& path) {
 /// Works out an array's dimensions, by following the way to its elements through their types.
 class Shaper {
 public:
-  Shaper(Array& array, Scope& scope, RowAssumptions& assumed, bool mayCut) : array_(array), scope_(scope), assumed_(assumed), mayCut_(mayCut) {}
+  Shaper(Array& array, Scope& scope, RowAssumptions& assumed, bool mayCut)
+      : array_(array), scope_(scope), assumed_(assumed), mayCut_(mayCut) {}
 
   void shape() {
     const VarDecl* root = array_.key.root;
@@ -93,7 +94,8 @@ private:
         known.push_back({*reference->place.steps[step].subscript, reference->where});
     if (llvm::all_of(known, [](const Subscript& s) { return affineValue(s.value).has_value(); }))
       return false;
-    const auto shape = known.size() == array_.references.size() ? unflatten(known, assumed_) : std::nullopt;
+    const auto shape =
+        known.size() == array_.references.size() ? unflatten(known, assumed_) : std::nullopt;
     if (!shape && mayCut_)
       throw Refusal{"an array is flattened in more than one way", "Mark each nest alone."};
     if (!shape)
@@ -191,7 +193,7 @@ std::vector<Array> findArrays(const Nest& nest, Scope& scope, bool mayCut) {
   RowAssumptions assumed;
   for (Array& array : arrays) {
     checkParameters(array, scope);
-    Shaper(array, scope, assumed,  mayCut && items[array.key].size() > 1).shape();
+    Shaper(array, scope, assumed, mayCut && items[array.key].size() > 1).shape();
   }
   name(arrays, nest, scope);
   return arrays;

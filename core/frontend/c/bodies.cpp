@@ -130,7 +130,7 @@ private:
     std::set<const Stmt*> shown;
     const auto holes = argumentsOf(node, span, shown);
     shown_ = &shown;
-    const Code expansion = read(node);
+    Code expansion = read(node);
     shown_ = nullptr;
     const bool spoilt = llvm::any_of(descendants(node), [&](const Stmt* part) {
       return measuresArray(part) ||

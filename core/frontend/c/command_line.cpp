@@ -81,9 +81,9 @@ bool isUsable(const std::string& flag, bool cxx) {
   DiagnosticOptions options;
   const auto diagnostics = CompilerInstance::createDiagnostics(*llvm::vfs::getRealFileSystem(),
                                                                options, new DiagnosticConsumer);
+  const char* const driver = ESPALIER_LLVM_PREFIX "/bin/clang";
   const std::unique_ptr<CompilerInvocation> invocation = createInvocation(
-      {ESPALIER_LLVM_PREFIX "/bin/clang", flag.c_str(), "-x", cxx ? "c++" : "c", "-"},
-      {.Diags = diagnostics});
+      {driver, flag.c_str(), "-x", cxx ? "c++" : "c", "-"}, {.Diags = diagnostics});
   return invocation && !diagnostics->hasErrorOccurred() &&
          IntrusiveRefCntPtr(
              TargetInfo::CreateTargetInfo(*diagnostics, invocation->getTargetOpts()));

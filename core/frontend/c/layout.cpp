@@ -94,7 +94,9 @@ std::string_view FileLayout::textOf(int word) const {
 
 bool FileLayout::inDirective(int word, std::initializer_list<std::string_view> start) const {
   int at = word >= 0 && word < std::ssize(words_) ? words_[word].directive : -1;
-  return at >= 0 && llvm::all_of(start, [&](std::string_view one) { return textOf(++at) == one; });
+  if (at < 0)
+    return false;
+  return llvm::all_of(start, [&](std::string_view one) { return textOf(++at) == one; });
 }
 
 int FileLayout::lineStart(int offset) const {

@@ -69,7 +69,7 @@ long valueOf(Tokens tokens) {
   for (const auto& [one, other] :
        {std::pair(tok::plus, tok::minus), std::pair(tok::star, tok::slash)}) {
     int depth = 0;
-    for (std::size_t at = tokens.size(); at <= mostTokens && at-- > 1;) {
+    for (std::size_t at = tokens.size() <= mostTokens ? tokens.size() : 0; at-- > 1;) {
       depth += nesting(tokens[at]);
       const tok::TokenKind op = tokens[at].kind;
       if (depth != 0 || (op != one && op != other))

@@ -69,7 +69,6 @@ public:
                                                : accessOf(*touch.scalar));
     if (const std::optional<Body> body = liftBody(position_, touches, vocabulary_))
       setBody(*body);
-    findThreadBinding(touches);
     setText();
     return result_;
   }
@@ -113,17 +112,6 @@ private:
                   : result_.accesses[touch];
         access.reference = reference;
       }
-  }
-
-  void findThreadBinding(const std::vector<Touch>& touches) {
-    for (const Touch& touch : touches) {
-      if (!touch.element)
-        continue;
-      const Value* base = nest_.outline().portOf(touch.element->reference->base)->value;
-      if (const auto* global = dyn_cast<GlobalVariable>(getUnderlyingObject(base));
-          global && global->isThreadLocal())
-        result_.threadBound = fmt::format("it uses {}, which is thread-local", labelOf(global));
-    }
   }
 
   /// The source's own words, if the statement does what they say and no more.

@@ -42,7 +42,7 @@ std::optional<Tracked> fuseSweeps(Draft& draft, const Tracked& first, const Trac
   if (!b || !trial.take("fuse", *a, *b) ||
       !draft.choices().whether(question("fuse", second), true, shareOf(draft, second)))
     return std::nullopt;
-  const Tracked fused = trial.track(trial.find(*a));
+  Tracked fused = trial.track(trial.find(*a));
   trial.note(fmt::format("{} and {} are fused, so that {} is read from memory once.", a->statement,
                          b->statement, draft.state().program->array(*shared).label));
   draft = trial;
@@ -119,7 +119,7 @@ void improve(Draft& draft, const Tracked& top) {
 
 void improveAll(Draft& draft, std::vector<Tracked> siblings) {
   for (std::size_t k = 0; k + 1 < siblings.size();) {
-    if (const std::optional<Tracked> fused = fuseSweeps(draft, siblings[k], siblings[k + 1])) {
+    if (std::optional<Tracked> fused = fuseSweeps(draft, siblings[k], siblings[k + 1])) {
       siblings[k] = *fused;
       siblings.erase(siblings.begin() + static_cast<long>(k) + 1);
     } else {
