@@ -7,7 +7,8 @@
 namespace espalier {
 
 /// The same flags, with the paths of -I, -include and their like made absolute from `folder`, and
-/// each joined to its value where the compiler allows it.
+/// each joined to its value where the compiler allows it. An unusual spelling, such as -Wp,-D or
+/// @file, is first brought to the usual one by the worker. Throws InputError.
 std::vector<std::string> absoluteFlags(const std::vector<std::string>& flags,
                                        const std::string& folder);
 

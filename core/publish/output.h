@@ -9,7 +9,7 @@ namespace espalier {
 /// What is written, as far as it may take the place of a file that was read.
 enum class Output {
   Other,
-  WholeSource, ///< May replace the input's own file.
+  WholeSource, ///< May replace the input's own file, while that is as it was read.
   Workspace,   ///< May replace a workspace, all of whose history it holds.
 };
 

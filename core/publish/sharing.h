@@ -8,7 +8,8 @@
 namespace espalier {
 
 /// The workspace without what its regions do not need. The source stays whole if `wholeSource` is
-/// set, or if no file holds that text, as after typing in the window.
+/// set, or if no file holds that text, as after typing in the window. Flags that opening would
+/// ignore move to `droppedFlags`.
 Workspace forSharing(Workspace workspace, bool wholeSource, const Cancel& cancel = {});
 
 /// Says what the workspace holds of the user's files: "The workspace holds all of k.c; ...".

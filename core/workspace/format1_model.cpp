@@ -132,7 +132,7 @@ private:
       declare(statement.iterators[at], old["iterators"][at]);
     for (std::size_t at = 0; at < statement.bindings.size(); ++at)
       declare(statement.bindings[at], old["bindings"][at]);
-    if (old.at("expanded") == "")
+    if (old.at("expanded").get<std::string>().empty())
       return;
     try {
       Expr body = bodyOf(statement, old, iterators);

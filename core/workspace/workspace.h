@@ -52,7 +52,8 @@ struct Workspace {
 
   /// It came from a .espalier file, so an edited text is read with the headers stored there.
   bool standsAlone = false;
-  /// Flags that openWorkspace left out, since they could make a compiler run code or write files.
+  /// Flags that opening or sharing left out, since they could make a compiler run code or write
+  /// files.
   std::vector<std::string> droppedFlags;
 
   /// That of the chosen region.

@@ -19,7 +19,7 @@ struct CommandLine {
 std::vector<std::string> splitCommand(const std::string& command);
 
 /// `words` start with the compiler, which was run in `folder`. The options are only parsed, so none
-/// of them takes effect.
+/// of them takes effect. If the first word is empty, every option is kept.
 CommandLine readCommandLine(const std::vector<std::string>& words, const std::string& folder,
                             bool cxx);
 

@@ -119,7 +119,7 @@ void improve(Draft& draft, const Tracked& top) {
 
 void improveAll(Draft& draft, std::vector<Tracked> siblings) {
   for (std::size_t k = 0; k + 1 < siblings.size();) {
-    if (std::optional<Tracked> fused = fuseSweeps(draft, siblings[k], siblings[k + 1])) {
+    if (const std::optional<Tracked> fused = fuseSweeps(draft, siblings[k], siblings[k + 1])) {
       siblings[k] = *fused;
       siblings.erase(siblings.begin() + static_cast<long>(k) + 1);
     } else {
