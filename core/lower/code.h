@@ -111,6 +111,9 @@ struct Function {
   Type result;
   bool isStatic = true;
   std::string comment;
+  /// clang is told to inline it, so that the loops see the constants that their caller sees. gcc
+  /// would forget the parameters' `restrict` if it were told so.
+  bool inlined = false;
 };
 
 /// The nodes of one kind, at any depth in a block, in order.

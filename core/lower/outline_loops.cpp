@@ -63,9 +63,11 @@ public:
                                std::ranges::any_of(region_.variables, [](const Variable& one) {
                                  return one.exposed && one.kind == Variable::Kind::Result;
                                });
-    if (exposedResult || (addressable && !lowering_.original()->possibleOverlaps().empty()))
+    if (exposedResult || (addressable && !lowering_.original()->possibleOverlaps().empty())) {
       outline(code_.loops, "_loops",
               "The new loops. Their caller has seen that the arrays are apart.");
+      code_.functions.back().inlined = true;
+    }
   }
 
 private:

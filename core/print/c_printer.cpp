@@ -26,6 +26,9 @@ public:
   Listing print(const code::Function& function, bool withBody) {
     if (!function.comment.empty())
       comment(function.comment);
+    if (function.inlined)
+      for (const char* line : {"#ifdef __clang__", "__attribute__((__always_inline__))", "#endif"})
+        put(line);
     Line head;
     head << (function.isStatic ? "static " : "") << declarationOf(function.result, function.name)
          << (function.parameters.empty() ? "(void" : "(");
