@@ -89,10 +89,7 @@ code::Block BuildPlan::fallback() const {
 
 /// The guard's conditions hold in the build that the file was loaded for.
 bool BuildPlan::excludesOpenMp(const RunTimeGuard& guard) const {
-  const auto testsOpenMp = [](const std::string& condition) {
-    return condition.find("_OPENMP") != std::string::npos;
-  };
-  return std::ranges::any_of(guard.configuration, testsOpenMp) &&
+  return !guard.configuration.empty() && region_.source.configuration.testsOpenMp &&
          !asksForOpenMp(input_, target_.flags);
 }
 

@@ -65,7 +65,7 @@ ESPALIER_JSON_FIELDS(LocalDeclaration, variable, text)
 ESPALIER_JSON_FIELDS(DefinedMacro, use, definition)
 ESPALIER_JSON_FIELDS(TypeDefinition, name, type)
 ESPALIER_JSON_FIELDS(ConstantValue, name, value)
-ESPALIER_JSON_FIELDS(Configuration, conditions, macros, types, constants)
+ESPALIER_JSON_FIELDS(Configuration, conditions, macros, types, constants, testsOpenMp)
 ESPALIER_JSON_FIELDS(SourceLayout, span, startsLine, endsLine, inBlock, margin, step, commentsAbove,
                      commentsBelow, functionsAt, helpersAt, width)
 ESPALIER_JSON_FIELDS(RegionSource, span, function, layout, declarations, original, annotated,

@@ -49,6 +49,7 @@ struct Configuration {
   std::vector<DefinedMacro> macros;
   std::vector<TypeDefinition> types;
   std::vector<ConstantValue> constants;
+  bool testsOpenMp = false; ///< One of the conditions depends on whether OpenMP is on.
 };
 
 /// How a C file is laid out around a region, so that new code looks at home there.

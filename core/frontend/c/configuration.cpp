@@ -98,8 +98,10 @@ private:
         for (const SourcePragma& pragma : pragmas_)
           for (const LoopDirective& directive : pragma.directives)
             if (pragma.nextLine == unit_.line(loop) && directive.threads &&
-                readsPrivateLater(loop, directive))
+                readsPrivateLater(loop, directive)) {
               require("!defined(_OPENMP)");
+              found_.testsOpenMp = true;
+            }
   }
 
   bool readsPrivateLater(const Stmt* loop, const LoopDirective& directive) const {
@@ -140,6 +142,7 @@ private:
         continue;
       for (const std::string& condition : one.outcome)
         require(condition);
+      found_.testsOpenMp = found_.testsOpenMp || llvm::is_contained(one.names, "_OPENMP");
     }
   }
 
