@@ -28,6 +28,7 @@ struct Witness {
     Overlap,    ///< Two lifetimes of a local variable would share it.
     Lost,       ///< The source would not run; the sink is the same instance.
     Duplicated, ///< The source would run twice; likewise.
+    Unbounded,  ///< A loop could not keep to its bound from data. A verdict gives no witness.
   };
   Cause cause = Cause::Reversed;
   DependenceKind kind = DependenceKind::Flow;

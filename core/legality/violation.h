@@ -16,6 +16,7 @@ struct Violation {
   std::optional<LoopRef> loop; ///< Where the order breaks.
   std::string claim;           ///< "permutable" or "coincident", if only that is broken.
   bool lastResort = false;     ///< A witness is taken from it only if there is no other.
+  std::string reason;          ///< For Cause::Unbounded, the whole sentence.
 };
 
 } // namespace espalier

@@ -59,6 +59,8 @@ struct Instance {
   Exclusion exclusion = Exclusion::None; ///< How it is kept from racing.
   bool wraps = false;                    ///< It is a signed sum that is done without a sign.
   bool declares = false;                 ///< It assigns a variable, and is also its declaration.
+  /// Owns the statement if lowering made it, to read a bound from data into a variable.
+  std::shared_ptr<const Statement> made;
 };
 
 struct Declare {

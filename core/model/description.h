@@ -78,6 +78,9 @@ struct AccessInfo {
   bool conditional = false; ///< Under a condition that the model does not hold.
   /// The Expr::reference of its node in the statement's body; -1 if it has none, as in a callee.
   int reference = -1;
+  bool inBound = false; ///< It is a read in one of the statement's bounds from data.
+  /// It is conditional only as those bounds decide whether the statement runs at all.
+  bool certainIfRun = false;
 };
 
 struct AccessDescription : AccessInfo {
@@ -88,6 +91,24 @@ struct AccessDescription : AccessInfo {
 struct Iterator {
   std::string name;
   Type type = intType();
+};
+
+/// An end of a loop that only the data tells, as in `at = start[i]; at < start[i + 1]`. The domains
+/// of the loop's statements are open at that end, and an instance runs if it is within the bound.
+struct DataBound {
+  enum class Kind {
+    Start,     ///< The iterator begins at `value`.
+    Exclusive, ///< It stops before `value`.
+    Inclusive, ///< It stops after `value`.
+    Exit,      ///< A statement can leave the loop, by `goto name`. There is no value.
+  };
+  Kind kind = Kind::Start;
+  std::string name; ///< Unique in the region, and the same for all statements of the loop.
+  int iterator = 0; ///< The position of the loop's iterator among the statement's.
+  long step = 1;    ///< What each iteration adds to it.
+  /// An integer, in terms of outer iterators and bindings. Its nodes have the reference numbers of
+  /// the accesses that are `inBound`. The loop does not change it.
+  Expr value;
 };
 
 struct StatementInfo {
@@ -101,6 +122,12 @@ struct StatementInfo {
   int flops = 0; ///< Floating-point operations in one instance.
   /// Why it must run on the caller's thread, if it must: "it uses gain, which is thread-local".
   std::string threadBound;
+  std::vector<DataBound> bounds;  ///< Of the loops around it, the outermost first.
+  std::vector<std::string> exits; ///< The names of those by which it can leave a loop.
+  /// The calls in it whose effects are not known, each by its function's name or as its pointer is
+  /// written. It keeps its order with all such statements, and with all that touch memory which
+  /// code outside the region can reach.
+  std::vector<std::string> unknownCalls;
 };
 
 /// An integer temporary that has no statement, since it is an affine function of the iterators.
@@ -186,6 +213,7 @@ struct Variable {
   bool exposed = false;
   bool addressable = true;     ///< It is not declared `register`.
   std::optional<double> value; ///< What the file's own call passes, for a number.
+  bool usedByCallee = false;   ///< It is global, and a function that the region calls names it.
 };
 
 /// Relations that guide isl's scheduler, from a constraints file.

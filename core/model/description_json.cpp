@@ -22,6 +22,10 @@ NLOHMANN_JSON_SERIALIZE_ENUM(NodeType, {{NodeType::Domain, "domain"},
                                         {NodeType::Extension, "extension"},
                                         {NodeType::Expansion, "expansion"},
                                         {NodeType::Leaf, "leaf"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(DataBound::Kind, {{DataBound::Kind::Start, "start"},
+                                               {DataBound::Kind::Exclusive, "exclusive"},
+                                               {DataBound::Kind::Inclusive, "inclusive"},
+                                               {DataBound::Kind::Exit, "exit"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Variable::Kind, {{Variable::Kind::Value, "value"},
                                               {Variable::Kind::Result, "result"},
                                               {Variable::Kind::Memory, "memory"}})
@@ -50,16 +54,18 @@ ESPALIER_JSON_FIELDS(Lines, first, last)
 ESPALIER_JSON_FIELDS(Parameter, name, code, value, factors, readable, optional)
 ESPALIER_JSON_FIELDS(ArrayDescription, name, label, element, type, variable, layout, pointer,
                      derived, narrowSubscript, exposed, liveOut, localDepth, extents)
-ESPALIER_JSON_FIELDS(AccessDescription, kind, array, exact, conditional, reference, relation)
+ESPALIER_JSON_FIELDS(AccessDescription, kind, array, exact, conditional, reference, inBound,
+                     certainIfRun, relation)
+ESPALIER_JSON_FIELDS(DataBound, kind, name, iterator, step, value)
 ESPALIER_JSON_FIELDS(Iterator, name, type)
 ESPALIER_JSON_FIELDS(BindingDescription, name, type, value)
 ESPALIER_JSON_FIELDS(StatementDescription, name, lines, text, body, iterators, flops, threadBound,
-                     domain, accesses, bindings)
+                     bounds, exits, unknownCalls, domain, accesses, bindings)
 ESPALIER_JSON_FIELDS(AssumptionDescription, text, condition, tested, shapesCode)
 ESPALIER_JSON_FIELDS(FinalValueDescription, variable, value)
 ESPALIER_JSON_FIELDS(LoopDescription, name, value, lines, coincident, first, step, outerCounters)
 ESPALIER_JSON_FIELDS(NodeDescription, type, text, contraction, loops, permutable, children)
-ESPALIER_JSON_FIELDS(Variable, name, kind, type, global, exposed, addressable, value)
+ESPALIER_JSON_FIELDS(Variable, name, kind, type, global, exposed, addressable, value, usedByCallee)
 ESPALIER_JSON_FIELDS(SourceLine, text, fixed)
 ESPALIER_JSON_FIELDS(LocalDeclaration, variable, text)
 ESPALIER_JSON_FIELDS(DefinedMacro, use, definition)

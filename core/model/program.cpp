@@ -29,6 +29,34 @@ bool mayReach(const Array& array, const Array& other) {
 
 } // namespace
 
+isl::set Statement::typicalDomain() const {
+  constexpr long iterations = 8;
+  isl::set instances = domain;
+  for (const DataBound& bound : bounds) {
+    const isl::pw_aff progress =
+        dimension(domain.space(), bound.iterator).scale(bound.step > 0 ? 1 : -1);
+    const isl::pw_aff zero = domain.space().zero_aff_on_domain();
+    const long length = iterations * std::abs(bound.step);
+    // Without an affine start, the iterator runs between 0 and the length.
+    if (bound.kind == DataBound::Kind::Start) {
+      instances =
+          instances.intersect(progress.ge_set(zero.add_constant(bound.step > 0 ? 0 : 1 - length)));
+      continue;
+    }
+    const isl::map along = splitAt(leading(instances, bound.iterator + 1), bound.iterator);
+    const isl::map directed = bound.step > 0 ? along : isl::manage(isl_map_neg(along.copy()));
+    if (isl_set_dim_has_upper_bound(directed.wrap().flatten().get(), isl_dim_set, bound.iterator) ==
+        isl_bool_true)
+      continue;
+    const isl::map outer =
+        isl::manage(isl_map_project_out(instances.identity().release(), isl_dim_out, bound.iterator,
+                                        domain.tuple_dim() - bound.iterator));
+    const isl::pw_aff first = outer.apply_range(directed.lexmin()).as_pw_multi_aff().at(0);
+    instances = instances.intersect(progress.lt_set(first.add_constant(length)));
+  }
+  return instances.coalesce();
+}
+
 const Array& Program::array(const std::string& name) const {
   if (const Array* found = findNamed(arrays, name))
     return *found;
@@ -84,6 +112,10 @@ bool Program::writes(const Array& array) const {
       return access.writes() && access.array == array.name;
     });
   });
+}
+
+bool Program::escapes(const Array& array) const {
+  return !array.temporary && (array.exposed || !pointersOn(array.element).empty());
 }
 
 std::vector<std::pair<const Array*, const Array*>> Program::possibleOverlaps() const {

@@ -44,6 +44,10 @@ struct Statement : StatementInfo {
   bool reassociated = false;
   /// A step made it, and its iterators are not the source's.
   bool generated = false;
+
+  /// The domain with each end that a bound from data leaves open closed a few iterations on, for
+  /// pictures, counts and estimates. No verdict or generated loop may rest on it.
+  isl::set typicalDomain() const;
 };
 
 struct Assumption {
@@ -87,6 +91,8 @@ struct Program {
   /// { Array[] }: the elements that the region touches, or those that it may write.
   isl::set footprint(const Array& array, bool writesOnly = false) const;
   bool writes(const Array& array) const;
+  /// Whether a function with unknown effects may touch the array.
+  bool escapes(const Array& array) const;
   /// The pairs of arrays that a call could overlap, of which at least one is written.
   std::vector<std::pair<const Array*, const Array*>> possibleOverlaps() const;
 };
