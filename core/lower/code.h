@@ -24,6 +24,8 @@ struct For {
   Expr start;
   Expr condition;
   long step = 1; ///< Negative if it counts down.
+  /// If it steps by this positive amount, and `step` gives only the direction.
+  std::optional<Expr> stride;
 
   // The same, for passes to reason about.
   Affine counter;

@@ -61,6 +61,8 @@ struct ArrayInfo {
   bool exposed = false; ///< A pointer from outside can point into it (a global, its address taken).
   bool liveOut = true;  ///< May be read after the region.
   int localDepth = 0;   ///< If declared inside loops of the region, their number.
+  /// Its function allocates it, and lets no other pointer to it out, so it overlaps nothing.
+  bool owned = false;
 };
 
 struct ArrayDescription : ArrayInfo {
@@ -81,6 +83,9 @@ struct AccessInfo {
   bool inBound = false; ///< It is a read in one of the statement's bounds from data.
   /// It is conditional only as those bounds decide whether the statement runs at all.
   bool certainIfRun = false;
+  /// Why a subscript that depends on no data is not exact: "`i * i` at line 4 multiplies two
+  /// variables". Two instances that the relation lets meet may then never do so.
+  std::string obscure;
 };
 
 struct AccessDescription : AccessInfo {
@@ -111,6 +116,14 @@ struct DataBound {
   Expr value;
 };
 
+/// A loop around a statement whose step is no constant, as in `i += block`. The domain holds every
+/// value from the start on, and an instance runs if its distance from the start is a multiple of
+/// the step. Both are among the statement's bindings.
+struct Stride {
+  std::string distance;
+  std::string step; ///< Assumed to be positive.
+};
+
 struct StatementInfo {
   std::string name; ///< Its tuple in isl text.
   Lines lines;
@@ -128,6 +141,7 @@ struct StatementInfo {
   /// written. It keeps its order with all such statements, and with all that touch memory which
   /// code outside the region can reach.
   std::vector<std::string> unknownCalls;
+  std::vector<Stride> strides;
 };
 
 /// An integer temporary that has no statement, since it is an affine function of the iterators.
@@ -151,10 +165,13 @@ struct AssumptionDescription {
   bool shapesCode = false;
 };
 
-/// An iterator or integer temporary that is read after the region.
+/// An iterator, integer temporary or pointer that the region changes, and that is read after it.
 struct FinalValueDescription {
   std::string variable; ///< One of the region's variables.
   std::string value;    ///< [params] -> { [(value)] }, defined where the region assigns it.
+  /// If the value is not affine: how C computes it there, from the parameters and from the
+  /// pointers as they were before the region. Only the domain of `value` then counts.
+  std::shared_ptr<const Expr> code;
 };
 
 enum class NodeType {
@@ -214,6 +231,7 @@ struct Variable {
   bool addressable = true;     ///< It is not declared `register`.
   std::optional<double> value; ///< What the file's own call passes, for a number.
   bool usedByCallee = false;   ///< It is global, and a function that the region calls names it.
+  bool moved = false; ///< It is a pointer that the region changes, and that is read afterwards.
 };
 
 /// Relations that guide isl's scheduler, from a constraints file.
