@@ -37,7 +37,14 @@ struct For {
   bool vector = false;
   long unrolled = 0; ///< Its length, if the compiler is asked to unroll it whole.
   std::vector<ReductionClause> reductions;
-  bool sharesLocals = false; ///< Its iterations share a variable that each should own.
+  bool inTeam = false; ///< Its threads are those of a team that runs already.
+  bool nowait = false; ///< They do not wait for each other at its end.
+  int collapse = 1;    ///< The perfectly nested loops, from this one on, that the threads share.
+  /// The source's own clauses that give each thread a copy of a variable.
+  std::vector<DataClause> copies;
+  std::string schedule;                 ///< The source's own clause, if it keeps that.
+  std::vector<std::string> teamClauses; ///< Likewise: Construct::teamClauses.
+  bool sharesLocals = false;            ///< Its iterations share a variable that each should own.
 
   bool concurrent() const { return threads || vector; }
   /// The condition that it has an iteration. It must have a `last`.
@@ -57,7 +64,8 @@ struct Instance {
   Expr code;
   std::map<std::string, Affine> values; ///< What those stand for here.
 
-  enum class Exclusion { None, Atomic, Critical };
+  /// With `Own`, the source's directive is a part of `code`.
+  enum class Exclusion { None, Atomic, Critical, Own };
   Exclusion exclusion = Exclusion::None; ///< How it is kept from racing.
   bool wraps = false;                    ///< It is a signed sum that is done without a sign.
   bool declares = false;                 ///< It assigns a variable, and is also its declaration.
@@ -90,11 +98,19 @@ struct Configured {
   std::vector<std::string> conditions;
 };
 
+/// An OpenMP directive that is about no loop. Its body is its block; a barrier has none.
+struct TeamDirective {
+  enum class Kind { Parallel, Master, Single, Barrier };
+  Kind kind = Kind::Barrier;
+  std::vector<std::string> clauses;
+};
+
 struct Node;
 using Block = std::vector<Node>;
 
 struct Node {
-  std::variant<For, If, Instance, Declare, Evaluate, Comment, Verbatim, Configured> head;
+  std::variant<For, If, Instance, Declare, Evaluate, Comment, Verbatim, Configured, TeamDirective>
+      head;
   Block body;
   Block otherwise; ///< Of an If.
 

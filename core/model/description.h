@@ -135,7 +135,10 @@ struct StatementInfo {
   int flops = 0; ///< Floating-point operations in one instance.
   /// Why it must run on the caller's thread, if it must: "it uses gain, which is thread-local".
   std::string threadBound;
-  std::vector<DataBound> bounds;  ///< Of the loops around it, the outermost first.
+  int share = -1;                ///< The position among Threading::shares of the one that holds it.
+  bool replicated = false;       ///< Each thread of the region's team runs all its instances.
+  bool exclusive = false;        ///< It is or holds an `omp atomic` or an `omp critical`.
+  std::vector<DataBound> bounds; ///< Of the loops around it, the outermost first.
   std::vector<std::string> exits; ///< The names of those by which it can leave a loop.
   /// The calls in it whose effects are not known, each by its function's name or as its pointer is
   /// written. It keeps its order with all such statements, and with all that touch memory which
@@ -198,6 +201,8 @@ struct LoopDescription {
   long step = 0; ///< What the header adds to it; 0 if that is not known.
   /// The iterators and integer temporaries that it assigns, but that are declared outside it.
   std::vector<std::string> outerCounters;
+  /// { [outer iterators, its own] }: those that the source's header runs through, if known.
+  std::string iterations;
 };
 
 /// A node of a schedule tree, as in isl: a sequence or set has filters for children, a leaf has no
@@ -264,6 +269,7 @@ struct RegionDescription {
 
   std::vector<Variable> variables;
   RegionSource source;
+  Threading threading;
 };
 
 /// A loop that is in no region.

@@ -35,6 +35,15 @@ NLOHMANN_JSON_SERIALIZE_ENUM(DataClause::Kind, {{DataClause::Kind::Private, "pri
                                                 {DataClause::Kind::LastPrivate, "lastPrivate"},
                                                 {DataClause::Kind::Linear, "linear"},
                                                 {DataClause::Kind::Reduction, "reduction"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Construct::Kind, {{Construct::Kind::None, "none"},
+                                               {Construct::Kind::Parallel, "parallel"},
+                                               {Construct::Kind::For, "for"},
+                                               {Construct::Kind::ParallelFor, "parallelFor"},
+                                               {Construct::Kind::Single, "single"},
+                                               {Construct::Kind::Master, "master"},
+                                               {Construct::Kind::Barrier, "barrier"},
+                                               {Construct::Kind::Exclusion, "exclusion"},
+                                               {Construct::Kind::Other, "other"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(LoopDirective::Kind,
                              {{LoopDirective::Kind::OpenMp, "openMp"},
                               {LoopDirective::Kind::Vectorize, "vectorize"},
@@ -45,10 +54,16 @@ NLOHMANN_JSON_SERIALIZE_ENUM(LoopDirective::Kind,
                               {LoopDirective::Kind::UnrollAndJam, "unrollAndJam"},
                               {LoopDirective::Kind::Distribute, "distribute"}})
 
-ESPALIER_JSON_FIELDS(DataClause, kind, variable, op)
+ESPALIER_JSON_FIELDS(DataClause, kind, variable, op, item)
+ESPALIER_JSON_FIELDS(Construct, kind, variables, privateByDefault, nowait, schedule, isStatic,
+                     teamClauses, names)
+ESPALIER_JSON_FIELDS(WorkShare, construct, line, depth, loops, pinned)
+ESPALIER_JSON_FIELDS(Threading, shares, simdLines, team, alwaysShares, hasBarriers, perThread,
+                     clauseOnly)
 ESPALIER_JSON_FIELDS(LoopDirective, kind, numbers, threads, lanes, reassociates, collapse,
                      safeLength, variables)
-ESPALIER_JSON_FIELDS(SourcePragma, line, nextLine, text, directives, fault)
+ESPALIER_JSON_FIELDS(SourcePragma, line, nextLine, text, directives, fault, construct, offset,
+                     nextOffset)
 ESPALIER_JSON_FIELDS(Span, begin, end)
 ESPALIER_JSON_FIELDS(Lines, first, last)
 ESPALIER_JSON_FIELDS(Parameter, name, code, value, factors, readable, optional)
@@ -61,10 +76,12 @@ ESPALIER_JSON_FIELDS(DataBound, kind, name, iterator, step, value)
 ESPALIER_JSON_FIELDS(Iterator, name, type)
 ESPALIER_JSON_FIELDS(BindingDescription, name, type, value)
 ESPALIER_JSON_FIELDS(StatementDescription, name, lines, text, body, iterators, flops, threadBound,
-                     bounds, exits, unknownCalls, strides, domain, accesses, bindings)
+                     share, replicated, exclusive, bounds, exits, unknownCalls, strides, domain,
+                     accesses, bindings)
 ESPALIER_JSON_FIELDS(AssumptionDescription, text, condition, tested, shapesCode)
 ESPALIER_JSON_FIELDS(FinalValueDescription, variable, value, code)
-ESPALIER_JSON_FIELDS(LoopDescription, name, value, lines, coincident, first, step, outerCounters)
+ESPALIER_JSON_FIELDS(LoopDescription, name, value, lines, coincident, first, step, outerCounters,
+                     iterations)
 ESPALIER_JSON_FIELDS(NodeDescription, type, text, contraction, loops, permutable, children)
 ESPALIER_JSON_FIELDS(Variable, name, kind, type, global, exposed, addressable, value, usedByCallee,
                      moved)
@@ -82,7 +99,7 @@ ESPALIER_JSON_FIELDS(RegionSource, span, function, layout, declarations, origina
 ESPALIER_JSON_FIELDS(ConstraintsDescription, text, options)
 ESPALIER_JSON_FIELDS(RegionDescription, function, lines, loops, depth, marked, note, parameters,
                      context, assumptions, arrays, statements, finalValues, tree, hasAccesses,
-                     dependences, constraints, variables, source)
+                     dependences, constraints, variables, source, threading)
 ESPALIER_JSON_FIELDS(RejectedLoop, function, line, reason, advice)
 ESPALIER_JSON_FIELDS(Diagnostic, file, line, column, error, message)
 ESPALIER_JSON_FIELDS(StoredFile, path, text)

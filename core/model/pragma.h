@@ -1,6 +1,6 @@
 #pragma once
 
-// The loop pragmas of C source, as the C reader reports them. Plain data.
+// The pragmas of C source, as the C reader reports them. Plain data.
 
 #include <string>
 #include <vector>
@@ -12,7 +12,8 @@ struct DataClause {
   enum class Kind { Private, FirstPrivate, LastPrivate, Linear, Reduction };
   Kind kind = Kind::Private;
   std::string variable;
-  std::string op; ///< Of a reduction: "+", "max".
+  std::string op;   ///< Of a reduction: "+", "max".
+  std::string item; ///< As the clause lists it: "s", "counts[:n]".
 };
 
 /// One thing that a pragma asks of the loop after it.
@@ -39,12 +40,67 @@ struct LoopDirective {
   std::vector<DataClause> variables;
 };
 
+/// An OpenMP directive that starts threads, shares out work among them, or makes them wait.
+struct Construct {
+  enum class Kind {
+    None, ///< The pragma is no such directive.
+    Parallel,
+    For,
+    ParallelFor,
+    Single,
+    Master,
+    Barrier,
+    Exclusion, ///< `atomic` or `critical`.
+    Other,     ///< One that has no model, such as `task` or `flush`.
+  };
+  Kind kind = Kind::None;
+  std::vector<DataClause> variables;
+  bool privateByDefault = false;
+  bool nowait = false;
+  std::string schedule;                 ///< The clause, if it has one: "schedule(dynamic, 4)".
+  bool isStatic = false;                ///< That clause fixes which thread gets which iteration.
+  std::vector<std::string> teamClauses; ///< Its `if`, `num_threads` and `proc_bind`, as written.
+  std::vector<std::string> names;       ///< The identifiers that those and the schedule mention.
+};
+
+/// A construct that runs the statements in it once for a whole team of threads.
+struct WorkShare {
+  /// A `for`, a `parallel for`, a `single` or a `master`. If the region starts the team, it has the
+  /// clauses of that `parallel` too.
+  Construct construct;
+  int line = 0;
+  int depth = 0; ///< The region's loops around it.
+  /// The loops whose iterations it promises to be independent: 1, or as many as it collapses. None
+  /// if it shares out no loop of the source, as when it stands above `omp tile`.
+  int loops = 0;
+  /// It matters which thread runs which iteration: the schedule is static, and the iterations use
+  /// what their thread keeps beyond the loop.
+  bool pinned = false;
+};
+
+/// What a region's OpenMP directives say. The model itself is of a team of one thread.
+struct Threading {
+  std::vector<WorkShare> shares;
+  std::vector<int> simdLines; ///< Where the loops under `omp simd` start.
+  /// Every thread of a team that was started outside the region runs it.
+  bool team = false;
+  bool alwaysShares = false; ///< The team meets a WorkShare whatever the parameters are.
+  bool hasBarriers = false;  ///< The source has an `omp barrier` in the region.
+  /// The variables of which each thread of that team has its own.
+  std::vector<std::string> perThread;
+  /// The function's own variables that clauses name, and the statements do not use.
+  std::vector<std::string> clauseOnly;
+};
+
 struct SourcePragma {
   int line = 0;
-  int nextLine = 0; ///< Of the code that it stands before.
+  int nextLine = 0; ///< Of the loop that it stands before; 0 if that is other code.
   std::string text; ///< What follows `#pragma`.
   std::vector<LoopDirective> directives;
   std::string fault; ///< Why it cannot be read, if it cannot.
+  Construct construct;
+  int offset = 0;     ///< Where it starts in the file.
+  int nextOffset = 0; ///< Where the code after it does.
 };
 
 } // namespace espalier

@@ -77,6 +77,9 @@ struct Program {
   std::set<std::pair<std::string, std::string>> distinct;
   /// An order that gives the right results. Dependences are computed from it.
   Tree reference;
+  /// The source's own directives, such as an illegal `omp tile`, change its results, so the model
+  /// holds only for builds without OpenMP.
+  bool differsWithOpenMp = false;
 
   /// Whether there are accesses or dependences to check steps against.
   bool checkable() const { return region->hasAccesses || region->dependences; }
