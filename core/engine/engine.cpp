@@ -245,9 +245,10 @@ TreeView Engine::tree(const Steps& steps, const Cancel& cancel) {
   return cache_->patiently(cancel, [&] { return viewTree(now, properties); });
 }
 
-Listing Engine::code(const Steps& steps, const Cancel& cancel) {
+Listing Engine::code(const Steps& steps, const Cancel& cancel, const RunSettings& settings) {
   const State& now = state(steps, cancel);
-  return cache_->limited(cancel, timeLimit(), [&] { return loopListing(now, Target()); });
+  return cache_->limited(cancel, timeLimit(),
+                         [&] { return loopListing(now, targetFor(settings)); });
 }
 
 ModelView Engine::model(const Steps& steps, const Cancel& cancel) {

@@ -75,7 +75,8 @@ public:
                                 const Cancel& cancel = {});
 
   TreeView tree(const Steps& steps, const Cancel& cancel = {});
-  Listing code(const Steps& steps, const Cancel& cancel = {});
+  /// Its vectors are those of runs with these settings.
+  Listing code(const Steps& steps, const Cancel& cancel = {}, const RunSettings& settings = {});
   ModelView model(const Steps& steps, const Cancel& cancel = {});
   TreeStatistics statistics(const Steps& steps, const Cancel& cancel = {});
   std::vector<DependenceRow> dependences(const Steps& steps, const Cancel& cancel = {});

@@ -35,7 +35,9 @@ struct For {
   bool threads = false;
   bool dynamic = false; ///< Threads take one iteration at a time.
   bool vector = false;
-  long unrolled = 0; ///< Its length, if the compiler is asked to unroll it whole.
+  bool lockstep = false; ///< It has a vector mark, and no dependence rules out what that asks for.
+  long lanes = 0;        ///< Of the vectors in which its body is written; 0 if it is not.
+  long unrolled = 0;     ///< Its length, if the compiler is asked to unroll it whole.
   std::vector<ReductionClause> reductions;
   bool inTeam = false; ///< Its threads are those of a team that runs already.
   bool nowait = false; ///< They do not wait for each other at its end.

@@ -92,7 +92,7 @@ ESPALIER_JSON_FIELDS(TypeDefinition, name, type)
 ESPALIER_JSON_FIELDS(ConstantValue, name, value)
 ESPALIER_JSON_FIELDS(Configuration, conditions, macros, types, constants, testsOpenMp)
 ESPALIER_JSON_FIELDS(SourceLayout, span, startsLine, endsLine, inBlock, margin, step, commentsAbove,
-                     commentsBelow, functionsAt, helpersAt, width)
+                     commentsBelow, functionsAt, helpersAt, width, externInline)
 ESPALIER_JSON_FIELDS(RegionSource, span, function, layout, declarations, original, annotated,
                      expanded, configuration, reserved, movable, prelude, localDeclarations,
                      undefinitions, measuresArrays, module, contracted)

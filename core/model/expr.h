@@ -16,13 +16,24 @@ struct Expr;
 
 /// A C type without typedefs. An enum counts as its integer type.
 struct Type {
-  enum class Kind { Void, Bool, Signed, Unsigned, Floating, Complex, Record, Pointer, Array };
+  enum class Kind {
+    Void,
+    Bool,
+    Signed,
+    Unsigned,
+    Floating,
+    Complex,
+    Record,
+    Pointer,
+    Array,
+    Vector, ///< Of GCC's extension. Only lowering makes these, and a helper defines their names.
+  };
   Kind kind = Kind::Void;
   long bits = 0;             ///< The size of an object; 0 where it is no constant.
   std::string name = "void"; ///< "unsigned long", "struct job"; empty for a pointer or an array.
   bool isConst = false;
   bool isRestrict = false;
-  std::vector<Type> inner; ///< For a pointer or an array: the one type that it points to or holds.
+  std::vector<Type> inner; ///< The one type that a pointer points to, or an array or vector holds.
   std::shared_ptr<const Expr> extent; ///< For an array: its length, if that is stated.
 
   /// One of C's own arithmetic types, by its usual name: "int", "unsigned char", "long double".
@@ -30,6 +41,7 @@ struct Type {
   static Type integer(long bits, bool isSigned = true);
   static Type pointerTo(const Type& target);
   static Type arrayOf(const Type& element, const std::optional<Expr>& extent);
+  static Type vectorOf(const Type& element, long lanes);
 
   bool isInteger() const { return kind == Kind::Signed || kind == Kind::Unsigned; }
   /// Real or complex.
@@ -37,6 +49,7 @@ struct Type {
   bool isNumber() const { return isInteger() || isFloating() || kind == Kind::Bool; }
   bool isPointer() const { return kind == Kind::Pointer; }
   bool isArray() const { return kind == Kind::Array; }
+  bool isVector() const { return kind == Kind::Vector; }
   long bytes() const { return bits / 8; }
   const Type& target() const { return inner.at(0); }
   /// As a function takes it: an array as a pointer to its first element.

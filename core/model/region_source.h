@@ -65,6 +65,8 @@ struct SourceLayout {
   int functionsAt = 0; ///< Where definitions can go just before the function and its comment.
   int helpersAt = 0;   ///< The same before the file's first declaration, and outside any #if.
   int width = 100;     ///< The columns that the file's lines keep to.
+  /// The function is `inline` and not `static`, so that C forbids it to call a static one.
+  bool externInline = false;
 };
 
 /// Where a region stands in its source, and what is needed to replace it or to run it apart.

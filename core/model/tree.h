@@ -31,6 +31,7 @@ struct Loop {
   bool coincident = false; ///< A claim for isl's tools; never trusted.
   bool asserted = false;   ///< A step set `coincident`, so verdicts check it.
   long tileSize = 0;       ///< For a loop over tiles.
+  long held = 0;           ///< With `vector`: the iterations in a block; 0 for one vector.
   LoopType type = LoopType::Default;
   LoopType isolatedType = LoopType::Default; ///< Within the band's isolated part.
   /// The copies that distributing or sinking makes share its id; a fused loop has the ids of both.

@@ -62,6 +62,17 @@ Type Type::arrayOf(const Type& element, const std::optional<Expr>& extent) {
   return array;
 }
 
+Type Type::vectorOf(const Type& element, long lanes) {
+  const Type lane =
+      element.isInteger() ? integer(element.bits, element.kind == Kind::Signed) : element;
+  const char letter = lane.isFloating() ? 'f' : lane.kind == Kind::Signed ? 'i' : 'u';
+  return {.kind = Kind::Vector,
+          .bits = lane.bits * lanes,
+          .name = std::string("espalier_") + letter + std::to_string(lane.bits) + "x" +
+                  std::to_string(lanes),
+          .inner = {lane.unqualified()}};
+}
+
 Type Type::unqualified() const {
   Type plain = *this;
   plain.isConst = plain.isRestrict = false;

@@ -10,6 +10,7 @@ struct CodeLine {
   std::string statement; ///< The statement that it runs, if any.
   std::string loop;      ///< The loop that it opens, if any, as a path: "/0/1:0".
   int within = -1; ///< The code::For::number of the innermost loop that it is a part of, or -1.
+  long lanes = 0;  ///< If it opens a loop that is written in vectors: how many lanes they have.
 };
 
 /// A node of the generated code: a loop, a condition or a statement.

@@ -19,8 +19,9 @@ std::vector<FormatInfo> exportFormats();
 
 struct ExportRequest {
   std::string format;
-  bool force = false; ///< Write a refused state too, and say so at its top.
-  Sizes sizes;        ///< For figures.
+  bool force = false;   ///< Write a refused state too, and say so at its top.
+  Sizes sizes;          ///< For figures.
+  RunSettings settings; ///< Code gets the vectors that runs with these have.
   std::string
       figure; ///< For svg: "space" if empty, "original", "tree", "raw-tree", "memory", "cache".
   /// For source: the steps of the file's other regions, by their position.
