@@ -19,6 +19,10 @@ struct LoadRequest {
   /// An input from a workspace that is being read again, perhaps with another text. Its headers
   /// stand in for those on disk, and no compile_commands.json is consulted.
   std::shared_ptr<const Input> stored;
+  /// If not 0, only the loop nest that holds this line is read.
+  int line = 0;
+  /// An earlier version of the file. Its line takes the place of `line`, and follows the edit.
+  std::shared_ptr<const Input> before;
 };
 
 /// What a workspace left out of the user's files, so that they can be recognised on disk.
@@ -35,6 +39,7 @@ struct Input {
   std::string text;               ///< The file's contents; for bitcode, its disassembly.
   std::vector<std::string> flags; ///< Those in force, with absolute paths.
   bool viaIr = false;
+  int line = 0;       ///< If not 0, `file` speaks only of the loop nest that holds this line.
   std::string module; ///< For IR: the module that the regions refer to, as text.
   /// The text that Lines refer to, where that is not `text`: the C source of IR with debug
   /// information.

@@ -34,23 +34,23 @@ std::string mirrored(const std::string& path) {
   return "root" + std::filesystem::absolute(path).lexically_normal().string();
 }
 
-/// The file with `code` after the region's function. Macros that the function undefines after the
-/// region stay defined until then.
+/// The file with `code` after the region's function, where it sees the macros that the region sees.
 std::string withCodeInserted(const std::string& file, const RegionSource& source,
                              const std::string& code) {
-  std::string tail = file.substr(source.span.end, source.function.end - source.span.end);
-  std::string postponed;
-  for (const Span& line : source.undefinitions) {
-    const auto length = static_cast<size_t>(line.end - line.begin);
-    if (const std::string text = file.substr(line.begin, length) + '\n';
-        postponed.find(text) == std::string::npos) {
-      postponed += text;
-      tail.replace(line.begin - source.span.end, length, length, ' ');
-    }
+  std::string saved;
+  std::string restored;
+  std::string later;
+  for (const auto& [name, definition] : source.changedMacros) {
+    saved += fmt::format(R"--( _Pragma("push_macro(\"{}\")") )--", name);
+    restored += fmt::format("#pragma pop_macro(\"{}\")\n", name);
+    later += fmt::format("#undef {}\n", name);
+    if (!definition.empty())
+      later += fmt::format("#define {}\n", definition);
   }
   const auto line = std::count(file.begin(), file.begin() + source.function.end, '\n') + 1;
-  return fmt::format("{}{}\n{}{}#line {} \"input.c\"\n{}", file.substr(0, source.span.end), tail,
-                     code, postponed, line, file.substr(source.function.end));
+  return fmt::format("{}{}{}\n{}{}{}#line {} \"input.c\"\n{}", file.substr(0, source.span.end),
+                     saved, file.substr(source.span.end, source.function.end - source.span.end),
+                     restored, code, later, line, file.substr(source.function.end));
 }
 
 } // namespace

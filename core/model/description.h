@@ -245,6 +245,13 @@ struct ConstraintsDescription {
   std::vector<std::string> options; ///< From the file's "# OPTIONS:" line.
 };
 
+/// An integer that the function computes from others before the region: `per = width / heads`.
+/// It guides the sizes of runs; verdicts do not rely on it.
+struct Derivation {
+  Expr target; ///< The code of a parameter, or a variable.
+  Expr value;  ///< It may read integers that the region does not.
+};
+
 struct RegionDescription {
   std::string function;
   Lines lines;
@@ -268,6 +275,7 @@ struct RegionDescription {
   std::optional<ConstraintsDescription> constraints;
 
   std::vector<Variable> variables;
+  std::vector<Derivation> derivations; ///< Each after those that its value reads.
   RegionSource source;
   Threading threading;
 };
@@ -278,6 +286,14 @@ struct RejectedLoop {
   int line = 0;
   std::string reason; ///< In the user's terms: "the loop can exit early, at line 16".
   std::string advice; ///< What to change.
+  std::string cause;  ///< A short code that scripts can rely on: "early-exit".
+};
+
+/// A function that the file defines and the compiler emits whether or not anything calls it.
+struct ExternalFunction {
+  std::string name;
+  int at = 0;              ///< The byte of the file before which another specifier can go.
+  bool saysExtern = false; ///< Its definition has that keyword.
 };
 
 /// A compiler's message about the file.
@@ -299,9 +315,10 @@ struct FileDescription {
   std::vector<RegionDescription> regions; ///< In source order.
   std::vector<RejectedLoop> rejected;
   std::vector<Diagnostic> diagnostics;
-  std::vector<StoredFile> headers;   ///< Those included that are not the system's.
-  std::vector<SourcePragma> pragmas; ///< Those of the C source that are in force, in order.
-  bool idleMain = false;             ///< It defines `int main`, and nothing else names that.
+  std::vector<StoredFile> headers;         ///< Those included that are not the system's.
+  std::vector<SourcePragma> pragmas;       ///< Those of the C source that are in force, in order.
+  std::vector<ExternalFunction> functions; ///< In source order.
+  bool idleMain = false;                   ///< It defines `int main`, and nothing else names that.
 };
 
 } // namespace espalier

@@ -88,6 +88,7 @@ ESPALIER_JSON_FIELDS(Variable, name, kind, type, global, exposed, addressable, v
 ESPALIER_JSON_FIELDS(SourceLine, text, fixed)
 ESPALIER_JSON_FIELDS(LocalDeclaration, variable, text)
 ESPALIER_JSON_FIELDS(DefinedMacro, use, definition)
+ESPALIER_JSON_FIELDS(ChangedMacro, name, later)
 ESPALIER_JSON_FIELDS(TypeDefinition, name, type)
 ESPALIER_JSON_FIELDS(ConstantValue, name, value)
 ESPALIER_JSON_FIELDS(Configuration, conditions, macros, types, constants, testsOpenMp)
@@ -95,14 +96,17 @@ ESPALIER_JSON_FIELDS(SourceLayout, span, startsLine, endsLine, inBlock, margin, 
                      commentsBelow, functionsAt, helpersAt, width, externInline)
 ESPALIER_JSON_FIELDS(RegionSource, span, function, layout, declarations, original, annotated,
                      expanded, configuration, reserved, movable, prelude, localDeclarations,
-                     undefinitions, measuresArrays, module, contracted)
+                     changedMacros, callees, measuresArrays, module, contracted)
 ESPALIER_JSON_FIELDS(ConstraintsDescription, text, options)
+ESPALIER_JSON_FIELDS(Derivation, target, value)
 ESPALIER_JSON_FIELDS(RegionDescription, function, lines, loops, depth, marked, note, parameters,
                      context, assumptions, arrays, statements, finalValues, tree, hasAccesses,
-                     dependences, constraints, variables, source, threading)
-ESPALIER_JSON_FIELDS(RejectedLoop, function, line, reason, advice)
+                     dependences, constraints, variables, derivations, source, threading)
+ESPALIER_JSON_FIELDS(RejectedLoop, function, line, reason, advice, cause)
+ESPALIER_JSON_FIELDS(ExternalFunction, name, at, saysExtern)
 ESPALIER_JSON_FIELDS(Diagnostic, file, line, column, error, message)
 ESPALIER_JSON_FIELDS(StoredFile, path, text)
-ESPALIER_JSON_FIELDS(FileDescription, regions, rejected, diagnostics, idleMain, headers, pragmas)
+ESPALIER_JSON_FIELDS(FileDescription, regions, rejected, diagnostics, functions, idleMain, headers,
+                     pragmas)
 
 } // namespace espalier

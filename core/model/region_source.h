@@ -43,6 +43,12 @@ struct ConstantValue {
   long value = 0;
 };
 
+/// A macro that means something else at the end of a region's function than in the region.
+struct ChangedMacro {
+  std::string name;
+  std::string later; ///< What follows `#define` at that end; empty if it is undefined there.
+};
+
 /// What the model took from one build of the file, and another build can change.
 struct Configuration {
   std::vector<std::string> conditions; ///< For #if; each holds: "!defined(CLAMP)".
@@ -91,7 +97,9 @@ struct RegionSource {
   std::string localDeclarations;
   /// Its text takes the size of an array, and so means something else where that is a pointer.
   bool measuresArrays = false;
-  std::vector<Span> undefinitions; ///< The #undef lines between it and the end of its function.
+  std::vector<ChangedMacro> changedMacros;
+  /// The names of the functions that its code can reach.
+  std::vector<std::string> callees;
 
   /// The includes, types and functions that expanded bodies and variables need to compile alone.
   std::string prelude;

@@ -15,7 +15,7 @@ using nlohmann::json;
 void erasePlacesAndSpelling(json& value) {
   if (value.is_object())
     for (const char* key : {"lines", "line", "span", "function", "original", "layout", "annotated",
-                            "reserved", "undefinitions", "parenthesized"})
+                            "reserved", "changedMacros", "derivations", "parenthesized"})
       value.erase(key);
   if (value.is_structured())
     for (json& child : value)

@@ -16,6 +16,8 @@ struct RunSettings {
   Sizes sizes; ///< Parameters that the user set; the others are chosen.
   /// Arrays whose contents the user set, as C expressions of the subscripts i, j, k, ...
   std::map<std::string, std::string> contents;
+  /// Arrays whose length the user set, in the dimension where the region leaves it open.
+  Sizes extents;
   Compiler compiler = Compiler::Clang;
   std::vector<std::string> flags = {"-O3", "-march=native"};
   int threads = 0;    ///< For parallel loops; 0 is one for each core.

@@ -14,8 +14,9 @@ namespace espalier {
 struct RegionSettings {
   Sizes sizes;
   std::map<std::string, std::string> contents;
+  Sizes extents;
 
-  bool empty() const { return sizes.empty() && contents.empty(); }
+  bool empty() const { return sizes.empty() && contents.empty() && extents.empty(); }
 };
 
 /// The work on a region that the source does not have at present. All of it is stale.

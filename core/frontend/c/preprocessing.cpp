@@ -33,7 +33,7 @@ public:
   }
 
   void MacroUndefined(const Token& name, const MacroDefinition&, const MacroDirective*) override {
-    record_.undefinitions.push_back(name.getLocation());
+    record_.undefined.insert(name.getIdentifierInfo()->getName().str());
   }
 
   void PragmaDirective(SourceLocation place, PragmaIntroducerKind) override {

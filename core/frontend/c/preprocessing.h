@@ -40,7 +40,7 @@ public:
   std::vector<Conditional> conditionals;
   std::set<std::string> userMacros; ///< Defined outside the system's headers.
   std::set<std::string> threadPrivate;
-  std::vector<clang::SourceLocation> undefinitions; ///< The names after #undef.
+  std::set<std::string> undefined; ///< The names after #undef.
 
   /// Whether these bytes of the main file are one use of a macro, with its arguments.
   bool isMacroUse(Span span) const { return uses_.contains({span.begin, span.end}); }

@@ -4,6 +4,7 @@
 #include "core/frontend/c/pragmas.h"
 #include "core/frontend/c/refusal.h"
 #include "core/frontend/c/region.h"
+#include "core/frontend/c/run_facts.h"
 
 #include <fmt/format.h>
 
@@ -168,6 +169,7 @@ private:
     if (empty)
       return;
     layout_.describe(region.description.source, function_, marked, region.original);
+    describeForRuns(region.description.source, items, unit_);
     region.description.marked = marked;
     region.description.note = note_;
     file_.regions.push_back(std::move(region.description));
@@ -226,6 +228,7 @@ FileDescription readC(const SourceFile& source) {
     const Facts facts(unit, source.path, readPragmas(source));
     found.pragmas = facts.pragmas;
     const FileLayout layout(unit);
+    found.functions = externalFunctions(unit);
     found.idleMain = hasIdleMain(unit.context);
     for (const Decl* declaration : unit.context.getTranslationUnitDecl()->decls())
       if (const auto* function = dyn_cast<FunctionDecl>(declaration);
@@ -235,6 +238,7 @@ FileDescription readC(const SourceFile& source) {
   });
   file.regions = std::move(found.regions);
   file.rejected = std::move(found.rejected);
+  file.functions = std::move(found.functions);
   file.idleMain = found.idleMain;
   file.pragmas = std::move(found.pragmas);
   return file;

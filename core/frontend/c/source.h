@@ -16,7 +16,7 @@ bool guardsPragmasOnly(Span span, const Unit& unit);
 /// Fills `declarations` and `expanded`, and returns the text of `original`. Throws Refusal.
 std::string separateDeclarations(RegionSource& source, const Scope& scope);
 
-/// Fills `movable`, `localDeclarations`, `undefinitions` and `measuresArrays`.
+/// Fills `movable`, `localDeclarations` and `measuresArrays`.
 void describeSurroundings(RegionSource& source, const Scope& scope);
 
 /// The variables from outside that the region needs, in the order of their declarations.

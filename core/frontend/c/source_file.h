@@ -14,6 +14,7 @@ struct SourceFile {
   std::vector<std::string> flags;
   std::vector<StoredFile> headers; ///< These stand in for the files at their absolute paths.
   bool cxx = false;
+  int line = 0; ///< If not 0, only the loop nest that holds this line is wanted.
 };
 
 struct CompiledIr {

@@ -72,11 +72,6 @@ void describeSurroundings(RegionSource& source, const Scope& scope) {
   for (const DeclStmt* declaration : declarations)
     if (isNeeded(declaration))
       source.localDeclarations += forFileScope(declaration, unit);
-  for (const SourceLocation name : unit.preprocessing->undefinitions)
-    if (const int at = unit.inMainFile(name) ? unit.offset(name) : 0;
-        at > source.span.end && at < source.function.end)
-      source.undefinitions.push_back({static_cast<int>(unit.text.rfind('#', at)),
-                                      at + static_cast<int>(unit.spelling(name).size())});
   for (const Stmt* item : scope.items)
     source.measuresArrays |= llvm::any_of(descendants(item), measuresArray);
 }
