@@ -94,7 +94,9 @@ ESPALIER_JSON_FIELDS(ConstantValue, name, value)
 ESPALIER_JSON_FIELDS(Configuration, conditions, macros, types, constants, testsOpenMp)
 ESPALIER_JSON_FIELDS(SourceLayout, span, startsLine, endsLine, inBlock, margin, step, commentsAbove,
                      commentsBelow, functionsAt, helpersAt, width, externInline)
-ESPALIER_JSON_FIELDS(RegionSource, span, function, layout, declarations, original, annotated,
+ESPALIER_JSON_FIELDS(CxxForm, name, owner, pieces, objects, cast, closedClass, closedName)
+ESPALIER_JSON_FIELDS(CxxSource, variables, fields, functions, types, instantiation, standard)
+ESPALIER_JSON_FIELDS(RegionSource, cxx, span, function, layout, declarations, original, annotated,
                      expanded, configuration, reserved, movable, prelude, localDeclarations,
                      changedMacros, callees, measuresArrays, module, contracted)
 ESPALIER_JSON_FIELDS(ConstraintsDescription, text, options)

@@ -125,6 +125,7 @@ struct Expr {
     Control,    ///< Any other statement, in `pieces` like Opaque. Its parts may not run.
     /// A use of a macro, kept for printing. operands[0] is what it expands to. The others stand
     /// between the `pieces` of the user's text, and repeat the parts that a pass may replace.
+    /// With a `text`, it is a C++ call that the reader has inlined, and those are its arguments.
     Macro,
   };
   Kind kind = Kind::Integer;

@@ -75,6 +75,33 @@ struct SourceLayout {
   bool externInline = false;
 };
 
+/// How C++ writes something that the model holds as C.
+struct CxxForm {
+  std::string name;  ///< In the model.
+  std::string owner; ///< The name of a field's struct, or of a function's result type.
+  /// The text, with an operand between each two pieces: {"", ".size()"}.
+  std::vector<std::string> pieces;
+  /// The operands, or with 0 the variable, of which the model holds the address and C++ the object.
+  std::vector<int> objects;
+  std::string cast; ///< The integer type of a value that C++ does not convert by itself.
+  /// For a field that the region's function may not name: its class, and its name there.
+  std::string closedClass;
+  std::string closedName;
+};
+
+/// The model of a C++ region is C: references are pointers, member functions take `this`, and
+/// containers are structs. This leads back from there. What has no form here is written as in C,
+/// and what has a form without pieces cannot be written in the region's place.
+struct CxxSource {
+  std::vector<CxxForm> variables;
+  std::vector<CxxForm> fields;
+  std::vector<CxxForm> functions;
+  std::vector<CxxForm> types;
+  /// In a template: the constant conditions that hold in the instantiation that was read.
+  std::vector<std::string> instantiation;
+  long standard = 0; ///< The value of __cplusplus.
+};
+
 /// Where a region stands in its source, and what is needed to replace it or to run it apart.
 struct RegionSource {
   // For C alone.
@@ -103,6 +130,8 @@ struct RegionSource {
 
   /// The includes, types and functions that expanded bodies and variables need to compile alone.
   std::string prelude;
+
+  std::optional<CxxSource> cxx; ///< Set if the file is C++.
 
   // For IR alone.
   std::string module;      ///< Defines the region as `void espalier_original(variables)`.
