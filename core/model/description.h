@@ -141,9 +141,10 @@ struct StatementInfo {
   std::vector<DataBound> bounds; ///< Of the loops around it, the outermost first.
   std::vector<std::string> exits; ///< The names of those by which it can leave a loop.
   /// The calls in it whose effects are not known, each by its function's name or as its pointer is
-  /// written. It keeps its order with all such statements, and with all that touch memory which
-  /// code outside the region can reach.
+  /// written. It keeps its order with all statements that have such calls.
   std::vector<std::string> unknownCalls;
+  /// Beyond its accesses, it may touch any memory that code outside the region can reach.
+  bool touchesAnything = false;
   std::vector<Stride> strides;
 };
 

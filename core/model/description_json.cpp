@@ -76,8 +76,8 @@ ESPALIER_JSON_FIELDS(DataBound, kind, name, iterator, step, value)
 ESPALIER_JSON_FIELDS(Iterator, name, type)
 ESPALIER_JSON_FIELDS(BindingDescription, name, type, value)
 ESPALIER_JSON_FIELDS(StatementDescription, name, lines, text, body, iterators, flops, threadBound,
-                     share, replicated, exclusive, bounds, exits, unknownCalls, strides, domain,
-                     accesses, bindings)
+                     share, replicated, exclusive, bounds, exits, unknownCalls, touchesAnything,
+                     strides, domain, accesses, bindings)
 ESPALIER_JSON_FIELDS(AssumptionDescription, text, condition, tested, shapesCode)
 ESPALIER_JSON_FIELDS(FinalValueDescription, variable, value, code)
 ESPALIER_JSON_FIELDS(LoopDescription, name, value, lines, coincident, first, step, outerCounters,
