@@ -5,6 +5,7 @@
 #include "core/session/engine_thread.h"
 #include "core/session/opening.h"
 #include "core/session/session.h"
+#include "core/steps/parameter_names.h"
 
 #include <QFileInfo>
 #include <fmt/format.h>
@@ -66,6 +67,8 @@ RunSettings withOptions(RunSettings settings, const RunOptions& options) {
     settings.sizes[name] = value;
   for (const auto& [name, value] : options.contents)
     settings.contents[name] = value;
+  for (const auto& [name, value] : options.extents)
+    settings.extents[name] = value;
   if (options.compiler)
     settings.compiler = compilerNamed(*options.compiler);
   settings.flags = options.flags.value_or(settings.flags);
@@ -106,7 +109,9 @@ public:
 
   RunSettings settingsWith(const RunOptions& options) {
     requireParameters(session->engine().region(), options.sizes, session->engine().input().path);
-    return withOptions(session->workspace().settings, options);
+    RunSettings settings = withOptions(session->workspace().settings, options);
+    settings.sizes = inModelNames(settings.sizes, session->engine().region());
+    return settings;
   }
 
   std::optional<Session> session;
@@ -120,10 +125,10 @@ Schedule::Schedule(const std::string& path, const LoadOptions& options)
     : self_(std::make_unique<Implementation>()) {
   [[maybe_unused]] static const bool located = (locateWorker(), true);
   self_->run([&](const Cancel& cancel) {
-    Session& session =
-        self_->session.emplace(openAnyFile({path, options.text, options.flags, options.viaIr},
-                                           options.function, options.region),
-                               options.timeLimit);
+    Session& session = self_->session.emplace(
+        openAnyFile({path, options.text, options.flags, options.viaIr, nullptr, options.line},
+                    options.function, options.region),
+        options.timeLimit);
     session.engine().prepare(cancel);
     const Steps pending = session.claimPending();
     session.take(session.judge({pending}, cancel));

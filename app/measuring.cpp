@@ -89,6 +89,9 @@ void addRunOptions(CLI::App& command, RunSettings& settings) {
           "An array's contents, as a C expression of its subscripts i, j, k, ...")
       ->type_name("ARRAY=EXPR")
       ->allow_extra_args(false);
+  addNumbers(command, "--extent", settings.extents,
+             "The length of an array whose size neither its declaration nor the loops tell")
+      ->type_name("ARRAY=N");
   command.add_option("--seconds", settings.seconds, "About how long to spend on timing")
       ->check(CLI::NonNegativeNumber.description(""))
       ->capture_default_str();
@@ -106,6 +109,7 @@ RunSettings withOptions(RunSettings settings, const Options& options) {
 RunSettings withSaved(RunSettings settings, const RunSettings& saved, const CLI::App& command) {
   settings.sizes.insert(saved.sizes.begin(), saved.sizes.end());
   settings.contents.insert(saved.contents.begin(), saved.contents.end());
+  settings.extents.insert(saved.extents.begin(), saved.extents.end());
   const auto take = [&](const char* option, auto field) {
     if (command.count(option) == 0)
       settings.*field = saved.*field;

@@ -26,6 +26,7 @@ Json rejectedJson(const std::vector<RejectedLoop>& loops) {
   for (const RejectedLoop& loop : loops)
     list.push_back({{"function", loop.function},
                     {"line", loop.line},
+                    {"cause", loop.cause},
                     {"reason", loop.reason},
                     {"advice", loop.advice}});
   return list;

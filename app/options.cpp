@@ -7,7 +7,8 @@
 namespace espalier::app {
 namespace {
 
-void readSizes(const std::vector<std::string>& assignments, Sizes& sizes) {
+void readSizes(const std::string& option, const std::vector<std::string>& assignments,
+               Sizes& sizes) {
   for (const std::string& text : assignments) {
     const std::size_t equals = text.find('=');
     const char* end = text.data() + text.size();
@@ -15,13 +16,25 @@ void readSizes(const std::vector<std::string>& assignments, Sizes& sizes) {
     const auto [stop, error] =
         std::from_chars(equals == std::string::npos ? end : text.data() + equals + 1, end, value);
     if (equals == 0 || error != std::errc() || stop != end)
-      throw CLI::ValidationError("--param",
-                                 "write NAME=NUMBER, such as n=1000, not \"" + text + "\"");
+      throw CLI::ValidationError(option, "write NAME=NUMBER, such as n=1000, not \"" + text + "\"");
     sizes[text.substr(0, equals)] = value;
   }
 }
 
 } // namespace
+
+CLI::Option* addNumbers(CLI::App& command, const std::string& option, Sizes& numbers,
+                        const std::string& help) {
+  return command
+      .add_option_function<std::vector<std::string>>(
+          option,
+          [option, &numbers](const std::vector<std::string>& values) {
+            readSizes(option, values, numbers);
+          },
+          help)
+      ->allow_extra_args(false)
+      ->delimiter(',');
+}
 
 void addOptions(CLI::App& command, Options& options) {
   command.add_option("FILE", options.file.path, "C, LLVM IR, isl text or a workspace");
@@ -40,15 +53,14 @@ void addOptions(CLI::App& command, Options& options) {
       .add_option("--region", options.region,
                   "Which region, from 0, within the function if one is named")
       ->type_name("N");
+  command.add_option("--line", options.file.line, "Take the one loop nest that holds this line")
+      ->type_name("N")
+      ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""))
+      ->excludes("--region");
   command.add_flag("--ir", options.file.viaIr, "Compile C or C++ to IR, and load that");
-  command
-      .add_option_function<std::vector<std::string>>(
-          "--param",
-          [&options](const std::vector<std::string>& values) { readSizes(values, options.sizes); },
-          "A value for running and drawing; legality covers every value")
-      ->type_name("NAME=N")
-      ->allow_extra_args(false)
-      ->delimiter(',');
+  addNumbers(command, "--param", options.sizes,
+             "A value for running and drawing; legality covers every value")
+      ->type_name("NAME=N");
   command
       .add_option("--threads", options.threads,
                   "Threads for parallel loops; default: one for each core")

@@ -8,7 +8,8 @@
 
 namespace CLI {
 class App;
-}
+class Option;
+} // namespace CLI
 
 namespace espalier::app {
 
@@ -29,6 +30,9 @@ struct Options {
 };
 
 void addOptions(CLI::App& command, Options& options);
+/// Adds an option that takes NAME=NUMBER, any number of times.
+CLI::Option* addNumbers(CLI::App& command, const std::string& option, Sizes& numbers,
+                        const std::string& help);
 
 inline constexpr const char* outputHelp = "The file to write; default, or -: standard output";
 

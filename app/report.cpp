@@ -64,6 +64,7 @@ Json reportJson(Session& session) {
   for (const RegionDescription& region : file.regions) {
     json["regions"].push_back({{"function", region.function},
                                {"line", region.lines.first},
+                               {"last_line", region.lines.last},
                                {"loops", region.loops},
                                {"statements", region.statements.size()}});
     if (!region.note.empty())

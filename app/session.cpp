@@ -4,6 +4,7 @@
 #include "core/engine/step_line.h"
 #include "core/load/files.h"
 #include "core/session/opening.h"
+#include "core/steps/parameter_names.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -60,8 +61,9 @@ Session::Session(const Options& options, const Settle& settle)
     : session_(workspaceFor(options), options.timeLimit) {
   const auto wanted = stepsOf(options);
   requireParameters(engine().region(), options.sizes, options.file.path);
-  if (settle)
-    session_.setSettings(settle(workspace().settings));
+  RunSettings settings = settle ? settle(workspace().settings) : workspace().settings;
+  settings.sizes = inModelNames(settings.sizes, engine().region());
+  session_.setSettings(settings);
   const Steps pending = session_.claimPending();
   if (!wanted.empty() || !pending.empty() || !steps().empty())
     engine().prepare();

@@ -41,6 +41,32 @@ void printTree(const TreeView& tree, bool raw) {
     fmt::print("{:<{}}  {}\n", path, width, text);
 }
 
+using Json = nlohmann::ordered_json;
+
+Json loopJson(const TreeRow& row) {
+  return {{"loop", row.target},
+          {"text", row.text},
+          {"line", row.lines.first},
+          {"marks", row.marks},
+          {"can_be_parallel", row.canBeParallel},
+          {"schedule", row.detail}};
+}
+
+/// One of isl's nodes, with those below it.
+Json treeJson(const TreeRow& node) {
+  Json json = {{"type", node.nodeType}, {"path", node.path}, {"statements", node.statements}};
+  if (!node.detail.empty())
+    json["isl"] = node.detail;
+  Json children = Json::array();
+  for (const TreeRow& child : node.children)
+    if (child.kind == TreeRow::Kind::Loop)
+      json["loops"].push_back(loopJson(child));
+    else if (!child.nodeType.empty())
+      children.push_back(treeJson(child));
+  json["children"] = std::move(children);
+  return json;
+}
+
 void printRegion(Session& session) {
   const Input& input = session.engine().input();
   const RegionDescription& region = session.engine().region();
@@ -98,6 +124,7 @@ int show(const Options& options, bool raw, const std::string& loop) {
   const auto suggestions = suggests ? suggestionsFor(session, loop) : std::vector<Suggestion>{};
   if (options.json) {
     nlohmann::ordered_json json = reportJson(session);
+    json["tree"] = treeJson(session.engine().tree(session.steps()).raw);
     if (suggests)
       json["suggestions"] = nlohmann::ordered_json::array();
     for (const Suggestion& suggestion : suggestions)

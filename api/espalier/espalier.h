@@ -33,6 +33,7 @@ struct LoadOptions {
   std::optional<std::string> function;
   std::optional<int> region; ///< From 0, within the function if one is named.
   double timeLimit = 10;     ///< Seconds for one analysis.
+  int line = 0;              ///< If not 0, the region is the one loop nest that holds this line.
 };
 
 struct Verdict {
@@ -65,6 +66,8 @@ struct RunOptions {
   /// Told what measure() is doing, and how far it is from 0 to 1. It is called on the schedule's
   /// own thread, and may call only cancel().
   std::function<void(const std::string& activity, double fraction)> progress;
+  /// The lengths of arrays whose size neither their declarations nor the loops tell.
+  std::map<std::string, long> extents;
 };
 
 /// Code that is not verified is not timed, and its times are 0.

@@ -85,7 +85,8 @@ private:
     TreeRow row{.text = toString(node.type()),
                 .detail = detailOf(node),
                 .target = toString(path),
-                .path = toString(path)};
+                .path = toString(path),
+                .nodeType = toString(node.type())};
     for (const Statement* statement : state_.program->statementsIn(instances))
       row.statements.push_back(statement->name);
     if (const auto* band = node.as<Band>()) {

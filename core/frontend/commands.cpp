@@ -17,10 +17,11 @@ using nlohmann::json;
 
 namespace {
 
-/// From "path", "text", "flags", "cxx", and "file" with the stored headers.
+/// From "path", "text", "flags", "cxx", "line", and "file" with the stored headers.
 c::SourceFile sourceOf(const json& request) {
-  return {request.at("path"), request.at("text"), request.at("flags"),
-          request.at("file").get<FileDescription>().headers, request.at("cxx")};
+  return {request.at("path"),  request.at("text"),
+          request.at("flags"), request.at("file").get<FileDescription>().headers,
+          request.at("cxx"),   request.at("line")};
 }
 
 json readC(const json& request) {

@@ -33,6 +33,7 @@ nlohmann::json sourceRequest(const std::string& command, const Input& input, con
           {"path", input.path},
           {"text", input.text},
           {"flags", input.flags},
+          {"line", input.line},
           {"cxx", languageOf(input.path) == SourceLanguage::Cxx},
           {"file", stored ? FileDescription{.headers = stored->file.headers} : FileDescription()}};
 }

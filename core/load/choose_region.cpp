@@ -40,6 +40,9 @@ RegionError noRegion(const Input& input, const std::optional<std::string>& funct
                       .line = loop.line,
                       .message = cause});
   }
+  if (message.empty() && input.line != 0 && input.file.regions.empty())
+    message = fmt::format("{}: no loop{} holds this line", place(input, input.line),
+                          input.frontEnd().hasModule ? " of the IR" : "");
   if (message.empty())
     message = function ? fmt::format("{}: no function {} with a loop nest", input.path, *function)
                        : fmt::format("{}: the file has no loop nest", input.path);

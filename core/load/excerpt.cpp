@@ -75,7 +75,7 @@ InputPointer tryExcerpt(const Input& input, const char* keep, const Cancel& canc
     request["lines"].push_back(region.lines.first);
   const json unneeded = askWorker(request, input.path, cancel);
 
-  Input kept{.path = input.path, .flags = input.flags, .viaIr = input.viaIr};
+  Input kept{.path = input.path, .flags = input.flags, .viaIr = input.viaIr, .line = input.line};
   for (const json& flag : unneeded.at("flags"))
     std::erase(kept.flags, flag.get<std::string>());
   std::vector<StoredFile> headers = unneeded.at("file").get<FileDescription>().headers;
@@ -138,7 +138,8 @@ InputPointer restoredFromDisk(const Input& excerpt, const Cancel& cancel) {
   const std::optional<std::string> text = excerpt.omissions ? wholeSource(excerpt) : std::nullopt;
   if (!text)
     return nullptr;
-  const Input disk{.path = excerpt.path, .flags = excerpt.flags, .viaIr = excerpt.viaIr};
+  const Input disk{
+      .path = excerpt.path, .flags = excerpt.flags, .viaIr = excerpt.viaIr, .line = excerpt.line};
   InputPointer whole = ifReadable([&] { return loadAgain(disk, *text, cancel); });
   // Without a flag that was dropped, the rest of the file may have other regions.
   const auto firstLine = [](const RegionDescription& region) { return region.lines.first; };

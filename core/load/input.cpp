@@ -3,6 +3,7 @@
 #include "core/load/compile_commands.h"
 #include "core/load/files.h"
 #include "core/load/flags.h"
+#include "core/load/moved_line.h"
 #include "core/model/error.h"
 
 #include <fmt/format.h>
@@ -70,6 +71,9 @@ std::shared_ptr<const Input> load(const LoadRequest& request, const Cancel& canc
   const FrontEnd& frontEnd = frontEndFor(request.path, request.viaIr);
   input->kind = frontEnd.kind;
   input->viaIr = request.viaIr;
+  input->line = request.before ? lineAfterEdit(*request.before, input->text) : request.line;
+  if (input->line != 0 && !frontEnd.hasOriginalCode())
+    throw InputError(fmt::format("{}: isl text is one region; leave out --line", request.path));
   if (isCompiled(request.path)) {
     addGivenFlags(*input, request.flags);
     if (!request.stored)
@@ -88,9 +92,9 @@ std::shared_ptr<const Input> load(const LoadRequest& request, const Cancel& canc
 
 std::shared_ptr<const Input> loadAgain(const Input& stored, std::string text,
                                        const Cancel& cancel) {
-  return load(
-      {stored.path, std::move(text), stored.flags, stored.viaIr, std::make_shared<Input>(stored)},
-      cancel);
+  return load({stored.path, std::move(text), stored.flags, stored.viaIr,
+               std::make_shared<Input>(stored), stored.line},
+              cancel);
 }
 
 std::string withNotes(std::string message, const Input& input) {

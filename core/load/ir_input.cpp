@@ -51,7 +51,8 @@ std::string strictModule(const std::string& module, const std::string& path) {
 
 void readModule(Input& input, const std::string& module, const std::optional<StoredFile>& source,
                 const Cancel& cancel) {
-  json request = {{"command", "readIr"}, {"path", input.path}, {"text", module}};
+  json request = {
+      {"command", "readIr"}, {"path", input.path}, {"text", module}, {"line", input.line}};
   if (source)
     request["origin"] = {{"name", source->path}, {"text", source->text}};
   const json reply = askWorker(request, input.path, cancel);

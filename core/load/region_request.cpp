@@ -12,11 +12,12 @@ nlohmann::json regionRequest(const std::string& command, const Input& input,
       break;
     position += other.function == region.function;
   }
-  return {{"command", command},
-          {"path", input.path},
-          {"module", input.module},
-          {"function", region.function},
-          {"position", position}};
+  nlohmann::json request = {{"command", command},     {"path", input.path},
+                            {"module", input.module}, {"function", region.function},
+                            {"position", position},   {"line", input.line}};
+  if (input.line != 0 && input.origin)
+    request["origin"] = {{"name", input.origin->path}, {"text", input.origin->text}};
+  return request;
 }
 
 } // namespace espalier

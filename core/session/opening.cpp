@@ -1,6 +1,8 @@
 #include "core/session/opening.h"
 
 #include "core/lesson/lessons.h"
+#include "core/session/reloading.h"
+#include "core/steps/parameter_names.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,8 +11,11 @@ namespace espalier {
 namespace {
 
 Workspace openFile(const LoadRequest& file) {
-  if (isLessonPath(file.path))
-    return {load(readLesson(file.path).kernel)};
+  if (isLessonPath(file.path)) {
+    LoadRequest kernel = readLesson(file.path).kernel;
+    kernel.line = file.line;
+    return {load(kernel)};
+  }
   if (!isWorkspacePath(file.path))
     return {load(file)};
   if (file.viaIr || !file.flags.empty())
@@ -22,15 +27,41 @@ Workspace openFile(const LoadRequest& file) {
 
 } // namespace
 
+Workspace atLine(Workspace workspace, int line, const Cancel& cancel) {
+  Input source = *workspace.input;
+  if (source.line == line)
+    return workspace;
+  source.line = line;
+  const std::shared_ptr<const Input> input = loadAgain(source, source.text, cancel);
+  const int chosen = chooseRegion(*input);
+  const bool standsAlone = workspace.standsAlone;
+  const std::vector<RegionDescription>& regions = workspace.input->file.regions;
+  const auto same = std::ranges::find_if(regions, [&](const RegionDescription& region) {
+    const Lines& lines = input->file.regions[chosen].lines;
+    return region.lines.first == lines.first && region.lines.last == lines.last;
+  });
+  if (same != regions.end())
+    workspace.choose(static_cast<int>(same - regions.begin()));
+  // As after an edit, the work on the other regions stays, and comes back with them.
+  constexpr double secondsPerStep = 10;
+  workspace = followEdit(std::move(workspace), input, secondsPerStep, {}, cancel).workspace;
+  workspace.standsAlone = standsAlone;
+  workspace.stopAwaiting();
+  return workspace;
+}
+
 Workspace openAnyFile(const LoadRequest& file, const std::optional<std::string>& function,
                       std::optional<int> region) {
   Workspace workspace = openFile(file);
+  if (isWorkspacePath(file.path) && (file.line != 0 || function || region))
+    workspace = atLine(std::move(workspace), file.line);
   if (!isWorkspacePath(file.path) || function || region || workspace.input->file.regions.empty()) {
     const int chosen = chooseRegion(*workspace.input, function, region);
     // A region without sizes of its own takes those of the saved one that it has names for.
     const bool inherits = workspace.setAside
                               .try_emplace(chosen, RegionSettings{workspace.settings.sizes,
-                                                                  workspace.settings.contents})
+                                                                  workspace.settings.contents,
+                                                                  workspace.settings.extents})
                               .second;
     workspace.choose(chosen);
     if (inherits)
@@ -42,7 +73,7 @@ Workspace openAnyFile(const LoadRequest& file, const std::optional<std::string>&
 void requireParameters(const RegionDescription& region, const Sizes& sizes,
                        const std::string& path) {
   const std::vector<std::string> names = sizeNames(region);
-  for (const auto& [name, value] : sizes)
+  for (const auto& [name, value] : inModelNames(sizes, region))
     if (std::ranges::count(names, name) == 0)
       throw Error(fmt::format("{}: --param {}: there is no such parameter. {}", path, name,
                               names.empty()

@@ -12,6 +12,10 @@ namespace espalier {
 Workspace openAnyFile(const LoadRequest& file, const std::optional<std::string>& function = {},
                       std::optional<int> region = {});
 
+/// The workspace with its source read again for the nest that holds `line`, or with 0 for all its
+/// regions. Throws Error.
+Workspace atLine(Workspace workspace, int line, const Cancel& cancel = {});
+
 /// Throws Error if `sizes` names something that the region, read from `path`, does not have.
 void requireParameters(const RegionDescription& region, const Sizes& sizes,
                        const std::string& path);

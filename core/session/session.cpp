@@ -50,7 +50,11 @@ Reloaded::Change Session::reload(const std::optional<std::string>& text, const P
                                  const Cancel& cancel) {
   const Input& input = *workspace_.input;
   const double timeLimit = engine_->timeLimit();
-  LoadRequest request{input.path, text, input.flags, input.viaIr};
+  LoadRequest request{.path = input.path,
+                      .text = text,
+                      .flags = input.flags,
+                      .viaIr = input.viaIr,
+                      .before = workspace_.input};
   if (text && workspace_.standsAlone)
     request.stored = workspace_.input;
   Reloaded reloaded = followEdit(workspace_, load(request, cancel), timeLimit, progress, cancel);

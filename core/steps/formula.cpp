@@ -3,6 +3,7 @@
 #include "core/model/isl_context.h"
 #include "core/model/isl_tools.h"
 #include "core/steps/call.h"
+#include "core/steps/parameter_names.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -40,6 +41,39 @@ std::string_view takeToken(std::string_view& text) {
 
 std::vector<std::string> parametersOf(const State& state) {
   return espalier::parametersOf(state.program->context.space());
+}
+
+bool startsWithOperand(std::string_view text, std::string_view spelling) {
+  if (!text.starts_with(spelling))
+    return false;
+  text.remove_prefix(spelling.size());
+  const std::size_t next = text.find_first_not_of(' ');
+  return next == std::string_view::npos ||
+         (!isNamePart(text[0]) && text[next] != '(' && text[next] != '[');
+}
+
+/// The text with the model's name for each parameter that has the source's. `max` stays a function
+/// before a parenthesis, and `mod` an operator after an operand.
+std::string inModelNames(const State& state, std::string_view text,
+                         const std::map<std::string, std::string>& loops = {}) {
+  std::map<std::string, std::string> aliases = parameterAliases(*state.program->region);
+  std::erase_if(aliases, [&](const auto& alias) { return loops.contains(alias.first); });
+  const std::set<std::string_view> operators = {"and", "or", "not", "mod", "implies"};
+  std::string result;
+  for (bool afterOperand = false; !text.empty();) {
+    std::string_view token;
+    std::size_t length = 0;
+    for (const auto& [spelling, name] : aliases)
+      if (!afterOperand && startsWithOperand(text, spelling))
+        std::tie(token, length) = std::pair<std::string_view, std::size_t>(name, spelling.size());
+    text.remove_prefix(length);
+    token = length > 0 ? token : takeToken(text);
+    result += token;
+    if (token != " ")
+      afterOperand = token == ")" || (isNamePart(token[0]) && !operators.contains(token) &&
+                                      !(isDigit(token[0]) && !text.starts_with(' ')));
+  }
+  return result;
 }
 
 std::string listParameters(const State& state) {
@@ -94,11 +128,12 @@ std::pair<std::string, std::string> overLoops(const State& state, const std::str
     for (const std::string& name : loopAt(state.tree, loop).names)
       byName[name] = dimensions.back();
   }
+  const std::string formula = inModelNames(state, text, byName);
   try {
     const auto withoutLoops = [&](const std::string& name, std::string_view) {
       return byName.contains(name) ? " " : name;
     };
-    requireArithmetic(state, withNamesReplaced(text, withoutLoops), operators, what);
+    requireArithmetic(state, withNamesReplaced(formula, withoutLoops), operators, what);
   } catch (const MalformedStep&) {
     throw MalformedStep(fmt::format(
         "{}. The loops around are: {}. {}", unreadable(text, what),
@@ -106,7 +141,7 @@ std::pair<std::string, std::string> overLoops(const State& state, const std::str
         listParameters(state)));
   }
   return {fmt::format("[{}]", fmt::join(dimensions, ", ")),
-          withNamesReplaced(text, [&](const std::string& name, std::string_view) {
+          withNamesReplaced(formula, [&](const std::string& name, std::string_view) {
             return byName.contains(name) ? byName.at(name) : name;
           })};
 }
@@ -139,15 +174,16 @@ withNamesReplaced(std::string_view text,
 
 isl::pw_aff readExpression(const State& state, const std::string& text) {
   constexpr std::string_view what = "an affine expression of the parameters, such as 2 or n-1";
-  requireArithmetic(state, text, arithmetic, what);
-  const std::string value = text.substr(text.starts_with('+') ? 1 : 0);
+  const std::string value = inModelNames(state, text.substr(text.starts_with('+') ? 1 : 0));
+  requireArithmetic(state, value, arithmetic, what);
   return parsed<isl::pw_aff>(withParameters(state, "{ [(" + value + ")] }"), text, what).floor();
 }
 
 isl::set readCondition(const State& state, const std::string& text) {
   constexpr std::string_view what = "an affine condition on the parameters, such as k >= n";
-  requireArithmetic(state, text, comparisons, what);
-  return parsed<isl::set>(withParameters(state, "{ : " + text + " }"), text, what);
+  const std::string condition = inModelNames(state, text);
+  requireArithmetic(state, condition, comparisons, what);
+  return parsed<isl::set>(withParameters(state, "{ : " + condition + " }"), text, what);
 }
 
 isl::pw_aff readExpression(const State& state, const std::string& text,
@@ -171,7 +207,7 @@ isl::set readCondition(const State& state, const std::string& text,
 
 template <typename Object>
 Object readObject(const State& state, const std::string& text, std::string_view what) {
-  Object result = parsed<Object>(withParameters(state, text), text, what);
+  Object result = parsed<Object>(withParameters(state, inModelNames(state, text)), text, what);
   for (const std::string& name : espalier::parametersOf(result.space()))
     requireParameter(state, name);
   return result;

@@ -86,6 +86,8 @@ json inputJson(const Input& input, const RelativePaths& relative) {
   json stored = {
       {"path", relative.of(input.path)}, {"text", input.text},   {"flags", json::array()},
       {"includes", json::array()},       {"viaIr", input.viaIr}, {"headers", json::array()}};
+  if (input.line != 0)
+    stored["line"] = input.line;
   for (const std::string& flag : relative.of(input.flags))
     stored[namesPath(flag) ? "includes" : "flags"].push_back(flag);
   for (const StoredFile& header : input.file.headers)
@@ -135,7 +137,8 @@ Input sourcesOf(const json& stored, const fs::path& folder) {
   Input input{.path = source,
               .text = stored.at("text"),
               .flags = allowedFlags(flags),
-              .viaIr = stored.at("viaIr")};
+              .viaIr = stored.at("viaIr"),
+              .line = stored.value("line", 0)};
   for (const json& header : stored.value("headers", json::array()))
     input.file.headers.push_back(fileOf(header));
   if (stored.contains("origin"))

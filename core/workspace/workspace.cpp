@@ -1,5 +1,8 @@
 #include "core/workspace/workspace.h"
 
+#include "core/model/expr_text.h"
+#include "core/steps/parameter_names.h"
+
 #include <algorithm>
 
 namespace espalier {
@@ -11,7 +14,10 @@ RegionSettings takeApplicable(RegionSettings& settings, const RegionDescription&
   for (const std::string& name : sizeNames(region))
     applicable.sizes.insert(settings.sizes.extract(name));
   for (const ArrayDescription& array : region.arrays)
-    applicable.contents.insert(settings.contents.extract(array.name));
+    for (const std::string& name : {array.name, array.label}) {
+      applicable.contents.insert(settings.contents.extract(name));
+      applicable.extents.insert(settings.extents.extract(name));
+    }
   return applicable;
 }
 
@@ -23,6 +29,8 @@ void Workspace::setSettingsAside() {
     aside.sizes[name] = value;
   for (const auto& [name, value] : std::exchange(settings.contents, {}))
     aside.contents[name] = value;
+  for (const auto& [name, value] : std::exchange(settings.extents, {}))
+    aside.extents[name] = value;
 }
 
 void Workspace::choose(int position) {
@@ -33,6 +41,7 @@ void Workspace::choose(int position) {
   RegionSettings own = takeApplicable(setAside[region], input->file.regions.at(region));
   settings.sizes = std::move(own.sizes);
   settings.contents = std::move(own.contents);
+  settings.extents = std::move(own.extents);
   std::erase_if(setAside, [](const auto& entry) { return entry.second.empty(); });
 }
 
@@ -58,9 +67,17 @@ std::vector<std::string> sizeNames(const RegionDescription& region) {
   std::vector<std::string> names;
   for (const Parameter& parameter : region.parameters)
     names.push_back(parameter.name);
+  const std::map<std::string, std::string> aliases = parameterAliases(region);
+  const auto add = [&](const std::string& name) {
+    if (std::ranges::count(names, name) == 0 && !aliases.contains(name))
+      names.push_back(name);
+  };
   for (const Variable& variable : region.variables)
-    if (variable.kind == Variable::Kind::Value && std::ranges::count(names, variable.name) == 0)
-      names.push_back(variable.name);
+    if (variable.kind == Variable::Kind::Value)
+      add(variable.name);
+  for (const Derivation& derivation : region.derivations)
+    for (const Expr& operand : operandsOf(derivation))
+      add(toC(operand));
   return names;
 }
 

@@ -20,8 +20,8 @@ namespace espalier {
 
 // The names of these fields are keys of the format.
 NLOHMANN_JSON_SERIALIZE_ENUM(Compiler, {{Compiler::Clang, "clang"}, {Compiler::Gcc, "gcc"}})
-ESPALIER_JSON_FIELDS(RunSettings, sizes, contents, compiler, flags, threads, seconds)
-ESPALIER_JSON_FIELDS(RegionSettings, sizes, contents)
+ESPALIER_JSON_FIELDS(RunSettings, sizes, contents, extents, compiler, flags, threads, seconds)
+ESPALIER_JSON_FIELDS(RegionSettings, sizes, contents, extents)
 ESPALIER_JSON_FIELDS(Replay, from, steps)
 ESPALIER_JSON_FIELDS(LessonProgress, title, task)
 

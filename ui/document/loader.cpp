@@ -1,5 +1,8 @@
 #include "ui/document/loader.h"
 
+#include "core/session/opening.h"
+#include "core/steps/parameter_names.h"
+
 #include "ui/common/text.h"
 
 #include <QFileInfo>
@@ -15,7 +18,8 @@ QString nameOf(const std::string& path) {
 std::shared_ptr<const Input> draftOf(const LoadRequest& request, const InputError& error) {
   constexpr qint64 mostBytes = 1 << 20;
   const bool c = isCompiled(request.path);
-  Input draft{.kind = c ? InputKind::C : InputKind::Isl, .path = request.path};
+  Input draft{
+      .kind = c ? InputKind::C : InputKind::Isl, .path = request.path, .line = request.line};
   draft.file.diagnostics = error.diagnostics();
   QFile file(qs(request.path));
   if (request.text)
@@ -92,6 +96,8 @@ void Loader::open(const Opening& opening) {
           reading = read(opening.request, choose, cancel);
         } else {
           reading.workspace = openWorkspace(opening.request.path, cancel);
+          if (opening.request.line != 0 || opening.function || opening.region)
+            reading.workspace = atLine(reading.workspace, opening.request.line, cancel);
           if (opening.function || opening.region)
             choose(reading);
         }
@@ -109,7 +115,9 @@ void Loader::open(const Opening& opening) {
 void Loader::adopt(const Opening& opening, const Reading& reading) {
   leave();
   Workspace workspace = reading.workspace;
-  for (const auto& [name, value] : opening.sizes)
+  const std::vector<RegionDescription>& regions = workspace.input->file.regions;
+  for (const auto& [name, value] :
+       regions.empty() ? opening.sizes : inModelNames(opening.sizes, regions[workspace.region]))
     workspace.settings.sizes[name] = value;
   if (opening.threads > 0)
     workspace.settings.threads = opening.threads;
@@ -226,6 +234,7 @@ void Loader::reload() {
     return;
   LoadRequest request = opening_.request;
   request.path = document_.input()->path;
+  request.before = document_.input();
   waiting_.reset();
   reloading_.start(
       [this, request](Engine*, const Cancel& cancel) {

@@ -63,8 +63,63 @@ public:
     }
   }
 
+  /// Reads one of the loops that hold the line, which are given outermost first. It is the first
+  /// that loads, but the search goes on past one that only drives the loops inside it.
+  void searchAt(int line, Items loops) {
+    std::optional<std::pair<Region, const Stmt*>> best;
+    for (const Stmt* loop : loops) {
+      const Stmt* item = itemOf(loop);
+      if (isInExpression(loop)) {
+        if (!best)
+          rejectAll(loop);
+        break;
+      }
+      Outcome outcome = attempt(item, false);
+      if (auto* region = std::get_if<Region>(&outcome)) {
+        const bool goesOn = drives(*region, line, loops);
+        if (!best || !isEmpty(*region))
+          best = {std::move(*region), item};
+        if (!goesOn)
+          break;
+      } else if (!best) {
+        rejectLoop(loop, std::get<Refusal>(outcome));
+      }
+    }
+    if (best)
+      accept(best->first, best->second, false);
+  }
+
 private:
   using Outcome = std::variant<Region, Refusal>;
+
+  static bool isEmpty(const Region& region) {
+    return region.loops.empty() || region.description.statements.empty();
+  }
+
+  /// The loop with its attributes and labels.
+  const Stmt* itemOf(const Stmt* loop) const {
+    const Stmt* item = loop;
+    while (unwrapped(facts_.parent(item)) == loop)
+      item = facts_.parent(item);
+    return item;
+  }
+
+  bool isInExpression(const Stmt* node) const {
+    while (node && !isa<Expr, DeclStmt>(node))
+      node = facts_.parent(node);
+    return node != nullptr;
+  }
+
+  /// Whether the region calls unknown functions, as a loop that times a kernel does, or takes the
+  /// loop that starts at the line for a part of one statement.
+  bool drives(const Region& region, int line, Items loops) const {
+    return (unit_.line(loops.back()) == line && !llvm::is_contained(region.loops, loops.back())) ||
+           llvm::any_of(region.description.statements, [&](const StatementDescription& statement) {
+             const Lines inner = unit_.lines(loops.back());
+             return !statement.unknownCalls.empty() &&
+                    (statement.lines.first < inner.first || statement.lines.last > inner.last);
+           });
+  }
 
   Items trimmed(Items items) const {
     const auto idle = [&](const Stmt* item) { return isIdle(item, unit_.context); };
@@ -156,14 +211,15 @@ private:
   }
 
   void accept(Region region, Items items, bool marked) {
-    const bool empty = region.loops.empty() || region.description.statements.empty();
+    const bool empty = isEmpty(region);
     for (const Stmt* item : items) {
       for (const Stmt* loop : loopsIn(item)) {
         if (!llvm::is_contained(region.loops, loop) && inStatement(loop, region.description))
           reject(loop, "it is inside one statement, such as an if that depends on data",
-                 "Put #pragma scop and #pragma endscop around it to work on it alone.");
+                 "Put #pragma scop and #pragma endscop around it to work on it alone.",
+                 "inside-statement");
         else if (empty || !llvm::is_contained(region.loops, loop))
-          reject(loop, "it never runs, or changes no array or scalar", "");
+          reject(loop, "it never runs, or changes no array or scalar", "", "no-effect");
       }
     }
     if (empty)
@@ -184,17 +240,8 @@ private:
   void leaveOut(const Stmt* item, const Refusal& refusal) {
     const Stmt* node = unwrapped(item);
     const std::string outer = note_;
-    if (isLoop(node)) {
-      const bool inner = refusal.loop && unit_.line(refusal.loop) != unit_.line(node);
-      reject(node,
-             inner ? fmt::format("in the loop at line {}, {}", unit_.line(refusal.loop),
-                                 refusal.reason)
-                   : refusal.reason,
-             refusal.advice);
-      note_ = fmt::format(
-          "It covers only a part of a nest: the loop at line {} around it was left out.",
-          unit_.line(node));
-    }
+    if (isLoop(node))
+      rejectLoop(node, refusal);
     if (isa<Expr, DeclStmt>(node))
       rejectAll(node);
     else
@@ -202,13 +249,29 @@ private:
     note_ = outer;
   }
 
-  void rejectAll(const Stmt* expr) {
-    for (const Stmt* loop : loopsIn(expr))
-      reject(loop, "it is inside an expression", "Make it a statement of its own.");
+  /// Also sets the note of the regions inside it.
+  void rejectLoop(const Stmt* loop, const Refusal& refusal) {
+    const bool inner = refusal.loop && unit_.line(refusal.loop) != unit_.line(loop);
+    reject(loop,
+           inner
+               ? fmt::format("in the loop at line {}, {}", unit_.line(refusal.loop), refusal.reason)
+               : refusal.reason,
+           refusal.advice, refusal.cause);
+    note_ =
+        fmt::format("It covers only a part of a nest: the loop at line {} around it was left out.",
+                    unit_.line(loop));
   }
 
-  void reject(const Stmt* loop, const std::string& reason, const std::string& advice) {
-    file_.rejected.push_back({function_->getNameAsString(), unit_.line(loop), reason, advice});
+  void rejectAll(const Stmt* expr) {
+    for (const Stmt* loop : loopsIn(expr))
+      reject(loop, "it is inside an expression", "Make it a statement of its own.",
+             "inside-statement");
+  }
+
+  void reject(const Stmt* loop, const std::string& reason, const std::string& advice,
+              const char* cause) {
+    file_.rejected.push_back(
+        {function_->getNameAsString(), unit_.line(loop), reason, advice, cause});
   }
 
   const Unit& unit_;
@@ -219,6 +282,32 @@ private:
   std::string note_;
   bool insideMarks_ = false;
 };
+
+/// The loops of one nest that hold the line, the outermost first. A pragma's line counts as that of
+/// the loop after it.
+std::vector<const Stmt*> loopsAt(int line, const Stmt* body, const Facts& facts, const Unit& unit) {
+  const std::vector<const Stmt*> loops = loopsIn(body);
+  for (const SourcePragma& pragma : facts.pragmas)
+    if (pragma.line == line && pragma.nextLine != 0)
+      line = pragma.nextLine;
+  std::vector<const Stmt*> nest;
+  for (const Stmt* loop : loops)
+    if (const Lines lines = unit.lines(loop);
+        lines.first <= line && line <= lines.last &&
+        (nest.empty() || llvm::is_contained(loopsIn(nest.back()), loop)))
+      nest.push_back(loop);
+  return nest;
+}
+
+/// Reads the function's regions, or with a line only the one that holds it.
+void search(const FunctionDecl* function, int line, const Unit& unit, const Facts& facts,
+            const FileLayout& layout, FileDescription& file) {
+  RegionFinder finder(unit, facts, layout, function, file);
+  if (line == 0)
+    finder.searchInside(function->getBody());
+  else
+    finder.searchAt(line, loopsAt(line, function->getBody(), facts, unit));
+}
 
 } // namespace
 
@@ -234,7 +323,7 @@ FileDescription readC(const SourceFile& source) {
       if (const auto* function = dyn_cast<FunctionDecl>(declaration);
           function && function->doesThisDeclarationHaveABody() &&
           unit.inMainFile(function->getBody()->getBeginLoc()))
-        RegionFinder(unit, facts, layout, function, found).searchInside(function->getBody());
+        search(function, source.line, unit, facts, layout, found);
   });
   file.regions = std::move(found.regions);
   file.rejected = std::move(found.rejected);

@@ -4,6 +4,7 @@
 #include "core/frontend/ir/parsing.h"
 #include "core/model/error.h"
 
+#include <llvm/AsmParser/AsmParserContext.h>
 #include <nlohmann/json.hpp>
 
 namespace espalier::ir {
@@ -32,19 +33,27 @@ void undoUnoptimized(Module& module, const std::string& optimizing) {
 
 } // namespace
 
-LocatedRegion::LocatedRegion(const nlohmann::json& request)
-    : module(parseModule(context, request.at("path"), request.at("module"))) {
+LocatedRegion::LocatedRegion(const nlohmann::json& request) {
+  AsmParserContext parsed;
+  module = parseModule(context, request.at("path"), request.at("module"), &parsed);
+  const int line = request.at("line");
+  const Places places =
+      line == 0 ? Places()
+      : request.contains("origin")
+          ? Places(Origin{{"", request["origin"].at("text")}, request["origin"].at("name")})
+          : Places(*module, parsed);
   if (request.contains("optimizing"))
     undoUnoptimized(*module, request["optimizing"]);
   const std::string name = request.at("function");
   size_t position = request.at("position");
-  for (Function* function : functionsWithLoops(*module)) {
+  for (Function* function : functionsWithLoops(*module, places, line)) {
     if (functionName(*function) != name)
       continue;
-    FunctionReading reading = readFunction(*function, {});
+    FunctionReading reading = readFunction(*function, places, line);
     if (position < reading.regions.size()) {
       found = std::move(reading.regions[position]);
       normalized = reading.normalized;
+      forgetLines(*module);
       return;
     }
     position -= reading.regions.size();

@@ -8,9 +8,9 @@ namespace espalier::ir {
 
 /// A region that was read before, found again in its module.
 struct LocatedRegion {
-  /// Takes "path" and "module" as in Input, the region's "function", and its "position" among the
-  /// regions of functions of that name. If Espalier compiled the module, "optimizing" may be the
-  /// same source as clang hands it to its optimizer. Throws Error.
+  /// Takes "path", "module", "line" and "origin" as in Input, the region's "function", and its
+  /// "position" among the regions of functions of that name. If Espalier compiled the module,
+  /// "optimizing" may be the same source as clang hands it to its optimizer. Throws Error.
   explicit LocatedRegion(const nlohmann::json& request);
 
   const Stretch& stretch() const { return found->stretch; }

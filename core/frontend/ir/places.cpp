@@ -95,6 +95,12 @@ std::string Places::mention(const Instruction& instruction) const {
   return line ? fmt::format(", at line {}", line) : "";
 }
 
+void forgetLines(Module& module) {
+  for (Function& function : module)
+    for (Instruction& instruction : instructions(function))
+      instruction.setMetadata(lineKind, nullptr);
+}
+
 void include(Lines& lines, int line) {
   if (line > 0)
     lines = {lines.first ? std::min(lines.first, line) : line, std::max(lines.last, line)};

@@ -42,6 +42,9 @@ private:
   std::string nameInModule_;
 };
 
+/// Removes the notes that Places made on instructions.
+void forgetLines(Module& module);
+
 /// Extends the lines to hold `line`, if that is known.
 void include(Lines& lines, int line);
 

@@ -57,13 +57,13 @@ std::string isolated(const std::function<std::string()>& work) {
   throw Unsupported(
       late ? fmt::format("the analysis of its function took more than {} s", secondsPerFunction)
            : "the analysis of its function crashed",
-      "move the loop into a function of its own");
+      "move the loop into a function of its own", "limit");
 }
 
-void addFunction(Function& function, const Places& places, FileDescription& file) {
+void addFunction(Function& function, const Places& places, int line, FileDescription& file) {
   try {
     const FileDescription part = parseBytes(isolated([&] {
-      const FunctionReading reading = readFunction(function, places);
+      const FunctionReading reading = readFunction(function, places, line);
       FileDescription found{.rejected = reading.rejected};
       for (const FoundRegion& region : reading.regions)
         found.regions.push_back(region.description);
@@ -75,8 +75,10 @@ void addFunction(Function& function, const Places& places, FileDescription& file
     const DominatorTree dominators(function);
     const LoopInfo loops(dominators);
     for (const Loop* loop : loops.getLoopsInPreorder())
-      file.rejected.push_back(
-          {functionName(function), places.of(*loop).first, why.what(), why.advice});
+      if (const Lines lines = places.of(*loop);
+          line == 0 || (lines.first <= line && line <= lines.last))
+        file.rejected.push_back(
+            {functionName(function), lines.first, why.what(), why.advice, why.cause});
   }
 }
 
@@ -95,8 +97,9 @@ json readIr(const json& request) {
   const Places places = origin ? Places(*origin) : Places(*module, parsed);
 
   FileDescription file;
-  for (Function* function : functionsWithLoops(*module))
-    addFunction(*function, places, file);
+  const int line = request.at("line");
+  for (Function* function : functionsWithLoops(*module, places, line))
+    addFunction(*function, places, line, file);
   // Advice is worded to fit into a region's note too; here it stands as a sentence.
   for (RejectedLoop& loop : file.rejected)
     if (!loop.advice.empty())

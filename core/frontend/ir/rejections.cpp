@@ -26,13 +26,13 @@ const Instruction* earlyExit(const Loop& loop) {
 Unsupported exitsEarly(const Instruction& branch, const std::string& at) {
   if (leadsNowhere(branch.getParent()))
     return {"the loop can end the program or throw" + at,
-            "check before the loop; -DNDEBUG removes assert"};
+            "check before the loop; -DNDEBUG removes assert", "early-exit"};
   return {"the loop can exit early" + at,
-          "let it run to its end, and put the rest of its body under an if"};
+          "let it run to its end, and put the rest of its body under an if", "early-exit"};
 }
 
 Unsupported neverEnds() {
-  return {"the loop never ends", "give it a counter and a bound"};
+  return {"the loop never ends", "give it a counter and a bound", "loop-form"};
 }
 
 template <typename Predicate>
@@ -57,10 +57,11 @@ Unsupported Explainer::badBound(const Loop& loop) const {
   const Instruction* test = exiting->getTerminator();
   if (const Value* condition = conditionOf(*test); condition && dependsOnData(condition))
     return {"the number of iterations depends on data" + at(test),
-            "count to a bound that is known before the loops start"};
+            "count to a bound that is known before the loops start", "bound"};
   return {
       "the loop's bound or step is not affine" + at(test),
-      "step by a constant, to a bound that is a sum of iterators and sizes, each times a constant"};
+      "step by a constant, to a bound that is a sum of iterators and sizes, each times a constant",
+      "bound"};
 }
 
 Unsupported Explainer::badCall(const BasicBlock& block) const {
@@ -72,26 +73,28 @@ Unsupported Explainer::badCall(const BasicBlock& block) const {
   const Function* callee = call ? call->getCalledFunction() : nullptr;
   if (!callee)
     return {"the loop calls a function through a pointer" + at(call),
-            "write the function's work into the loop"};
+            "write the function's work into the loop", "unknown-call"};
   if (callee->getIntrinsicID() == Intrinsic::stacksave)
-    return {"the loop declares an array of variable size" + at(call), "declare it before the loop"};
+    return {"the loop declares an array of variable size" + at(call), "declare it before the loop",
+            "declaration"};
   return {fmt::format("the loop calls {}{}, whose effects are not known", functionName(*callee),
                       at(call)),
           "move the call out of the loop; libm and small functions of this file without loops are "
-          "fine"};
+          "fine",
+          "unknown-call"};
 }
 
 Unsupported Explainer::unknownArray(const Instruction& access) const {
   return {"which array a pointer leads to is only known at run time" + at(&access),
-          "use subscripts of pointers that do not change in the loop"};
+          "use subscripts of pointers that do not change in the loop", "pointer"};
 }
 
 Unsupported Explainer::noModel() const {
   if (none_of(instructions(*outline_.function), IsaPred<StoreInst, MemIntrinsic>))
-    return {"nothing uses what the loop computes", "store its result"};
+    return {"nothing uses what the loop computes", "store its result", "no-effect"};
   return {"the loop may never end, its counter always wraps around, or its conditions are too "
           "intricate",
-          "use signed counters, and fewer conditions"};
+          "use signed counters, and fewer conditions", "bound"};
 }
 
 Unsupported Explainer::refusal(const polly::RejectLog* log) const {
@@ -114,7 +117,7 @@ Unsupported Explainer::refusal(const polly::RejectLog* log) const {
     if (loop && loop->isLoopExiting(&block))
       return badBound(*loop);
     return {"a condition that is not affine decides whether a loop runs" + at(branch),
-            "move the condition inside the innermost loop"};
+            "move the condition inside the innermost loop", "condition"};
   case Kind::FuncCall:
     return badCall(block);
   case Kind::InvalidTerminator:
@@ -127,14 +130,14 @@ Unsupported Explainer::refusal(const polly::RejectLog* log) const {
   case Kind::IndirectPredecessor:
   case Kind::LoopOnlySomeLatches:
     return {"the loop has jumps that are not those of for and if" + at(branch),
-            "write it without goto"};
+            "write it without goto", "jump"};
   case Kind::NonSimpleMemoryAccess:
     return {"the loop accesses volatile or atomic memory" +
                 at(firstIn(block,
                            [](const Instruction& access) {
                              return access.isVolatile() || access.isAtomic();
                            })),
-            "work on a plain copy"};
+            "work on a plain copy", "volatile"};
   case Kind::NoBasePtr:
   case Kind::UndefBasePtr:
   case Kind::VariantBasePtr:
@@ -142,7 +145,7 @@ Unsupported Explainer::refusal(const polly::RejectLog* log) const {
     return unknownArray(*branch);
   case Kind::Alloca:
     return {"the loop allocates memory" + at(firstIn(block, IsaPred<AllocaInst>)),
-            "allocate it before the loop"};
+            "allocate it before the loop", "declaration"};
   default:
     return {"the loop holds an operation that cannot be modelled" +
                 at(firstIn(block,
@@ -158,7 +161,7 @@ Unsupported notEnclosed(const Loop& loop, const Places& places) {
     return exitsEarly(*exit, places.mention(*exit));
   if (loop.hasNoExitBlocks())
     return neverEnds();
-  return {"the loop has jumps that are not those of for and if", "write it without goto"};
+  return {"the loop has jumps that are not those of for and if", "write it without goto", "jump"};
 }
 
 std::optional<std::string> adviceOnOptimized(const Function& function) {

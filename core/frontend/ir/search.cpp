@@ -10,17 +10,27 @@
 namespace espalier::ir {
 namespace {
 
+bool holdsLine(const Loop& loop, const Places& places, int line) {
+  const Lines lines = places.of(loop);
+  return lines.first <= line && line <= lines.last;
+}
+
 class Search {
 public:
-  Search(Function& function, const Places& places)
-      : function_(function), places_(places), analyses_(function),
+  Search(Function& function, const Places& places, int line)
+      : function_(function), places_(places), line_(line), analyses_(function),
         loops_(analyses_.loops.getLoopsInPreorder()) {
     for (const BasicBlock* block : ReversePostOrderTraversal(&function))
       order_.emplace(block, order_.size());
   }
 
   FunctionReading run() {
-    cover(*analyses_.regions.getTopLevelRegion());
+    if (line_ == 0) {
+      cover(*analyses_.regions.getTopLevelRegion());
+    } else {
+      erase_if(loops_, [&](const Loop* loop) { return !holdsLine(*loop, places_, line_); });
+      coverNest(*analyses_.regions.getTopLevelRegion());
+    }
     const std::optional<std::string> optimized = adviceOnOptimized(function_);
     for (const Loop* loop : loops_) {
       if (any_of(reading_.regions,
@@ -29,7 +39,7 @@ public:
       const Unsupported why =
           reasons_.contains(loop) ? reasons_.at(loop) : notEnclosed(*loop, places_);
       reading_.rejected.push_back({functionName(function_), places_.of(*loop).first, why.what(),
-                                   optimized.value_or(why.advice)});
+                                   optimized.value_or(why.advice), why.cause});
     }
     if (optimized)
       for (FoundRegion& region : reading_.regions)
@@ -122,8 +132,28 @@ private:
     }
   }
 
+  /// Takes the outermost of the loops that can be modelled, without the code around it.
+  void coverNest(const Region& region) {
+    const std::vector<const Region*> parts = partsWithLoops(region);
+    if (parts.empty())
+      return;
+    const Region* part = parts.front();
+    const Loop* outermost =
+        *find_if(loops_, [&](const Loop* loop) { return part->contains(loop); });
+    std::optional<FoundRegion> found;
+    if (none_of(*part, [&](const auto& inner) { return inner->contains(outermost); })) {
+      found = attempt(part);
+      found = found ? found : attemptWithoutErrorPaths(part);
+    }
+    if (found)
+      reading_.regions.push_back(std::move(*found));
+    else
+      coverNest(*part);
+  }
+
   Function& function_;
   const Places& places_;
+  int line_;
   Analyses analyses_;
   SmallVector<Loop*> loops_;
   std::map<const BasicBlock*, int> order_;
@@ -146,19 +176,19 @@ std::tuple<size_t, size_t, size_t> costOf(const FunctionReading& reading) {
   return {reading.rejected.size(), reading.regions.size(), arrays};
 }
 
-FunctionReading searchNormalized(Function& function, const Places& places) {
+FunctionReading searchNormalized(Function& function, const Places& places, int line) {
   normalize(function);
-  FunctionReading reading = Search(function, places).run();
+  FunctionReading reading = Search(function, places, line).run();
   reading.normalized = true;
   return reading;
 }
 
 } // namespace
 
-FunctionReading readFunction(Function& function, const Places& places) {
+FunctionReading readFunction(Function& function, const Places& places, int line) {
   if (keepsVariablesInMemory(function))
-    return searchNormalized(function, places);
-  FunctionReading given = Search(function, places).run();
+    return searchNormalized(function, places, line);
+  FunctionReading given = Search(function, places, line).run();
   const bool passesValues = any_of(given.regions, [](const FoundRegion& region) {
     return any_of(region.description.arrays,
                   [](const ArrayDescription& array) { return array.variable.empty(); });
@@ -173,7 +203,7 @@ FunctionReading readFunction(Function& function, const Places& places) {
   trial->setName(name);
   trial->setComdat(function.getComdat());
   function.replaceAllUsesWith(trial);
-  FunctionReading tidy = searchNormalized(*trial, places);
+  FunctionReading tidy = searchNormalized(*trial, places, line);
   const bool better =
       costOf(tidy) < costOf(given) || (tidy.regions.empty() && given.regions.empty());
   Function* kept = better ? trial : &function;
@@ -184,14 +214,18 @@ FunctionReading readFunction(Function& function, const Places& places) {
   return better ? tidy : given;
 }
 
-std::vector<Function*> functionsWithLoops(Module& module) {
+std::vector<Function*> functionsWithLoops(Module& module, const Places& places, int line) {
   std::vector<Function*> functions;
   for (Function& function : module) {
     if (function.isDeclaration() || isSystemFunction(function))
       continue;
     SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
     FindFunctionBackedges(function, backEdges);
-    if (!backEdges.empty())
+    if (backEdges.empty())
+      continue;
+    const DominatorTree dominators(function);
+    if (line == 0 || any_of(LoopInfo(dominators),
+                            [&](const Loop* loop) { return holdsLine(*loop, places, line); }))
       functions.push_back(&function);
   }
   return functions;

@@ -17,10 +17,11 @@ struct FunctionReading {
 };
 
 /// Finds the longest runs of loops that can be modelled. If the function reads better once it is
-/// normalised, that form takes its place. The regions are the same each time.
-FunctionReading readFunction(Function& function, const Places& places);
+/// normalised, that form takes its place. The regions are the same each time. If `line` is not 0,
+/// only the nest that holds it is read.
+FunctionReading readFunction(Function& function, const Places& places, int line);
 
-/// The user's functions that have loops.
-std::vector<Function*> functionsWithLoops(Module& module);
+/// The user's functions that have loops; if `line` is not 0, one that holds it.
+std::vector<Function*> functionsWithLoops(Module& module, const Places& places, int line);
 
 } // namespace espalier::ir
