@@ -58,8 +58,7 @@ ESPALIER_JSON_FIELDS(DataClause, kind, variable, op, item)
 ESPALIER_JSON_FIELDS(Construct, kind, variables, privateByDefault, nowait, schedule, isStatic,
                      teamClauses, names)
 ESPALIER_JSON_FIELDS(WorkShare, construct, line, depth, loops, pinned)
-ESPALIER_JSON_FIELDS(Threading, shares, simdLines, team, alwaysShares, hasBarriers, perThread,
-                     clauseOnly)
+ESPALIER_JSON_FIELDS(Threading, shares, team, alwaysShares, hasBarriers, perThread, clauseOnly)
 ESPALIER_JSON_FIELDS(LoopDirective, kind, numbers, threads, lanes, reassociates, collapse,
                      safeLength, variables)
 ESPALIER_JSON_FIELDS(SourcePragma, line, nextLine, text, directives, fault, construct, offset,

@@ -81,11 +81,11 @@ struct WorkShare {
 /// What a region's OpenMP directives say. The model itself is of a team of one thread.
 struct Threading {
   std::vector<WorkShare> shares;
-  std::vector<int> simdLines; ///< Where the loops under `omp simd` start.
   /// Every thread of a team that was started outside the region runs it.
   bool team = false;
-  bool alwaysShares = false; ///< The team meets a WorkShare whatever the parameters are.
-  bool hasBarriers = false;  ///< The source has an `omp barrier` in the region.
+  /// No share stands under an `if`, and one is outside all loops, so the team is sure to meet it.
+  bool alwaysShares = false;
+  bool hasBarriers = false; ///< The source has an `omp barrier` in the region.
   /// The variables of which each thread of that team has its own.
   std::vector<std::string> perThread;
   /// The function's own variables that clauses name, and the statements do not use.

@@ -6,6 +6,7 @@
 #include "core/model/description.h"
 
 #include <functional>
+#include <map>
 #include <set>
 #include <string_view>
 
@@ -25,6 +26,8 @@ struct Unit {
   std::string_view text;
   std::vector<Directive> directives; ///< In order.
   const Preprocessing* preprocessing = nullptr;
+  /// The text of each `omp atomic` and `omp critical`, by the offset of the statement under it.
+  std::map<int, std::string> exclusions;
 
   const SourceManager& sources() const { return context.getSourceManager(); }
   bool inMainFile(SourceLocation place) const;
