@@ -56,7 +56,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(LoopDirective::Kind,
 
 ESPALIER_JSON_FIELDS(DataClause, kind, variable, op, item)
 ESPALIER_JSON_FIELDS(Construct, kind, variables, privateByDefault, nowait, schedule, isStatic,
-                     teamClauses, names)
+                     teamClauses, names, listed)
 ESPALIER_JSON_FIELDS(WorkShare, construct, line, depth, loops, pinned)
 ESPALIER_JSON_FIELDS(Threading, shares, team, alwaysShares, hasBarriers, perThread, clauseOnly)
 ESPALIER_JSON_FIELDS(LoopDirective, kind, numbers, threads, lanes, reassociates, collapse,

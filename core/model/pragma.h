@@ -61,6 +61,7 @@ struct Construct {
   bool isStatic = false;                ///< That clause fixes which thread gets which iteration.
   std::vector<std::string> teamClauses; ///< Its `if`, `num_threads` and `proc_bind`, as written.
   std::vector<std::string> names;       ///< The identifiers that those and the schedule mention.
+  std::vector<std::string> listed;      ///< Those in all its other clauses.
 };
 
 /// A construct that runs the statements in it once for a whole team of threads.
@@ -93,14 +94,14 @@ struct Threading {
 };
 
 struct SourcePragma {
-  int line = 0;
+  int line = 0;     ///< 0 in a header.
   int nextLine = 0; ///< Of the loop that it stands before; 0 if that is other code.
   std::string text; ///< What follows `#pragma`.
   std::vector<LoopDirective> directives;
   std::string fault; ///< Why it cannot be read, if it cannot.
   Construct construct;
   int offset = 0;     ///< Where it starts in the file.
-  int nextOffset = 0; ///< Where the code after it does.
+  int nextOffset = 0; ///< Where the code after it does; -1 if it applies to none.
 };
 
 } // namespace espalier
