@@ -7,12 +7,15 @@
 
 namespace espalier {
 
+/// The condition for `#if` under which a build ignores OpenMP's directives.
+inline constexpr const char* serialBuild = "!defined(_OPENMP)";
+
 /// What an OpenMP clause says of a variable.
 struct DataClause {
   enum class Kind { Private, FirstPrivate, LastPrivate, Linear, Reduction };
   Kind kind = Kind::Private;
   std::string variable;
-  std::string op;   ///< Of a reduction: "+", "max".
+  std::string op;   ///< What stands before the colon: "+" or "max" for a reduction.
   std::string item; ///< As the clause lists it: "s", "counts[:n]".
 };
 
