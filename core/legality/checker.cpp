@@ -1,5 +1,6 @@
 #include "core/legality/checker.h"
 
+#include "core/legality/data_bounds.h"
 #include "core/legality/flatten.h"
 #include "core/legality/lifetimes.h"
 #include "core/legality/witness.h"
@@ -54,6 +55,9 @@ public:
     for (const Array& array : state_.program->arrays)
       if (array.temporary && !done())
         checkLifetimes(array, focus);
+    if (found_.empty())
+      if (std::optional<Violation> violation = misplacedBound(state_, order_))
+        found_.push_back(std::move(*violation));
     return found_;
   }
 

@@ -1,5 +1,6 @@
 #include "core/legality/dependences.h"
 
+#include "core/legality/data_bounds.h"
 #include "core/legality/reduction.h"
 #include "core/model/isl_context.h"
 #include "core/model/isl_tools.h"
@@ -55,6 +56,7 @@ public:
         for (const Use& sink : uses)
           if (source.writes || sink.writes)
             addConflicts(array, source, sink);
+    addControl();
     if (program_.region->dependences)
       addStated(isl::union_map(islContext(), *program_.region->dependences));
     Dependences all;
@@ -86,6 +88,49 @@ private:
                                                : DependenceKind::Flow;
     add(source.statement, sink.statement,
         {kind, array, pairs, !source.reduction.empty() && source.reduction == sink.reduction});
+  }
+
+  /// Adds the order that unknown effects and early exits call for.
+  void addControl() {
+    const auto count = static_cast<int>(program_.statements.size());
+    for (int one = 0; one < count; ++one) {
+      const Statement& own = program_.statements[one];
+      if (own.unknownCalls.empty() && !own.touchesAnything && own.exits.empty())
+        continue;
+      for (int other = 0; other < count; ++other) {
+        const std::optional<int> shared = tiedWithin(own, program_.statements[other]);
+        if (shared)
+          keepOrder(one, other, *shared);
+        if (shared && one != other)
+          keepOrder(other, one, *shared);
+      }
+    }
+  }
+
+  /// If instances of the two must keep their order: how many outer iterators they then have equal.
+  std::optional<int> tiedWithin(const Statement& own, const Statement& other) const {
+    const auto escapes = [&](const Access& access) {
+      return program_.escapes(program_.array(access.array));
+    };
+    const bool opaque = other.touchesAnything || !other.unknownCalls.empty();
+    if ((opaque && (own.touchesAnything || !own.unknownCalls.empty())) ||
+        (own.touchesAnything && std::ranges::any_of(other.accesses, escapes)))
+      return 0;
+    for (const std::string& name : own.exits)
+      if (const DataBound* exit = findExit(other, name))
+        return exit->iterator;
+    return std::nullopt;
+  }
+
+  void keepOrder(int source, int sink, int shared) {
+    const isl::set& from = program_.statements[source].domain;
+    const isl::set& to = program_.statements[sink].domain;
+    isl::map pairs =
+        allPairs(from, to).intersect(earlier(source, sink)).intersect_params(program_.context);
+    for (int position = 0; position < shared; ++position)
+      pairs = pairs.intersect(
+          equalMap(dimension(from.space(), position), dimension(to.space(), position)));
+    add(source, sink, {DependenceKind::Flow, "", pairs});
   }
 
   void addStated(const isl::union_map& stated) {

@@ -14,7 +14,7 @@ namespace espalier {
 /// writing, in the reference order. Pairs with other writes between them are included.
 struct Dependence {
   DependenceKind kind = DependenceKind::Flow;
-  std::string array; ///< Array::name; empty if the input states the dependence outright.
+  std::string array; ///< Array::name; empty if no array carries it, as for an early exit.
   isl::map pairs;    ///< { Source[] -> Sink[] }
   /// Updates of a reduction that may be reordered: they need no order, but must not race.
   bool reorderable = false;

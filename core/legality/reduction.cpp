@@ -162,7 +162,7 @@ std::string toString(Reduction::Op op) {
 std::optional<Reduction> findReduction(const Program& /*program*/, const Statement& statement) {
   const auto write = std::ranges::find_if(statement.accesses, &Access::writes);
   if (std::ranges::count_if(statement.accesses, &Access::writes) != 1 || !statement.body ||
-      statement.generated)
+      statement.generated || statement.touchesAnything || !statement.exits.empty())
     return std::nullopt;
   const Expr* target = findReference(*statement.body, write->reference);
   if (!target || (!target->type.isInteger() && !target->type.isFloating()))

@@ -114,6 +114,21 @@ std::pair<isl::union_set, bool> touchedBy(const Statement& statement, const isl:
   return {elements, certain};
 }
 
+/// For a dependence that no array carries.
+std::string whyOrdered(const Program& program, const Violation& violation) {
+  for (const int index : {violation.source, violation.sink}) {
+    const Statement& statement = program.statements[index];
+    if (!statement.unknownCalls.empty())
+      return fmt::format("and {} calls {}, whose effects are not known", statement.name,
+                         statement.unknownCalls.front());
+    if (statement.touchesAnything)
+      return fmt::format("and {} follows pointers that may lead anywhere", statement.name);
+    if (!statement.exits.empty())
+      return fmt::format("and {} can end the loop", statement.name);
+  }
+  return "on which it depends";
+}
+
 std::string sentence(const State& state, const Witness& witness, const Violation& violation,
                      bool certain) {
   const std::string source = witness.source.toString();
@@ -134,11 +149,11 @@ std::string sentence(const State& state, const Witness& witness, const Violation
         witness.array, sink, sinkVerb, source, sourceVerb);
 
   const char* would = certain && witness.cause == Cause::Reversed ? "would" : "could";
-  std::string order =
-      witness.array.empty()
-          ? fmt::format("{} {} run before {}, on which it depends", sink, would, source)
-          : fmt::format("{} {} {} {} before {} {}s it", sink, would, sinkVerb, element, source,
-                        sourceVerb);
+  std::string order = witness.array.empty()
+                          ? fmt::format("{} {} run before {}, {}", sink, would, source,
+                                        whyOrdered(*state.program, violation))
+                          : fmt::format("{} {} {} {} before {} {}s it", sink, would, sinkVerb,
+                                        element, source, sourceVerb);
   if (witness.cause == Cause::Reversed)
     return order;
   if (!violation.claim.empty())
@@ -177,6 +192,8 @@ isl::set whereViolated(const std::vector<Violation>& violations) {
 
 Verdict explain(const State& state, const std::vector<Violation>& violations) {
   const Program& program = *state.program;
+  if (violations.front().cause == Cause::Unbounded)
+    return {Verdict::Kind::Illegal, std::nullopt, violations.front().reason, "false"};
   const isl::set violated = program.context.intersect(whereViolated(violations));
   std::vector<Violation> telling;
   std::ranges::remove_copy_if(violations, std::back_inserter(telling), &Violation::lastResort);

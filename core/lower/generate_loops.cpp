@@ -1,6 +1,7 @@
 #include "core/lower/elements.h"
 #include "core/lower/isl_ast.h"
 #include "core/lower/passes.h"
+#include "core/lower/read_bounds.h"
 #include "core/model/isl_id.h"
 #include "core/model/lower.h"
 
@@ -27,6 +28,7 @@ public:
         variables_(loopVariables(lowering.state, lowering.order)) {
     for (const auto& [loop, variable] : variables_)
       lowering.reserve(variable.name);
+    bounds_.emplace(lowering);
   }
 
   code::Block run() {
@@ -38,7 +40,10 @@ public:
         astBuild(program_.context, deepest_ + widest)
             .set_at_each_domain(
                 [this](isl::ast_node node, isl::ast_build at) { return annotate(node, at); });
-    return convert(build.node_from(grouped(lower(marked))), lowering_.parameters.meanings());
+    code::Block loops = convert(build.node_from(grouped(lower(marked))),
+                                bounds_->withBounds(lowering_.parameters.meanings()));
+    bounds_->declare(loops);
+    return loops;
   }
 
 private:
@@ -49,7 +54,7 @@ private:
     std::vector<Tree> children;
     for (int position = 0; const Tree& child : node.children())
       children.push_back(markBands(child, path + position++, below));
-    Tree copy(node.content(), children);
+    Tree copy = bounds_->around(Tree(node.content(), children), path);
     if (!band)
       return copy;
     bands_.emplace_back(path, depth);
@@ -74,11 +79,17 @@ private:
     return schedule.root().map_descendant_bottom_up(group).schedule();
   }
 
+  /// Null for one that only a grafted node knows.
+  const Statement* statementOf(const isl::set& instances) const {
+    const int index = program_.indexOf(instances.space());
+    return index >= 0 ? &program_.statements[index] : bounds_->statementOf(instances).get();
+  }
+
   isl::ast_node annotate(const isl::ast_node& node, const isl::ast_build& build) {
     const isl::map schedule = build.schedule().as_map();
     Site site{schedule.domain()};
-    if (const int index = program_.indexOf(site.instances.space()); index >= 0) {
-      const Statement& statement = program_.statements[index];
+    if (const Statement* known = statementOf(site.instances)) {
+      const Statement& statement = *known;
       std::optional<isl::pw_multi_aff> instance;
       const auto here = [&](const isl::pw_aff& function) {
         if (!instance)
@@ -112,6 +123,10 @@ private:
       origins[depth + member] = {path, member};
   }
 
+  void leaveMark(const std::string& name, code::Block& block) override {
+    BoundReader::closeExit(name, block);
+  }
+
   LoopVariable variableFor(std::size_t depth, const std::optional<LoopRef>& origin) override {
     if (origin)
       return variables_.at(*origin);
@@ -124,10 +139,12 @@ private:
   code::Block statement(const isl::ast_node_user& node, const Meanings& meanings) override {
     const Site& site =
         sites_.at(std::stoul(isl::manage(isl_ast_node_get_annotation(node.get())).name()));
-    const int index = program_.indexOf(site.instances.space());
-    const Statement* statement = index < 0 ? nullptr : &program_.statements[index];
+    const Statement* statement = statementOf(site.instances);
     code::Instance instance{statement, node.expr().as<isl::ast_expr_op>().arg(0).to_C_str(),
                             site.instances};
+    instance.made = bounds_->statementOf(site.instances);
+    if (instance.made)
+      instance.name.clear();
     const std::vector<Affine> coordinates = coordinatesOf(node, meanings);
     if (!statement || !statement->body) {
       instance.code = build::call(instance.name, {}, {});
@@ -165,6 +182,7 @@ private:
   std::map<std::size_t, std::string> unscheduled_;  ///< The loops that no band names, by depth.
   std::vector<std::pair<Path, std::size_t>> bands_; ///< With the number of loops above each.
   std::size_t deepest_ = 0;
+  std::optional<BoundReader> bounds_; ///< Made once the loops' variables have their names.
   std::vector<Site> sites_;
 };
 

@@ -110,8 +110,10 @@ private:
     Instance& instance = *tile.instance;
     const std::vector<Access>& accesses = instance.statement->accesses;
     const auto write = std::ranges::find_if(accesses, &Access::writes);
-    if (std::ranges::count_if(accesses, &Access::writes) != 1 || write->kind != AccessKind::Write ||
-        !isPlain(*write))
+    if (std::ranges::count_if(accesses, &Access::writes) != 1 ||
+        (write->kind != AccessKind::Write && !write->certainIfRun) ||
+        !instance.statement->exits.empty() || !isPlain(*write) ||
+        instance.statement->touchesAnything)
       return false;
     const Expr element = withIterators(*findReference(instance.code, write->reference), instance);
     if (element.kind == Expr::Kind::Variable || mentions(element, loop.variable.text))
@@ -147,7 +149,7 @@ private:
   }
 
   static bool isPlain(const Access& access) {
-    return access.exact && !access.conditional && access.reference >= 0;
+    return access.exact && (!access.conditional || access.certainIfRun) && access.reference >= 0;
   }
 
   /// The accesses to the element that is written. Empty unless each point of the tile has an

@@ -1,6 +1,7 @@
 #include "core/lower/inspector.h"
 
 #include "core/lower/elements.h"
+#include "core/lower/inspect_bounds.h"
 #include "core/lower/isl_ast.h"
 #include "core/model/isl_tools.h"
 
@@ -126,6 +127,16 @@ private:
   const Statement& statement_;
 };
 
+/// Whether the element of an array in one piece has only sums and products in its subscripts.
+bool isLinear(const Expr& element) {
+  bool linear = pointersOn(element).size() <= 1;
+  forEachNode(element, [&](const Expr& node) {
+    linear = linear && node.op <= Operator::Multiply && node.kind != Kind::Select &&
+             node.kind != Kind::Call && node.kind != Kind::Cast;
+  });
+  return linear;
+}
+
 /// The pointer that is loaded last on the way to an element.
 const Expr* rowPointerOf(const Expr& element) {
   for (const Expr& operand : element.meaning().operands) {
@@ -144,15 +155,27 @@ const Expr* rowPointerOf(const Expr& element) {
 std::optional<Inspector> inspectorFor(const Program& program, const Statement& statement,
                                       const Access& access) {
   std::vector<Expr> conditions;
-  if (!statement.body || access.reference < 0 ||
-      !findConditions(*statement.body, access.reference, conditions))
+  const auto holder = std::ranges::find_if(statement.bounds, [&](const DataBound& bound) {
+    return findReference(bound.value, access.reference) != nullptr;
+  });
+  const Expr* code = holder == statement.bounds.end() ? statement.body.get() : &holder->value;
+  if (!code || access.reference < 0 || !findConditions(*code, access.reference, conditions) ||
+      std::ranges::any_of(program.statements, &Statement::touchesAnything))
     return std::nullopt;
   const Forecaster forecaster(program, statement);
   const std::optional<Expr> element =
-      forecaster.forecastAddress(*findReference(*statement.body, access.reference));
-  if (!element)
+      forecaster.forecastAddress(*findReference(*code, access.reference));
+  if (!element || std::ranges::count(statement.bounds, DataBound::Kind::Exit, &DataBound::kind) > 0)
     return std::nullopt;
-  Inspector inspector{.statement = &statement, .element = *element};
+  Inspector inspector{.statement = &statement, .element = *element, .program = &program};
+  for (auto bound = statement.bounds.begin(); bound != holder; ++bound) {
+    const std::optional<Expr> known = forecaster.forecast(bound->value);
+    if (!known)
+      return std::nullopt;
+    inspector.bounds.push_back(*known);
+  }
+  inspector.linear =
+      !statement.bounds.empty() && access.exact && statement.bindings.empty() && isLinear(*element);
   for (const Expr& condition : conditions) {
     const std::optional<Expr> known = forecaster.forecast(condition);
     if (!known)
@@ -167,6 +190,16 @@ code::Block inspectionLoops(
     const std::function<code::Block(const Expr& element, const std::optional<Expr>& row)>& note) {
   const Statement& statement = *inspector.statement;
   const Expr* row = byRow ? rowPointerOf(inspector.element) : nullptr;
+  const auto noteInstance = [&](const code::Instance& instance) {
+    std::vector<Expr> conditions;
+    for (const Expr& condition : inspector.conditions)
+      conditions.push_back(withIterators(condition, instance));
+    return code::when(conditions,
+                      note(withIterators(inspector.element, instance),
+                           row ? std::optional(withIterators(*row, instance)) : std::nullopt));
+  };
+  if (!statement.bounds.empty())
+    return loopsWithinBounds(inspector, noteInstance);
   std::vector<std::pair<std::string, isl::pw_aff>> integers;
   for (int position = 0; const Iterator& iterator : statement.iterators)
     integers.emplace_back(iterator.name, dimension(statement.domain.space(), position++));
@@ -189,18 +222,13 @@ code::Block inspectionLoops(
     values = joinRanges(values, value.as_map());
     names.push_back(name);
   }
-  return loopsOver(
-      values.range().coalesce(), names, parameters, [&](const std::vector<Affine>& point) {
-        code::Instance instance{&statement};
-        for (std::size_t at = 0; at < names.size(); ++at)
-          instance.values[names[at]] = point[at];
-        std::vector<Expr> conditions;
-        for (const Expr& condition : inspector.conditions)
-          conditions.push_back(withIterators(condition, instance));
-        return code::when(conditions,
-                          note(withIterators(inspector.element, instance),
-                               row ? std::optional(withIterators(*row, instance)) : std::nullopt));
-      });
+  return loopsOver(values.range().coalesce(), names, parameters,
+                   [&](const std::vector<Affine>& point) {
+                     code::Instance instance{&statement};
+                     for (std::size_t at = 0; at < names.size(); ++at)
+                       instance.values[names[at]] = point[at];
+                     return noteInstance(instance);
+                   });
 }
 
 } // namespace espalier

@@ -12,6 +12,10 @@ struct Inspector {
   const Statement* statement = nullptr;
   std::vector<Expr> conditions;
   Expr element;
+  const Program* program = nullptr;
+  /// The values of the statement's bounds from data, as far as the source reads them before.
+  std::vector<Expr> bounds;
+  bool linear = false; ///< The element's address is a linear function of the iterators.
 
   bool operator==(const Inspector&) const = default;
 };

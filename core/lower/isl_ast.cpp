@@ -98,8 +98,12 @@ void AstConverter::add(const isl::ast_node& node, const Surroundings& around, co
         [&](isl::ast_node child) { add(child, around, block); });
   } else if (node.isa<isl::ast_node_mark>()) {
     Surroundings inside = around;
-    enterMark(node.as<isl::ast_node_mark>().id().name(), inside.origins);
-    add(node.as<isl::ast_node_mark>().node(), inside, block);
+    const std::string name = node.as<isl::ast_node_mark>().id().name();
+    code::Block marked;
+    enterMark(name, inside.origins);
+    add(node.as<isl::ast_node_mark>().node(), inside, marked);
+    leaveMark(name, marked);
+    code::append(block, std::move(marked));
   } else if (node.isa<isl::ast_node_for>()) {
     addLoop(node.as<isl::ast_node_for>(), around, block);
   } else if (node.isa<isl::ast_node_if>()) {

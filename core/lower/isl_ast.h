@@ -30,6 +30,8 @@ protected:
   virtual LoopVariable variableFor(std::size_t depth, const std::optional<LoopRef>& origin) = 0;
   virtual code::Block statement(const isl::ast_node_user& node, const Meanings& meanings) = 0;
   virtual void enterMark(const std::string& /*name*/, Origins& /*origins*/) {}
+  /// `block` is the code below the mark.
+  virtual void leaveMark(const std::string& /*name*/, code::Block& /*block*/) {}
 
   /// The coordinates of the instance that a statement node runs.
   static std::vector<Affine> coordinatesOf(const isl::ast_node_user& node,

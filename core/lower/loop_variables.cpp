@@ -18,6 +18,8 @@ std::set<std::string> parameterNames(const Program& program) {
 /// Every name that the statement's code could mention.
 std::set<std::string> namesInCode(const Program& program, const Statement& statement) {
   std::set<std::string> names = statement.body ? namesIn(*statement.body) : std::set<std::string>();
+  for (const DataBound& bound : statement.bounds)
+    names.merge(namesIn(bound.value));
   for (const Access& access : statement.accesses)
     names.merge(namesIn(program.array(access.array).element));
   return names;

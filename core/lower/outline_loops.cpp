@@ -20,6 +20,24 @@ std::set<std::string> storedVariables(const Block& block) {
   return names;
 }
 
+/// Whether a function that the block calls may reach the region's variables other than through its
+/// arguments. It would not see copies of them, and would break what `restrict` promises.
+bool callsPastArguments(const Program& program, const Block& block) {
+  const auto shared = [&](const Access& access) {
+    const Array& array = program.array(access.array);
+    return access.reference < 0 && program.writes(array) &&
+           std::ranges::any_of(
+               program.region->variables,
+               [&](const Variable& variable) {
+                 return variable.usedByCallee && variable.name == array.variable;
+               });
+  };
+  return std::ranges::any_of(code::collect<code::Instance>(block), [&](const code::Instance* one) {
+    return one->statement && (one->statement->touchesAnything ||
+                              std::ranges::any_of(one->statement->accesses, shared));
+  });
+}
+
 Type restrictPointer(Type type) {
   type.isRestrict = true;
   return type;
@@ -45,7 +63,8 @@ public:
         outlineThreadedBodies(node.body);
         outlineThreadedBodies(node.otherwise);
       } else if (!loop->vector && !code::collect<For>(node.body).empty() &&
-                 storedFreeVariables(node.body).empty()) {
+                 storedFreeVariables(node.body).empty() &&
+                 !callsPastArguments(lowering_.program, node.body)) {
         outline(node.body, "_body",
                 "One iteration of the parallel loop " + loop->variable.text + ".");
       }
@@ -53,6 +72,8 @@ public:
   }
 
   void outlineWhole() {
+    if (callsPastArguments(lowering_.program, code_.loops))
+      return;
     const bool addressable =
         std::ranges::all_of(storedFreeVariables(code_.loops), [&](const std::string& name) {
           const Variable* variable = regionVariable(name);

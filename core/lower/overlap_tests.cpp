@@ -36,6 +36,9 @@ public:
   }
 
   OverlapTests testAll() {
+    // Where every instance keeps its order with every other, no overlap can matter.
+    if (std::ranges::all_of(original_.statements, &Statement::touchesAnything))
+      return {};
     for (const auto& [first, second] : original_.possibleOverlaps())
       if (!isPromised(*first, *second))
         testPair(memoryOf(*first), memoryOf(*second));

@@ -38,6 +38,9 @@ void nameIterators(Block& body) {
   std::set<std::string> inner;
   for (const code::For* loop : collect<code::For>(body))
     inner.insert(loop->variable.text);
+  for (const Instance* instance : instances)
+    if (instance->made)
+      inner.insert(instance->code[0].text);
   std::vector<std::string> candidates;
   for (const Instance* instance : instances)
     for (const auto& [name, value] : instance->values)

@@ -19,7 +19,8 @@ Expr parameterFor(const RegionDescription& region, const Variable& variable) {
     pointer.isRestrict = !variable.exposed;
     return build::variable(variable.name + (result ? "_result" : "_at"), pointer);
   }
-  Expr parameter = build::variable(variable.name, variable.type);
+  Expr parameter =
+      build::variable(variable.name + (variable.usedByCallee ? "_in" : ""), variable.type);
   const auto isOwn = [&](const ArrayInfo& array) { return array.variable == variable.name; };
   const auto isShared = [&](const ArrayInfo& array) {
     return array.pointer && (isOwn(array) || array.derived ||
@@ -31,6 +32,38 @@ Expr parameterFor(const RegionDescription& region, const Variable& variable) {
                               std::ranges::any_of(region.arrays, isOwn) &&
                               std::ranges::none_of(region.arrays, isShared);
   return parameter;
+}
+
+/// A called function names the global variable itself, so the region works on that, too. These
+/// statements fill it from the parameter before, and give back what became of it afterwards.
+void shareWithCallees(const RegionDescription& region, const Variable& variable,
+                      code::Block& before, code::Block& after) {
+  const Expr parameter = parameterFor(region, variable);
+  const Expr global = build::variable(variable.name, variable.type);
+  const auto array = std::ranges::find(region.arrays, variable.name, &ArrayInfo::variable);
+  if (variable.kind == Variable::Kind::Memory && array == region.arrays.end())
+    return;
+  if (variable.kind != Variable::Kind::Memory || !rootOf(array->element)->type.isArray()) {
+    const Expr value =
+        isPassedByAddress(variable) ? build::unary(Operator::Dereference, parameter) : parameter;
+    before.push_back({code::Evaluate{build::assign(global, value)}});
+    if (variable.kind == Variable::Kind::Result)
+      after.push_back({code::Evaluate{build::assign(value, global)}});
+    return;
+  }
+  const Expr size{.kind = Expr::Kind::Opaque, .pieces = {"sizeof " + variable.name}};
+  before.push_back(
+      {code::Evaluate{build::call("__builtin_memcpy", {global, parameter, size}, {})}});
+  const auto writes = [&](const AccessDescription& access) {
+    return access.kind != AccessKind::Read &&
+           std::ranges::find(region.arrays, access.array, &ArrayInfo::name)->variable ==
+               variable.name;
+  };
+  if (std::ranges::any_of(region.statements, [&](const StatementDescription& statement) {
+        return std::ranges::any_of(statement.accesses, writes);
+      }))
+    after.push_back(
+        {code::Evaluate{build::call("__builtin_memcpy", {parameter, global, size}, {})}});
 }
 
 /// The user's text cannot be rewritten, so there a macro leads a struct's name to where it is.
@@ -67,7 +100,9 @@ code::Function regionFunction(const RegionDescription& region, const std::string
   const bool verbatim = !code::collect<code::Verbatim>(body).empty();
   code::Block after;
   for (const Variable& variable : region.variables) {
-    if (!isPassedByAddress(variable))
+    if (variable.usedByCallee)
+      shareWithCallees(region, variable, function.body, after);
+    if (variable.usedByCallee || !isPassedByAddress(variable))
       continue;
     const Expr pointer = parameterFor(region, variable);
     const Expr outside = build::unary(Operator::Dereference, pointer);

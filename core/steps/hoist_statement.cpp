@@ -1,3 +1,4 @@
+#include "core/legality/data_bounds.h"
 #include "core/steps/steps.h"
 #include "core/steps/storage.h"
 
@@ -33,7 +34,14 @@ public:
     if (around.empty())
       fail("it is in no loop");
     loop_ = around.back();
+    if (!statement_.unknownCalls.empty() || statement_.touchesAnything)
+      fail("its effects are not known");
+    if (const auto loop = loopOnDataWithin(statement_, placement, placement.levels.size()))
+      fail(fmt::format("whether it runs depends on data, as the end of {} does", *loop));
     uses_ = accessesBelow(state_, order_, loop_);
+    for (const LoopAccess& use : uses_)
+      if (use.placement->statement == index_)
+        requireUnseen(state_, order_, use, aim_);
     const isl::map outer = placement.values(placement.levelOf(loop_));
     requireSameWork(outer.intersect_params(state_.program->context));
     requireNoInterference();

@@ -93,8 +93,8 @@ bool isInvariantLoad(const State& state, const Order& order, const LoopAccess& u
     return other.access->writes() && other.access->array == access.array &&
            !perRun(other).intersect_params(state.program->context).is_disjoint(perRun(use));
   };
-  return !access.writes() && access.exact && !access.conditional && !access.lifetime &&
-         (access.reference >= 0 || !statement.body) &&
+  return !access.writes() && !access.inBound && access.exact && !access.conditional &&
+         !access.lifetime && (access.reference >= 0 || !statement.body) &&
          state.program->array(access.array).rank() > 0 &&
          order.of(use.placement->statement).size() == 1 &&
          !use.touched.intersect_params(state.program->context).is_empty() &&
@@ -124,8 +124,10 @@ State hoistLoads(const State& state, Arguments& arguments) {
                     aim));
   Program program = *state.program;
   Edited at = startBand(state.tree, loop);
-  for (const std::vector<LoopAccess>& load : loads)
+  for (const std::vector<LoopAccess>& load : loads) {
+    requireUnseen(state, order, load.front(), aim);
     at = stage(program, at, load, "_value", "load");
+  }
   return asReference(program, at.tree);
 }
 

@@ -6,8 +6,31 @@
 namespace espalier {
 namespace {
 
-/// Who may read what whom wrote in one array, in the order as it stands.
-isl::union_flow flowOf(const State& state, const Array& array) {
+/// { Statement[] -> Array[] }: what the read surely finds written earlier in its `iteration`, by a
+/// statement whose bounds from data are among its own, and so hold whenever those do.
+isl::map writtenUnderBounds(const State& state, const Order& order, const LoopAccess& read,
+                            const std::vector<LoopAccess>& uses) {
+  const Statement& reader = state.program->statements[read.placement->statement];
+  isl::map written = isl::map::empty(read.touched.space());
+  for (const LoopAccess& write : uses) {
+    const Statement& writer = state.program->statements[write.placement->statement];
+    if (!write.access->writes() || !write.access->certainIfRun || writer.bounds.empty() ||
+        std::ranges::count(reader.bounds, writer.bounds.back().name, &DataBound::name) == 0)
+      continue;
+    isl::map pairs =
+        write.iteration.apply_range(read.iteration.reverse())
+            .intersect(order.inOrder(write.placement->statement, read.placement->statement));
+    for (int position = 0; position <= writer.bounds.back().iterator; ++position)
+      pairs = pairs.intersect(equalMap(dimension(writer.domain.space(), position),
+                                       dimension(reader.domain.space(), position)));
+    written = written.unite(pairs.reverse().apply_range(write.touched));
+  }
+  return written;
+}
+
+/// Who may read what whom wrote in one array, in the order as it stands. The reads that are
+/// `settled` are left out.
+isl::union_flow flowOf(const State& state, const Array& array, const isl::union_map& settled) {
   isl::union_map reads = isl::union_map::empty(state.program->context.ctx());
   isl::union_map must = reads;
   isl::union_map may = reads;
@@ -21,7 +44,7 @@ isl::union_flow flowOf(const State& state, const Array& array) {
         kind = kind.unite(access.relation.intersect_params(state.program->context));
     }
   }
-  return isl::union_access_info(reads)
+  return isl::union_access_info(reads.subtract(settled))
       .set_must_source(must)
       .set_may_source(may)
       .set_schedule(lower(state.tree))
@@ -41,8 +64,10 @@ isl::map valuesThatEscape(const Array& array, const std::vector<LoopAccess>& use
   const isl::union_map outside = flows.domain().unwrap().subtract_range(iterations.domain());
   const isl::union_map readOutside = flows.intersect_domain(outside.wrap()).domain_factor_domain();
   isl::map escaping = readOutside.apply_domain(iterations).extract_map(written.space());
+  // Where the data ends a loop, any iteration may be the last.
+  const bool open = isl_set_is_bounded(written.domain().get()) != isl_bool_true;
   if (array.liveOut && !uses.front().access->lifetime)
-    escaping = escaping.unite(written.reverse().lexmax().reverse());
+    escaping = escaping.unite(open ? written : written.reverse().lexmax().reverse());
   return escaping.coalesce();
 }
 
@@ -87,7 +112,11 @@ std::pair<State, std::string> privatize(const State& state, const Array& array, 
            fmt::format("cannot {}: each iteration of {} has its own already", aim,
                        nameOf(state, loop)));
 
-  const isl::union_flow flow = flowOf(state, array);
+  isl::union_map settled = isl::union_map::empty(state.program->context.ctx());
+  for (const LoopAccess& use : uses)
+    if (!use.access->writes())
+      settled = settled.unite(writtenUnderBounds(state, order, use, uses));
+  const isl::union_flow flow = flowOf(state, array, settled);
   const isl::union_set unwritten = flow.may_no_source().domain().unite(
       flow.may_dependence().subtract(iterations.apply_range(iterations.reverse())).range());
   if (const auto readers = state.program->statementsIn(unwritten.intersect(iterations.domain()));

@@ -1,6 +1,7 @@
 #include "core/steps/storage.h"
 
 #include "core/legality/checker.h"
+#include "core/legality/data_bounds.h"
 #include "core/legality/flatten.h"
 
 namespace espalier {
@@ -11,6 +12,8 @@ std::set<std::string> takenNames(const Program& program) {
   for (const Statement& statement : program.statements) {
     if (statement.body)
       names.merge(namesIn(*statement.body));
+    for (const DataBound& bound : statement.bounds)
+      names.merge(namesIn(bound.value));
     names.insert(statement.name);
     for (const Iterator& iterator : statement.iterators)
       names.insert(iterator.name);
@@ -69,6 +72,24 @@ Side sideOf(const isl::map& needed) {
 
 isl::map intoTuple(const isl::map& map, const std::string& name) {
   return isl::manage(isl_map_set_tuple_name(map.copy(), isl_dim_out, name.c_str()));
+}
+
+/// A copy has no bounds from data, and so cannot stand in a loop that has.
+void requireOutsideLoopsOnData(const Program& program, const Edited& at) {
+  if (std::ranges::all_of(program.statements,
+                          [](const Statement& statement) { return statement.bounds.empty(); }))
+    return;
+  const Order order(program, at.tree);
+  for (const Placement* placement : order.below(at.path)) {
+    const auto above = std::ranges::count_if(placement->levels, [&](const Level& level) {
+      return level.place.band.size() < at.path.size();
+    });
+    const Statement& statement = program.statements[placement->statement];
+    if (const std::optional<std::string> loop = loopOnDataWithin(statement, *placement, above))
+      throw NotApplicable(
+          fmt::format("no copy can be made there, since the end of {} depends on data", *loop),
+          statement.lines.first);
+  }
 }
 
 Statement copyStatement(const Copy& copy, const std::vector<std::string>& iterators,
@@ -154,10 +175,29 @@ void requireRewritable(const State& state, const Statement& statement, const Acc
         statement.lines.first);
 }
 
+void requireUnseen(const State& state, const Order& order, const LoopAccess& use,
+                   const std::string& aim) {
+  const Array& array = state.program->array(use.access->array);
+  if (!state.program->escapes(array))
+    return;
+  for (const Placement* other : order.below({})) {
+    const Statement& statement = state.program->statements[other->statement];
+    // A copy that is made and put back between two such statements is safe, unless it is written:
+    // a private copy is not put back if the region itself has no more use for it.
+    const std::size_t shared = sharedLevels(*other, *use.placement);
+    const bool inside = other->values(shared).range_tuple_dim() > use.outer.range_tuple_dim();
+    if (statement.touchesAnything && (inside || use.access->writes()))
+      throw NotApplicable(fmt::format("cannot {}: {} may touch {} in a way that is not known", aim,
+                                      statement.name, array.label),
+                          statement.lines.first);
+  }
+}
+
 void requireRewritable(const State& state, const Order& order, const LoopAccess& use,
                        const std::string& aim) {
   const Statement& statement = state.program->statements[use.placement->statement];
   requireRewritable(state, statement, *use.access, aim);
+  requireUnseen(state, order, use, aim);
   if (order.of(use.placement->statement).size() > 1)
     throw NotApplicable(
         fmt::format(
@@ -206,6 +246,7 @@ void redirect(Access& access, const Buffer& buffer, const isl::map& element,
 }
 
 Edited addCopy(Program& program, const Edited& at, const Copy& copy, bool before) {
+  requireOutsideLoopsOnData(program, at);
   std::set<std::string> taken = takenNames(program);
   taken.merge(loopNames(at.tree));
   const std::string name = unusedName(taken, copy.name);

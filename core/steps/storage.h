@@ -27,7 +27,10 @@ std::vector<LoopAccess> accessesBelow(const State& state, const Order& order, co
 /// Refuses unless the access can be given other text and another element.
 void requireRewritable(const State& state, const Statement& statement, const Access& access,
                        const std::string& aim);
-/// The same, and that its statement has no instances outside the loop.
+/// Refuses if a statement with unknown effects could tell that a copy stands in for the element.
+void requireUnseen(const State& state, const Order& order, const LoopAccess& use,
+                   const std::string& aim);
+/// Both, and that its statement has no instances outside the loop.
 void requireRewritable(const State& state, const Order& order, const LoopAccess& use,
                        const std::string& aim);
 

@@ -133,7 +133,7 @@ private:
   Window windowAt(const Sizes& sizes) const {
     Window window{sizes};
     for (const Statement& statement : program_.statements)
-      window.instances.push_back(statement.domain.intersect_params(parameterPoint(sizes)));
+      window.instances.push_back(statement.typicalDomain().intersect_params(parameterPoint(sizes)));
     return window;
   }
 

@@ -1,6 +1,7 @@
 #include "core/frontend/c/affine.h"
 
 #include "core/frontend/c/bodies.h"
+#include "core/frontend/c/calls.h"
 #include "core/frontend/c/place.h"
 #include "core/frontend/c/size_limits.h"
 #include "core/model/expr_text.h"
@@ -19,6 +20,12 @@ isl::pw_aff indicator(const isl::set& condition) {
 
 bool wraps(QualType type) {
   return !type->isSignedIntegerOrEnumerationType();
+}
+
+/// Whether it is such as `(i < n) & (j < m)`.
+bool joinsTruths(const BinaryOperator* operation) {
+  return (operation->getOpcode() == BO_And || operation->getOpcode() == BO_Or) &&
+         operation->isKnownToHaveBooleanValue();
 }
 
 /// The expression of a function that consists of `return`, or null.
@@ -100,6 +107,10 @@ isl::set Evaluator::truth(const Expr* expr) {
     result = operation->getOpcode() == BO_LAnd
                  ? left.intersect(where(left).truth(operation->getRHS()))
                  : left.unite(where(left.complement()).truth(operation->getRHS()));
+  } else if (operation && joinsTruths(operation)) {
+    const isl::set left = truth(operation->getLHS());
+    const isl::set right = truth(operation->getRHS());
+    result = operation->getOpcode() == BO_And ? left.intersect(right) : left.unite(right);
   } else if (operation && operation->isComparisonOp()) {
     result = compared(operation);
   } else {
@@ -238,6 +249,10 @@ Evaluator::Residue Evaluator::converted(const CastExpr* conversion) {
 Evaluator::Residue Evaluator::unary(const UnaryOperator* operation) {
   const Expr* operand = operation->getSubExpr();
   const bool exact = !overflowWraps(operation);
+  if (scope_->stepped.contains(operation))
+    return {variable(operand).add(constant(operation->isPostfix()       ? 0
+                                           : operation->isIncrementOp() ? 1
+                                                                        : -1))};
   switch (operation->getOpcode()) {
   case UO_Plus:
     return residue(operand);
@@ -261,7 +276,7 @@ isl::pw_aff Evaluator::operandOf(const Expr* operation, const Expr* operand) {
 }
 
 Evaluator::Residue Evaluator::binary(const BinaryOperator* operation) {
-  if (operation->isComparisonOp() || operation->isLogicalOp())
+  if (operation->isComparisonOp() || operation->isLogicalOp() || joinsTruths(operation))
     return {indicator(truth(operation))};
   if (operation->isAssignmentOp() || operation->isCommaOp())
     fail(operation, "changes a variable", "Give the change a statement of its own.");
@@ -314,8 +329,10 @@ isl::pw_aff Evaluator::variable(const Expr* name) {
     fail(name, "is volatile", "Copy it to a plain variable before the loops.");
   if (std::optional<Meaning> meaning = meaningOf(name))
     return meaning->evaluator.value(meaning->expr);
-  if (frame_ && variable->hasGlobalStorage() && !isTable(variable))
-    fail(name, "is a global variable in a called function", "Pass it as an argument.");
+  if (frame_ && variable->hasGlobalStorage() && !isTable(variable) && !canName(variable, *scope_))
+    fail(name, "is a variable that the region cannot name", "Pass it as an argument.");
+  if (const auto range = scope_->ranged.find(variable); range != scope_->ranged.end())
+    return range->second;
   if (scope_->tracked(variable))
     return scope_->valueOf(variable, domain_);
   const Expr* initial = variable->getType().isConstQualified() && !isa<ParmVarDecl>(variable)
@@ -346,7 +363,7 @@ isl::pw_aff Evaluator::loaded(const Expr* object) {
   const std::optional<Code> code = place ? place->fixedCode(scope_->unit) : std::nullopt;
   if (!code || scope_->isInternal(place->root) || scope_->declared.contains(place->root) ||
       isTable(place->root) || object->getType().isVolatileQualified() ||
-      (frame_ && place->root->hasGlobalStorage()))
+      (frame_ && place->root->hasGlobalStorage() && !canName(place->root, *scope_)))
     fail(object, "depends on data", "Bounds must follow from iterators and fixed sizes alone.");
   if (scope_->setbacks.changing.contains(place->key()))
     fail(object, "may be changed by the loops", "Copy it to a variable before the loops.");

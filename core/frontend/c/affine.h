@@ -54,6 +54,8 @@ public:
   Evaluator apart() const { return Evaluator(*scope_, domain_, frame_).underData(underData_); }
   /// One for code that, if `is`, a condition on data may keep from running.
   Evaluator underData(bool is) const;
+  /// One for those of the points at which the condition holds.
+  Evaluator where(const isl::set& condition) const;
 
 private:
   /// Congruent to the value, modulo the size of the type; equal to it if `exact`.
@@ -85,7 +87,6 @@ private:
   isl::pw_aff returned(std::vector<const Stmt*> statements, const Expr* whole);
   isl::pw_aff sizeOf(QualType type, const Expr* expr);
   isl::set compared(const BinaryOperator* comparison);
-  Evaluator where(const isl::set& condition) const;
   Evaluator entering(const CallExpr* call, const FunctionDecl* function) const;
   [[noreturn]] void fail(const Expr* expr, const std::string& cause,
                          const std::string& advice = "") const;

@@ -103,13 +103,16 @@ void spread(Reference& reference, const isl::pw_aff& count) {
   reference.where = reference.where.intersect(within(offset, count));
 }
 
-Reference block(const CallExpr* call, unsigned argument, AccessKind kind,
-                const Evaluator& evaluator) {
+void addDimension(Reference& reference, const isl::pw_aff& extent) {
+  reference.place.steps.push_back({.subscript = Polynomial()});
+  spread(reference, extent);
+}
+
+std::vector<Reference> block(const CallExpr* call, unsigned argument, AccessKind kind,
+                             const Evaluator& evaluator) {
   const Scope& scope = evaluator.scope();
   const Expr* pointer = typedPointer(call->getArg(argument));
   const QualType type = pointer->getType()->getPointeeType();
-  checkElementType(scope.unit.context.getBaseElementType(type),
-                   "the memory at " + scope.cite(pointer));
   Reference reference{pointeeOf(pointer, evaluator), kind, evaluator.domain()};
   reference.line = scope.unit.line(call);
   try {
@@ -121,16 +124,15 @@ Reference block(const CallExpr* call, unsigned argument, AccessKind kind,
     else if (constantOf(count) != 1)
       throw NotAffine();
     const std::vector<isl::pw_aff> factors = size.factorsOf(type);
-    for (const isl::pw_aff& extent : llvm::drop_end(factors)) {
-      reference.place.steps.push_back({.subscript = Polynomial()});
-      spread(reference, extent);
-    }
+    for (const isl::pw_aff& extent : llvm::drop_end(factors))
+      addDimension(reference, extent);
   } catch (const NotAffine&) {
     throw Refusal{"the size " + scope.cite(call->getArg(2)) +
                       " is no affine number of whole elements",
                   "Write it as a count times sizeof of the element, or use a loop."};
   }
-  return reference;
+  return fieldsOf(reference, scope.unit.context.getBaseElementType(type),
+                  "the memory at " + scope.cite(pointer));
 }
 
 unsigned blockKind(const CallExpr* call) {
@@ -141,6 +143,52 @@ unsigned blockKind(const CallExpr* call) {
 
 } // namespace
 
+Reference wholeOf(const VarDecl* variable, AccessKind kind, const Evaluator& evaluator) {
+  const Unit& unit = evaluator.scope().unit;
+  Reference reference{{variable}, kind, evaluator.domain(), false, nullptr, unit.line(variable)};
+  for (const ArrayType* array = unit.context.getAsArrayType(variable->getType()); array;
+       array = unit.context.getAsArrayType(array->getElementType()))
+    addDimension(reference, *extentOf(array, evaluator));
+  return reference;
+}
+
+std::vector<Reference> fieldsOf(Reference whole, QualType type, const std::string& what) {
+  whole.node = nullptr;
+  if (const auto* array = dyn_cast_or_null<ConstantArrayType>(type->getAsArrayTypeUnsafe())) {
+    addDimension(whole, constant(array->getSExtSize()));
+    return fieldsOf(whole, array->getElementType(), what);
+  }
+  // As no pointer changes, reading one depends on nothing.
+  if (type->isIncompleteArrayType() || (type->isPointerType() && whole.kind == AccessKind::Read))
+    return {};
+  const RecordDecl* record = type->getAsRecordDecl();
+  if (!record || type.isVolatileQualified()) {
+    checkElementType(type, what);
+    return {whole};
+  }
+  std::vector<Reference> parts;
+  for (const FieldDecl* field : record->fields()) {
+    if (record->isUnion() || field->isBitField())
+      throw Refusal{what + " holds a union or a bit-field, which shares its memory with others",
+                    "Use plain fields of a struct.", "type"};
+    Reference part = whole;
+    part.place.steps.push_back({.field = field});
+    llvm::append_range(parts, fieldsOf(part, field->getType(), what));
+  }
+  return parts;
+}
+
+Reference withoutFields(Reference reference) {
+  std::vector<Step>& steps = reference.place.steps;
+  const auto field = llvm::find_if(steps, [](const Step& step) { return step.field; });
+  if (field != steps.end() && reference.kind == AccessKind::Write)
+    reference.kind = AccessKind::MayWrite;
+  steps.erase(field, steps.end());
+  if (reference.place.root->getType()->getBaseElementTypeUnsafe()->isRecordType())
+    reference.node = nullptr;
+  return reference;
+}
+
 bool isBlockCall(const CallExpr* call) {
   return llvm::is_contained({Builtin::BImemset, Builtin::BImemcpy, Builtin::BImemmove},
                             blockKind(call));
@@ -149,8 +197,8 @@ bool isBlockCall(const CallExpr* call) {
 std::vector<Reference> blockReferences(const CallExpr* call, const Evaluator& evaluator) {
   std::vector<Reference> references;
   if (blockKind(call) != Builtin::BImemset)
-    references.push_back(block(call, 1, AccessKind::Read, evaluator));
-  references.push_back(block(call, 0, AccessKind::Write, evaluator));
+    references = block(call, 1, AccessKind::Read, evaluator);
+  llvm::append_range(references, block(call, 0, AccessKind::Write, evaluator));
   return references;
 }
 

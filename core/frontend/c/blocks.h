@@ -11,4 +11,15 @@ bool isBlockCall(const CallExpr* call);
 /// an affine number.
 std::vector<Reference> blockReferences(const CallExpr* call, const Evaluator& evaluator);
 
+/// A reference to all the elements of a variable that the loops declare.
+Reference wholeOf(const VarDecl* variable, AccessKind kind, const Evaluator& evaluator);
+
+/// The references to the numbers in a whole struct of this type, each field being an array of the
+/// model. `what` names the struct. Throws Refusal.
+std::vector<Reference> fieldsOf(Reference whole, QualType type, const std::string& what);
+
+/// A struct that the loops declare is one element, as generated code declares it in one piece. This
+/// gives the reference to the element of which the given one may be a part.
+Reference withoutFields(Reference reference);
+
 } // namespace espalier::c

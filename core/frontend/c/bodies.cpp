@@ -1,5 +1,6 @@
 #include "core/frontend/c/bodies.h"
 
+#include "core/frontend/c/calls.h"
 #include "core/frontend/c/printing.h"
 #include "core/model/expr_text.h"
 
@@ -68,6 +69,9 @@ public:
   Reader(const BodyContext& context, const Unit& unit) : context_(context), unit_(unit) {}
 
   Code read(const Stmt* node) {
+    // It stays a use of the macro whatever becomes of its condition, for builds with NDEBUG.
+    if (const Expr* condition = assertedBy(node, unit_))
+      return build::call("assert", {read(condition)}, {});
     if (const auto* parentheses = dyn_cast<ParenExpr>(node); parentheses && !macroAt(node)) {
       Code inner = read(parentheses->getSubExpr());
       const Kind kind = inner.meaning().kind;
@@ -133,7 +137,7 @@ private:
     Code expansion = read(node);
     shown_ = nullptr;
     const bool spoilt = llvm::any_of(descendants(node), [&](const Stmt* part) {
-      return measuresArray(part) ||
+      return measuresArray(part) || context_.exits.contains(part) ||
              (context_.inlined.contains(variableOf(dyn_cast<DeclRefExpr>(part))) &&
               !shown.contains(part));
     });
@@ -159,7 +163,8 @@ private:
       const Code value = read(initialiserOf(variable));
       return value.kind == Kind::Conversion ? build::cast(value.type, value[0]) : value;
     }
-    if (variable && !isTable(variable) && !context_.own.contains(variable))
+    if (variable && !isTable(variable) && !isLibraryHandle(variable) &&
+        !context_.own.contains(variable))
       return variableCode(variable, unit_);
     return {.kind = Kind::Name,
             .type = typeOf(name->getType(), unit_),
@@ -225,6 +230,13 @@ private:
       code.text = call->getDirectCallee()->getNameAsString();
       return code;
     }
+    if (const auto* literal = dyn_cast<CompoundLiteralExpr>(expr)) {
+      Pieces text(Kind::Opaque);
+      text << "(" + declaration(literal->getType(), "", unit_) + ")"
+           << read(literal->getInitializer());
+      text.code.type = typeOf(expr->getType(), unit_);
+      return text.code;
+    }
     if (const auto* generic = dyn_cast<GenericSelectionExpr>(expr))
       return read(generic->getResultExpr());
     if (isa<ParenExpr, ConstantExpr>(expr))
@@ -258,6 +270,8 @@ private:
       return read(attributed->getSubStmt());
     if (const auto* label = dyn_cast<LabelStmt>(node); label && !label->getDecl()->isUsed(false))
       return read(label->getSubStmt());
+    if (const auto exit = context_.exits.find(node); exit != context_.exits.end())
+      return (Pieces(Kind::Control) << "goto " + exit->second + ";").code;
     if (isa<DeclStmt>(node))
       return declarations(node);
     if (const auto* loop = dyn_cast<ForStmt>(node))

@@ -28,6 +28,8 @@ struct BodyContext {
   std::set<const VarDecl*> own;
   /// The number of each node that names an element of the model.
   std::map<const Stmt*, int> references;
+  /// The label to which each `break` that leaves the code goes instead.
+  std::map<const Stmt*, std::string> exits;
 };
 
 /// The typed tree of an expression or a statement. It keeps the uses of macros that stand for whole

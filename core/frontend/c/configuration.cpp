@@ -184,7 +184,9 @@ private:
   }
 
   void addMacro(const std::string& name, const MacroInfo& info, bool copied) {
-    if (name == "assert" && !isUsers(info.getDefinitionLoc()))
+    // The new loops keep an assertion that this build has, and lack one that it leaves out.
+    if (name == "assert" && !isUsers(info.getDefinitionLoc()) &&
+        preprocessing_.macroAt("NDEBUG", start_))
       require("defined(NDEBUG)");
     if (!(isUsers(info.getDefinitionLoc()) || isLibraryNumber(info)) ||
         preprocessing_.macroAt(name, start_) != &info || !macros_.insert(&info).second)

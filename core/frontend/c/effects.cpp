@@ -1,30 +1,36 @@
 #include "core/frontend/c/effects.h"
 
 #include "core/frontend/c/blocks.h"
+#include "core/frontend/c/calls.h"
+#include "core/frontend/c/inner_ranges.h"
+#include "core/frontend/c/printing.h"
 #include "core/frontend/c/refusal.h"
 #include "core/frontend/c/size_limits.h"
 
 #include <clang/AST/Attr.h>
-#include <clang/Basic/Builtins.h>
 #include <fmt/format.h>
+
+#include <numeric>
 
 namespace espalier::c {
 namespace {
 
-/// Whether a call is to a library function that only computes a value from numbers.
-bool isPureLibraryCall(const CallExpr* call, const ASTContext& context) {
-  const FunctionDecl* callee = call->getDirectCallee();
-  if (!callee || llvm::any_of(call->arguments(), [](const Expr* argument) {
-        return !argument->getType()->isArithmeticType() &&
-               !isa<StringLiteral>(argument->IgnoreParenImpCasts());
-      }))
-    return false;
-  const unsigned id = callee->getBuiltinID();
-  const Builtin::Context& builtins = context.BuiltinInfo;
-  return callee->hasAttr<ConstAttr>() || id == Builtin::BI__builtin_assume ||
-         id == Builtin::BI__builtin_nan || id == Builtin::BI__builtin_nanf ||
-         (id && (builtins.isConst(id) || builtins.isConstWithoutErrnoAndExceptions(id) ||
-                 builtins.isConstWithoutExceptions(id)));
+/// The scalars to which the code gives a value before it reads them, and which nothing reads after.
+std::vector<const VarDecl*> scratchIn(Items code, const Scope& scope) {
+  std::vector<const VarDecl*> found;
+  std::set<const VarDecl*> seen;
+  for (const Stmt* item : code) {
+    for (const Stmt* node : descendants(item)) {
+      llvm::for_each(declaredBy(node), [&](const VarDecl* own) { seen.insert(own); });
+      const VarDecl* variable = variableOf(targetOf(node));
+      if (variable && seen.insert(variable).second && variable->getType()->isScalarType() &&
+          !variable->getType().isVolatileQualified() &&
+          !variable->getType()->isVariablyModifiedType() &&
+          !scope.facts.liveAfter(code.back(), variable) && !readsFirst(code, variable))
+        found.push_back(variable);
+    }
+  }
+  return found;
 }
 
 /// Under which conditions, and in which function, some part of the statement runs.
@@ -38,24 +44,43 @@ struct Guard {
 
 class Collector {
 public:
-  explicit Collector(Scope& scope) : scope_(scope) {}
+  Collector(Scope& scope, const isl::set& domain) : scope_(scope), domain_(domain) {}
 
-  Effects take() { return std::move(effects_); }
+  Effects collect(Items code) {
+    first_ = code.front();
+    if (llvm::any_of(code, [](const Stmt* item) { return !loopsIn(item).empty(); }))
+      effects_.privates = scratchIn(code, scope_);
+    scope_.internal.insert(effects_.privates.begin(), effects_.privates.end());
+    inOrder(code, {domain_});
+    for (const VarDecl* variable : effects_.privates)
+      scope_.internal.erase(variable);
+    // A local must be declared wherever it is passed on, even to a function that leaves it alone.
+    for (const VarDecl* variable : passed_)
+      if (llvm::none_of(effects_.references,
+                        [&](const Reference& one) { return one.place.root == variable; }))
+        touchWhole(variable, AccessKind::Read, {domain_});
+    return std::move(effects_);
+  }
 
+private:
   template <typename Range>
   void inOrder(const Range& nodes, Guard guard) {
+    const size_t copied = copied_.size();
     for (const Stmt* node : nodes) {
       statement(node, guard);
       guard.conditional |=
-          jumpOutOf(node) || llvm::any_of(descendants(node), llvm::IsaPred<ReturnStmt>);
+          jumpOutOf(node) || llvm::any_of(descendants(node), llvm::IsaPred<ReturnStmt, GotoStmt>);
     }
+    copied_.resize(copied);
   }
 
   void statement(const Stmt* node, const Guard& guard) {
-    if (!node || isa<NullStmt, BreakStmt, ContinueStmt>(node))
+    if (!node || isa<NullStmt, BreakStmt, ContinueStmt, GotoStmt>(node))
       return;
     node = unwrapped(node);
-    if (const auto* expr = dyn_cast<Expr>(node)) {
+    if (const Expr* condition = assertedBy(node, scope_.unit)) {
+      evaluate(condition, guard.under(guard.where));
+    } else if (const auto* expr = dyn_cast<Expr>(node)) {
       evaluate(expr, guard);
     } else if (isa<CompoundStmt>(node)) {
       inOrder(node->children(), guard);
@@ -63,7 +88,12 @@ public:
       declare(node, guard);
     } else if (const auto* branch = dyn_cast<IfStmt>(node)) {
       choice(branch->getCond(), branch->getThen(), branch->getElse(), guard);
-    } else if (isa<ForStmt, WhileStmt, DoStmt, SwitchStmt, SwitchCase>(node)) {
+    } else if (isLoop(node)) {
+      repeat(partsOf(node), guard);
+    } else if (isa<SwitchStmt, SwitchCase, LabelStmt>(node)) {
+      // A jump back to here may come after a counter has been stepped.
+      if (isa<LabelStmt>(node))
+        scope_.ranged.clear();
       inOrder(node->children(), guard.under(guard.where));
     } else if (const auto* result = dyn_cast<ReturnStmt>(node); result && guard.frame) {
       statement(result->getRetValue(), guard);
@@ -72,7 +102,36 @@ public:
     }
   }
 
-private:
+  void repeat(const LoopParts& loop, const Guard& guard) {
+    const size_t copied = copied_.size();
+    statement(loop.init, guard);
+    Guard inside = guard.under(rangeCounters(loop, evaluator(guard), copied_));
+    if (loop.test && !loop.testsLast) {
+      evaluate(loop.test, inside);
+      if (!isEntered(loop.body))
+        inside.where = evaluator(inside).outcomes(loop.test).holds;
+    }
+    statement(loop.body, inside);
+    statement(loop.testsLast ? loop.test : loop.increment, inside);
+    for (const VarDecl* variable : loop.changing())
+      scope_.ranged.erase(variable);
+    copied_.resize(copied);
+  }
+
+  /// Whether a jump may lead into the code, past the condition before it.
+  static bool isEntered(const Stmt* code) {
+    const std::vector<const Stmt*> nodes = descendants(code);
+    return !labelsIn(code).empty() ||
+           llvm::count_if(nodes, llvm::IsaPred<SwitchCase>) >
+               std::accumulate(nodes.begin(), nodes.end(), 0L, [](long cases, const Stmt* node) {
+                 const auto* choice = dyn_cast<SwitchStmt>(node);
+                 for (const SwitchCase* one = choice ? choice->getSwitchCaseList() : nullptr; one;
+                      one = one->getNextSwitchCase())
+                   ++cases;
+                 return cases;
+               });
+  }
+
   Evaluator evaluator(const Guard& guard) const {
     return Evaluator(scope_, guard.where, guard.frame).underData(guard.conditional);
   }
@@ -84,14 +143,16 @@ private:
       for (const Expr* size : sizesIn(variable->getType()))
         evaluate(size, guard);
       statement(variable->getInit(), guard);
+      if (scope_.facts.neverChanges(variable))
+        llvm::append_range(copied_, variablesIn(variable->getInit()));
     }
   }
 
   void choice(const Expr* condition, const Stmt* then, const Stmt* otherwise, const Guard& guard) {
     evaluate(condition, guard);
     const Outcomes outcomes = evaluator(guard).outcomes(condition);
-    statement(then, guard.under(outcomes.holds));
-    statement(otherwise, guard.under(outcomes.fails));
+    statement(then, guard.under(isEntered(then) ? guard.where : outcomes.holds));
+    statement(otherwise, guard.under(isEntered(otherwise) ? guard.where : outcomes.fails));
   }
 
   void evaluate(const Expr* expr, const Guard& guard) {
@@ -122,34 +183,45 @@ private:
       for (const VarDecl* variable : variablesIn(size))
         mention(variable, guard);
     } else if (isa<CastExpr, BinaryOperator, UnaryOperator, ArraySubscriptExpr, MemberExpr,
-                   StmtExpr, InitListExpr, ConstantExpr, ImaginaryLiteral>(expr)) {
+                   StmtExpr, InitListExpr, ConstantExpr, ImaginaryLiteral, CompoundLiteralExpr>(
+                   expr)) {
+      if (const auto* address = dyn_cast<UnaryOperator>(expr);
+          address && address->getOpcode() == UO_AddrOf &&
+          scope_.tracked(variableOf(address->getSubExpr())))
+        scope_.store(variableOf(address->getSubExpr()));
       for (const Stmt* child : expr->children())
         statement(child, guard);
     } else if (!isa<IntegerLiteral, FloatingLiteral, CharacterLiteral, StringLiteral,
-                    ImplicitValueInitExpr, OffsetOfExpr>(expr)) {
+                    ImplicitValueInitExpr, OffsetOfExpr, PredefinedExpr>(expr)) {
       unsupported(expr);
     }
   }
 
   void mention(const VarDecl* variable, const Guard& guard) {
+    if (!variable)
+      return;
+    if (guard.frame && variable->hasGlobalStorage() && !isTable(variable) &&
+        !isLibraryHandle(variable) && !scope_.internal.contains(variable)) {
+      if (!canName(variable, scope_))
+        throw Refusal{"the region cannot name " + variable->getNameAsString(), "", "unknown-call"};
+      if (scope_.tracked(variable))
+        scope_.store(variable);
+      scope_.calleeGlobals.insert(variable);
+    }
     if (scope_.inlined.contains(variable))
       evaluate(initialiserOf(variable), guard);
-    else if (variable && scope_.tracked(variable) &&
-             !llvm::is_contained(effects_.tracked, variable))
+    else if (scope_.tracked(variable) && !llvm::is_contained(effects_.tracked, variable))
       effects_.tracked.push_back(variable);
-    if (guard.frame && variable && variable->hasGlobalStorage() && !isTable(variable) &&
-        !scope_.internal.contains(variable))
-      throw Refusal{fmt::format("{}, called at line {}, uses the {} variable {}",
-                                guard.frame->function->getNameAsString(), line_,
-                                variable->isStaticLocal() ? "static" : "global",
-                                variable->getNameAsString()),
-                    "Pass the variable as an argument."};
+    else if (inArguments_ > 0 && scope_.isLocal(variable) && !scope_.tracked(variable) &&
+             scope_.facts.addressTaken(variable))
+      passed_.push_back(variable);
   }
 
   void read(const Expr* object, const Guard& guard) {
     evaluate(object, guard);
     const VarDecl* variable = variableOf(object);
-    if (variable && (scope_.tracked(variable) || scope_.inlined.contains(variable)))
+    if ((variable && (scope_.tracked(variable) || scope_.inlined.contains(variable))) ||
+        isa<CompoundLiteralExpr>(object->IgnoreParens()))
       return;
     // The region changes no pointer, so loading one depends on nothing.
     if (!object->getType()->isPointerType() || object->getType().isVolatileQualified())
@@ -161,7 +233,11 @@ private:
     if (binary)
       evaluate(binary->getRHS(), guard);
     evaluate(target, guard);
-    if (target->getType()->isPointerType())
+    const VarDecl* variable = variableOf(target);
+    scope_.ranged.erase(variable);
+    if (variable && scope_.isInternal(variable))
+      return;
+    if (target->getType()->isPointerType() && !followsOwnPointer(target))
       throw Refusal{fmt::format("{} changes a pointer", scope_.cite(assignment)),
                     "Leave the pointer as it is and use a subscript, or load the file with --ir."};
     if (!binary || binary->isCompoundAssignmentOp())
@@ -171,12 +247,32 @@ private:
 
   void access(const Expr* object, AccessKind kind, const Guard& guard) {
     object = object->IgnoreParens();
-    const Place place = placeOf(object, evaluator(guard));
-    if (!scope_.isInternal(place.root))
+    if (followsOwnPointer(object) && !object->getType().isVolatileQualified() &&
+        !findPlace(object, evaluator(guard)))
+      return touchAnything(kind != AccessKind::Read, guard);
+    const Reference reference{placeOf(object, evaluator(guard)),
+                              kind,
+                              guard.where,
+                              guard.conditional,
+                              guard.frame ? nullptr : object,
+                              scope_.unit.line(object)};
+    const VarDecl* root = reference.place.root;
+    if (scope_.isInternal(root))
+      return;
+    if (!object->getType()->isRecordType())
       checkElementType(object->getType(), scope_.cite(object));
-    record({place, kind, guard.where, guard.conditional, guard.frame ? nullptr : object,
-            scope_.unit.line(object)},
-           guard);
+    if (!object->getType()->isRecordType() || scope_.isLocal(root))
+      return record(reference, guard);
+    for (const Reference& field : fieldsOf(reference, object->getType(), scope_.cite(object)))
+      record(field, guard);
+  }
+
+  /// Whether the way to the object may lead through a pointer that the statement itself moves.
+  bool followsOwnPointer(const Expr* object) const {
+    return llvm::any_of(variablesIn(object), [&](const VarDecl* variable) {
+      return variable->getType()->isPointerType() && scope_.isInternal(variable) &&
+             !scope_.facts.neverChanges(variable);
+    });
   }
 
   void record(Reference reference, const Guard& guard) {
@@ -185,70 +281,101 @@ private:
       return;
     if (scope_.tracked(root))
       scope_.store(root);
-    if (!reference.node && scope_.isLocal(root))
-      throw Refusal{fmt::format("the address of {}, which is declared in the loops, is passed on "
-                                "at line {}",
-                                root->getNameAsString(), line_),
-                    "Declare it before the loops."};
     if (guard.frame)
       reference.line = line_;
-    effects_.references.push_back(reference);
+    effects_.references.push_back(scope_.isLocal(root) ? withoutFields(reference) : reference);
   }
 
   void invoke(const CallExpr* call, const Guard& guard) {
-    const FunctionDecl* function = Frame::definitionFor(call, guard.frame);
-    const bool pure = !function && isPureLibraryCall(call, scope_.unit.context);
     if (!guard.frame)
       line_ = scope_.unit.line(call);
-    if (!function && !pure && !isBlockCall(call))
-      refuseCall(call, guard);
+    if (!call->getDirectCallee())
+      evaluate(call->getCallee(), guard);
+    ++inArguments_;
     for (const Expr* argument : call->arguments())
       evaluate(argument, guard);
-    if (pure) {
-      effects_.flops += call->getType()->isFloatingType();
-    } else if (!function) {
+    --inArguments_;
+    const FunctionDecl* function = Frame::definitionFor(call, guard.frame);
+    if (!function && isBlockCall(call)) {
       for (Reference reference : blockReferences(call, evaluator(guard))) {
         reference.conditional = guard.conditional;
         record(reference, guard);
       }
-    } else if (++calls_ > limits::calls) {
-      throw Refusal{
-          fmt::format("line {} makes more than {} calls, which is the limit", line_, limits::calls),
-          "Split the statement."};
-    } else {
-      const Frame frame{call, function, guard.frame};
-      statement(function->getBody(), {guard.where, guard.conditional, &frame});
+    } else if (!function || !follow({call, function, guard.frame}, guard)) {
+      summarise(call, guard);
     }
   }
 
-  [[noreturn]] void refuseCall(const CallExpr* call, const Guard& guard) const {
+  /// Reads the function in the place of the call, if it can.
+  bool follow(const Frame& frame, const Guard& guard) {
+    if (++calls_ > limits::calls)
+      return false;
+    const Effects before = effects_;
+    const auto ranged = scope_.ranged;
+    const size_t copied = copied_.size();
+    const int inArguments = std::exchange(inArguments_, 0);
+    bool followed = true;
+    try {
+      statement(frame.function->getBody(), {guard.where, guard.conditional, &frame});
+    } catch (const Refusal&) {
+      effects_ = before;
+      followed = false;
+    }
+    scope_.ranged = ranged;
+    copied_.resize(copied);
+    inArguments_ = inArguments;
+    return followed;
+  }
+
+  void summarise(const CallExpr* call, const Guard& guard) {
+    const CallEffects effects = effectsOfCall(call, scope_.unit.context);
     const FunctionDecl* callee = call->getDirectCallee();
-    const std::string inside =
-        guard.frame ? " (in " + guard.frame->function->getNameAsString() + ")" : "";
-    if (!callee)
-      throw Refusal{
-          fmt::format("line {}{} calls through a pointer, with unknown effects", line_, inside),
-          "Call the function by its name."};
-    const std::string name = callee->getNameAsString();
-    if (callee->isNoReturn())
-      throw Refusal{
-          fmt::format("the loop can exit early, at line {}{}, through {}", line_, inside, name),
-          name == "__assert_fail" ? "Add -DNDEBUG to the compiler flags."
-                                  : "Make the check before the loops."};
-    if (callee->hasBody() && Frame::definitionFor(call, nullptr))
-      throw Refusal{fmt::format("{}, called at line {}, is recursive", name, line_),
-                    "Write it as a loop."};
-    throw Refusal{
-        fmt::format("it calls {} at line {}{}, whose effects are not known", name, line_, inside),
-        "Move the call out of the loop, or define the function in this file."};
+    if (effects == CallEffects::None) {
+      effects_.flops += call->getType()->isFloatingType();
+      return;
+    }
+    if (callee && (callee->hasAttr<ReturnsTwiceAttr>() || callee->getName().ends_with("alloca")))
+      throw Refusal{fmt::format("it calls {} at line {}, which works on its caller's frame",
+                                callee->getNameAsString(), line_),
+                    "Move the call out of the loop.", "unknown-call"};
+    const std::string name =
+        callee ? callee->getNameAsString() : excerpt(call->getCallee(), scope_.unit);
+    if (!llvm::is_contained(effects_.unknownCalls, name))
+      effects_.unknownCalls.push_back(name);
+    if (effects != CallEffects::OwnState)
+      touchAnything(effects == CallEffects::Anything, guard);
+  }
+
+  /// That includes the variables of the loops around it whose addresses are taken.
+  void touchAnything(bool writes, const Guard& guard) {
+    const bool known = effects_.touchesAnything && (effects_.writesAnything || !writes);
+    effects_.touchesAnything = true;
+    effects_.writesAnything |= writes;
+    for (const Stmt* node = known ? nullptr : first_; node; node = scope_.facts.parent(node)) {
+      const Stmt* around = scope_.facts.parent(node);
+      for (const Stmt* earlier : around ? around->children() : node->children()) {
+        if (!around || earlier == node)
+          break;
+        for (const VarDecl* variable : declaredBy(earlier))
+          if (scope_.isLocal(variable) && scope_.facts.addressTaken(variable))
+            touchWhole(variable, writes ? AccessKind::MayWrite : AccessKind::Read, guard);
+      }
+    }
+  }
+
+  void touchWhole(const VarDecl* variable, AccessKind kind, const Guard& guard) {
+    Reference reference = wholeOf(variable, kind, Evaluator(scope_, domain_));
+    reference.conditional = true;
+    record(reference, guard);
   }
 
   [[noreturn]] void unsupported(const Stmt* node) const {
     const int line = scope_.unit.line(node);
     if (isa<ReturnStmt>(node))
       throw earlyExit(line);
-    if (isa<GotoStmt, IndirectGotoStmt, LabelStmt>(node))
-      throw Refusal{fmt::format("a goto is used at line {}", line), "Use if and for in its place."};
+    if (isa<IndirectGotoStmt, AddrLabelExpr>(node))
+      throw Refusal{fmt::format("a computed goto is used at line {}", line),
+                    "Use switch in its place.", "jump"};
     if (const auto* expr = dyn_cast<Expr>(node))
       throw Refusal{scope_.cite(expr) + " is an expression that cannot be analysed",
                     "Write it with plain operators and variables."};
@@ -258,7 +385,12 @@ private:
   }
 
   Scope& scope_;
+  isl::set domain_;
+  const Stmt* first_ = nullptr;
   Effects effects_;
+  std::vector<const VarDecl*> copied_; ///< Those in the initialisers that stand for variables here.
+  std::vector<const VarDecl*> passed_; ///< The locals that the arguments of calls name.
+  int inArguments_ = 0;
   int line_ = 0; ///< Of the statement's own call that is being read.
   int calls_ = 0;
 };
@@ -266,9 +398,7 @@ private:
 } // namespace
 
 Effects effectsOf(Items code, Scope& scope, const isl::set& domain) {
-  Collector collector(scope);
-  collector.inOrder(code, {domain});
-  return collector.take();
+  return Collector(scope, domain).collect(code);
 }
 
 void checkElementType(QualType type, const std::string& what) {
@@ -277,7 +407,7 @@ void checkElementType(QualType type, const std::string& what) {
                               type->isAtomicType() ? "atomic" : "volatile"),
                   "Work on a plain copy of it."};
   if (type->isRecordType())
-    throw Refusal{what + " is a whole struct or union", "Use its fields one by one."};
+    throw Refusal{what + " is a whole struct or union", "Use its fields one by one.", "type"};
   if (!type->isArithmeticType())
     throw Refusal{what + " is not a number",
                   "Use scalars and arrays of integer or floating types."};

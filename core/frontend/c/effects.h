@@ -13,6 +13,8 @@ struct Reference {
   bool conditional = false;
   const Stmt* node = nullptr; ///< Null if the statement's text does not name the element.
   int line = 0;
+  bool inBound = false;      ///< As in AccessInfo.
+  bool certainIfRun = false; ///< Likewise.
 };
 
 /// What one statement does.
@@ -20,6 +22,11 @@ struct Effects {
   std::vector<Reference> references;
   std::vector<const VarDecl*> tracked; ///< The tracked variables that its text needs.
   int flops = 0;
+  /// The variables from outside that its own loops use for scratch. It gets copies of them.
+  std::vector<const VarDecl*> privates;
+  std::vector<std::string> unknownCalls; ///< As in StatementInfo.
+  bool touchesAnything = false;          ///< Likewise.
+  bool writesAnything = false;           ///< It may do more than read that memory.
 };
 
 /// Of some code that runs as one statement. Throws Refusal for what cannot be modelled.

@@ -58,7 +58,7 @@ Fate fateInOrder(const Range& nodes, const VarDecl* variable) {
   return jumps ? Fate::Jumps : Fate::Kept;
 }
 
-bool readsFirst(std::initializer_list<const Stmt*> nodes, const VarDecl* variable) {
+bool anyReadsFirst(std::initializer_list<const Stmt*> nodes, const VarDecl* variable) {
   return std::ranges::any_of(
       nodes, [&](const Stmt* node) { return fateIn(node, variable) == Fate::Read; });
 }
@@ -78,7 +78,7 @@ Fate fateIn(const Stmt* node, const VarDecl* variable) {
       return fate;
   if (isa<ForStmt, WhileStmt, DoStmt, IfStmt>(node)) {
     for (const Stmt* child : node->children())
-      if (readsFirst({child}, variable))
+      if (anyReadsFirst({child}, variable))
         return Fate::Read;
     return unread;
   }
@@ -103,6 +103,10 @@ std::optional<double> combine(BinaryOperatorKind operation, double left, double 
 }
 
 } // namespace
+
+bool readsFirst(Items code, const VarDecl* variable) {
+  return fateInOrder(code, variable) == Fate::Read;
+}
 
 Facts::Facts(const Unit& unit, const std::string& path, std::vector<SourcePragma> pragmas)
     : pragmas(std::move(pragmas)), unit_(unit) {
@@ -209,8 +213,9 @@ bool Facts::liveAfter(const Stmt* statement, const VarDecl* variable) const {
       fate = fateInOrder(llvm::make_range(llvm::find(block->body(), node) + 1, block->body_end()),
                          variable);
     else if (const auto* loop = dyn_cast<ForStmt>(around))
-      fate = readsFirst({loop->getInc(), loop->getCond(), loop->getBody()}, variable) ? Fate::Read
-                                                                                      : fate;
+      fate = anyReadsFirst({loop->getInc(), loop->getCond(), loop->getBody()}, variable)
+                 ? Fate::Read
+                 : fate;
     else if (isa<WhileStmt, DoStmt, Expr>(around))
       fate = fateIn(around, variable) == Fate::Read ? Fate::Read : fate;
     if (fate == Fate::Read || (fate == Fate::Replaced && !jumps))

@@ -46,4 +46,7 @@ private:
   std::map<std::string, std::set<const FunctionDecl*>> callers_; ///< By the name that they use.
 };
 
+/// Whether the code may read the value that the variable has before it.
+bool readsFirst(Items code, const VarDecl* variable);
+
 } // namespace espalier::c

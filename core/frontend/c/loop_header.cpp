@@ -1,5 +1,6 @@
 #include "core/frontend/c/loop_header.h"
 
+#include "core/frontend/c/data_limits.h"
 #include "core/frontend/c/refusal.h"
 
 #include <fmt/format.h>
@@ -7,11 +8,231 @@
 namespace espalier::c {
 namespace {
 
-/// `i++`, `i -= 2`, `i = i + B`. Throws Refusal if the step is no constant and `needed`.
-std::optional<Counter> counterOf(const Expr* update, Evaluator evaluator, bool needed) {
+class HeaderReader {
+public:
+  HeaderReader(const LoopParts& loop, Scope& scope, const isl::set& around, const Expr* start)
+      : loop_(loop), scope_(scope), around_(around), start_(start) {}
+
+  Iterations read() {
+    if (!loop_.test)
+      throw Refusal{"the loop has no test", "Give it a bound: for (int i = 0; i < n; i++).",
+                    "loop-form"};
+    before_ = scope_.values;
+    // What the loop writes has, when an iteration begins, a value from the one before.
+    for (const VarDecl* variable : loop_.changing())
+      scope_.values.erase(variable);
+    findIterator();
+    checkIterator();
+    findFollowers();
+    const auto& [variable, step, update] = result_.iterator;
+    result_.symbol = freshIterator(islName(variable->getNameAsString()));
+    const isl::pw_aff iterator = symbol(result_.symbol);
+    const isl::set reachable = start_ ? around_ : stepFromStart();
+    // A test that steps the iterator sees the value from before that.
+    scope_.values[variable] = iterator.sub(constant(stepsInTest() ? step : 0));
+    if (stepsInTest())
+      scope_.stepped.insert(update);
+    try {
+      bound(reachable);
+    } catch (const NotAffine& failure) {
+      throw Refusal{"its bound cannot be analysed: " + failure.cause, failure.advice, "bound"};
+    }
+    scope_.stepped.erase(update);
+    scope_.values[variable] = iterator;
+    return result_;
+  }
+
+private:
+  isl::pw_aff startOf(const VarDecl* variable) {
+    std::swap(before_, scope_.values);
+    const isl::pw_aff start = scope_.valueOf(variable, around_);
+    std::swap(before_, scope_.values);
+    return start;
+  }
+
+  bool stepsInTest() const {
+    return llvm::is_contained(descendants(loop_.test), result_.iterator.update);
+  }
+
+  void findIterator() {
+    const Expr* update = iteratorUpdate(loop_);
+    if (!update)
+      throw Refusal{fmt::format("its test {} has no iterator that each iteration steps",
+                                scope_.cite(loop_.test)),
+                    "Write it as for (int i = 0; i < n; i++).", "loop-form"};
+    const VarDecl* variable = variableOf(targetOf(update));
+    if (!variable->getType()->isIntegerType())
+      throw Refusal{fmt::format("its iterator {} is not an integer", variable->getNameAsString()),
+                    "Count with an integer, and compute the value from it.", "loop-form"};
+    const std::optional<Counter> counter = counterOf(update, Evaluator(scope_, around_));
+    if (!counter)
+      throw Refusal{scope_.cite(update) + " does not step by a constant",
+                    "Add a number, a macro or a const variable to the iterator.", "step"};
+    result_.iterator = *counter;
+    result_.body = loop_.items();
+    if (const auto* last =
+            dyn_cast_or_null<Expr>(result_.body.empty() ? nullptr : result_.body.back());
+        last && last->IgnoreParenCasts() == update)
+      result_.body.pop_back();
+  }
+
+  /// The other counters. One that the body steps keeps that statement, which Temporaries follows.
+  void findFollowers() {
+    const auto follows = [&](const Expr* update) {
+      const std::optional<Counter> counter = counterOf(update, Evaluator(scope_, around_));
+      const bool fits = counter && !start_ && scope_.tracked(counter->variable) &&
+                        loop_.writes(counter->variable).size() == 1;
+      if (fits)
+        followers_.push_back(*counter);
+      return fits;
+    };
+    for (const Expr* update :
+         loop_.increment ? commaOperands(loop_.increment) : std::vector<const Expr*>())
+      if (update->IgnoreParenCasts() != result_.iterator.update && !follows(update))
+        result_.updates.push_back(update);
+    for (const Expr* update : surelyRun(loop_))
+      if (const VarDecl* target = variableOf(targetOf(update->IgnoreParenCasts()));
+          target && target != result_.iterator.variable && before_.contains(target) &&
+          !mayWrap(target->getType(), scope_.unit.context))
+        follows(update);
+  }
+
+  void checkIterator() const {
+    const VarDecl* variable = result_.iterator.variable;
+    const Expr* update = result_.iterator.update;
+    const std::string name = variable->getNameAsString();
+    for (const Stmt* write : loop_.writes(variable))
+      if (write != update || isCopiedBefore(update))
+        throw Refusal{
+            fmt::format("its iterator {} is changed at line {}", name, scope_.unit.line(write)),
+            "Change the iterator in the loop's header only.", "loop-form"};
+    if (variable->getType().isVolatileQualified())
+      throw Refusal{fmt::format("its iterator {} is volatile", name), "Count with a plain int.",
+                    "volatile"};
+    if (scope_.tracked(variable))
+      return;
+    const auto stored = scope_.setbacks.stored.find(variable);
+    if (stored != scope_.setbacks.stored.end() && stored->second)
+      throw Refusal{
+          fmt::format("the start of {} cannot be analysed: {}", name, stored->second->cause),
+          stored->second->advice, "bound"};
+    throw Refusal{fmt::format("its iterator {} has a value from outside the loop's header, or is "
+                              "also used as data",
+                              name),
+                  fmt::format("Give the loop an iterator of its own: for (int {} = ...", name),
+                  "loop-form"};
+  }
+
+  /// Whether the update stands amid the body, after a declaration from the iterator. The reader
+  /// lets an initialiser stand for its variable, and it would mean something else afterwards.
+  bool isCopiedBefore(const Expr* update) const {
+    bool copied = false;
+    for (const Stmt* item : result_.body) {
+      if (llvm::is_contained(descendants(item), update))
+        return copied;
+      copied |=
+          isa<DeclStmt>(item) && llvm::is_contained(variablesIn(item), result_.iterator.variable);
+    }
+    return false;
+  }
+
+  isl::pw_aff first() {
+    const bool early = stepsInTest() && !loop_.testsLast;
+    return startOf(result_.iterator.variable).add(constant(early ? result_.iterator.step : 0));
+  }
+
+  /// The values that stepping reaches. Also gives the other counters theirs.
+  isl::set stepFromStart() {
+    const long step = result_.iterator.step;
+    const isl::pw_aff iterator = symbol(result_.symbol);
+    const isl::pw_aff distance = step > 0 ? iterator.sub(first()) : first().sub(iterator);
+    const isl::pw_aff stride = constant(std::abs(step));
+    for (const Counter& follower : followers_)
+      scope_.values[follower.variable] =
+          startOf(follower.variable).add(distance.div(stride).floor().mul(constant(follower.step)));
+    return around_.intersect(distance.ge_set(constant(0)))
+        .intersect(modulo(distance, stride).eq_set(constant(0)));
+  }
+
+  void bound(const isl::set& reachable) {
+    Evaluator evaluator(scope_, reachable);
+    evaluator.allowProducts();
+    std::optional<isl::set> passes;
+    try {
+      if (!start_)
+        passes = evaluator.truth(loop_.test);
+    } catch (const NotAffine&) {
+      if (loop_.testsLast)
+        throw;
+    }
+    if (passes)
+      return boundExactly(reachable, *passes, evaluator);
+    if (start_)
+      result_.bounds.push_back(
+          {DataBound::Kind::Start, start_, stepsInTest() ? result_.iterator.step : 0});
+    boundByData(loop_, reachable, scope_, result_);
+  }
+
+  /// Finds which of the values that stepping reaches come before the test first fails.
+  void boundExactly(const isl::set& reachable, isl::set passes, Evaluator& evaluator) {
+    const auto& [variable, step, update] = result_.iterator;
+    const ASTContext& context = scope_.unit.context;
+    const isl::pw_aff iterator = symbol(result_.symbol);
+    if (loop_.testsLast)
+      passes = passes.unite(iterator.eq_set(first()));
+    const isl::set fails = reachable.subtract(passes);
+    const isl::pw_aff exit = firstOf(fails, result_.symbol, step);
+    const isl::set earlier = step > 0 ? iterator.lt_set(exit) : iterator.gt_set(exit);
+    const isl::set ends = exit.domain();
+    if (!scope_.avoid(around_.subtract(ends), reachable.intersect(passes),
+                      fmt::format("the loop at line {} ends", scope_.unit.line(loop_.loop))))
+      throw Refusal{fmt::format("its test {} holds until {} wraps around", scope_.cite(loop_.test),
+                                variable->getNameAsString()),
+                    "Test the iterator against the bound that it moves towards.", "bound"};
+    // The test itself is the plainer description, where it says the same.
+    const isl::set passing = reachable.intersect(passes);
+    result_.domain = (passing.is_subset(earlier) ? passing : passing.intersect(earlier)).coalesce();
+    const isl::set tested = result_.domain.unite(reachable.intersect(iterator.eq_set(exit)));
+    for (const Counter& counter : followers_) {
+      const isl::pw_aff value = scope_.values.at(counter.variable);
+      if (mayWrap(counter.variable->getType(), context))
+        evaluator.require(value, counter.variable->getType(), counter.update);
+      result_.exits[counter.variable] = substitute(value, result_.symbol, exit);
+    }
+    // In `i-- > 0` the last step may wrap around, as no test sees its result.
+    const QualType type = variable->getType();
+    const bool unseen = stepsInTest() && cast<UnaryOperator>(update)->isPostfix();
+    if (mayWrap(type, context))
+      evaluator.require(unseen ? scope_.values.at(variable) : iterator, type, update);
+    result_.exits[variable] = unseen && mayWrap(type, context) ? wrappedOnce(exit, type) : exit;
+    evaluator.commit(tested, result_.domain);
+  }
+
+  /// What a variable of the type holds after one step to `value` from a value in its range.
+  isl::pw_aff wrappedOnce(const isl::pw_aff& value, QualType type) const {
+    const isl::pw_aff size = powerOfTwo(scope_.unit.context.getIntWidth(type));
+    const isl::set fits = scope_.inRange(value, type);
+    const isl::pw_aff wrapped = result_.iterator.step < 0 ? value.add(size) : value.sub(size);
+    return scope_.typeRanges().intersect(value.domain()).is_subset(fits)
+               ? value
+               : choose(fits, value, wrapped);
+  }
+
+  const LoopParts& loop_;
+  Scope& scope_;
+  isl::set around_;
+  const Expr* start_;
+  std::map<const VarDecl*, isl::pw_aff> before_;
+  std::vector<Counter> followers_;
+  Iterations result_;
+};
+
+} // namespace
+
+std::optional<Counter> counterOf(const Expr* update, Evaluator evaluator) {
   update = update->IgnoreParenCasts();
   const VarDecl* variable = variableOf(targetOf(update));
-  if (!variable || !variable->getType()->isIntegerType())
+  if (!variable || !variable->getType()->isIntegerType() || variable->getType()->isBooleanType())
     return std::nullopt;
   if (const auto* unary = dyn_cast<UnaryOperator>(update))
     return Counter{variable, unary->isIncrementOp() ? 1 : -1, update};
@@ -26,197 +247,22 @@ std::optional<Counter> counterOf(const Expr* update, Evaluator evaluator, bool n
       amount = left ? sum->getRHS() : sum->getLHS();
     }
   }
-  try {
-    if (kind == BO_AddAssign || kind == BO_SubAssign) {
-      const long step = constantOf(evaluator.value(amount)).value_or(0);
-      evaluator.commit();
-      if (step != 0)
-        return Counter{variable, kind == BO_AddAssign ? step : -step, update};
-    }
-  } catch (const NotAffine&) { // NOLINT(bugprone-empty-catch): no constant either
-  }
-  if (!needed)
+  if (kind != BO_AddAssign && kind != BO_SubAssign)
     return std::nullopt;
-  throw Refusal{evaluator.scope().cite(update) + " does not step by a constant",
-                "Add a number, a macro or a const variable to the iterator."};
+  try {
+    const long step = constantOf(evaluator.value(amount)).value_or(0);
+    if (step == 0)
+      return std::nullopt;
+    evaluator.commit();
+    return Counter{variable, kind == BO_AddAssign ? step : -step, update};
+  } catch (const NotAffine&) {
+    return std::nullopt;
+  }
 }
 
-/// The `i--` of a test `i-- > 0`, `i-- != 0` or `i--`.
-const UnaryOperator* countdownIn(const Expr* test, const ASTContext& context) {
-  test = test->IgnoreParenImpCasts();
-  if (const auto* comparison = dyn_cast<BinaryOperator>(test))
-    if ((comparison->getOpcode() == BO_GT || comparison->getOpcode() == BO_NE) &&
-        constantOf(comparison->getRHS(), context) == 0)
-      test = comparison->getLHS()->IgnoreParenImpCasts();
-  const auto* unary = dyn_cast<UnaryOperator>(test);
-  return unary && unary->getOpcode() == UO_PostDec && variableOf(unary->getSubExpr()) &&
-                 unary->getType()->isIntegerType()
-             ? unary
-             : nullptr;
-}
-
-const Stmt* writeIn(const Stmt* code, const VarDecl* variable, const Stmt* except = nullptr) {
-  for (const Stmt* node : descendants(code))
-    if (node != except && variableOf(targetOf(node)) == variable)
-      return node;
-  return nullptr;
-}
-
-class HeaderReader {
-public:
-  HeaderReader(const ForStmt* loop, Scope& scope, const isl::set& around)
-      : loop_(loop), scope_(scope), around_(around) {}
-
-  Iterations read() {
-    if (!loop_->getCond())
-      throw Refusal{"the loop has no test", "Give it a bound: for (int i = 0; i < n; i++)."};
-    countdown_ = loop_->getInc() ? nullptr : countdownIn(loop_->getCond(), scope_.unit.context);
-    forgetChanging();
-    findCounters();
-    const auto& [variable, step, update] = result_.iterator;
-    checkIterator();
-    result_.symbol = freshIterator(islName(variable->getNameAsString()));
-    const isl::pw_aff iterator = symbol(result_.symbol);
-    const isl::pw_aff start = startOf(variable).sub(constant(countdown_ ? 1 : 0));
-    const isl::pw_aff distance = step > 0 ? iterator.sub(start) : start.sub(iterator);
-    const isl::pw_aff stride = constant(std::abs(step));
-    const isl::set reachable = around_.intersect(distance.ge_set(constant(0)))
-                                   .intersect(modulo(distance, stride).eq_set(constant(0)));
-    scope_.values[variable] = iterator;
-    for (const Counter& follower : followers_)
-      scope_.values[follower.variable] =
-          startOf(follower.variable).add(distance.div(stride).floor().mul(constant(follower.step)));
-    try {
-      bound(reachable);
-    } catch (const NotAffine& failure) {
-      throw Refusal{"its bound cannot be analysed: " + failure.cause, failure.advice};
-    }
-    return result_;
-  }
-
-private:
-  /// What the loop writes has, when an iteration begins, a value from the one before.
-  void forgetChanging() {
-    before_ = scope_.values;
-    for (const Stmt* part : {static_cast<const Stmt*>(loop_->getCond()),
-                             static_cast<const Stmt*>(loop_->getInc()), loop_->getBody()})
-      for (const Stmt* node : descendants(part))
-        scope_.values.erase(variableOf(targetOf(node)));
-  }
-
-  isl::pw_aff startOf(const VarDecl* variable) {
-    std::swap(before_, scope_.values);
-    const isl::pw_aff start = scope_.valueOf(variable, around_);
-    std::swap(before_, scope_.values);
-    return start;
-  }
-
-  void findCounters() {
-    if (countdown_)
-      result_.iterator = {variableOf(countdown_->getSubExpr()), -1, countdown_};
-    const std::vector<const VarDecl*> tested = variablesIn(loop_->getCond());
-    for (const Expr* update :
-         loop_->getInc() ? commaOperands(loop_->getInc()) : std::vector<const Expr*>()) {
-      const VarDecl* target = variableOf(targetOf(update->IgnoreParenCasts()));
-      const bool leads = !result_.iterator.variable && llvm::is_contained(tested, target);
-      if (leads && !target->getType()->isIntegerType())
-        throw Refusal{fmt::format("its iterator {} is not an integer", target->getNameAsString()),
-                      "Count with an integer, and compute the value from it."};
-      const std::optional<Counter> counter = counterOf(update, Evaluator(scope_, around_), leads);
-      if (leads)
-        result_.iterator = *counter;
-      else if (counter && scope_.tracked(target) && !otherWrite(*counter))
-        followers_.push_back(*counter);
-      else
-        result_.updates.push_back(update);
-    }
-    if (!result_.iterator.variable)
-      throw Refusal{fmt::format("its test {} has no iterator that its third clause steps",
-                                scope_.cite(loop_->getCond())),
-                    "Write it as for (int i = 0; i < n; i++)."};
-  }
-
-  const Stmt* otherWrite(const Counter& counter) const {
-    for (const Stmt* part : {static_cast<const Stmt*>(loop_->getCond()),
-                             static_cast<const Stmt*>(loop_->getInc()), loop_->getBody()})
-      if (const Stmt* write = writeIn(part, counter.variable, counter.update))
-        return write;
-    return nullptr;
-  }
-
-  void checkIterator() const {
-    const VarDecl* variable = result_.iterator.variable;
-    const std::string name = variable->getNameAsString();
-    if (const Stmt* write = otherWrite(result_.iterator))
-      throw Refusal{
-          fmt::format("its iterator {} is changed at line {}", name, scope_.unit.line(write)),
-          "Change the iterator in the loop's header only."};
-    if (variable->getType().isVolatileQualified())
-      throw Refusal{fmt::format("its iterator {} is volatile", name), "Count with a plain int."};
-    if (scope_.tracked(variable))
-      return;
-    const auto stored = scope_.setbacks.stored.find(variable);
-    if (stored != scope_.setbacks.stored.end() && stored->second)
-      throw Refusal{
-          fmt::format("the start of {} cannot be analysed: {}", name, stored->second->cause),
-          stored->second->advice};
-    throw Refusal{fmt::format("its iterator {} has a value from outside the loop's header, or is "
-                              "also used as data",
-                              name),
-                  fmt::format("Give the loop an iterator of its own: for (int {} = ...", name)};
-  }
-
-  /// Finds which of the values that stepping reaches come before the test first fails.
-  void bound(const isl::set& reachable) {
-    const auto& [variable, step, update] = result_.iterator;
-    const isl::pw_aff iterator = symbol(result_.symbol);
-    Evaluator evaluator(scope_, reachable);
-    evaluator.allowProducts();
-    const isl::set passes = !countdown_      ? evaluator.truth(loop_->getCond())
-                            : countsToZero() ? iterator.ne_set(constant(-1))
-                                             : iterator.ge_set(constant(0));
-    const isl::set fails = reachable.subtract(passes);
-    const isl::pw_aff exit = firstOf(fails, result_.symbol, step);
-    const isl::set earlier = step > 0 ? iterator.lt_set(exit) : iterator.gt_set(exit);
-    const isl::set ends = exit.domain();
-    if (!scope_.avoid(around_.subtract(ends), reachable.intersect(passes),
-                      fmt::format("the loop at line {} ends", scope_.unit.line(loop_))))
-      throw Refusal{fmt::format("its test {} holds until {} wraps around",
-                                scope_.cite(loop_->getCond()), variable->getNameAsString()),
-                    "Test the iterator against the bound that it moves towards."};
-    // The test itself is the plainer description, where it says the same.
-    const isl::set passing = reachable.intersect(passes);
-    result_.domain = (passing.is_subset(earlier) ? passing : passing.intersect(earlier)).coalesce();
-    const isl::set tested = result_.domain.unite(reachable.intersect(iterator.eq_set(exit)));
-    followers_.push_back(result_.iterator);
-    for (const Counter& counter : followers_) {
-      const isl::pw_aff value = scope_.values.at(counter.variable);
-      if (mayWrap(counter.variable->getType(), scope_.unit.context) &&
-          (!countdown_ || scope_.facts.liveAfter(loop_, variable)))
-        evaluator.require(value, counter.variable->getType(), counter.update);
-      result_.exits[counter.variable] = substitute(value, result_.symbol, exit);
-    }
-    evaluator.commit(tested, result_.domain);
-  }
-
-  bool countsToZero() const {
-    const auto* comparison = dyn_cast<BinaryOperator>(loop_->getCond()->IgnoreParenImpCasts());
-    return !comparison || comparison->getOpcode() == BO_NE;
-  }
-
-  const ForStmt* loop_;
-  Scope& scope_;
-  isl::set around_;
-  std::map<const VarDecl*, isl::pw_aff> before_;
-  const UnaryOperator* countdown_ = nullptr;
-  std::vector<Counter> followers_;
-  Iterations result_;
-};
-
-} // namespace
-
-Iterations enterLoop(const ForStmt* loop, Scope& scope, const isl::set& around) {
-  return HeaderReader(loop, scope, around).read();
+Iterations enterLoop(const LoopParts& loop, Scope& scope, const isl::set& around,
+                     const Expr* start) {
+  return HeaderReader(loop, scope, around, start).read();
 }
 
 } // namespace espalier::c

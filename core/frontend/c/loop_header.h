@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/frontend/c/affine.h"
+#include "core/frontend/c/control_flow.h"
 
 namespace espalier::c {
 
@@ -11,19 +12,33 @@ struct Counter {
   const Expr* update = nullptr;
 };
 
-/// The iterations of a for loop.
+/// If the expression is such as `i++`, `i -= 2` or `i = i + B`, with a constant that is not 0.
+std::optional<Counter> counterOf(const Expr* update, Evaluator evaluator);
+
+/// An end of a loop that is no affine function of the iterators.
+struct HeaderBound {
+  DataBound::Kind kind = DataBound::Kind::Start;
+  const Expr* value = nullptr;
+  long offset = 0; ///< To be added to the value.
+};
+
+/// The iterations of a loop that counts.
 struct Iterations {
   Counter iterator;
   isl::id symbol;
-  isl::set domain; ///< The points at which the body runs.
-  /// The values that the tracked counters have after the loop.
+  isl::set domain; ///< The points at which the body runs, if the bounds from data let it.
+  std::vector<HeaderBound> bounds; ///< In the order in which the source reads them.
+  /// The values that the tracked counters have after the loop, unless it has such bounds.
   std::map<const VarDecl*, isl::pw_aff> exits;
+  std::vector<const Stmt*> body; ///< Without an update of the iterator at its end.
   /// The rest of the third clause, which runs as statements after the body.
   std::vector<const Expr*> updates;
 };
 
 /// Reads the test and the step of a loop that starts at the points `around`, after its first
-/// clause has run. Leaves the scope's values as they are when the body begins. Throws Refusal.
-Iterations enterLoop(const ForStmt* loop, Scope& scope, const isl::set& around);
+/// clause has run. `start` is the iterator's first value if that is not affine. Leaves the scope's
+/// values as they are when the body begins. Throws Refusal if the loop does not count.
+Iterations enterLoop(const LoopParts& loop, Scope& scope, const isl::set& around,
+                     const Expr* start);
 
 } // namespace espalier::c

@@ -1,10 +1,12 @@
 #include "core/frontend/c/nest.h"
 
-#include "core/frontend/c/loop_header.h"
-#include "core/frontend/c/refusal.h"
+#include "core/frontend/c/blocks.h"
+#include "core/frontend/c/calls.h"
+#include "core/frontend/c/loop_forms.h"
 #include "core/frontend/c/size_limits.h"
 #include "core/frontend/c/subtree.h"
 #include "core/frontend/c/temporaries.h"
+#include "core/frontend/c/unknown_effects.h"
 
 #include <clang/Basic/Builtins.h>
 #include <fmt/format.h>
@@ -12,37 +14,44 @@
 namespace espalier::c {
 namespace {
 
+using BoundKind = DataBound::Kind;
+
 /// A pointer that the loop's third clause moves and its test compares, or null.
-const VarDecl* walkedPointer(const ForStmt* loop) {
-  for (const Stmt* node : descendants(loop->getInc()))
+const VarDecl* walkedPointer(const LoopParts& loop) {
+  for (const Stmt* node : descendants(loop.increment))
     if (const VarDecl* moved = variableOf(targetOf(node));
         moved && moved->getType()->isPointerType() &&
-        llvm::is_contained(variablesIn(loop->getCond()), moved))
+        llvm::is_contained(variablesIn(loop.test), moved))
       return moved;
   return nullptr;
 }
 
 /// A region is entered at its start only.
-void checkEntries(const Stmt* node, const Unit& unit, bool inSwitch = false) {
-  const auto* label = dyn_cast<LabelStmt>(node);
-  if ((label && label->getDecl()->isUsed(false)) || (isa<SwitchCase>(node) && !inSwitch))
-    throw Refusal{fmt::format("a {} jumps to line {}", label ? "goto" : "switch", unit.line(node)),
-                  "Use if and for in its place."};
+void checkCases(const Stmt* node, const Unit& unit) {
+  if (isa<SwitchCase>(node))
+    throw Refusal{fmt::format("a switch jumps to line {}", unit.line(node)),
+                  "Use if and for in its place.", "jump"};
   for (const Stmt* child : node->children())
-    if (child)
-      checkEntries(child, unit, inSwitch || isa<SwitchStmt>(node));
+    if (child && !isa<SwitchStmt>(node))
+      checkCases(child, unit);
+}
+
+bool isAffine(const EnclosingLoop& loop) {
+  return loop.bounds.empty();
 }
 
 class NestReader {
 public:
-  NestReader(Scope& scope, bool mayCut) : scope_(scope), temporaries_(scope, mayCut) {}
+  NestReader(Scope& scope, bool marked)
+      : scope_(scope), marked_(marked), mayCut_(!marked && scope.items.size() > 1),
+        temporaries_(scope, mayCut_), starts_(scope), gotos_(scope.function) {}
 
   Nest read() {
     readEarlierAssumptions();
     Subtrees parts;
     for (const Stmt* item : scope_.items) {
       try {
-        checkEntries(item, scope_.unit);
+        checkJumps(item);
         read(item, parts);
       } catch (Refusal& refusal) {
         refusal.item = item_;
@@ -50,6 +59,7 @@ public:
       }
       ++item_;
     }
+    allowForUnknownEffects(nest_, scope_);
     nest_.tree = sequenceOf(parts, nest_.statements);
     return std::move(nest_);
   }
@@ -77,29 +87,75 @@ private:
                  scope_.cite(condition) + " holds, as the code promises");
   }
 
+  void checkJumps(const Stmt* item) const {
+    checkCases(item, scope_.unit);
+    const GotoStmt* jump = gotos_.crossing(item);
+    if (jump && llvm::is_contained(descendants(item), jump))
+      throw Refusal{fmt::format("a goto leaves it at line {}", scope_.unit.line(jump)),
+                    "Use break in its place.", "jump"};
+    if (jump)
+      throw Refusal{
+          fmt::format("a goto jumps to line {}", scope_.unit.line(jump->getLabel()->getStmt())),
+          "Use if and for in its place.", "jump"};
+  }
+
   void read(const Stmt* node, Subtrees& parts) {
     if (!node || isa<NullStmt>(node) || reach_.is_empty())
       return;
     node = unwrapped(node);
     if (const auto* block = dyn_cast<CompoundStmt>(node)) {
-      for (const Stmt* child : block->body())
-        read(child, parts);
+      readBlock(Items(block->body_begin(), block->body_end()), nullptr, parts);
     } else if (isLoop(node)) {
-      readLoop(node, parts);
+      readLoop(partsOf(node), parts);
     } else if (const auto* branch = dyn_cast<IfStmt>(node)) {
       readBranch(branch, parts);
     } else if (isa<DeclStmt>(node)) {
-      checkDeclaration(node, scope_.unit);
-      for (const VarDecl* variable : declaredBy(node))
-        if (temporaries_.declare(variable, loops_, reach_, inHeader_))
-          add(node, parts, variable);
+      readDeclaration(node, parts);
+    } else if (assertedBy(node, scope_.unit) && !loops_.empty()) {
+      add(node, parts);
     } else if (const auto* expr = dyn_cast<Expr>(node)) {
       for (const Expr* operand : commaOperands(expr))
         readExpression(operand, parts);
-    } else if (isa<ContinueStmt>(node) && !loops_.empty()) {
+    } else if (isa<ContinueStmt, BreakStmt>(node) && !loops_.empty()) {
+      if (isa<BreakStmt>(node))
+        add(node, parts);
       reach_ = never();
     } else {
       addCompound(node, parts);
+    }
+  }
+
+  /// `loop` is the one whose body they are, if any.
+  void readBlock(Items items, const Stmt* loop, Subtrees& parts) {
+    const auto skips = [&](const Stmt* node) {
+      return loop && scope_.setbacks.skips.contains(node) && innermostLoop(node) == loop;
+    };
+    while (!items.empty() && !reach_.is_empty()) {
+      Items tied = items.take_front(gotos_.reach(items));
+      if (llvm::any_of(tied,
+                       [&](const Stmt* item) { return llvm::any_of(descendants(item), skips); }))
+        return add(items, parts);
+      if (tied.size() > 1)
+        addCompound(tied, parts);
+      else
+        read(tied.front(), parts);
+      items = items.drop_front(tied.size());
+    }
+  }
+
+  const Stmt* innermostLoop(const Stmt* node) const {
+    while (!isLoop(node))
+      node = scope_.facts.parent(node);
+    return node;
+  }
+
+  void readDeclaration(const Stmt* node, Subtrees& parts) {
+    checkDeclaration(node, scope_.unit);
+    for (const VarDecl* variable : declaredBy(node)) {
+      if (starts_.take(node, variable, reach_, nest_.statements.size()))
+        scope_.declared[variable] = static_cast<int>(loops_.size());
+      else if (temporaries_.declare(variable, loops_, reach_, inHeader_))
+        add(statementOf(node, variable), parts);
     }
   }
 
@@ -110,19 +166,21 @@ private:
     else if (call && call->getBuiltinCallee() == Builtin::BI__builtin_unreachable)
       scope_.avoid(reach_, always(), fmt::format("line {} is not reached", scope_.unit.line(call)));
     else if (expr->HasSideEffects(scope_.unit.context) &&
+             !starts_.take(expr, variableOf(targetOf(expr)), reach_, nest_.statements.size()) &&
              !temporaries_.assign(expr, loops_, reach_, inHeader_))
       add(expr, parts);
   }
 
   void readBranch(const IfStmt* branch, Subtrees& parts) {
+    if (gotos_.crossing(branch->getThen()))
+      return addCompound(branch, parts);
     isl::set holds;
     try {
       Evaluator evaluator(scope_, reach_);
       holds = evaluator.truth(branch->getCond());
       evaluator.commit();
     } catch (const NotAffine&) {
-      addCompound(branch, parts);
-      return;
+      return addCompound(branch, parts);
     }
     const isl::set before = reach_;
     reach_ = before.intersect(holds).coalesce();
@@ -132,138 +190,289 @@ private:
     reach_ = jumpOutOf(branch) ? reach_.unite(afterThen).coalesce() : before;
   }
 
-  void readLoop(const Stmt* node, Subtrees& parts) {
+  void readLoop(const LoopParts& loop, Subtrees& parts) {
     try {
-      if (const Stmt* jump = breakOutOf(node))
-        throw earlyExit(scope_.unit.line(jump));
-      if (!isa<ForStmt>(node))
-        throw Refusal{
-            fmt::format("it is a {} loop", isa<WhileStmt>(node) ? "while" : "do"),
-            "Write it as a for loop with an integer iterator, or load the file with --ir."};
-
-      readFor(cast<ForStmt>(node), parts);
+      if (const VarDecl* pointer = loops_.empty() ? walkedPointer(loop) : nullptr)
+        throw Refusal{fmt::format("its iterator {} is a pointer", pointer->getNameAsString()),
+                      "Count with an integer and use subscripts, or load the file with --ir.",
+                      "pointer"};
+      if (scope_.setbacks.summarised.contains(loop.loop)) {
+        nest_.irregular.push_back(item_);
+        return add(loop.loop, parts);
+      }
+      inHeader_ = true;
+      read(loop.init, parts);
+      inHeader_ = false;
+      if (scope_.setbacks.open.contains(loop.loop))
+        readOpen(loop, parts);
+      else
+        readCounting(loop, parts);
     } catch (Refusal& refusal) {
-      refusal.loop = refusal.loop ? refusal.loop : node;
+      refusal.loop = refusal.loop ? refusal.loop : loop.loop;
       throw;
     }
   }
 
-  void readFor(const ForStmt* loop, Subtrees& parts) {
-    if (const VarDecl* pointer = walkedPointer(loop))
-      throw Refusal{fmt::format("its iterator {} is a pointer", pointer->getNameAsString()),
-                    "Count with an integer and use subscripts, or load the file with --ir."};
-    inHeader_ = true;
-    read(loop->getInit(), parts);
-    inHeader_ = false;
+  [[noreturn]] void giveUp(const LoopParts& loop, const Refusal& cause) {
+    giveUpCounting(loop.loop, cause, loops_.empty(), scope_);
+  }
+
+  void readCounting(const LoopParts& loop, Subtrees& parts) {
+    const Stmt* jump = breakOutOf(loop.loop);
+    if (jump && !loops_.empty() && loopsIn(loop.body).empty())
+      giveUp(loop, earlyExit(scope_.unit.line(jump)));
     const isl::set around = reach_;
     const auto before = scope_.values;
-    const Iterations iterations = enterLoop(loop, scope_, around);
-    loops_.push_back({iterations.iterator.variable, iterations.symbol});
-    nest_.loops.push_back(loop);
-    nest_.depth = std::max(nest_.depth, static_cast<int>(loops_.size()));
+    const Starts::Taken start = starts_.of(loop, loops_.empty());
+    const size_t first = nest_.statements.size();
+    Iterations iterations;
+    try {
+      iterations = enterLoop(loop, scope_, around, start.value);
+    } catch (const Refusal& cause) {
+      giveUp(loop, cause);
+    }
+    const Counter& iterator = iterations.iterator;
+    EnclosingLoop entered{iterator.variable, iterations.symbol, iterator.step};
+    for (const HeaderBound& bound : iterations.bounds)
+      entered.bounds.push_back(boundOf(bound, iterator.variable));
+    if (jump)
+      entered.bounds.push_back(boundOf({BoundKind::Exit}, iterator.variable));
+    if (!isAffine(entered) && isLiveAfter(loop, iterator.variable))
+      giveUp(loop, {fmt::format("{} is read after the loop, whose end depends on data",
+                                iterator.variable->getNameAsString()),
+                    "Give the loop an iterator of its own.", "bound"});
 
     Subtrees body;
-    reach_ = iterations.domain;
-    readBody(loop->getBody(), body);
+    enter(loop, entered, iterations.domain);
+    readBlock(iterations.body, loop.loop, body);
     reach_ = iterations.domain;
     for (const Expr* update : iterations.updates)
       read(update, body);
+    leave(around);
+    for (const LoopBound& bound : entered.bounds)
+      if (const auto cause =
+              bound.value
+                  ? changesBound(
+                        bound, loop,
+                        llvm::ArrayRef(nest_.statements)
+                            .drop_front(bound.kind == BoundKind::Start ? start.statements : first),
+                        scope_)
+                  : std::nullopt)
+        giveUp(loop, *cause);
+    if (isAffine(entered))
+      temporaries_.leave(loop.loop, iterations, before, around);
+    else
+      forget(loop, before);
+    if (jump)
+      checkWorthKeeping(first, earlyExit(scope_.unit.line(jump)));
+    addLoop(loop, entered, before, body, parts);
+  }
 
+  void readOpen(const LoopParts& loop, Subtrees& parts) {
+    const Refusal cause = scope_.setbacks.open.at(loop.loop);
+    const isl::set around = reach_;
+    auto before = scope_.values;
+    for (const VarDecl* variable : loop.changing())
+      scope_.values.erase(variable);
+    const VarDecl* counter = newCounter(loops_, scope_);
+    const EnclosingLoop entered{counter,
+                                freshIterator(counter->getNameAsString()),
+                                1,
+                                {boundOf({BoundKind::Exit}, counter)}};
+    const isl::set domain = around.intersect(symbol(entered.symbol).ge_set(constant(0)));
+    const size_t first = nest_.statements.size();
+    Subtrees body;
+    const auto test = [&] {
+      if (!loop.test || constantOf(loop.test, scope_.unit.context).value_or(0) != 0)
+        return;
+      Statement statement = statementOf(loop.test);
+      statement.isTest = true;
+      statement.exit = entered.bounds.front().name;
+      add(std::move(statement), body);
+    };
+    enter(loop, entered, domain);
+    if (!loop.testsLast)
+      test();
+    readBlock(loop.items(), loop.loop, body);
+    reach_ = domain;
+    read(loop.increment, body);
+    if (loop.testsLast)
+      test();
+    leave(around);
+    if (std::ranges::count(nest_.statements, entered.bounds.front().name, &Statement::exit) == 0)
+      throw Refusal(cause);
+    forget(loop, before);
+    checkWorthKeeping(first, cause);
+    before[counter] = constant(0);
+    addLoop(loop, entered, before, body, parts);
+  }
+
+  LoopBound boundOf(const HeaderBound& bound, const VarDecl* iterator) {
+    static constexpr std::array endings = {"_first", "_end", "_last", "_done"};
+    const std::string name =
+        islName(iterator->getNameAsString() + endings.at(static_cast<size_t>(bound.kind)),
+                [&](const std::string& candidate) { return boundNames_.contains(candidate); });
+    boundNames_.insert(name);
+    const bool computes = bound.value && variableOf(bound.value) != iterator;
+    return {bound, name, computes ? effectsOf(bound.value, scope_, reach_) : Effects()};
+  }
+
+  void enter(const LoopParts& loop, const EnclosingLoop& entered, const isl::set& domain) {
+    loops_.push_back(entered);
+    nest_.loops.push_back(loop.loop);
+    nest_.depth = std::max(nest_.depth, static_cast<int>(loops_.size()));
+    if (!isAffine(entered))
+      nest_.irregular.push_back(item_);
+    scope_.underBounds = !llvm::all_of(loops_, isAffine);
+    reach_ = domain;
+  }
+
+  void leave(const isl::set& around) {
     loops_.pop_back();
+    scope_.underBounds = !llvm::all_of(loops_, isAffine);
     reach_ = around;
-    temporaries_.leave(loop, iterations, before, around);
-    if (!body.empty())
-      parts.push_back(loopAround(body, nest_.statements,
-                                 describe(loop, iterations.iterator, before),
-                                 static_cast<int>(loops_.size()), iterations.iterator.step < 0));
+  }
+
+  bool isLiveAfter(const LoopParts& loop, const VarDecl* variable) const {
+    return scope_.facts.liveAfter(loop.loop, variable) &&
+           llvm::none_of(descendants(loop.loop), [&](const Stmt* node) {
+             return llvm::is_contained(declaredBy(node), variable);
+           });
+  }
+
+  /// What a loop leaves in a variable is not known if the data ends it.
+  void forget(const LoopParts& loop, const std::map<const VarDecl*, isl::pw_aff>& before) {
+    for (const VarDecl* variable : loop.changing())
+      if (scope_.tracked(variable) && isLiveAfter(loop, variable))
+        scope_.store(variable);
+    scope_.values = before;
+  }
+
+  /// No step moves anything across an outermost loop that can leave early. So it is a region by
+  /// itself, and none at all around a nest, which takes more steps and runs sooner on its own.
+  void checkWorthKeeping(size_t first, const Refusal& cause) const {
+    const bool holdsNest =
+        llvm::any_of(llvm::drop_begin(nest_.statements, first), [](const Statement& statement) {
+          return llvm::count_if(statement.loops, isAffine) > 1;
+        });
+    if (loops_.empty() && !marked_ && (mayCut_ || holdsNest))
+      throw Refusal(cause);
   }
 
   /// `start` has the values after the loop's first clause.
-  LoopDescription describe(const ForStmt* loop, const Counter& iterator,
-                           const std::map<const VarDecl*, isl::pw_aff>& start) const {
+  void addLoop(const LoopParts& loop, const EnclosingLoop& entered,
+               const std::map<const VarDecl*, isl::pw_aff>& start, const Subtrees& body,
+               Subtrees& parts) const {
+    if (body.empty())
+      return;
     std::vector<isl::id> outer;
     for (const EnclosingLoop& enclosing : loops_)
       outer.push_back(enclosing.symbol);
-    LoopDescription description{.name = iterator.variable->getNameAsString(),
-                                .lines = scope_.unit.lines(loop),
-                                .step = iterator.step};
-    if (const auto first = start.find(iterator.variable); first != start.end())
+    LoopDescription description{.name = entered.iterator->getNameAsString(),
+                                .lines = scope_.unit.lines(loop.loop),
+                                .step = entered.step};
+    if (const auto first = start.find(entered.iterator); first != start.end())
       description.first = toText(over(tuple("", outer), first->second));
     std::set<const VarDecl*> seen;
-    for (const Stmt* node : descendants(loop)) {
+    for (const Stmt* node : descendants(loop.loop)) {
       for (const VarDecl* variable : declaredBy(node))
         seen.insert(variable);
       if (const VarDecl* variable = variableOf(targetOf(node));
           variable && scope_.tracked(variable) && seen.insert(variable).second)
         description.outerCounters.push_back(variable->getNameAsString());
     }
-    return description;
-  }
-
-  void readBody(const Stmt* body, Subtrees& parts) {
-    const auto* block = dyn_cast<CompoundStmt>(body);
-    const auto skips = [&](const Stmt* node) {
-      return scope_.setbacks.skips.contains(node) && jumpsTo(node, body);
-    };
-    for (Items rest = block ? Items(block->body_begin(), block->body_end()) : Items(body);
-         !rest.empty(); rest = rest.drop_front()) {
-      if (llvm::any_of(descendants(rest.front()), skips) && !reach_.is_empty()) {
-        add(rest, parts);
-        return;
-      }
-      read(rest.front(), parts);
-    }
-  }
-
-  /// Whether the loop with this body is the innermost around the jump.
-  bool jumpsTo(const Stmt* jump, const Stmt* body) const {
-    while (jump != body && !isLoop(jump))
-      jump = scope_.facts.parent(jump);
-    return jump == body && !isLoop(body);
+    parts.push_back(loopAround(body, nest_.statements, description, static_cast<int>(loops_.size()),
+                               entered.step < 0));
   }
 
   /// A statement with control flow inside. Outside all loops, its own loops make better regions.
-  void addCompound(const Stmt* node, Subtrees& parts) {
-    if (loops_.empty() && !loopsIn(node).empty())
+  void addCompound(Items code, Subtrees& parts) {
+    if (loops_.empty() && llvm::any_of(code, [](const Stmt* one) { return !loopsIn(one).empty(); }))
       throw Refusal{fmt::format("the loops under line {} run on a condition that depends on data",
-                                scope_.unit.line(node)),
-                    "Mark those loops alone."};
-    add(node, parts);
+                                scope_.unit.line(code.front())),
+                    "Mark those loops alone.", "inside-statement"};
+    add(code, parts);
   }
 
-  void add(Items code, Subtrees& parts, const VarDecl* declares = nullptr) {
-    const Stmt* jump = jumpOutOf(code.front());
-    if (jump && (loops_.empty() || isa<BreakStmt>(jump)))
-      throw earlyExit(scope_.unit.line(jump));
-    if (jump && scope_.setbacks.skips.insert(jump).second)
-      throw ReadAgain();
+  void add(Items code, Subtrees& parts) { add(statementOf(code), parts); }
+
+  Statement statementOf(Items code, const VarDecl* declares = nullptr) {
+    Statement statement{
+        fmt::format("S{}", nest_.statements.size()), code, declares, item_, loops_, reach_};
+    for (const Stmt* node : code) {
+      for (const Stmt* jump : jumpsOutOf(node)) {
+        if (loops_.empty() || isa<Expr, DeclStmt>(node))
+          throw earlyExit(scope_.unit.line(jump));
+        if (isa<BreakStmt>(jump))
+          statement.exit = loops_.back().bounds.back().name;
+        else if (scope_.setbacks.skips.insert(jump).second)
+          throw ReadAgain();
+      }
+    }
+    const Stmt* initial = declares ? initialiserOf(declares) : nullptr;
+    statement.effects = effectsOf(initial ? Items(initial) : code, scope_, reach_);
+    if (declares) {
+      Reference written = wholeOf(declares, AccessKind::Write, Evaluator(scope_, reach_));
+      written.node = declares->getType()->isScalarType() ? code[0] : nullptr;
+      statement.effects.references.push_back(written);
+    }
+    return statement;
+  }
+
+  void add(Statement statement, Subtrees& parts) {
     const int number = static_cast<int>(nest_.statements.size());
     if (number == limits::statements)
       throw Refusal{
           fmt::format("it has more than {} statements, which is the limit", limits::statements),
-          "Split the loop."};
-    const Stmt* initial = declares ? initialiserOf(declares) : nullptr;
-    Statement statement{fmt::format("S{}", number),
-                        code,
-                        declares,
-                        item_,
-                        loops_,
-                        reach_,
-                        effectsOf(initial ? Items(initial) : code, scope_, reach_)};
-    if (declares)
-      statement.effects.references.push_back(
-          {{declares}, AccessKind::Write, reach_, false, code[0], scope_.unit.line(declares)});
-    for (const VarDecl* variable : statement.effects.tracked)
-      if (std::ranges::count(loops_, variable, &EnclosingLoop::iterator) == 0)
+          "Split the loop.", "limit"};
+    // Such a statement would only hold back the nests beside its own.
+    if ((statement.effects.touchesAnything || !statement.effects.unknownCalls.empty()) &&
+        (loops_.empty() || mayCut_))
+      throw Refusal{fmt::format("the effects of line {} are not known",
+                                scope_.unit.line(statement.code.front())),
+                    "Move it out of the region.", "unknown-call"};
+    if (!llvm::all_of(loops_, isAffine))
+      addBounds(statement.effects);
+    for (const VarDecl* variable : statement.effects.tracked) {
+      const auto loop = std::ranges::find(loops_, variable, &EnclosingLoop::iterator);
+      // The body of a while loop may have stepped the iterator by now.
+      if (loop == loops_.end() || !equal(scope_.values.at(variable), symbol(loop->symbol)))
         statement.bindings.emplace_back(variable, scope_.valueOf(variable, reach_));
+    }
     nest_.statements.push_back(std::move(statement));
     parts.push_back({.first = number, .end = number + 1});
   }
 
+  /// The statement reads its loops' bounds, and runs only if they let it.
+  void addBounds(Effects& effects) const {
+    for (Reference& reference : effects.references)
+      reference.certainIfRun = !std::exchange(reference.conditional, true);
+    bool conditional = false;
+    for (const EnclosingLoop& loop : loops_) {
+      for (const LoopBound& bound : loop.bounds) {
+        for (Reference read : bound.effects.references) {
+          read.where = read.where.intersect(reach_);
+          read.conditional |= conditional;
+          read.inBound = true;
+          effects.references.push_back(read);
+        }
+        for (const VarDecl* variable : bound.effects.tracked)
+          if (!llvm::is_contained(effects.tracked, variable))
+            effects.tracked.push_back(variable);
+        conditional |= bound.kind != BoundKind::Start;
+      }
+    }
+  }
+
   Scope& scope_;
+  bool marked_;
+  bool mayCut_;
   Temporaries temporaries_;
+  Starts starts_;
+  Gotos gotos_;
   Nest nest_;
   std::vector<EnclosingLoop> loops_;
+  std::set<std::string> boundNames_;
   isl::set reach_ = always(); ///< The points at which the code that is being read runs.
   bool inHeader_ = false;
   int item_ = 0;
@@ -278,8 +487,8 @@ isl::multi_id Statement::instance() const {
   return tuple(name, symbols);
 }
 
-Nest readNest(Scope& scope, bool mayCut) {
-  return NestReader(scope, mayCut).read();
+Nest readNest(Scope& scope, bool marked) {
+  return NestReader(scope, marked).read();
 }
 
 } // namespace espalier::c

@@ -1,6 +1,7 @@
 #include "core/frontend/c/source.h"
 
 #include "core/frontend/c/bodies.h"
+#include "core/frontend/c/calls.h"
 #include "core/frontend/c/printing.h"
 #include "core/frontend/c/refusal.h"
 
@@ -29,6 +30,8 @@ public:
         addName(name->getDecl());
       else if (const auto* conversion = dyn_cast<CStyleCastExpr>(node))
         addType(conversion->getType());
+      else if (const auto* literal = dyn_cast<CompoundLiteralExpr>(node))
+        addType(literal->getType());
       else if (const auto* size = dyn_cast<UnaryExprOrTypeTraitExpr>(node))
         addType(size->getTypeOfArgument());
       for (const VarDecl* variable : declaredBy(node))
@@ -46,6 +49,9 @@ public:
     const TagDecl* tag = type->getAsTagDecl();
     if (tag && !tag->hasNameForLinkage())
       checkUnnamed(tag);
+    else if (tag && unit_.context.getFILEType().getTypePtrOrNull() &&
+             tag == unit_.context.getFILEType()->getAsTagDecl())
+      includes_.insert("#include <stdio.h>\n");
     else if (tag && behindPointer && isa<RecordDecl>(tag) && tag->getIdentifier())
       pointedTo_.push_back(tag);
     else if (tag)
@@ -65,39 +71,61 @@ private:
       addTag(cast<EnumDecl>(name->getDeclContext()));
     } else if (const auto* function = dyn_cast<FunctionDecl>(name)) {
       addFunction(function);
-    } else if (variable && isTable(variable) && seen_.insert(variable->getCanonicalDecl()).second) {
-      const Expr* values = variable->getAnyInitializer(variable);
-      addType(variable->getType());
-      addCode(values);
-      definitions_ += fmt::format(
-          "static {} = {};\n", declaration(variable->getType(), variable->getNameAsString(), unit_),
-          expandedText(values, unit_));
+    } else if (variable && isLibraryHandle(variable)) {
+      includes_.insert("#include <stdio.h>\n");
+    } else if (variable && (isTable(variable) || (variable->isFileVarDecl() && !open_.empty())) &&
+               seen_.insert(variable->getCanonicalDecl()).second) {
+      addGlobal(variable->getMostRecentDecl());
     }
   }
 
+  void addGlobal(const VarDecl* variable) {
+    const Expr* values = variable->getAnyInitializer(variable);
+    addType(variable->getType());
+    addCode(values);
+    definitions_ +=
+        fmt::format("{} {}{};\n", variable->getType()->isIncompleteType() ? "extern" : "static",
+                    declaration(variable->getType(), variable->getNameAsString(), unit_),
+                    values ? " = " + expandedText(values, unit_) : "");
+  }
+
   void addFunction(const FunctionDecl* function) {
+    const Stmt* body = function->getBody(function);
+    if (open_.contains(function))
+      definitions_ += fmt::format("static inline {};\n", headOf(function));
     if (!seen_.insert(function->getCanonicalDecl()).second)
       return;
-    const Stmt* body = function->getBody(function);
+    if (function->getNameAsString() == "__assert_fail") {
+      includes_.insert("#include <assert.h>\n");
+      return;
+    }
     if (const unsigned id = function->getBuiltinID(); id && !body) {
       if (const char* header = unit_.context.BuiltinInfo.getHeaderName(id))
         includes_.insert(fmt::format("#include <{}>\n", header));
       return;
     }
-    std::vector<std::string> parameters;
-    for (const ParmVarDecl* parameter : function->parameters()) {
+    for (const ParmVarDecl* parameter : function->parameters())
       addType(parameter->getType());
-      parameters.push_back(declaration(parameter->getType(), parameter->getNameAsString(), unit_));
-    }
     addType(function->getReturnType());
+    open_.insert(function);
     addCode(body);
-    const std::string head =
-        declaration(function->getReturnType(),
-                    fmt::format("{}({})", function->getNameAsString(),
-                                parameters.empty() ? "void" : llvm::join(parameters, ", ")),
-                    unit_);
+    open_.erase(function);
+    const std::string head = headOf(function);
     definitions_ +=
         body ? fmt::format("static inline {} {}\n", head, expandedText(body, unit_)) : head + ";\n";
+  }
+
+  std::string headOf(const FunctionDecl* function) const {
+    std::vector<std::string> parameters;
+    for (const ParmVarDecl* parameter : function->parameters())
+      parameters.push_back(declaration(parameter->getType(), parameter->getNameAsString(), unit_));
+    if (function->isVariadic())
+      parameters.emplace_back("...");
+    else if (parameters.empty() && function->hasPrototype())
+      parameters.emplace_back("void");
+    return declaration(
+        function->getReturnType(),
+        fmt::format("{}({})", function->getNameAsString(), llvm::join(parameters, ", ")), unit_);
   }
 
   void addTag(const TagDecl* tag) {
@@ -153,6 +181,7 @@ private:
 
   const Unit& unit_;
   std::set<const Decl*> seen_;
+  std::set<const FunctionDecl*> open_; ///< Those whose bodies are being searched.
   std::set<std::string> includes_;
   std::string types_;
   std::string definitions_;

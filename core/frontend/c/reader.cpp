@@ -214,7 +214,10 @@ private:
     const bool empty = isEmpty(region);
     for (const Stmt* item : items) {
       for (const Stmt* loop : loopsIn(item)) {
-        if (!llvm::is_contained(region.loops, loop) && inStatement(loop, region.description))
+        if (const auto cause = region.summarised.find(loop); cause != region.summarised.end())
+          reject(loop, "it is inside one statement, as " + cause->second.reason,
+                 cause->second.advice, "inside-statement");
+        else if (!llvm::is_contained(region.loops, loop) && inStatement(loop, region.description))
           reject(loop, "it is inside one statement, such as an if that depends on data",
                  "Put #pragma scop and #pragma endscop around it to work on it alone.",
                  "inside-statement");
@@ -227,7 +230,8 @@ private:
     layout_.describe(region.description.source, function_, marked, region.original);
     describeForRuns(region.description.source, items, unit_);
     region.description.marked = marked;
-    region.description.note = note_;
+    std::string& note = region.description.note;
+    note = note_ + (note_.empty() || note.empty() ? "" : " ") + note;
     file_.regions.push_back(std::move(region.description));
   }
 

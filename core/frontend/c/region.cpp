@@ -1,57 +1,29 @@
 #include "core/frontend/c/region.h"
 
 #include "core/frontend/c/aliases.h"
-#include "core/frontend/c/bodies.h"
-#include "core/frontend/c/printing.h"
 #include "core/frontend/c/refusal.h"
 #include "core/frontend/c/source.h"
+#include "core/frontend/c/statement_code.h"
 #include "core/frontend/c/threads.h"
-#include "core/model/expr_text.h"
 
 #include <fmt/format.h>
 
 namespace espalier::c {
 namespace {
 
-/// A statement's code as one C statement; a declaration as an assignment.
-Code bodyOf(const Statement& statement, BodyContext context, const Unit& unit) {
-  for (const Stmt* code : statement.code)
-    for (const Stmt* node :
-         descendants(statement.declares ? initialiserOf(statement.declares) : code))
-      llvm::for_each(declaredBy(node), [&](const VarDecl* own) { context.own.insert(own); });
-  if (statement.declares) {
-    Code target = variableCode(statement.declares, unit);
-    target.type = target.type.unqualified();
-    target.reference = context.references.at(statement.code[0]);
-    return build::assign(target, readBody(initialiserOf(statement.declares), context, unit));
-  }
-  if (!jumpOutOf(statement.code[0]))
-    return readBody(statement.code[0], context, unit);
-  std::vector<Code> rest;
-  for (const Stmt* node : statement.code)
-    rest.push_back(readBody(node, context, unit));
-  return {.kind = Code::Kind::Control,
-          .operands = {build::block(rest)},
-          .pieces = {"do ", " while (0);"}};
-}
-
-std::string displayText(const Statement& statement, const Unit& unit) {
-  if (statement.declares && !cast<DeclStmt>(statement.code[0])->isSingleDecl())
-    return fmt::format("{} {} = {};", statement.declares->getType().getAsString(),
-                       statement.declares->getNameAsString(),
-                       writtenText(initialiserOf(statement.declares), unit));
-  std::vector<std::string> parts;
-  for (const Stmt* node : statement.code)
-    parts.push_back(writtenText(node, unit) + (isa<Expr>(node) ? ";" : ""));
-  const std::string text = llvm::join(parts, " ");
-  return jumpOutOf(statement.code[0]) ? "do { " + text + " } while (0);" : text;
+/// The value, or what a long holds when it is given the value; C converts that back.
+isl::pw_aff asLong(const isl::pw_aff& value, const Scope& scope) {
+  const isl::set large = value.ge_set(powerOfTwo(63)).intersect(scope.typeRanges());
+  if (large.is_empty() || varies(value))
+    return value;
+  return choose(large, value.sub(powerOfTwo(64)), value).gist(scope.typeRanges());
 }
 
 class Describer {
 public:
-  Describer(Scope& scope, bool mayCut)
-      : scope_(scope), span_(regionSpan(scope)), nest_(readNest(scope, mayCut)),
-        arrays_(findArrays(nest_, scope, mayCut)) {}
+  Describer(Scope& scope, bool marked)
+      : scope_(scope), span_(regionSpan(scope)), nest_(readNest(scope, marked)),
+        arrays_(findArrays(nest_, scope, !marked && scope.items.size() > 1)) {}
 
   Region describe() {
     checkAliases(arrays_, scope_);
@@ -65,7 +37,8 @@ public:
     describeTree();
     describeParameters();
     describeSource();
-    return {region_, nest_.loops, original_};
+    noteOpenLoops();
+    return {region_, nest_.loops, original_, nest_.irregular, scope_.setbacks.summarised};
   }
 
 private:
@@ -148,7 +121,7 @@ private:
     described.domain = toText(statement.domain.unbind_params(statement.instance()));
     for (const auto& [variable, value] : statement.bindings)
       described.bindings.push_back(
-          {iteratorOf(variable), toText(over(statement.instance(), value))});
+          {iteratorOf(variable), toText(over(statement.instance(), asLong(value, scope_)))});
     for (const Reference& reference : statement.effects.references) {
       const auto found = positions_.find(&reference);
       if (found == positions_.end())
@@ -160,10 +133,17 @@ private:
           reference.node ? context.references.try_emplace(reference.node, context.references.size())
                                .first->second
                          : -1;
-      described.accesses.push_back({{sure ? reference.kind : AccessKind::MayWrite, array->name,
-                                     exact, reference.conditional, number},
-                                    toText(array->relation(position, statement))});
+      described.accesses.push_back(
+          {{sure ? reference.kind : AccessKind::MayWrite, array->name, exact, reference.conditional,
+            number, reference.inBound,
+            reference.certainIfRun && exact && reference.kind != AccessKind::MayWrite},
+           toText(array->relation(position, statement))});
     }
+    described.bounds = boundsOf(statement, context, scope_.unit);
+    if (!statement.exit.empty())
+      described.exits = {statement.exit};
+    described.unknownCalls = statement.effects.unknownCalls;
+    described.touchesAnything = statement.effects.touchesAnything;
     described.body = std::make_shared<const Code>(bodyOf(statement, context, scope_.unit));
     return described;
   }
@@ -180,13 +160,22 @@ private:
     region_.depth = nest_.depth;
   }
 
+  void noteOpenLoops() {
+    for (const Stmt* loop : nest_.loops)
+      if (const auto open = scope_.setbacks.open.find(loop); open != scope_.setbacks.open.end())
+        region_.note +=
+            fmt::format("{}The iterations of the loop at line {} keep their order: {}. {}",
+                        region_.note.empty() ? "" : " ", scope_.unit.line(loop),
+                        open->second.reason, open->second.advice);
+  }
+
   void describeFinalValues() {
     for (const auto& [variable, value] : scope_.values) {
       if (scope_.isLocal(variable) || !scope_.facts.liveAfter(scope_.items.back(), variable) ||
           value.domain().is_empty())
         continue;
       use(symbolsIn(value));
-      region_.finalValues.push_back({variable->getNameAsString(), toText(value)});
+      region_.finalValues.push_back({variable->getNameAsString(), toText(asLong(value, scope_))});
     }
     std::ranges::sort(region_.finalValues, {}, &FinalValueDescription::variable);
   }
@@ -239,18 +228,40 @@ private:
   std::string original_;
 };
 
-} // namespace
-
-Region readRegion(const Unit& unit, const Facts& facts, const FunctionDecl* function, Items items,
-                  bool marked) {
+Region readWhole(const Unit& unit, const Facts& facts, const FunctionDecl* function, Items items,
+                 bool marked) {
   for (Setbacks setbacks;;) {
     try {
       Scope scope(unit, facts, function, items, setbacks);
-      return Describer(scope, !marked && items.size() > 1).describe();
+      return Describer(scope, marked).describe();
     } catch (const ReadAgain&) {
       continue;
     }
   }
+}
+
+} // namespace
+
+Region readRegion(const Unit& unit, const Facts& facts, const FunctionDecl* function, Items items,
+                  bool marked) {
+  Region region = readWhole(unit, facts, function, items, marked);
+  if (marked || items.size() == 1)
+    return region;
+  // What is data beside the other items may be a parameter of a region that has only the one.
+  for (const int item : std::set(region.irregular.begin(), region.irregular.end())) {
+    std::optional<Region> alone;
+    try {
+      alone = readWhole(unit, facts, function, items[item], false);
+    } catch (const Refusal&) {
+      continue;
+    }
+    if (std::ssize(alone->irregular) < std::ranges::count(region.irregular, item))
+      throw Refusal{.reason = "a bound depends on what the other statements compute",
+                    .advice = "Mark each nest alone.",
+                    .cause = "bound",
+                    .item = item};
+  }
+  return region;
 }
 
 } // namespace espalier::c

@@ -1,6 +1,7 @@
 #include "core/frontend/c/scope.h"
 
 #include "core/frontend/c/bodies.h"
+#include "core/frontend/c/control_flow.h"
 #include "core/frontend/c/printing.h"
 #include "core/frontend/isl_keywords.h"
 
@@ -13,6 +14,8 @@ namespace {
 std::vector<const Stmt*> controlsOf(const Stmt* node) {
   if (const auto* loop = dyn_cast<ForStmt>(node))
     return {loop->getCond(), loop->getInc()};
+  if (isa<WhileStmt, DoStmt>(node))
+    return {partsOf(node).test};
   if (const auto* branch = dyn_cast<IfStmt>(node))
     return {branch->getCond()};
   if (const auto* element = dyn_cast<ArraySubscriptExpr>(node))
@@ -130,6 +133,7 @@ const ParameterSymbol& Scope::parameter(const isl::id& id) const {
 }
 
 void Scope::noteRead(const isl::pw_aff& value, const isl::set& points, bool surely) {
+  surely &= !underBounds;
   const auto own = std::ranges::find(parameters, symbolsIn(value).front().name(), &Parameter::name);
   const isl::set values = overParameters(points).coalesce();
   const bool earlier =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/frontend/c/facts.h"
+#include "core/frontend/c/refusal.h"
 #include "core/frontend/c/symbolic.h"
 
 namespace espalier::c {
@@ -28,6 +29,9 @@ struct Setbacks {
   std::set<ArrayKey> changing;
   /// Each `continue` that depends on data, and so makes one statement of the rest of its loop.
   std::set<const Stmt*> skips;
+  /// The loops that do not count, in the two forms of loop_forms.h, each with the cause.
+  std::map<const Stmt*, Refusal> open;
+  std::map<const Stmt*, Refusal> summarised;
 };
 
 /// Thrown when a setback has been added.
@@ -72,6 +76,14 @@ public:
   std::set<const VarDecl*> inlined;
   /// Of tracked variables; undefined where the value is from before the region or the iteration.
   std::map<const VarDecl*, isl::pw_aff> values;
+  /// Of the counters of loops within the statement that is being read; see inner_ranges.h.
+  std::map<const VarDecl*, isl::pw_aff> ranged;
+  /// The ++ or -- in the test that is being read, whose effect the loop's header accounts for.
+  std::set<const Expr*> stepped;
+  /// The global variables that the functions which it calls name.
+  std::set<const VarDecl*> calleeGlobals;
+  /// The code that is being read runs only if bounds from data let it.
+  bool underBounds = false;
 
   std::vector<ParameterSymbol> parameters;
   std::vector<Premise> premises;

@@ -54,12 +54,12 @@ void Temporaries::checkStorage(const VarDecl* variable, const isl::set& reach) {
   const ASTContext& context = scope_.unit.context;
   const std::string what = fmt::format("{}, declared at line {},", variable->getNameAsString(),
                                        scope_.unit.line(variable));
-  checkElementType(context.getBaseElementType(variable->getType()), what);
-  const bool isArray = variable->getType()->isArrayType();
-  if (!variable->hasLocalStorage() || (isArray && !scope_.isLocal(variable)))
+  const QualType element = context.getBaseElementType(variable->getType());
+  if (!element->isRecordType() || element.isVolatileQualified())
+    checkElementType(element, what);
+  if (!variable->hasLocalStorage() ||
+      (!variable->getType()->isScalarType() && !scope_.isLocal(variable)))
     throw Refusal{what + " outlives the loops", "Move the declaration before them."};
-  if (isArray && variable->hasInit())
-    throw Refusal{what + " is an array with an initialiser", "Fill it with a loop."};
   for (const ArrayType* array = context.getAsArrayType(variable->getType()); array;
        array = context.getAsArrayType(array->getElementType()))
     if (!extentOf(array, Evaluator(scope_, reach)))
@@ -138,7 +138,7 @@ void Temporaries::set(const VarDecl* variable, const isl::pw_aff& value, const i
   known = known.subtract_domain(where).union_add(value.intersect_params(where)).coalesce();
 }
 
-void Temporaries::leave(const ForStmt* loop, const Iterations& iterations,
+void Temporaries::leave(const Stmt* loop, const Iterations& iterations,
                         const std::map<const VarDecl*, isl::pw_aff>& before,
                         const isl::set& around) {
   for (const auto& [variable, value] : std::exchange(scope_.values, before)) {

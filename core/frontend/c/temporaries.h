@@ -19,7 +19,7 @@ public:
   /// Whether the expression is an assignment to a tracked variable, and so is done with.
   bool assign(const Expr* expr, const Loops& loops, const isl::set& reach, bool inHeader);
   /// Gives the tracked variables the values that the loop leaves, from those `before` it.
-  void leave(const ForStmt* loop, const Iterations& iterations,
+  void leave(const Stmt* loop, const Iterations& iterations,
              const std::map<const VarDecl*, isl::pw_aff>& before, const isl::set& around);
 
 private:

@@ -1,6 +1,7 @@
 #include "core/frontend/c/source.h"
 
 #include "core/frontend/c/bodies.h"
+#include "core/frontend/c/calls.h"
 #include "core/frontend/c/refusal.h"
 
 #include <clang/Basic/SourceManager.h>
@@ -30,7 +31,7 @@ void checkNames(const std::vector<const VarDecl*>& outer, const Scope& scope) {
 
 std::vector<const VarDecl*> outerVariables(const Scope& scope,
                                            const std::vector<ParameterSymbol>& parameters) {
-  std::vector<const VarDecl*> pending;
+  std::vector<const VarDecl*> pending(scope.calleeGlobals.begin(), scope.calleeGlobals.end());
   std::set<const VarDecl*> seen;
   for (const ParameterSymbol& parameter : parameters)
     if (parameter.key.root)
@@ -46,7 +47,7 @@ std::vector<const VarDecl*> outerVariables(const Scope& scope,
   while (!pending.empty()) {
     const VarDecl* variable = pending.back();
     pending.pop_back();
-    if (!seen.insert(variable).second || isTable(variable))
+    if (!seen.insert(variable).second || isTable(variable) || isLibraryHandle(variable))
       continue;
     found.push_back(variable);
     for (const Expr* size : sizesIn(passedType(variable))) {
@@ -85,7 +86,10 @@ Variable describeVariable(const VarDecl* variable, const std::vector<Array>& arr
           .global = variable->isFileVarDecl(),
           .exposed = reachable && !variable->getType()->isArrayType() && !type.isConstQualified(),
           .addressable = variable->getStorageClass() != SC_Register,
-          .value = kind == Variable::Kind::Value ? scope.facts.knownValue(variable) : std::nullopt};
+          .value = kind == Variable::Kind::Value ? scope.facts.knownValue(variable) : std::nullopt,
+          .usedByCallee = variable->isFileVarDecl() &&
+                          !variable->getType().isConstant(scope.unit.context) &&
+                          globalsOfCallees(scope.items).contains(variable)};
 }
 
 } // namespace espalier::c

@@ -1,0 +1,22 @@
+#pragma once
+
+// A loop within one statement, or in a function that it calls, is no loop of the model. Yet its
+// counters tell which elements the statement may touch: with
+//
+//     for (int j = 0; j < m; j++) if (a[i * m + j] > 0) break;
+//
+// it reads a part of row i, and not anything in `a`. So while such a loop is read, each variable
+// that it only counts up or down stands for a symbol, which ranges from its start to where the test
+// fails. The variable loses the symbol where it is changed.
+
+#include "core/frontend/c/loop_header.h"
+
+namespace espalier::c {
+
+/// Gives the loop's counters their symbols in Scope::ranged, and takes those of all else that it
+/// changes. Returns the points of the evaluator's domain at which its test may run. The variables
+/// that are `copied` into others before the loop get none.
+isl::set rangeCounters(const LoopParts& loop, const Evaluator& around,
+                       const std::vector<const VarDecl*>& copied);
+
+} // namespace espalier::c
