@@ -203,8 +203,11 @@ Verdict Schedule::verdict() const {
 }
 
 std::string Schedule::code() const {
-  return self_->run(
-      [&](const Cancel& cancel) { return self_->session->engine().code(steps(), cancel).text(); });
+  return self_->run([&](const Cancel& cancel) {
+    return self_->session->engine()
+        .code(steps(), cancel, self_->session->workspace().settings)
+        .text();
+  });
 }
 
 std::string Schedule::exportAs(const std::string& format, bool force) const {

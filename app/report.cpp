@@ -48,7 +48,7 @@ Json stepJson(const Taken& taken) {
 
 std::string codeOf(Session& session) {
   try {
-    return session.engine().code(session.steps()).text();
+    return session.engine().code(session.steps(), {}, session.workspace().settings).text();
   } catch (const TimedOut& late) {
     tell("No code was generated: {}\n", late.what());
     return {};

@@ -23,7 +23,7 @@ Measurement measure(Session& session, const RunSettings& settings) {
 
 /// The code, with the compiler's remarks beside its loops.
 void printRemarks(Session& session, const std::vector<Remark>& remarks) {
-  const Listing code = session.engine().code(session.steps());
+  const Listing code = session.engine().code(session.steps(), {}, session.workspace().settings);
   for (int line = 0; line < std::ssize(code.lines); ++line) {
     const auto remark = std::ranges::find(remarks, line, &Remark::line);
     fmt::print("{}{}\n", code.lines[line].text,

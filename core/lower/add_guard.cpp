@@ -105,28 +105,6 @@ bool roundsOnOtherThreads(const Program& program, const Lowered& code) {
          });
 }
 
-/// gcc counts the iterations of a parallel loop in the type of its variable. If the bound lies far
-/// before the start, that count overflows, and an empty loop becomes a very long one.
-void skipEmptyParallelLoops(Block& block) {
-  for (code::Node& node : block) {
-    skipEmptyParallelLoops(node.body);
-    skipEmptyParallelLoops(node.otherwise);
-    const auto* loop = node.as<code::For>();
-    if (!loop || !loop->threads || !loop->last)
-      continue;
-    const Affine count =
-        loop->step > 0 ? *loop->last - loop->first + Affine::number(1) : loop->first - *loop->last;
-    if (count.range().least >= Range::of(loop->variable.type).least)
-      continue;
-    const Expr starts = rewritten(loop->condition, [&](const Expr& part) {
-      return part == loop->variable ? std::optional(loop->start) : std::nullopt;
-    });
-    code::Node tested{code::If{{starts}}};
-    tested.body.push_back(std::move(node));
-    node = std::move(tested);
-  }
-}
-
 std::vector<Expr> withoutRepeats(const std::vector<Expr>& tests) {
   std::vector<Expr> distinct;
   std::ranges::copy_if(tests, std::back_inserter(distinct),
@@ -150,9 +128,6 @@ void addStages(RunTimeGuard& guard, std::vector<Expr> tests, OverlapTests overla
 void addGuard(Lowering& lowering, Lowered& code) {
   if (lowering.options.unguarded)
     return;
-  skipEmptyParallelLoops(code.loops);
-  for (code::Function& function : code.functions)
-    skipEmptyParallelLoops(function.body);
   std::vector<Expr> tests;
   if (lowering.options.inSource) {
     const Configuration& configuration = lowering.program.region->source.configuration;

@@ -62,6 +62,7 @@ public:
 private:
   struct Buffer {
     const Array* array;
+    Expr variable; ///< A block of iterations has several for one array.
     Expr memory;
     Expr bytes;
     bool perThread = false;
@@ -75,10 +76,13 @@ private:
                                   : 0;
       return;
     }
-    auto buffer = std::ranges::find(buffers_, declaration.array, &Buffer::array);
+    auto buffer = std::ranges::find_if(buffers_, [&](const Buffer& one) {
+      return one.variable.text == declaration.variable.text && one.variable.type == type &&
+             one.array == declaration.array;
+    });
     if (buffer == buffers_.end())
       buffer = buffers_.insert(
-          buffer, {declaration.array,
+          buffer, {declaration.array, declaration.variable,
                    build::variable(lowering_.freshName(declaration.variable.text + "_memory"),
                                    Type::pointerTo({})),
                    bytesOf(type)});

@@ -187,6 +187,18 @@ Expr elementAt(const Expr& path, const std::vector<Expr>& subscripts, const Type
   });
 }
 
+bool isPiecewise(const Statement& statement, const Access& access) {
+  const auto namesAnother = [&](const Access& other) {
+    return other.reference == access.reference && other.array != access.array;
+  };
+  return access.exact && !access.conditional && !access.rewritten && access.reference >= 0 &&
+         isl_map_n_basic_map(access.relation.get()) > 1 &&
+         std::ranges::none_of(statement.accesses, namesAnother) &&
+         access.relation.domain().is_equal(statement.domain) &&
+         access.relation.is_single_valued() &&
+         !isl::map(access.relation.affine_hull()).is_single_valued();
+}
+
 Expr withReferences(const Expr& code, const std::map<int, Expr>& replacements) {
   return rewritten(code, [&](const Expr& node) {
     const auto found = node.reference < 0 ? replacements.end() : replacements.find(node.reference);

@@ -17,6 +17,10 @@ Expr pathOf(const Array& array, const ParameterValues& parameters);
 Expr elementAt(const Expr& path, const std::vector<Expr>& subscripts,
                const Type& arithmetic = longType());
 
+/// Whether the source chooses among several rules for the access's element, as a clamp does, and
+/// generated code can write any of them in its place.
+bool isPiecewise(const Statement& statement, const Access& access);
+
 /// The code with other nodes in the place of some references.
 Expr withReferences(const Expr& code, const std::map<int, Expr>& replacements);
 

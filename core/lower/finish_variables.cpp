@@ -35,13 +35,17 @@ void joinInitialisers(Block& block) {
     joinInitialisers(node->body);
     joinInitialisers(node->otherwise);
     auto* declaration = node->as<code::Declare>();
+    const bool vector = declaration && declaration->variable.type.isVector();
     const bool joined = declaration && !declaration->value &&
-                        declaration->variable.type.isNumber() &&
+                        (declaration->variable.type.isNumber() || vector) &&
                         joinInitialiser(node + 1, block.end(), declaration->variable.text);
     // Compilers cannot always see that a step's scalar is written before it is read.
     if (declaration && declaration->array && declaration->array->localDepth == 0 &&
         declaration->variable.type.isNumber())
       declaration->value = build::integer(0);
+    // A masked assignment keeps the other lanes, and so reads them.
+    if (vector && !declaration->value)
+      declaration->value = build::literal("{0}", declaration->variable.type);
     node = joined ? block.erase(node) : node + 1;
   }
 }

@@ -20,6 +20,15 @@ struct Site {
   std::map<int, std::vector<isl::ast_expr>> subscripts; ///< For each rewritten access.
 };
 
+isl::pw_multi_aff ruleAt(const Access& access, const isl::set& instances) {
+  return access.relation.as_pw_multi_aff().intersect_domain(instances).coalesce();
+}
+
+/// Whether the source chooses among rules for the element, and these instances all take the same.
+bool followsOneRule(const Statement& statement, const Access& access, const isl::set& instances) {
+  return isPiecewise(statement, access) && ruleAt(access, instances).n_piece() == 1;
+}
+
 class Generator : public AstConverter {
 public:
   /// The statements below each band in `whole` stay together in its loops.
@@ -99,10 +108,11 @@ private:
       for (const Binding& binding : statement.bindings)
         site.bindings.push_back(here(binding.value));
       for (int position = 0; const Access& access : statement.accesses) {
-        if (access.rewritten) {
+        if (access.rewritten || followsOneRule(statement, access, site.instances)) {
           std::vector<isl::ast_expr>& subscripts = site.subscripts[position];
           const isl::pw_multi_aff element =
-              access.relation.as_pw_multi_aff().gist(statement.domain);
+              access.rewritten ? access.relation.as_pw_multi_aff().gist(statement.domain)
+                               : ruleAt(access, site.instances);
           for (int k = 0; k < static_cast<int>(access.relation.range_tuple_dim()); ++k)
             subscripts.push_back(here(element.at(k)));
         }

@@ -1,7 +1,8 @@
 #include "core/lower/elements.h"
-#include "core/lower/passes.h"
+#include "core/lower/lockstep_body.h"
 #include "core/model/isl_tools.h"
 
+#include <bit>
 #include <ranges>
 
 namespace espalier {
@@ -14,6 +15,8 @@ using code::Node;
 
 /// What 32 registers of 64 bytes hold of floats.
 constexpr long mostElements = 512;
+/// Twice what any processor has.
+constexpr long mostRegisters = 64;
 
 /// Loops of constant length around one statement.
 struct Tile {
@@ -48,15 +51,47 @@ std::optional<Tile> tileIn(Node& node) {
   return std::nullopt;
 }
 
-/// `to = from` for each point of the tile.
-Node copy(const Tile& tile, const Expr& to, const Expr& from) {
-  Node node{code::Evaluate{build::assign(to, from)}};
-  for (const For* loop : tile.loops | std::views::reverse) {
-    node = {*loop, {node}};
-    node.as<For>()->origin.reset();
-    node.as<For>()->number = -1;
-  }
-  return node;
+bool isPlain(const Access& access) {
+  return access.exact && (!access.conditional || access.certainIfRun) && access.reference >= 0;
+}
+
+/// Whether the instance's accesses are all that it does, and it always makes them.
+bool isOrdinary(const Instance& instance) {
+  return instance.statement && instance.statement->body && instance.statement->exits.empty() &&
+         !instance.statement->touchesAnything && instance.exclusion == Instance::Exclusion::None;
+}
+
+Expr elementOf(const Instance& instance, const Access& access) {
+  return withIterators(*findReference(instance.code, access.reference), instance);
+}
+
+/// The registers that the tile's last loop takes. They are vectors if the loop `walksInSequence`.
+long registersFor(const For& loop, const Type& element, long vectorBytes) {
+  const long length = lengthOf(loop);
+  return length / std::min(std::max(vectorBytes / element.bytes(), 1L),
+                           1L << std::countr_zero(static_cast<unsigned long>(length)));
+}
+
+/// Whether each element that the instance names stays in place along the loop, or follows it.
+bool walksInSequence(const Instance& instance, const For& loop) {
+  const Lanes lanes(loop.variable, 0, 1, 2, {});
+  return std::ranges::all_of(instance.statement->accesses, [&](const Access& access) {
+    if (access.reference < 0 || !findReference(instance.code, access.reference))
+      return access.inBound;
+    const Expr element = elementOf(instance, access);
+    return !lanes.varies(element) ||
+           (fitsLanes(element.type) && lanes.walksInSequence(element, access.exact));
+  });
+}
+
+/// The names that the block declares, also in the headers of its loops.
+std::set<std::string> declaredIn(const Block& block) {
+  std::set<std::string> names;
+  for (const For* loop : code::collect<For>(block))
+    names.insert(loop->variable.text);
+  for (const code::Declare* declaration : code::collect<code::Declare>(block))
+    names.insert(declaration->variable.text);
+  return names;
 }
 
 std::vector<Affine> partsOf(const Affine& bound, Affine::Op extreme) {
@@ -89,67 +124,146 @@ class Holder {
 public:
   explicit Holder(Lowering& lowering) : lowering_(lowering), program_(lowering.program) {}
 
-  /// Each of `known` is at least 0 in the block.
-  void visit(Block& block, const std::vector<Affine>& known) {
+  /// Each of `known` is at least 0 in the block, which may be in a loop that runs `inLanes`.
+  void visit(Block& block, const std::vector<Affine>& known, bool inLanes) {
     for (Node& node : block) {
-      if (const For* loop = node.as<For>();
-          loop && loop->origin && loop->last && !loop->concurrent())
-        if (const std::optional<Tile> tile = tileIn(node); tile && hold(node, *tile, known))
-          continue;
+      const For* loop = node.as<For>();
+      const bool sequential = loop && loop->origin && loop->last && !loop->concurrent();
+      if (const std::optional<Tile> tile = sequential ? tileIn(node) : std::nullopt;
+          tile && holdTile(node, *tile, known))
+        continue;
       std::vector<Affine> inside = known;
-      if (const For* loop = node.as<For>(); loop && loop->last)
+      if (loop && loop->last)
         std::ranges::copy(marginsOf(*loop, loop->counter), std::back_inserter(inside));
-      visit(node.body, inside);
-      visit(node.otherwise, known);
+      if (sequential && inLanes && holdSums(node, known))
+        continue;
+      visit(node.body, inside, inLanes || (loop && loop->vector));
+      visit(node.otherwise, known, inLanes);
     }
   }
 
 private:
-  bool hold(Node& node, const Tile& tile, const std::vector<Affine>& known) {
-    const For& loop = *node.as<For>();
+  /// A variable that stands in for an element, with its declaration and its final store.
+  struct Sum {
+    Expr variable;
+    Node load;
+    Node store;
+  };
+
+  Sum sumFor(const std::string& array, const Expr& element) {
+    const Expr variable =
+        build::variable(lowering_.freshName(array + "_held"), element.type.unqualified());
+    return {variable,
+            {code::Declare{variable, element}},
+            {code::Evaluate{build::assign(element, variable)}}};
+  }
+
+  /// Moves the loop inside the tile's loops, which then run in lockstep.
+  bool holdTile(Node& node, const Tile& tile, const std::vector<Affine>& known) {
+    const For loop = *node.as<For>();
     Instance& instance = *tile.instance;
     const std::vector<Access>& accesses = instance.statement->accesses;
     const auto write = std::ranges::find_if(accesses, &Access::writes);
-    if (std::ranges::count_if(accesses, &Access::writes) != 1 ||
-        (write->kind != AccessKind::Write && !write->certainIfRun) ||
-        !instance.statement->exits.empty() || !isPlain(*write) ||
-        instance.statement->touchesAnything)
+    if (std::ranges::count_if(accesses, &Access::writes) != 1 || !isOrdinary(instance) ||
+        !isCertain(*write) || !canRunInLockstep(node.body))
       return false;
-    const Expr element = withIterators(*findReference(instance.code, write->reference), instance);
+    const Expr element = elementOf(instance, *write);
     if (element.kind == Expr::Kind::Variable || mentions(element, loop.variable.text))
       return false;
+    For& last = *tile.loops.back();
+    const bool vectors = fitsLanes(element.type) && walksInSequence(instance, last);
+    long registers =
+        vectors ? registersFor(last, element.type, lowering_.target.vectorBytes) : lengthOf(last);
+    for (const For* outer : tile.loops | std::views::take(tile.loops.size() - 1))
+      registers *= lengthOf(*outer);
     const std::vector<int> updates = updatesOf(instance, *write, *loop.origin);
-    if (updates.size() < 2)
+    if (updates.size() < 2 || registers > mostRegisters)
       return false;
 
-    Type type = element.type.unqualified();
-    for (For* inner : tile.loops | std::views::reverse) {
-      inner->unrolled = lengthOf(*inner);
-      type = Type::arrayOf(type, build::integer(inner->unrolled));
-    }
-    const Expr registers = build::variable(lowering_.freshName(write->array + "_held"), type);
-    Expr held = registers;
-    for (const For* inner : tile.loops)
-      held = build::index(held, toExpr(inner->counter - inner->first));
+    const Sum sum = sumFor(write->array, element);
     std::map<int, Expr> replacements;
     for (const int access : updates)
-      replacements[accesses[access].reference] = held;
+      replacements[accesses[access].reference] = sum.variable;
     instance.code = withReferences(instance.code, replacements);
-
-    Node outer{code::If{conditionsToRun(loop, known)},
-               {{code::Comment{"A block of " + program_.array(write->array).label +
-                               " stays in registers."}},
-                {code::Declare{registers}},
-                copy(tile, held, element)}};
-    Node store = copy(tile, element, held);
-    outer.body.push_back(std::move(node));
-    outer.body.push_back(std::move(store));
-    node = std::move(outer);
+    Block body = {sum.load, {loop, {{instance}}}, sum.store};
+    for (For* inner : tile.loops | std::views::reverse) {
+      inner->lockstep = true;
+      inner->vector = vectors && inner == &last;
+      inner->unrolled = lengthOf(*inner);
+      body = {{*inner, std::move(body)}};
+    }
+    body.insert(body.begin(), {code::Comment{"A block of " + program_.array(write->array).label +
+                                             " stays in registers."}});
+    node = {code::If{conditionsToRun(loop, known)}, std::move(body)};
     return true;
   }
 
-  static bool isPlain(const Access& access) {
-    return access.exact && (!access.conditional || access.certainIfRun) && access.reference >= 0;
+  /// Gives a variable to each element that a perfect nest updates in all its iterations.
+  bool holdSums(Node& nest, const std::vector<Affine>& known) {
+    const std::set<std::string> inside = declaredIn({nest});
+    const std::vector<Instance*> instances = code::collect<Instance>(nest.body);
+    if (!std::ranges::all_of(instances, [](const Instance* one) { return isOrdinary(*one); }))
+      return false;
+    Node outer{code::If{conditionsToRun(*nest.as<For>(), known)}};
+    const Node* innermost = &nest;
+    while (innermost->body.size() == 1) {
+      const For* next = innermost->body.front().as<For>();
+      if (!next || !next->last || next->concurrent() || next->first.mentions(inside) ||
+          next->last->mentions(inside))
+        break;
+      std::ranges::copy(conditionsToRun(*next, known),
+                        std::back_inserter(outer.as<code::If>()->conditions));
+      innermost = &innermost->body.front();
+    }
+    Block stores;
+    for (const Node& child : innermost->body) {
+      const Instance* instance = child.as<Instance>();
+      for (const Access& write : instance ? instance->statement->accesses : noAccesses_) {
+        if (!isCertain(write) || !findReference(instance->code, write.reference))
+          continue;
+        const Expr element = elementOf(*instance, write);
+        const auto moves = [&](const std::string& name) { return mentions(element, name); };
+        if (element.kind == Expr::Kind::Variable || std::ranges::any_of(inside, moves) ||
+            !namesOnly(instances, write.array, element))
+          continue;
+        const Sum sum = sumFor(write.array, element);
+        for (Instance* user : instances)
+          user->code = withReferences(user->code, referencesTo(*user, write.array, sum.variable));
+        outer.body.push_back(sum.load);
+        stores.push_back(sum.store);
+      }
+    }
+    if (stores.empty())
+      return false;
+    outer.body.push_back(std::move(nest));
+    code::append(outer.body, std::move(stores));
+    nest = std::move(outer);
+    return true;
+  }
+
+  static bool isCertain(const Access& write) {
+    return write.writes() && isPlain(write) &&
+           (write.kind == AccessKind::Write || write.certainIfRun);
+  }
+
+  /// Whether the instances touch the array at no other element.
+  static bool namesOnly(const std::vector<Instance*>& instances, const std::string& array,
+                        const Expr& element) {
+    return std::ranges::all_of(instances, [&](const Instance* instance) {
+      return std::ranges::all_of(instance->statement->accesses, [&](const Access& access) {
+        return access.array != array || (findReference(instance->code, access.reference) &&
+                                         elementOf(*instance, access) == element);
+      });
+    });
+  }
+
+  static std::map<int, Expr> referencesTo(const Instance& instance, const std::string& array,
+                                          const Expr& replacement) {
+    std::map<int, Expr> replacements;
+    for (const Access& access : instance.statement->accesses)
+      if (access.array == array)
+        replacements[access.reference] = replacement;
+    return replacements;
   }
 
   /// The accesses to the element that is written. Empty unless each point of the tile has an
@@ -185,12 +299,13 @@ private:
 
   Lowering& lowering_;
   const Program& program_;
+  const std::vector<Access> noAccesses_;
 };
 
 } // namespace
 
 void holdRegisterTiles(Lowering& lowering, Lowered& code) {
-  Holder(lowering).visit(code.loops, {});
+  Holder(lowering).visit(code.loops, {}, false);
 }
 
 } // namespace espalier

@@ -16,8 +16,9 @@ struct Pass {
 constexpr std::array passes = {
     Pass{"temporaries", declareTemporaries}, Pass{"sums", wrapReorderedSums},
     Pass{"threads", shareOutLoops},          Pass{"register-tiles", holdRegisterTiles},
-    Pass{"iterators", recoverIterators},     Pass{"buffers", allocateBuffers},
-    Pass{"variables", finishVariables},      Pass{"comments", commentCopies, false},
+    Pass{"iterators", recoverIterators},     Pass{"lockstep", runInLockstep},
+    Pass{"buffers", allocateBuffers},        Pass{"variables", finishVariables},
+    Pass{"comments", commentCopies, false},  Pass{"empty-loops", skipEmptyParallelLoops, false},
     Pass{"outlining", outlineLoops, false},  Pass{"guard", addGuard, false}};
 
 bool anyLoop(const Lowered& code, bool (*holds)(const code::For*)) {

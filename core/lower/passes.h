@@ -47,14 +47,20 @@ void wrapReorderedSums(Lowering& lowering, Lowered& code);
 /// racing: by a reduction clause where the element is one, else by atomic updates.
 void shareOutLoops(Lowering& lowering, Lowered& code);
 
-/// Where a loop updates the same small block of elements in every iteration, a local array stands
-/// in for the block during the loop, and the loops over the block are to be unrolled. A compiler
-/// then keeps the block in registers, which it cannot do while rows of an array might overlap.
+/// Where a loop updates the same small block of elements in every iteration, it moves inside the
+/// block's loops, which are to run in lockstep, and a variable stands in for each element. So it
+/// does for the sums in a loop that runs in lanes. A compiler cannot keep such elements in
+/// registers while rows of an array might overlap.
 void holdRegisterTiles(Lowering& lowering, Lowered& code);
 
 /// Puts the statements' iterators in terms of the loops around them. One that takes some arithmetic
 /// is computed once, under its own name: `const long z = z_new - 2 * t;`.
 void recoverIterators(Lowering& lowering, Lowered& code);
+
+/// Writes the loops that run in lanes in explicit vectors, a block of iterations at a time, so that
+/// their speed does not depend on the compiler. A block of a loop around such a loop has a copy of
+/// each statement for each iteration. What fits no vector is left to `omp simd`.
+void runInLockstep(Lowering& lowering, Lowered& code);
 
 /// Moves each large temporary to the heap. Its memory is allocated once, with a part for each
 /// thread, as the guard's last test: the original runs if there is none to be had.
@@ -72,6 +78,11 @@ void commentCopies(Lowering& lowering, Lowered& code);
 /// do not vectorise it. So the body of each parallel nest becomes a function, and so does the whole
 /// region if it is the guard that shows its arrays to be apart.
 void outlineLoops(Lowering& lowering, Lowered& code);
+
+/// gcc counts the iterations of a parallel loop in the type of its variable. If the bound lies far
+/// before the start, that count overflows, and an empty loop becomes a very long one. Such a loop
+/// is put under a test.
+void skipEmptyParallelLoops(Lowering& lowering, Lowered& code);
 
 /// Adds the tests of all that the model takes for granted.
 void addGuard(Lowering& lowering, Lowered& code);

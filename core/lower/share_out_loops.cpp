@@ -89,9 +89,8 @@ public:
       if (loop && loop->origin && loop->last && !loop->sharesLocals) {
         const Loop& marks = loopAt(tree_, *loop->origin);
         loop->threads = marks.parallel && !threaded && !isThreadBound(node.body);
-        loop->vector = marks.vector &&
-                       std::ranges::none_of(collect<For>(node.body),
-                                            [&](const For* inner) { return isMarked(*inner); });
+        loop->vector = marks.vector && !yieldsLanes(node);
+        loop->unrolled = marks.held;
         if (loop->concurrent())
           totals = protectReductions(node);
         loop->dynamic = loop->threads && hasLargeIterations(node);
@@ -119,9 +118,13 @@ private:
     });
   }
 
-  bool isMarked(const For& loop) const {
-    return loop.origin &&
-           (loopAt(tree_, *loop.origin).parallel || loopAt(tree_, *loop.origin).vector);
+  /// Whether a loop inside has threads, or has the lanes, unless this one runs in blocks around it.
+  bool yieldsLanes(const Node& node) const {
+    const bool held = loopAt(tree_, *node.as<For>()->origin).held > 0;
+    return std::ranges::any_of(collect<For>(node.body), [&](const For* inner) {
+      return inner->origin && (loopAt(tree_, *inner->origin).parallel ||
+                               (loopAt(tree_, *inner->origin).vector && !held));
+    });
   }
 
   /// Whether each iteration is a tile with several loops in it. Such tiles differ in size at the

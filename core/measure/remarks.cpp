@@ -4,6 +4,8 @@
 
 #include <QRegularExpression>
 
+#include <span>
+
 namespace espalier {
 namespace {
 
@@ -19,6 +21,21 @@ int loopAt(int number, const Listing& compiled, const Listing& shown) {
 /// A vectorised copy of a loop outweighs a reason, and that a bare refusal.
 int weight(const Remark& remark) {
   return remark.vectorised ? 2 : remark.text.find(':') != std::string::npos ? 1 : 0;
+}
+
+/// Whether a copy of the loop is written in vectors, or lies in or around one that is.
+bool touchesVectors(const std::vector<AstRow>& rows, const Listing& shown, const std::string& loop,
+                    bool inVectors = false) {
+  return std::ranges::any_of(rows, [&](const AstRow& row) {
+    const auto lines =
+        std::span(shown.lines).subspan(row.firstLine, row.lastLine + 1 - row.firstLine);
+    const auto hasLanes = [](const CodeLine& line) { return line.lanes > 0; };
+    if (row.loop == loop)
+      return inVectors || std::ranges::any_of(lines, hasLanes);
+    const auto header = std::ranges::find(lines, row.loop, &CodeLine::loop);
+    return touchesVectors(row.children, shown, loop,
+                          inVectors || (header != lines.end() && hasLanes(*header)));
+  });
 }
 
 Remark reword(const QString& message) {
@@ -59,10 +76,19 @@ std::vector<Remark> readRemarks(const std::string& messages, const Listing& comp
     if (remark.text.find("nested loops") != std::string::npos)
       continue;
     remark.loop = shown.lines.at(remark.line).loop;
+    // The compiler sees nothing to vectorise in or around a loop that is written in vectors.
+    if (!remark.vectorised && touchesVectors(shown.ast, shown, remark.loop))
+      continue;
     Remark& kept = byLine.try_emplace(remark.line, remark).first->second;
     if (weight(remark) > weight(kept))
       kept = remark;
   }
+  for (int line = 0; line < std::ssize(shown.lines); ++line)
+    if (const CodeLine& header = shown.lines[line]; header.lanes > 0)
+      byLine[line] = {.loop = header.loop,
+                      .line = line,
+                      .vectorised = true,
+                      .text = "vectorised, " + std::to_string(header.lanes) + " lanes"};
   std::vector<Remark> remarks;
   for (const auto& [line, remark] : byLine)
     remarks.push_back(remark);

@@ -25,6 +25,11 @@ void addCalls(const Expr& expr, std::set<std::string>& called) {
   forEachNode(expr, [&](const Expr& node) {
     if (node.kind == Expr::Kind::Call)
       called.insert(node.text);
+    const Type* element = &node.type;
+    while (element->isPointer() || element->isArray())
+      element = &element->target();
+    if (element->isVector())
+      called.insert(Type::vectorOf(element->target(), element->bits / element->target().bits).name);
     if (node.kind == Expr::Kind::Variable)
       for (const Type* type = &node.type; !type->inner.empty(); type = &type->target())
         if (type->extent)

@@ -213,10 +213,8 @@ private:
 
   std::vector<AstRow> loop(const Node& node) {
     const code::For& head = *node.as<code::For>();
-    const int outer = std::exchange(loop_, head.number);
+    const int outer = std::exchange(loop_, head.number < 0 ? loop_ : head.number);
     openMp(pragmasOf(head));
-    if (head.unrolled > 1)
-      put(fmt::format("#pragma GCC unroll {}", head.unrolled));
     const std::string& name = head.variable.text;
     const char sign = head.step < 0 ? '-' : '+';
     Line line;
@@ -231,6 +229,7 @@ private:
     const std::size_t first = listing_.lines.size();
     put(line << (braces ? " {" : ""));
     listing_.lines[first].loop = row.loop;
+    listing_.lines[first].lanes = head.lanes;
     row.children = indented(node.body);
     if (braces)
       put("}");

@@ -2,6 +2,7 @@
 
 #include "core/lower/affine.h"
 #include "core/lower/helpers.h"
+#include "core/print/vector_text.h"
 
 #include <algorithm>
 #include <vector>
@@ -172,6 +173,7 @@ std::string helperDefinitions(const std::set<std::string>& called,
     if (!present.contains(one.names.front()) &&
         std::ranges::any_of(one.names, [&](const char* name) { return called.contains(name); }))
       text += one.text;
+  text += vectorDefinitions(called, present);
   return text.empty() ? text : "/* Helpers of the loops that Espalier made. */\n" + text + "\n";
 }
 

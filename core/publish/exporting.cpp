@@ -43,7 +43,7 @@ struct Job {
         }))
       for (const StepCall& step : stepsToKeepThreads(state(), engine.input()))
         all.push_back(toString(step));
-    return {engine.state({}, cancel), engine.state(all, cancel), all};
+    return {engine.state({}, cancel), engine.state(all, cancel), all, targetFor(request.settings)};
   }
 };
 

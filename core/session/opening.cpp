@@ -83,6 +83,7 @@ void requireParameters(const RegionDescription& region, const Sizes& sizes,
 
 ExportRequest withWorkspace(ExportRequest request, const Workspace& workspace) {
   request.sizes = workspace.settings.sizes;
+  request.settings = workspace.settings;
   request.workspace = workspace;
   for (const auto& [region, history] : workspace.histories)
     request.otherRegions[region] = history.steps();

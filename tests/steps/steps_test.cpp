@@ -171,11 +171,11 @@ void StepsTest::theCodeDoesWhatTheStepPromisesAndComputesTheSame_data() {
       "double B_pack[8][8];");
   row(product, "distribute i; pack B S1:i S1:j k", "B_pack[j][k]");
   row(product, "distribute i; tile S1:i 2 4; permute k S1:i S1:j; isolate i_tile",
-      "C_held[i - i_tile][j - j_tile] += A[i][k] * B[k][j];");
+      "C_held_j0_i1 += A[i + 1][k] * *(");
   row(scratchRow, "tile i 4; expand row i; contract row_all i_tile; distribute i",
       "[i - i_tile][j]");
   row(product, "pack C k", "C_pack += A[i][k] * B[k][j];");
-  row(product, "reassociate S1; vectorize k", "#pragma omp simd reduction(+ : C_total)");
+  row(product, "reassociate S1; vectorize k", "C_total += C_total_k0[lane];");
   row(localSum, "parallel i", "  double s = 0;");
   row(localSum, "reassociate S1; parallel j", "#pragma omp parallel for reduction(+ : s)");
   row(localSum, "expand s; hoist j", "s_all[i] += A[i][j];");

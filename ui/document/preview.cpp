@@ -60,12 +60,15 @@ void Preview::conclude(const Attempt& outcome) {
   notices_.preview(withVerdict_ ? std::optional(notice) : std::nullopt);
 
   if (applies)
-    job_.ask([steps = concatenated(document_.steps(), outcome.judged())](
-                 Engine& engine, const Cancel& cancel) { return engine.code(steps, cancel); },
-             [this](const Listing& code) {
-               code_ = code;
-               Q_EMIT changed();
-             });
+    job_.ask(
+        [steps = concatenated(document_.steps(), outcome.judged()),
+         settings = document_.settings()](Engine& engine, const Cancel& cancel) {
+          return engine.code(steps, cancel, settings);
+        },
+        [this](const Listing& code) {
+          code_ = code;
+          Q_EMIT changed();
+        });
   else
     code_.reset();
   Q_EMIT changed();

@@ -17,7 +17,17 @@ Snapshots::Snapshots(Lanes& lanes, Document& document)
     setTree({});
     setCode({});
   });
-  connect(&document, &Document::stateChanged, this, [this, &document] { ask(document.steps()); });
+  connect(&document, &Document::stateChanged, this, [this, &document] {
+    settings_ = document.settings();
+    ask(document.steps());
+  });
+  // The compiler and its flags decide how wide the code's vectors are.
+  connect(&document, &Document::settingsChanged, this, [this, &document] {
+    const RunSettings before = std::exchange(settings_, document.settings());
+    if (!code_.lines.empty() &&
+        (before.compiler != settings_.compiler || before.flags != settings_.flags))
+      askForCode(document.steps());
+  });
 }
 
 void Snapshots::ask(const Steps& steps) {
@@ -25,9 +35,16 @@ void Snapshots::ask(const Steps& steps) {
   treeJob_.ask([steps](Engine& engine, const Cancel& cancel) { return engine.tree(steps, cancel); },
                [this](const TreeView& tree) { setTree(tree); },
                [this](const QString& problem) { setTree({}, problem); });
-  codeJob_.ask([steps](Engine& engine, const Cancel& cancel) { return engine.code(steps, cancel); },
-               [this](const Listing& code) { setCode(code); },
-               [this](const QString& problem) { setCode({}, problem); });
+  askForCode(steps);
+}
+
+void Snapshots::askForCode(const Steps& steps) {
+  codeJob_.ask(
+      [steps, settings = settings_](Engine& engine, const Cancel& cancel) {
+        return engine.code(steps, cancel, settings);
+      },
+      [this](const Listing& code) { setCode(code); },
+      [this](const QString& problem) { setCode({}, problem); });
 }
 
 void Snapshots::setTree(TreeView tree, const QString& problem) {

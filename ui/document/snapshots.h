@@ -27,11 +27,13 @@ Q_SIGNALS:
 
 private:
   void ask(const Steps& steps);
+  void askForCode(const Steps& steps);
   void setTree(TreeView tree, const QString& problem = {});
   void setCode(Listing code, const QString& problem = {});
 
   Job treeJob_, codeJob_;
   std::shared_ptr<const TreeView> tree_ = std::make_shared<TreeView>();
+  RunSettings settings_;
   Listing code_;
   QString treeProblem_, codeProblem_;
 };

@@ -1,0 +1,303 @@
+#include "core/lower/lockstep_body.h"
+
+#include "core/lower/vector_helpers.h"
+
+namespace espalier {
+namespace {
+
+using code::Block;
+using code::Declare;
+using code::For;
+using code::Instance;
+using code::Node;
+using Kind = Expr::Kind;
+
+/// The user's own arrays stay on the stack, with all their copies.
+constexpr long mostBytesOnStack = 16384;
+
+void forEachPart(const Node& node, const std::function<void(const Expr&)>& visit) {
+  code::forEachExpr({node}, [&](const Expr& expr) { forEachNode(expr, visit); });
+}
+
+const Type& elementOf(const Type& type) {
+  return type.isArray() ? elementOf(type.target()) : type;
+}
+
+Type withLanes(const Type& type, long width) {
+  if (type.isArray())
+    return Type::arrayOf(withLanes(type.target(), width), *type.extent);
+  Type vector = Type::vectorOf(type, width);
+  vector.isConst = type.isConst;
+  return vector;
+}
+
+/// The variables whose address the node takes, or hands on as that of an array.
+std::set<std::string> escapingFrom(const Node& node) {
+  std::set<std::string> names;
+  forEachPart(node, [&](const Expr& part) {
+    for (const Expr& operand : part.operands)
+      if (const Expr* root = rootOf(operand);
+          root && !root->type.isPointer() &&
+          (part.is(Operator::AddressOf) || (operand.type.isArray() && part.kind != Kind::Index)))
+        names.insert(root->text);
+  });
+  return names;
+}
+
+class Widener {
+public:
+  Widener(const Node& loop, const BlockShape& shape, Lowering& lowering, BlockNames& names)
+      : loop_(loop), head_(*loop.as<For>()), shape_(shape), lowering_(lowering), names_(names) {
+    const Configuration& configuration = lowering.program.region->source.configuration;
+    setting_.castsScalars = !configuration.types.empty() || !configuration.macros.empty();
+    setting_.name = [this](const std::string& wanted) {
+      return name(wanted + std::to_string(++counts_[wanted]));
+    };
+    setting_.failedRoots =
+        build::variable(name("failed_roots"), Type::vectorOf(intType(), shape.width));
+  }
+
+  /// A variable is shared by all iterations until one of them is seen to give it another value.
+  /// The body is then written again.
+  std::optional<LockstepBody> run() {
+    std::size_t known = 0;
+    do {
+      known = owned_.size();
+      result_ = {};
+      counts_.clear();
+      Scope scope{Lanes(head_.variable, head_.step < 0 ? 1 - shape_.iterations() : 0, shape_.copies,
+                        shape_.width,
+                        {.kind = Kind::Name, .type = intType(), .text = name("lane")})};
+      for (const code::ReductionClause& sum : head_.reductions)
+        addUpInParts(sum.variable, scope);
+      result_.body = visit(loop_.body, scope);
+    } while (fits_ && owned_.size() > known);
+    if (result_.needs.takesRoots)
+      reportRoots();
+    return fits_ ? std::optional(std::move(result_)) : std::nullopt;
+  }
+
+private:
+  struct Scope {
+    Lanes lanes;
+    std::map<std::string, const Declare*> shared;
+  };
+
+  std::string name(const std::string& wanted) {
+    const auto [known, added] = names_.try_emplace(wanted);
+    if (added)
+      known->second = lowering_.freshName(wanted);
+    return known->second;
+  }
+
+  /// A variable for each copy in the place of `variable`.
+  std::vector<Expr> copiesOf(const Expr& variable) {
+    const Type& element = elementOf(variable.type);
+    fits_ = fits_ && (shape_.width == 1 || fitsLanes(element));
+    result_.needs.widestBits = std::max(result_.needs.widestBits, element.bits);
+    std::vector<Expr> copies;
+    for (long copy = 0; copy < shape_.copies; ++copy)
+      copies.push_back(build::variable(
+          name(variable.text + "_" + head_.variable.text + std::to_string(copy)),
+          shape_.width > 1 && fits_ ? withLanes(variable.type, shape_.width) : variable.type));
+    return copies;
+  }
+
+  void addUpInParts(const Expr& total, Scope& scope) {
+    const std::vector<Expr> parts = copiesOf(total);
+    scope.lanes.own(total.text, parts);
+    // Only -0 changes no floating-point number.
+    const Expr zero = total.type.isFloating()
+                          ? build::cast(total.type, build::literal("-0.0", doubleType()))
+                          : build::integer(0);
+    for (long copy = 0; fits_ && copy < shape_.copies; ++copy) {
+      const Expr& part = parts[copy];
+      result_.before.push_back(
+          {Declare{part, shape_.width > 1 ? broadcast(part.type, zero) : zero}});
+      const Node add{
+          code::Evaluate{build::assign(total, scope.lanes.inLane(total, copy), Operator::Add)}};
+      result_.after.push_back(shape_.width > 1 ? overLanes(scope.lanes, {add}) : add);
+    }
+  }
+
+  /// Threads each need a mask of their own.
+  void reportRoots() {
+    const Expr& failed = setting_.failedRoots;
+    Block& before = head_.threads ? result_.body : result_.before;
+    before.insert(before.begin(), {Declare{failed, broadcast(failed.type, build::integer(0))}});
+    (head_.threads ? result_.body : result_.after)
+        .push_back({code::Evaluate{build::call(helper::reportRoots, {failed}, {})}});
+  }
+
+  Block visit(const Block& block, Scope scope) {
+    Block out;
+    for (const Node& node : block) {
+      if (!fits_)
+        break;
+      if (const auto* declaration = node.as<Declare>())
+        declare(*declaration, scope, out);
+      else if (node.as<code::Comment>())
+        out.push_back(node);
+      else if (node.as<For>() || node.as<code::If>())
+        control(node, scope, out);
+      else
+        statement(node, scope, out);
+    }
+    return out;
+  }
+
+  void declare(const Declare& declaration, Scope& scope, Block& out) {
+    const Expr& variable = declaration.variable;
+    const bool varies = declaration.value && scope.lanes.varies(*declaration.value);
+    const std::optional<long> stride = varies && variable.type.isConst && variable.type.isInteger()
+                                           ? scope.lanes.strideOf(*declaration.value, false)
+                                           : std::nullopt;
+    if (stride || (!varies && !owned_.contains(&declaration))) {
+      scope.lanes.follow(variable.text, stride.value_or(0));
+      scope.shared[variable.text] = &declaration;
+      out.push_back({declaration});
+      return;
+    }
+    const bool users = declaration.array && declaration.array->localDepth > 0;
+    fits_ = fits_ && !(users && variable.type.isArray() &&
+                       (variable.type.bits == 0 ||
+                        variable.type.bytes() * shape_.iterations() > mostBytesOnStack));
+    const std::vector<Expr> copies = copiesOf(variable);
+    const Lanes before = scope.lanes;
+    scope.lanes.own(variable.text, copies);
+    scope.shared.erase(variable.text);
+    for (long copy = 0; fits_ && copy < shape_.copies; ++copy) {
+      Declare own = declaration;
+      own.variable = copies[copy];
+      if (own.value && shape_.width == 1)
+        own.value = before.inCopy(*own.value, copy);
+      else if (own.value)
+        own.value = valueInVectors(build::conversion(variable.type, *own.value), before, copy,
+                                   setting_, result_.needs, out);
+      out.push_back({std::move(own)});
+    }
+  }
+
+  void control(const Node& node, const Scope& scope, Block& out) {
+    const For* loop = node.as<For>();
+    Scope inside = scope;
+    if (loop) {
+      inside.lanes.follow(loop->variable.text, 0);
+      inside.shared.erase(loop->variable.text);
+    }
+    if (varies({node.head}, inside) || (loop && loop->vector)) {
+      result_.needs.branchesByLane = true;
+      return oneByOne(node, scope, out);
+    }
+    out.push_back({node.head, visit(node.body, inside), visit(node.otherwise, inside)});
+  }
+
+  void statement(const Node& node, const Scope& scope, Block& out) {
+    if (!varies(node, scope) && storesOnlyShared(node, scope)) {
+      out.push_back(node);
+      return;
+    }
+    if (shape_.width == 1)
+      return oneByOne(node, scope, out);
+    claim(node, scope);
+    const auto* evaluation = node.as<code::Evaluate>();
+    const Instance instance =
+        evaluation ? Instance{.code = evaluation->expr} : *node.as<Instance>();
+    Block all;
+    for (long copy = 0; fits_ && copy < shape_.copies; ++copy) {
+      std::optional<Block> part = inVectors(instance, scope.lanes, copy, setting_, result_.needs);
+      if (!part) {
+        result_.needs.branchesByLane = true;
+        return oneByOne(node, scope, out);
+      }
+      code::append(all, std::move(*part));
+    }
+    code::append(out, std::move(all));
+  }
+
+  /// Runs the whole node for one iteration after another.
+  void oneByOne(const Node& node, const Scope& scope, Block& out) {
+    claim(node, scope);
+    const Block whole = {node};
+    for (const For* loop : code::collect<For>(whole))
+      fits_ = fits_ && !scope.lanes.knows(loop->variable.text) && loop->reductions.empty();
+    for (const Declare* declaration : code::collect<Declare>(whole))
+      fits_ = fits_ && !scope.lanes.knows(declaration->variable.text);
+    for (long copy = 0; fits_ && copy < shape_.copies; ++copy) {
+      Block one = whole;
+      code::rewriteAll(one, [&](const Expr& expr) { return scope.lanes.inLane(expr, copy); });
+      if (shape_.width > 1)
+        one = {overLanes(scope.lanes, std::move(one))};
+      code::append(out, std::move(one));
+    }
+  }
+
+  /// Gives each iteration its own copy of the variables that the node may change.
+  void claim(const Node& node, const Scope& scope) {
+    std::set<std::string> changed = escapingFrom(node);
+    for (const std::string& name : changed)
+      fits_ = fits_ && (shape_.width == 1 || !scope.lanes.knows(name));
+    forEachPart(node, [&](const Expr& part) {
+      if (const Expr* root = part.stores() ? rootOf(part[0]) : nullptr)
+        changed.insert(root->text);
+    });
+    for (const std::string& name : changed)
+      if (const auto shared = scope.shared.find(name); shared != scope.shared.end())
+        owned_.insert(shared->second);
+  }
+
+  static bool varies(const Node& node, const Scope& scope) {
+    bool found = false;
+    code::forEachExpr({node}, [&](const Expr& expr) { found = found || scope.lanes.varies(expr); });
+    return found;
+  }
+
+  static bool storesOnlyShared(const Node& node, const Scope& scope) {
+    bool any = false;
+    bool all = escapingFrom(node).empty();
+    forEachPart(node, [&](const Expr& part) {
+      const Expr* root = part.stores() ? rootOf(part[0]) : nullptr;
+      any = any || part.stores();
+      all = all && (!part.stores() ||
+                    (root && !root->type.isPointer() && scope.shared.contains(root->text)));
+    });
+    return any && all;
+  }
+
+  const Node& loop_;
+  const For& head_;
+  BlockShape shape_;
+  Lowering& lowering_;
+  BlockNames& names_;
+  VectorSetting setting_;
+  std::set<const Declare*> owned_;
+  std::map<std::string, int> counts_;
+  LockstepBody result_;
+  bool fits_ = true;
+};
+
+} // namespace
+
+bool canRunInLockstep(const Block& body) {
+  return std::ranges::all_of(body, [](const Node& node) {
+    if (const auto* instance = node.as<Instance>()) {
+      bool jumps = false;
+      forEachNode(instance->code,
+                  [&](const Expr& part) { jumps = jumps || part.kind == Kind::Control; });
+      return !jumps && instance->exclusion == Instance::Exclusion::None && instance->statement &&
+             instance->statement->body && instance->statement->unknownCalls.empty();
+    }
+    if (const auto* evaluation = node.as<code::Evaluate>())
+      return !evaluation->expr.isStatement();
+    if (const For* loop = node.as<For>(); loop ? !loop->threads : node.as<code::If>() != nullptr)
+      return canRunInLockstep(node.body) && canRunInLockstep(node.otherwise);
+    return node.as<Declare>() || node.as<code::Comment>();
+  });
+}
+
+std::optional<LockstepBody> inLockstep(const Node& loop, const BlockShape& shape,
+                                       Lowering& lowering, BlockNames& names) {
+  return Widener(loop, shape, lowering, names).run();
+}
+
+} // namespace espalier

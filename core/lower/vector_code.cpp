@@ -1,0 +1,451 @@
+#include "core/lower/vector_code.h"
+
+#include "core/lower/helpers.h"
+#include "core/lower/vector_helpers.h"
+
+#include <climits>
+
+namespace espalier {
+namespace {
+
+using code::Block;
+using Kind = Expr::Kind;
+
+bool has(const Expr& root, bool (*test)(const Expr&)) {
+  bool found = false;
+  forEachNode(root, [&](const Expr& node) { found = found || test(node); });
+  return found;
+}
+
+bool isCall(const Expr& node) {
+  return node.kind == Kind::Call && node.text != helper::min && node.text != helper::max;
+}
+
+bool isTest(const Expr& node) {
+  return (node.kind == Kind::Binary && node.op >= Operator::Less && node.op <= Operator::Or) ||
+         node.is(Operator::Not);
+}
+
+bool isElement(const Expr& node) {
+  return node.kind == Kind::Index || node.kind == Kind::Member || node.is(Operator::Dereference);
+}
+
+/// Whether the operation can trap, overflow, or raise a floating-point exception.
+bool canFail(Operator op, const Type& operands) {
+  if (operands.isFloating())
+    return true;
+  return (op >= Operator::Divide && op <= Operator::ShiftRight) ||
+         (operands.kind == Type::Kind::Signed &&
+          (op <= Operator::Multiply || op == Operator::Negate));
+}
+
+/// A scalar that can be evaluated whatever the conditions around it are.
+bool isHarmless(const Expr& scalar) {
+  const Expr& node = scalar.meaning();
+  const bool converts = node.kind == Kind::Cast || node.kind == Kind::Conversion;
+  if (node.is(Operator::Negate) || converts)
+    return node[0].bare().kind == Kind::Integer || node[0].bare().kind == Kind::Literal ||
+           (converts && node[0].type.isInteger() && isHarmless(node[0]));
+  return node.kind == Kind::Integer || node.kind == Kind::Literal || node.kind == Kind::Variable;
+}
+
+/// The type's name, as the argument of a macro.
+Expr nameOf(const Type& vector) {
+  return build::literal(vector.name, vector);
+}
+
+Expr withoutConversion(const Expr& expr) {
+  return expr.kind == Kind::Conversion ? expr[0] : expr;
+}
+
+Expr operation(const Expr& left, Operator op, const Expr& right, const Type& type) {
+  return {Kind::Binary, type, op, {left, right}};
+}
+
+class Writer {
+public:
+  Writer(const code::Instance& instance, const Lanes& lanes, long copy,
+         const VectorSetting& setting, VectorNeeds& needs)
+      : instance_(instance), lanes_(lanes), copy_(copy), setting_(setting), needs_(needs) {}
+
+  std::optional<Block> run() {
+    return statement(instance_.code) ? std::optional(std::move(block_)) : std::nullopt;
+  }
+
+  Expr value(Block& before) {
+    const Expr result = vector(instance_.code);
+    code::append(before, std::move(block_));
+    return result;
+  }
+
+private:
+  bool statement(const Expr& whole) {
+    const Expr& node = whole.meaning();
+    if (node.kind == Kind::Block)
+      return std::ranges::all_of(node.operands, [&](const Expr& part) { return statement(part); });
+    if (node.kind == Kind::If)
+      return !has(node[0], [](const Expr& part) { return part.stores(); }) && branch(node);
+    if (!node.stores() || !fitsLanes(node[0].type) ||
+        std::ranges::any_of(node.operands, [](const Expr& operand) {
+          return has(operand, [](const Expr& part) { return part.stores(); });
+        }))
+      return false;
+    if (node.kind == Kind::Assign)
+      return fitsLanes(node[1].type) && assign(node);
+    const bool adds = node.op == Operator::PreIncrement || node.op == Operator::PostIncrement;
+    return assign(
+        build::assign(node[0], build::integer(1), adds ? Operator::Add : Operator::Subtract));
+  }
+
+  bool branch(const Expr& node) {
+    const bool otherwise = node.operands.size() > 2;
+    if (!mask_ && !lanes_.varies(node[0])) {
+      code::Node test{code::If{{node[0]}}};
+      const std::vector<Expr> certain = certain_;
+      const auto arm = [&](const Expr& part, Block& body) {
+        std::swap(block_, body);
+        const bool done = statement(part);
+        std::swap(block_, body);
+        std::erase_if(certain_,
+                      [&](const Expr& one) { return std::ranges::count(certain, one) == 0; });
+        return done;
+      };
+      if (!arm(node[1], test.body) || (otherwise && !arm(node[2], test.otherwise)))
+        return false;
+      block_.push_back(std::move(test));
+      return true;
+    }
+    const Expr holds = named("holds", truth(node[0]));
+    return under(holds, [&] { return statement(node[1]); }) &&
+           (!otherwise || under(inverse(holds), [&] { return statement(node[2]); }));
+  }
+
+  bool assign(const Expr& node) {
+    const Expr& target = node[0];
+    const std::optional<Expr> place = placeOf(target);
+    if (mask_ && !(place && lanes_.isOwn(target)))
+      return false;
+    noteCertain(target);
+    if (!place) {
+      Expr one = node;
+      one.operands = {lanes_.inLane(target, copy_),
+                      build::index(named("value", vector(node[1])), lanes_.lane())};
+      block_.push_back(overLanes(lanes_, {instanceOf(one)}));
+    } else if (node.op != Operator::None && !mask_ && target.type.name == node[1].type.name) {
+      block_.push_back(
+          instanceOf({Kind::Assign, place->type, node.op, {*place, operand(node[1])}}));
+    } else {
+      Expr value =
+          vector(node.op == Operator::None
+                     ? node[1]
+                     : build::conversion(target.type, build::binary(target, node.op, node[1])));
+      if (mask_)
+        value = select(*mask_, value, *place);
+      block_.push_back(instanceOf({Kind::Assign, place->type, Operator::None, {*place, value}}));
+    }
+    std::erase_if(certain_, [&](const Expr& one) {
+      return !rootOf(target) || (mentions(one, rootOf(target)->text) && !(one == target));
+    });
+    return true;
+  }
+
+  code::Node instanceOf(const Expr& code) const {
+    code::Instance part = instance_;
+    part.code = code;
+    part.code.parenthesized = false;
+    return part.statement ? code::Node{std::move(part)} : code::Node{code::Evaluate{part.code}};
+  }
+
+  Type vectorOf(const Type& element) const {
+    needs_.widestBits = std::max(needs_.widestBits, element.bits);
+    return Type::vectorOf(element, lanes_.width());
+  }
+
+  Type maskOf(long bits) const { return Type::vectorOf(Type::integer(bits), lanes_.width()); }
+
+  Expr named(const std::string& wanted, const Expr& value) {
+    if (value.kind == Kind::Variable)
+      return value;
+    Expr variable = build::variable(setting_.name(wanted), value.type);
+    variable.type.isConst = true;
+    block_.push_back({code::Declare{variable, value}});
+    return variable;
+  }
+
+  /// The lanes as something to read and to assign, if they lie side by side.
+  std::optional<Expr> placeOf(const Expr& element) const {
+    const Expr& node = element.meaning();
+    if (lanes_.isOwn(node)) {
+      for (const Expr* part = &node; part->kind == Kind::Index; part = &(*part)[0].meaning())
+        if (lanes_.varies((*part)[1]))
+          return std::nullopt;
+      vectorOf(node.type);
+      return lanes_.inCopy(node, copy_);
+    }
+    if (!lanes_.walksInSequence(node, isExact(node)))
+      return std::nullopt;
+    const Type type = vectorOf(node.type);
+    Expr first = lanes_.inCopy(element, copy_);
+    first.parenthesized = false;
+    return Expr{Kind::Unary,
+                type,
+                Operator::Dereference,
+                {build::cast(Type::pointerTo(helper::unaligned(type, node.type.isConst)),
+                             build::unary(Operator::AddressOf, first))}};
+  }
+
+  /// Passes load and store only elements that the model knows exactly.
+  bool isExact(const Expr& element) const {
+    if (!instance_.statement)
+      return true;
+    const auto& accesses = instance_.statement->accesses;
+    const auto access = std::ranges::find(accesses, element.reference, &Access::reference);
+    return element.reference >= 0 && access != accesses.end() && access->exact;
+  }
+
+  /// Calls `write` for the lanes of the present mask in which `holds` is set too.
+  template <typename Write>
+  auto under(const Expr& holds, const Write& write) -> decltype(write()) {
+    const std::optional<Expr> outer = mask_;
+    mask_ = outer ? operation(holds, Operator::BitAnd, converted(*outer, holds.type), holds.type)
+                  : holds;
+    auto result = write();
+    mask_ = outer;
+    return result;
+  }
+
+  /// Whether every lane has evaluated it already.
+  bool isCertain(const Expr& expr) const { return std::ranges::count(certain_, expr) > 0; }
+
+  void noteCertain(const Expr& expr) {
+    if (!mask_ && !has(expr, isCall))
+      certain_.push_back(expr);
+  }
+
+  Expr vector(const Expr& expr) {
+    if (mask_ && isCertain(expr)) {
+      const std::optional<Expr> mask = std::exchange(mask_, std::nullopt);
+      const Expr value = vector(expr);
+      mask_ = mask;
+      return value;
+    }
+    std::optional<Expr> value;
+    if (!lanes_.varies(expr) && (!mask_ || isHarmless(expr)))
+      value = broadcast(vectorOf(expr.type), scalar(expr));
+    else
+      value = atOnce(expr.meaning());
+    noteCertain(expr);
+    return value ? *value : laneByLane(expr);
+  }
+
+  /// The scalar as a vector's operator takes it, which converts nothing by itself.
+  Expr scalar(const Expr& expr) const {
+    const Type lane = vectorOf(expr.type).target();
+    const Expr plain = withoutConversion(expr);
+    const bool small = plain.kind == Kind::Integer && plain.type.name == intType().name &&
+                       plain.value >= 0 && plain.value <= SCHAR_MAX;
+    const bool typed =
+        plain.type.name == lane.name && (!setting_.castsScalars || plain.kind == Kind::Literal);
+    return small || typed ? plain : build::cast(lane, plain);
+  }
+
+  /// One side of an operator whose other side is a vector.
+  Expr operand(const Expr& expr) {
+    if (mask_ || lanes_.varies(expr))
+      return vector(expr);
+    noteCertain(expr);
+    return scalar(expr);
+  }
+
+  Expr laneByLane(const Expr& expr) {
+    Expr one = withoutConversion(lanes_.inLane(expr, copy_));
+    if (mask_) {
+      one = build::select(build::index(named("holds", *mask_), lanes_.lane()), one,
+                          build::integer(0));
+      needs_.branchesByLane = true;
+    }
+    const Type type = vectorOf(expr.type);
+    return build::call(helper::each, {nameOf(type), lanes_.lane(), one}, type);
+  }
+
+  std::optional<Expr> atOnce(const Expr& node) {
+    if (node.kind == Kind::Variable || isElement(node))
+      return !mask_ || (node.kind == Kind::Variable && lanes_.isOwn(node)) ? placeOf(node)
+                                                                           : std::nullopt;
+    if (isTest(node)) {
+      const Expr holds = converted(truth(node), vectorOf(node.type));
+      return operation(holds, Operator::BitAnd, build::integer(1), holds.type);
+    }
+    if (node.kind == Kind::Select)
+      return choice(node);
+    if (!std::ranges::all_of(node.operands, fitsLanes, &Expr::type))
+      return std::nullopt;
+    if (node.kind == Kind::Cast || node.kind == Kind::Conversion)
+      return converted(idleAsOne(node[0], node[0].type.isFloating()), vectorOf(node.type));
+    if (node.is(Operator::Plus))
+      return vector(node[0]);
+    if (node.is(Operator::Negate) || node.is(Operator::Complement))
+      return Expr{Kind::Unary,
+                  vectorOf(node.type),
+                  node.op,
+                  {idleAsOne(node[0], !node.type.isFloating() && canFail(node.op, node.type))}};
+    if (node.kind == Kind::Binary && node.op <= Operator::BitXor)
+      return arithmetic(node, vectorOf(node.type));
+    if (node.kind == Kind::Call && node.text == (node.type.bits > 32 ? "sqrt" : "sqrtf"))
+      return root(node);
+    return std::nullopt;
+  }
+
+  /// The operand of an operation, with 1 in the lanes that must not do it if it `fails`.
+  Expr idleAsOne(const Expr& expr, bool fails) {
+    const Expr value = vector(expr);
+    return mask_ && fails
+               ? select(*mask_, value, broadcast(value.type.unqualified(), build::integer(1)))
+               : value;
+  }
+
+  Expr arithmetic(const Expr& node, const Type& result) {
+    const Type type = vectorOf(node[0].type);
+    const bool fails = canFail(node.op, node[0].type);
+    const bool plain = !mask_ && node[0].type.name == node[1].type.name;
+    const Expr left = plain && lanes_.varies(node[1]) && node.op != Operator::ShiftLeft &&
+                              node.op != Operator::ShiftRight
+                          ? operand(node[0])
+                          : idleAsOne(node[0], fails);
+    const Expr right = plain ? operand(node[1]) : converted(idleAsOne(node[1], fails), type);
+    return operation(left, node.op, right, result);
+  }
+
+  Expr root(const Expr& call) {
+    const Expr square = named("square", idleAsOne(call[0], true));
+    const Expr root =
+        named("root", build::call(helper::squareRoot(square.type), {square}, square.type));
+    const Expr failed = build::cast(maskOf(call.type.bits),
+                                    build::call(helper::rootFailed, {square, root}, intType()));
+    const Expr& all = setting_.failedRoots;
+    block_.push_back(
+        instanceOf({Kind::Assign, all.type, Operator::BitOr, {all, converted(failed, all.type)}}));
+    needs_.takesRoots = true;
+    return root;
+  }
+
+  /// A mask: all bits are set in the lanes where the condition holds.
+  Expr truth(const Expr& condition) {
+    const Expr& node = condition.meaning();
+    if (node.is(Operator::Not))
+      return inverse(truth(node[0]));
+    if (node.is(Operator::And) || node.is(Operator::Or)) {
+      const bool both = node.is(Operator::And);
+      const Expr left = named("holds", truth(node[0]));
+      const Expr right = under(both ? left : inverse(left), [&] { return truth(node[1]); });
+      return operation(left, both ? Operator::BitAnd : Operator::BitOr, converted(right, left.type),
+                       left.type);
+    }
+    const Expr test =
+        isTest(node) ? node : build::binary(condition, Operator::NotEqual, build::integer(0));
+    if (fitsLanes(test[0].type)) {
+      const Type mask = maskOf(test[0].type.bits);
+      return build::cast(mask, arithmetic(test, mask));
+    }
+    const Expr ones = laneByLane(test);
+    return {Kind::Unary, ones.type, Operator::Negate, {ones}};
+  }
+
+  std::optional<Expr> choice(const Expr& node) {
+    if (!fitsLanes(node[1].type) || !fitsLanes(node[2].type))
+      return std::nullopt;
+    if (!mask_ && !lanes_.varies(node[0])) {
+      // Only the chosen side is evaluated, so neither may need statements before this one.
+      Block before = std::exchange(block_, {});
+      const std::vector<Expr> certain = certain_;
+      const auto side = [&](const Expr& part) {
+        const Expr value = vector(part);
+        certain_ = certain;
+        return value;
+      };
+      const Expr chosen{Kind::Select,
+                        vectorOf(node.type),
+                        Operator::None,
+                        {node[0], side(node[1]), side(node[2])}};
+      return std::exchange(block_, std::move(before)).empty() ? std::optional(chosen)
+                                                              : std::nullopt;
+    }
+    const Expr holds = named("holds", truth(node[0]));
+    const Expr yes = under(holds, [&] { return vector(node[1]); });
+    return select(holds, yes, under(inverse(holds), [&] { return vector(node[2]); }));
+  }
+
+  Expr select(const Expr& holds, const Expr& yes, const Expr& no) {
+    // The macro repeats its arguments, so it is not nested.
+    const auto flat = [&](const Expr& value) {
+      const bool nests = has(value, [](const Expr& part) {
+        return part.kind == Kind::Call &&
+               (part.text == helper::select || part.text == helper::each);
+      });
+      return nests ? named("value", value) : value;
+    };
+    return build::call(helper::select,
+                       {nameOf(yes.type.unqualified()),
+                        converted(holds, maskOf(yes.type.target().bits)), flat(yes), flat(no)},
+                       yes.type.unqualified());
+  }
+
+  static Expr inverse(const Expr& mask) {
+    return {Kind::Unary, mask.type.unqualified(), Operator::Complement, {mask}};
+  }
+
+  /// gcc converts lane by lane unless the width at most doubles or halves, so this takes steps.
+  Expr converted(const Expr& value, const Type& wanted) const {
+    const Type& from = value.type.target();
+    const Type& to = wanted.target();
+    if (from.name == to.name)
+      return value;
+    Type step = to;
+    if (from.isFloating() && to.isInteger() && to.bits < intType().bits)
+      step = intType();
+    else if (from.isInteger() && from.bits < intType().bits && to.isFloating())
+      step = Type::integer(2 * from.bits,
+                           2 * from.bits == intType().bits || from.kind == Type::Kind::Signed);
+    else if (from.isInteger() && to.isInteger() && to.bits > 2 * from.bits)
+      step = Type::integer(2 * from.bits, from.kind == Type::Kind::Signed);
+    else if (from.isInteger() && to.isInteger() && 2 * to.bits < from.bits)
+      step = Type::integer(from.bits / 2, from.kind == Type::Kind::Signed);
+    const Type type = Type::vectorOf(step, lanes_.width());
+    return converted(build::call("__builtin_convertvector", {value, nameOf(type)}, type), wanted);
+  }
+
+  const code::Instance& instance_;
+  const Lanes& lanes_;
+  long copy_;
+  const VectorSetting& setting_;
+  VectorNeeds& needs_;
+  Block block_;
+  std::optional<Expr> mask_; ///< The lanes that evaluate what is being written; none for all.
+  std::vector<Expr> certain_;
+};
+
+} // namespace
+
+code::Node overLanes(const Lanes& lanes, Block body) {
+  return {code::For{.variable = lanes.lane(),
+                    .start = build::integer(0),
+                    .condition =
+                        build::binary(lanes.lane(), Operator::Less, build::integer(lanes.width()))},
+          std::move(body)};
+}
+
+Expr broadcast(const Type& vector, const Expr& scalar) {
+  return build::call(helper::all, {nameOf(vector), scalar}, vector);
+}
+
+std::optional<Block> inVectors(const code::Instance& instance, const Lanes& lanes, long copy,
+                               const VectorSetting& setting, VectorNeeds& needs) {
+  return Writer(instance, lanes, copy, setting, needs).run();
+}
+
+Expr valueInVectors(const Expr& value, const Lanes& lanes, long copy, const VectorSetting& setting,
+                    VectorNeeds& needs, Block& before) {
+  return Writer({.code = value}, lanes, copy, setting, needs).value(before);
+}
+
+} // namespace espalier
