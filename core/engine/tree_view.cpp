@@ -44,6 +44,8 @@ std::vector<std::string> marksOf(const Band& band, int member) {
         {band.isolated && member == 0, "isolated"}})
     if (present)
       marks.emplace_back(name);
+  if (loop.vector && loop.held > 0)
+    marks.push_back(std::to_string(loop.held) + " at once");
   return marks;
 }
 

@@ -119,14 +119,15 @@ Tree pruned(const Tree& subtree, const isl::union_set& instances) {
   return {Unordered{}, children};
 }
 
-Tree inParts(const State& state, const LoopRef& loop, const std::vector<isl::union_set>& parts) {
+Tree inParts(const State& state, const LoopRef& loop, const std::vector<isl::union_set>& parts,
+             std::size_t kept) {
   const auto [tree, path] = startBand(state.tree, loop);
   const isl::union_set instances = instancesAt(tree, path);
   std::set<std::string> taken = loopNames(tree);
   std::vector<Branch> branches;
   for (const isl::union_set& part : parts) {
     Tree copy = pruned(tree.at(path), instances.intersect(part));
-    if (!branches.empty()) {
+    if (branches.size() != kept) {
       copy = withLoop(copy, {}, [&](Loop& own) {
         own.ids = {newLoopId()};
         for (std::string& name : own.names) {

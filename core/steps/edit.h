@@ -41,8 +41,9 @@ Tree replacedFlat(const Tree& root, const Path& path, const Tree& subtree);
 Tree flattenedSequences(const Tree& tree);
 /// The subtree without the branches that none of `instances` take.
 Tree pruned(const Tree& subtree, const isl::union_set& instances);
-/// A copy of the loop for each of the parts, in a row. The later copies are new loops.
-Tree inParts(const State& state, const LoopRef& loop, const std::vector<isl::union_set>& parts);
+/// A copy of the loop for each of the parts, in a row. All but the one at `kept` are new loops.
+Tree inParts(const State& state, const LoopRef& loop, const std::vector<isl::union_set>& parts,
+             std::size_t kept = 0);
 
 /// The first node at or below `path` that is no band or mark.
 Path belowNest(const Tree& root, Path path);

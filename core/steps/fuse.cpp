@@ -73,6 +73,7 @@ State fuse(const State& state, const LoopRef& a, const LoopRef& b) {
                        [&](LoopId id) { return !loopAt(state.tree, a).has(id); });
   fused.parallel = fused.parallel || other.parallel;
   fused.vector = fused.vector || other.vector;
+  fused.held = std::max(fused.held, other.held);
   fused.coincident = false;
   if (fused.tileSize != other.tileSize)
     fused.tileSize = 0;

@@ -4,6 +4,8 @@
 namespace espalier {
 namespace {
 
+constexpr long mostHeld = 256;
+
 State parallel(const State& state, Arguments& arguments) {
   const LoopRef loop = arguments.loop();
   for (const Statement* statement : state.program->statementsIn(instancesAt(state.tree, loop.band)))
@@ -16,7 +18,19 @@ State parallel(const State& state, Arguments& arguments) {
 }
 
 State vectorize(const State& state, Arguments& arguments) {
-  return state.with(withLoop(state.tree, arguments.loop(), [](Loop& own) { own.vector = true; }));
+  return state.with(withLoop(state.tree, arguments.loop(), [](Loop& own) {
+    own.vector = true;
+    own.held = 0;
+  }));
+}
+
+State hold(const State& state, Arguments& arguments) {
+  const LoopRef loop = arguments.loop();
+  const long count = arguments.integer();
+  return state.with(withLoop(state.tree, loop, [&](Loop& own) {
+    own.vector = true;
+    own.held = count;
+  }));
 }
 
 State sequential(const State& state, Arguments& arguments) {
@@ -48,6 +62,15 @@ StepList parallelSteps() {
         {.effect = Effect::RunsInLanes, .key = "V"}},
        vectorize,
        onLoop()},
+      {{"hold",
+        {arg::loop(),
+         arg::integer("count", "COUNT", "the count", 2, mostHeld).as(NumberRole::UnrollFactor)},
+        "Parallel",
+        "Runs COUNT iterations of LOOP at once, with their sums in registers. They fill the lanes "
+        "of vectors, unless a loop inside has those. The mark is checked like that of vectorize.",
+        {.effect = Effect::RunsInLanes}},
+       hold,
+       onLoop("4")},
       {{"sequential", {arg::loop()}, "Parallel", "Takes the parallel and vector marks off LOOP."},
        sequential,
        onLoop()},

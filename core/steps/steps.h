@@ -12,6 +12,7 @@ StepList tileSteps();
 StepList bandSteps();
 StepList distributeSteps();
 StepList cutSteps();
+StepList edgeSteps();
 StepList fuseSteps();
 StepList detachSteps();
 StepList reorderSteps();

@@ -181,6 +181,8 @@ std::string randomStep(Dice& dice, const State& state) {
                                                       "parallel L",
                                                       "parallel L",
                                                       "vectorize L",
+                                                      "hold L N",
+                                                      "split-edges L",
                                                       "sequential L",
                                                       "assume n <= N",
                                                       "assume m >= n",

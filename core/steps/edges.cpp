@@ -1,0 +1,164 @@
+// The edges of a loop are the values at which something else happens than in most: a subscript is
+// clamped, a test for padding fails, or a window reaches past the start of its signal.
+
+#include "core/steps/edit.h"
+#include "core/steps/steps.h"
+
+#include <isl/constraint.h>
+
+namespace espalier {
+namespace {
+
+/// A part of a loop that is narrower than this is never its interior.
+constexpr long narrowest = 4;
+
+/// The most that dimension `position` can vary while the others stay as they are.
+isl::val widthOf(const isl::set& points, int position) {
+  const isl::map values = splitAt(leading(points, position + 1), position);
+  return values.is_empty() ? toVal(0)
+                           : greatestOf(values.reverse().apply_range(values).deltas(), 0);
+}
+
+isl::set withoutConstraintsOn(const isl::set& points, int position) {
+  return isl::manage(
+      isl_set_drop_constraints_involving_dims(points.copy(), isl_dim_set, position, 1));
+}
+
+/// Values of the loops down to one loop, at its start and at its end.
+struct Edges {
+  isl::set first;
+  isl::set last;
+};
+
+class EdgeFinder {
+public:
+  EdgeFinder(const State& state, const LoopRef& loop)
+      : state_(state), loop_(loop), order_(*state.program, state.tree),
+        position_(static_cast<int>(loopsAround(state.tree, loop).size())) {
+    for (const Placement* placement : order_.below(loop.band)) {
+      const isl::set own = outerValues(*placement).range();
+      values_ = values_ ? values_->unite(own) : own;
+    }
+    if (!values_)
+      refuse(state, loop, nameOf(state, loop) + " never runs");
+    values_ = values_->coalesce();
+    const isl::set none = isl::set::empty(values_->space());
+    edges_ = {none, none};
+  }
+
+  /// The instances before the interior, in it, and after it.
+  std::array<isl::union_set, 3> parts() {
+    for (const Placement* placement : order_.below(loop_.band))
+      addEdgesOf(*placement);
+    const isl::set first = edges_->first.coalesce();
+    const isl::set last = edges_->last.subtract(first).coalesce();
+    const isl::set interior = first.unite(last).complement().coalesce();
+    return {instancesAt(first), instancesAt(interior), instancesAt(last)};
+  }
+
+private:
+  isl::map outerValues(const Placement& placement) const {
+    return placement.values(placement.levelOf(loop_) + 1);
+  }
+
+  isl::union_set instancesAt(const isl::set& values) const {
+    isl::union_set instances = isl::union_set::empty(values.ctx());
+    for (const Placement* placement : order_.below(loop_.band))
+      instances = instances.unite(outerValues(*placement)
+                                      .intersect_range(values)
+                                      .domain()
+                                      .coalesce()
+                                      .gist(placement->instances)
+                                      .coalesce());
+    return instances;
+  }
+
+  void addEdgesOf(const Placement& placement) {
+    const isl::map all = placement.values(placement.levels.size());
+    addEdgesOf(placement.instances.apply(all));
+    for (const Access& access : state_.program->statements[placement.statement].accesses) {
+      if (!access.exact || !access.relation.is_single_valued())
+        continue;
+      access.relation.intersect_domain(placement.instances)
+          .as_pw_multi_aff()
+          .coalesce()
+          .foreach_piece([&](const isl::set& where, const isl::multi_aff& element) {
+            if (followsLoop(placement, element.as_map().intersect_domain(where)))
+              addEdgesOf(where.apply(all));
+          });
+    }
+  }
+
+  /// Whether the element moves with the loop, as it does where a subscript is not clamped.
+  bool followsLoop(const Placement& placement, const isl::map& element) const {
+    const isl::map all = placement.values(placement.levels.size());
+    const isl::map others = isl::manage(isl_map_project_out(all.copy(), isl_dim_out, position_, 1));
+    return !element.apply_domain(others).is_single_valued();
+  }
+
+  /// `points` has the values of all loops at which some ordinary thing happens. Each bound that it
+  /// sets to the loop gives an edge: the values at which the bound fails for some inner iteration.
+  void addEdgesOf(const isl::set& points) {
+    const isl::set whole = points.intersect_params(state_.program->context).coalesce();
+    whole.foreach_basic_set([&](const isl::basic_set& piece) {
+      if (widthOf(piece, position_).lt(narrowest))
+        return;
+      const isl::basic_set plain = isl::manage(isl_basic_set_remove_divs(piece.copy()));
+      const isl::set others = withoutConstraintsOn(plain, position_);
+      const std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)> constraints(
+          isl_basic_set_get_constraint_list(plain.get()), isl_constraint_list_free);
+      for (int at = 0; at < isl_constraint_list_size(constraints.get()); ++at) {
+        isl_constraint* constraint = isl_constraint_list_get_at(constraints.get(), at);
+        const isl::val factor =
+            isl::manage(isl_constraint_get_coefficient_val(constraint, isl_dim_set, position_));
+        const isl::set side = isl::manage(isl_basic_set_from_constraint(constraint));
+        if (!factor.is_zero())
+          add(leading(others.subtract(side), position_ + 1).gist(leading(others, position_ + 1)),
+              factor.is_pos() ? edges_->first : edges_->last);
+      }
+    });
+  }
+
+  /// An edge that leaves next to nothing, as that of a triangle does, is none.
+  void add(const isl::set& edge, isl::set& to) {
+    if (!edge.is_disjoint(*values_) &&
+        widthOf(values_->subtract(edges_->first.unite(edges_->last).unite(edge)), position_)
+            .ge(narrowest))
+      to = to.unite(edge);
+  }
+
+  const State& state_;
+  LoopRef loop_;
+  Order order_;
+  int position_;
+  std::optional<isl::set> values_; ///< Of the loops down to this one.
+  std::optional<Edges> edges_;
+};
+
+State splitEdges(const State& state, Arguments& arguments) {
+  const LoopRef loop = arguments.loop();
+  const auto [first, interior, last] = EdgeFinder(state, loop).parts();
+  const isl::union_set instances =
+      instancesAt(state.tree, loop.band).intersect_params(state.program->context);
+  std::vector<isl::union_set> parts = {first, interior, last};
+  std::erase_if(parts, [&](const isl::union_set& part) { return instances.is_disjoint(part); });
+  if (parts.size() < 2)
+    refuse(state, loop,
+           fmt::format("cannot split the edges off {}: all its iterations are alike",
+                       nameOf(state, loop)));
+  return state.with(inParts(state, loop, parts, instances.is_disjoint(first) ? 0 : 1));
+}
+
+} // namespace
+
+StepList edgeSteps() {
+  return {{{"split-edges",
+            {arg::loop()},
+            "Loops",
+            "Gives the first and last iterations of LOOP loops of their own, so that clamps, "
+            "wrap-arounds and tests for padding leave the interior. The interior keeps the name."},
+           splitEdges,
+           onLoop()}};
+}
+
+} // namespace espalier
