@@ -102,6 +102,48 @@ constexpr const char* total = R"(double f(int n, double s, double x[n]) {
   return s;
 })";
 
+const char* const filter = R"(void f(int n, int m, const float *x, const float *h, float *y) {
+  for (int i = 0; i < n; i++) {
+    float sum = 0;
+    for (int k = 0; k < m; k++)
+      if (i >= k)
+        sum += h[k] * x[i - k];
+    y[i] = sum;
+  }
+})";
+
+const char* const distances =
+    R"(void f(int n, int m, float point[n][m], float centre[m][m], float *least) {
+  for (int p = 0; p < n; p++) {
+    float best = 1e30f;
+    for (int c = 0; c < m; c++) {
+      float far = 0;
+      for (int d = 0; d < m; d++)
+        far += (point[p][d] - centre[c][d]) * (point[p][d] - centre[c][d]);
+      if (far < best)
+        best = far;
+    }
+    least[p] = best;
+  }
+})";
+
+const char* const recurrences = R"(void f(int n, int m, double a[m][m][n]) {
+  double carry[m];
+  for (int y = 0; y < m; y++)
+    for (int x = 0; x < n; x++) {
+      carry[0] = a[0][y][x];
+      for (int z = 1; z < m; z++)
+        carry[z] = carry[z - 1] / 2 + a[z][y][x];
+      for (int z = 0; z < m; z++)
+        a[z][y][x] = carry[m - 1 - z];
+    }
+})";
+
+const char* const clamped = R"(void f(int n, const float *in, float *out) {
+  for (int x = 0; x < n; x++)
+    out[x] = in[x > 0 ? x - 1 : 0] + in[x];
+})";
+
 /// The same on every machine.
 planner::Goal goalFor(int threads) {
   return {.target = {.threads = threads, .vectorBytes = 32}, .sizes = {{"m", 100}, {"n", 1200}}};
@@ -121,16 +163,21 @@ void OptimizeTest::eachKindOfNestGetsItsStepsAndComputesTheSame_data() {
   QTest::addColumn<int>("threads");
   QTest::addColumn<QString>("step");
   QTest::addColumn<QString>("code");
-  QTest::newRow("product") << kernels::product << 2 << "parallel j_tile" << "C_held[4][12]";
-  QTest::newRow("triangular product") << gram << 1 << "pack X" << "G_held[";
-  QTest::newRow("elimination") << elimination << 1 << "detach S1" << "M_held[";
+  QTest::newRow("product") << kernels::product << 2 << "parallel j_tile"
+                           << "A block of C stays in registers";
+  QTest::newRow("triangular product") << gram << 1 << "pack X" << "G_held_";
+  QTest::newRow("elimination") << elimination << 1 << "detach S1" << "M_held_";
   QTest::newRow("stencil") << blur << 2 << "wavefront t_tile" << "omp parallel for";
   QTest::newRow("columns") << columnSums << 1 << "sink c" << "s_all[c] += A[";
   QTest::newRow("row sums") << kernels::localSum << 1 << "unroll-jam i 3" << "A[i_tile + 2][j]";
   QTest::newRow("transposition") << transpose << 1 << "tile i 32 32" << "j_tile += 32";
-  QTest::newRow("pivots") << closure << 2 << "detach S0 a > via" << "omp simd";
+  QTest::newRow("pivots") << closure << 2 << "detach S0 a > via" << "ESPALIER_SELECT(";
   QTest::newRow("dynamic programme") << chainOrder << 1 << "pack cost" << "cost_pack[";
   QTest::newRow("strips") << projections << 1 << "tile j 32" << "A_pack[";
+  QTest::newRow("filter") << filter << 2 << "split-edges i; hold i" << "sum_i1 += h[k] *";
+  QTest::newRow("distances") << distances << 1 << "pack point p d p; hold p" << "_u *)&point_pack[";
+  QTest::newRow("recurrences") << recurrences << 1 << "privatize carry x" << "carry_own_x0[";
+  QTest::newRow("clamps") << clamped << 1 << "split-edges x; vectorize x" << "_u *)&in[x - 1]";
 }
 
 void OptimizeTest::eachKindOfNestGetsItsStepsAndComputesTheSame() {

@@ -1,4 +1,5 @@
 #include "core/legality/reduction.h"
+#include "core/lower/elements.h"
 #include "core/search/planner/passes.h"
 
 namespace espalier::planner {
@@ -11,6 +12,16 @@ bool suitsVectors(const Survey& survey, const LoopRef& loop) {
          std::ranges::any_of(survey.statementOf(main).accesses, [&](const Access& access) {
            return survey.stride(main, access, loop) == Stride::Unit;
          });
+}
+
+/// Whether some subscript follows one rule in most of the loop, and another at its ends.
+bool hasClamps(const Survey& survey, const LoopRef& loop) {
+  return std::ranges::any_of(survey.inside(loop), [&](const Placement* one) {
+    const Statement& statement = survey.statementOf(*one);
+    return std::ranges::any_of(statement.accesses, [&](const Access& access) {
+      return isPiecewise(statement, access) && survey.stride(*one, access, loop) > Stride::Zero;
+    });
+  });
 }
 
 /// The statements in the loop that are floating-point reductions in a fixed order.
@@ -63,8 +74,11 @@ void vectorize(Draft& draft, const Tracked& loop) {
   if (isMinor(draft, loop) || loopAt(draft.state().tree, own).vector || !suitsVectors(survey, own))
     return;
   if (!survey.carries(own)) {
-    if (draft.choices().whether("vectorize", true, survey.share(own) / 4))
-      draft.take("vectorize", own);
+    if (draft.choices().whether("vectorize", true, survey.share(own) / 4)) {
+      if (hasClamps(survey, own))
+        draft.take("split-edges", loop);
+      draft.take("vectorize", loop);
+    }
   } else if (const std::vector<std::string> sums = sumsIn(survey, own); !sums.empty()) {
     draft.note(fmt::format("{0} adds up in a fixed order along {1}, which rules out vectors there; "
                            "`reassociate {0}` would allow them.",

@@ -59,6 +59,13 @@ double costInnermost(const Survey& survey, const LoopRef& loop) {
   return survey.largeStrides(loop) + (sums ? waiting : 0);
 }
 
+/// Whether the nest does so much with each byte that memory does not bound it.
+bool reusesMuch(const Draft& draft, const Tracked& top) {
+  constexpr double instancesPerByte = 1;
+  return draft.survey().work(draft.find(top)) >
+         instancesPerByte * draft.survey().bytesIn(draft.find(top));
+}
+
 void improveDeep(Draft& draft, Tracked top) {
   if (std::ssize(perfectNest(draft.state().tree, draft.find(top))) ==
       draft.survey().depth(draft.find(top))) {
@@ -66,7 +73,7 @@ void improveDeep(Draft& draft, Tracked top) {
     top = nest.front();
     if (const std::optional<Tracked> tiles = tileForReuse(draft, nest))
       parallelize(draft, *tiles);
-  } else if (keepColumns(draft, top)) {
+  } else if (keepColumns(draft, top) || blockInRegisters(draft, top)) {
     return;
   }
   parallelize(draft, top);
@@ -109,7 +116,12 @@ void improve(Draft& draft, const Tracked& top) {
   const int depth = draft.survey().depth(draft.find(top));
   if (depth == 1)
     return improveInnermost(draft, top);
+  // A matrix product has one loop that adds up, which its own pass can cut to fit the cache.
+  if (depth > 2 && serialDepth(draft, top) > 1 && blockInRegisters(draft, top))
+    return;
   if ((depth > 2 && blockProducts(draft, top)) || tileTime(draft, top))
+    return;
+  if (depth == 2 && reusesMuch(draft, top) && blockInRegisters(draft, top))
     return;
   if (depth == 2)
     improveSweep(draft, top);

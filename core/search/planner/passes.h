@@ -19,6 +19,12 @@ std::vector<Tracked> improveOrder(Draft& draft, const Tracked& top);
 /// Gives the matrix products in a nest cache tiles, packed operands and register tiles.
 bool blockProducts(Draft& draft, const Tracked& top);
 
+// register_blocks.cpp
+/// How many of the innermost loops around the nest's main statement add up or recur.
+int serialDepth(const Draft& draft, const Tracked& top);
+/// Runs a block of the independent iterations around those loops in lockstep, in vectors.
+bool blockInRegisters(Draft& draft, const Tracked& top);
+
 // time_tiles.cpp
 /// Tiles a loop that sweeps the same arrays again and again together with the sweeps.
 bool tileTime(Draft& draft, const Tracked& top);

@@ -120,6 +120,35 @@ bool Survey::runsOnceIn(const Placement& placement, const LoopRef& loop) const {
       .is_single_valued();
 }
 
+bool Survey::accumulates(const Placement& placement, const Access& access,
+                         const LoopRef& loop) const {
+  const std::vector<Access>& accesses = statementOf(placement).accesses;
+  const bool reads = std::ranges::any_of(accesses, [&](const Access& other) {
+    return !other.writes() && other.array == access.array;
+  });
+  const isl::map outer = placement.values(placement.levelOf(loop));
+  return access.writes() && reads && access.relation.apply_domain(outer).is_single_valued() &&
+         (!access.lifetime || access.lifetime->apply_domain(outer).is_single_valued()) &&
+         !runsOnceIn(placement, loop);
+}
+
+bool Survey::hasLikeIterations(const LoopRef& loop) const {
+  const auto position = static_cast<int>(loopsAround(state_.tree, loop).size());
+  const std::vector<const Placement*> placements = inside(loop);
+  std::optional<isl::set> values;
+  for (const Placement* one : placements) {
+    const isl::set own = one->values(one->levelOf(loop) + 1).range();
+    values = values ? values->unite(own) : own;
+  }
+  return std::ranges::all_of(placements, [&](const Placement* one) {
+    const isl::set points = one->values(one->levels.size()).range();
+    return isl::manage(isl_set_eliminate(points.copy(), isl_dim_set, position, 1))
+        .intersect(padded(*values, static_cast<int>(points.tuple_dim())))
+        .intersect_params(state_.program->context)
+        .is_subset(points);
+  });
+}
+
 bool Survey::carries(const LoopRef& loop) const {
   const auto [entry, isNew] = carries_.try_emplace(loop, false);
   bool& carried = entry->second;

@@ -43,6 +43,10 @@ public:
   double largeStrides(const LoopRef& loop) const;
   /// Whether the statement has only one of the loop's iterations in each run of it.
   bool runsOnceIn(const Placement& placement, const LoopRef& loop) const;
+  /// Whether the access updates one value in all the loop's iterations, as a sum or a maximum does.
+  bool accumulates(const Placement& placement, const Access& access, const LoopRef& loop) const;
+  /// Whether the loops and statements in it run the same iterations in each of its own.
+  bool hasLikeIterations(const LoopRef& loop) const;
   /// Whether its iterations depend on each other.
   bool carries(const LoopRef& loop) const;
   /// The loop's statements in the most groups that can each have a copy of it, in a legal order.

@@ -1,0 +1,293 @@
+// Nests whose innermost loops add up or recur, inside loops whose iterations are independent:
+// filters, convolutions, contractions, all-pairs loops, batches of recurrences. A block of those
+// outer iterations runs in lockstep, in the lanes of vectors.
+
+#include "core/search/planner/block_cost.h"
+#include "core/search/planner/passes.h"
+
+#include <ranges>
+
+namespace espalier::planner {
+namespace {
+
+/// A copy must be read this often to pay for itself.
+constexpr long leastReuse = 8;
+
+struct Candidate {
+  Draft draft; ///< With the variables that the loops need made private.
+  Tracked lanes;
+  std::optional<Tracked> rows;
+  std::set<std::string> packed;
+  std::vector<RegisterBlock> blocks;
+  long width = 1;
+  int position = 0; ///< Inner loops come first, and win a tie.
+};
+
+/// Whether the loop updates the same variable or element in all its iterations.
+bool addsUp(const Survey& survey, const LoopRef& loop) {
+  return std::ranges::any_of(survey.inside(loop), [&](const Placement* one) {
+    return std::ranges::any_of(survey.statementOf(*one).accesses, [&](const Access& access) {
+      return survey.accumulates(*one, access, loop);
+    });
+  });
+}
+
+/// The main statement's loops: the serial ones at its inner end, and those around them.
+struct Chain {
+  std::vector<Tracked> outer;
+  std::vector<Tracked> serial;
+};
+
+Chain chainOf(const Draft& draft, const Tracked& top) {
+  const Survey& survey = draft.survey();
+  const Placement& main = survey.mainOf(draft.find(top));
+  Chain chain;
+  for (const LoopRef& loop : Survey::loopsFrom(draft.find(top), main) | std::views::reverse) {
+    const bool serial = chain.outer.empty() &&
+                        (addsUp(survey, loop) || (chain.serial.empty() && survey.carries(loop)));
+    std::vector<Tracked>& side = serial ? chain.serial : chain.outer;
+    side.insert(side.begin(), draft.track(loop, survey.statementOf(main).name));
+  }
+  return chain;
+}
+
+/// Gives each iteration its own scratch variables, if only those tie the iterations together.
+bool makeIndependent(Draft& draft, const Tracked& loop) {
+  if (!draft.survey().carries(draft.find(loop)))
+    return true;
+  const Survey& survey = draft.survey();
+  std::set<std::string> scratch;
+  for (const Placement* one : survey.inside(draft.find(loop)))
+    for (const Access& access : survey.statementOf(*one).accesses)
+      if (access.writes() && !access.lifetime &&
+          survey.stride(*one, access, draft.find(loop)) == Stride::Zero)
+        scratch.insert(access.array);
+  for (const std::string& array : scratch)
+    draft.take("privatize", array, loop);
+  return !draft.survey().carries(draft.find(loop));
+}
+
+/// How many iterations at the loop's ends must run alone, about; none if all iterations differ.
+std::optional<long> edgesOf(Draft draft, const Tracked& loop) {
+  if (draft.survey().hasLikeIterations(draft.find(loop)))
+    return 0;
+  const long whole = draft.survey().length(draft.find(loop));
+  if (!draft.take("split-edges", loop) || !draft.survey().hasLikeIterations(draft.find(loop)))
+    return std::nullopt;
+  // Where the sizes are only guessed, an edge as wide as a window would seem to be the whole loop.
+  return std::min(whole - draft.survey().length(draft.find(loop)), whole / 4);
+}
+
+class Ranker {
+public:
+  Ranker(const Chain& chain, Candidate& candidate)
+      : chain_(chain), candidate_(candidate), draft_(candidate.draft), survey_(draft_.survey()) {}
+
+  void rank(const BlockSide& lanes, const BlockSide& rows) {
+    InnerLoop loop{.operations = 0, .lanes = lanes, .rows = rows};
+    long widest = 1;
+    const LoopRef innermost = draft_.find(chain_.serial.back());
+    for (const Placement* one : survey_.inside(innermost)) {
+      const Statement& statement = survey_.statementOf(*one);
+      loop.operations += std::max(statement.flops, 1);
+      for (const Access& access : statement.accesses) {
+        widest = std::max(widest, survey_.state().program->array(access.array).type.bytes());
+        const bool sums = survey_.accumulates(*one, access, innermost);
+        // A product and the sum that takes it are one instruction.
+        loop.operations -= sums && statement.flops > 1 ? 1 : 0;
+        if (sums)
+          loop.operands.push_back({.inLanes = true, .inRows = true, .stays = true});
+        else if (!access.lifetime && !isSum(*one, access, innermost))
+          loop.operands.push_back(operandFor(*one, access, innermost));
+      }
+    }
+    loop.width = candidate_.width = std::max(draft_.goal().target.vectorBytes / widest, 1L);
+    candidate_.blocks = rankBlocks(loop, draft_.goal().target);
+  }
+
+private:
+  bool isSum(const Placement& one, const Access& read, const LoopRef& loop) const {
+    return std::ranges::any_of(survey_.statementOf(one).accesses, [&](const Access& write) {
+      return write.array == read.array && survey_.accumulates(one, write, loop);
+    });
+  }
+
+  Operand operandFor(const Placement& one, const Access& access, const LoopRef& innermost) {
+    const auto stride = [&](const Tracked& loop) {
+      return survey_.stride(one, access, draft_.find(loop));
+    };
+    Operand operand{.inLanes = stride(candidate_.lanes) > Stride::Zero,
+                    .inRows = candidate_.rows && stride(*candidate_.rows) > Stride::Zero,
+                    .stays = survey_.stride(one, access, innermost) <= Stride::Zero,
+                    .gathered = stride(candidate_.lanes) == Stride::Large};
+    if (!operand.gathered || operand.stays || access.writes() || !access.exact ||
+        access.conditional)
+      return operand;
+    long reuse = 1;
+    for (const auto* side : {&chain_.outer, &chain_.serial})
+      for (const Tracked& loop : *side)
+        if (stride(loop) == Stride::Zero)
+          reuse = std::min(reuse * survey_.length(draft_.find(loop)), leastReuse);
+    if (reuse == leastReuse && !operand.inRows) {
+      candidate_.packed.insert(access.array);
+      operand.gathered = false;
+    }
+    return operand;
+  }
+
+  const Chain& chain_;
+  Candidate& candidate_;
+  const Draft& draft_;
+  const Survey& survey_;
+};
+
+/// Each choice of a loop for the lanes and of one for the rows, the most promising first.
+std::vector<Candidate> candidatesFor(const Draft& draft, const Chain& chain) {
+  std::vector<Candidate> candidates;
+  std::map<LoopId, std::optional<long>> edges;
+  const auto sideOf = [&](const Draft& in, const Tracked& loop) -> std::optional<BlockSide> {
+    if (!edges.contains(loop.id))
+      edges[loop.id] = edgesOf(in, loop);
+    return edges[loop.id]
+               ? std::optional(BlockSide{in.survey().length(in.find(loop)), *edges[loop.id]})
+               : std::nullopt;
+  };
+  for (const Tracked& lanes : chain.outer | std::views::reverse) {
+    Draft own = draft;
+    const auto across = makeIndependent(own, lanes) ? sideOf(own, lanes) : std::nullopt;
+    if (!across)
+      continue;
+    Ranker(chain, candidates.emplace_back(Candidate{own, lanes})).rank(*across, {});
+    for (const Tracked& rows : chain.outer | std::views::reverse)
+      if (const auto down = rows.id != lanes.id && !own.survey().carries(own.find(rows))
+                                ? sideOf(own, rows)
+                                : std::nullopt)
+        Ranker(chain, candidates.emplace_back(Candidate{own, lanes, rows})).rank(*across, *down);
+  }
+  for (int position = 0; Candidate& one : candidates)
+    one.position = position++;
+  // A copy takes time and memory, so it must gain something.
+  std::ranges::sort(candidates, {}, [](const Candidate& one) {
+    return std::pair(-one.blocks.front().gain * (one.packed.empty() ? 1 : 0.9), one.position);
+  });
+  return candidates;
+}
+
+/// Whether the loop changes an element of a packed array that the main statement's loop reads.
+bool movesPacked(const Draft& draft, const Chain& chain, const Tracked& loop,
+                 const std::set<std::string>& arrays) {
+  const Survey& survey = draft.survey();
+  return std::ranges::any_of(
+      survey.inside(draft.find(chain.serial.back())), [&](const Placement* one) {
+        return std::ranges::any_of(survey.statementOf(*one).accesses, [&](const Access& access) {
+          return arrays.contains(access.array) &&
+                 survey.stride(*one, access, draft.find(loop)) > Stride::Zero;
+        });
+      });
+}
+
+/// Copies a strip of the operands whose lanes lie apart, outside the loops that use it again.
+/// Returns the outer loops in their new order.
+std::optional<std::vector<Tracked>> packStrips(Draft& draft, const Chain& chain,
+                                               const Candidate& candidate, long strip) {
+  std::vector<Tracked> moving;
+  std::vector<Tracked> reusing;
+  for (const Tracked& loop : chain.outer)
+    if (loop.id != candidate.lanes.id && (!candidate.rows || loop.id != candidate.rows->id))
+      (movesPacked(draft, chain, loop, candidate.packed) ? moving : reusing).push_back(loop);
+  if (candidate.rows)
+    reusing.push_back(*candidate.rows);
+  std::vector<Tracked> order = moving;
+  order.push_back(candidate.lanes);
+  order.insert(order.end(), reusing.begin(), reusing.end());
+  if (!draft.arrange(order) || !draft.take("tile", candidate.lanes, strip))
+    return std::nullopt;
+  moving.push_back(draft.madeAround(candidate.lanes).front());
+  reusing.push_back(candidate.lanes);
+  if (!draft.arrange(reusing))
+    return std::nullopt;
+  for (const std::string& array : candidate.packed) {
+    std::vector<Tracked> layout;
+    std::ranges::copy_if(chain.serial, std::back_inserter(layout), [&](const Tracked& loop) {
+      return movesPacked(draft, chain, loop, {array});
+    });
+    if (!draft.take("pack", array, reusing.front(), layout, candidate.lanes))
+      return std::nullopt;
+  }
+  moving.insert(moving.end(), reusing.begin(), reusing.end());
+  return moving;
+}
+
+bool hold(Draft& draft, const Tracked& loop, long count) {
+  return (draft.survey().hasLikeIterations(draft.find(loop)) || draft.take("split-edges", loop)) &&
+         draft.take("hold", loop, count);
+}
+
+bool carryOut(Draft& draft, const Chain& chain, const Candidate& candidate) {
+  constexpr std::size_t mostTried = 5;
+  Draft trial = candidate.draft;
+  std::vector<long> codes;
+  for (const RegisterBlock& block : candidate.blocks | std::views::take(mostTried))
+    codes.push_back(100 * block.rows + block.vectors);
+  const long code = draft.choices().pick(question("block", candidate.lanes), codes,
+                                         shareOf(trial, candidate.lanes));
+  const long rows = code / 100;
+  const long strip = code % 100 * candidate.width;
+
+  std::optional<std::vector<Tracked>> order = chain.outer;
+  const auto place = [&](const Tracked& loop) {
+    return std::ranges::find(*order, loop.id, &Tracked::id);
+  };
+  if (!candidate.packed.empty()) {
+    order = packStrips(trial, chain, candidate, strip);
+  } else if (rows > 1 && place(*candidate.rows) > place(candidate.lanes)) {
+    std::iter_swap(place(*candidate.rows), place(candidate.lanes));
+    if (!trial.arrange(*order))
+      return false;
+  }
+  if (!order)
+    return false;
+  // Threads take a loop that has enough iterations for all, outside the block's own.
+  for (const Tracked& loop : *order) {
+    const bool inBlock =
+        loop.id == candidate.lanes.id || (rows > 1 && loop.id == candidate.rows->id);
+    const bool enough = trial.survey().length(trial.find(loop)) >= trial.goal().target.threads;
+    if (((enough || inBlock) && parallelize(trial, loop)) || inBlock)
+      break;
+  }
+  if (!hold(trial, candidate.lanes, strip) || (rows > 1 && !hold(trial, *candidate.rows, rows)))
+    return false;
+  trial.note(fmt::format(
+      "Each iteration of {} waits for the one before it, so {} iterations of {}{} "
+      "run at once, in vectors.",
+      chain.serial.back().name, strip, candidate.lanes.name,
+      rows > 1 ? fmt::format(" for each of {} of {}", rows, candidate.rows->name) : ""));
+  draft = trial;
+  return true;
+}
+
+} // namespace
+
+int serialDepth(const Draft& draft, const Tracked& top) {
+  return static_cast<int>(chainOf(draft, top).serial.size());
+}
+
+bool blockInRegisters(Draft& draft, const Tracked& top) {
+  constexpr double leastGain = 2;
+  const Chain chain = chainOf(draft, top);
+  if (chain.serial.empty() || chain.outer.empty() || isMinor(draft, top))
+    return false;
+  for (const Candidate& candidate : candidatesFor(draft, chain)) {
+    if (candidate.blocks.front().gain < leastGain || candidate.width < 2)
+      return false;
+    if (Draft trial = draft; carryOut(trial, chain, candidate)) {
+      if (!draft.choices().whether(question("lockstep", top), true, shareOf(draft, top) / 4))
+        return false;
+      draft = trial;
+      return true;
+    }
+  }
+  return false;
+}
+
+} // namespace espalier::planner
