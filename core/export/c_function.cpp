@@ -44,7 +44,7 @@ std::string exportCFunction(const TransformedRegion& region, const std::string& 
 }
 
 std::string exportedFunctionName(const RegionDescription& region) {
-  const std::string& name = region.function;
+  const std::string name = region.function.substr(region.function.rfind(':') + 1);
   const bool identifier =
       !name.empty() && std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
       std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });

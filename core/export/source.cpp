@@ -2,10 +2,12 @@
 
 #include "core/lower/region_function.h"
 #include "core/model/error.h"
+#include "core/print/cxx_spelling.h"
 #include "core/print/helper_text.h"
 #include "core/print/text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 
@@ -19,7 +21,9 @@ Block touchUnused(const RegionDescription& region, const Block& statements) {
   const std::vector<Expr> used = code::freeVariables(statements);
   std::string line;
   for (const Variable& variable : region.variables)
-    if (std::ranges::count(used, variable.name, &Expr::text) == 0)
+    if (std::ranges::count(used, variable.name, &Expr::text) == 0 &&
+        (!region.source.cxx ||
+         std::ranges::count(region.source.cxx->variables, variable.name, &CxxForm::name) == 0))
       line += fmt::format("{}(void){};", line.empty() ? "" : " ", variable.name);
   return line.empty() ? Block() : Block{{code::Verbatim{{{line}}}}};
 }
@@ -31,26 +35,65 @@ bool declaresSomething(const Block& block) {
   });
 }
 
+/// The new loops are compiled only for the instantiation of a template that they were made for.
+Block inTemplate(const CxxSource& cxx, const Lowered& code, const Block& original,
+                 Assembly& assembly) {
+  const Expr done = build::variable("espalier_done", intType());
+  const std::string test = fmt::format("if constexpr ({})", fmt::join(cxx.instantiation, " && "));
+  Block attempt = {
+      {code::Verbatim{{{test}}}},
+      {code::If{},
+       assembly.place(code, {}, {{code::Evaluate{build::assign(done, build::integer(1))}}})}};
+  if (constexpr long ifConstexpr = 201703; cxx.standard >= ifConstexpr)
+    attempt = {{code::Configured{{"defined(__cpp_if_constexpr)"}}, std::move(attempt)}};
+  Block statements = {{code::Declare{done, build::integer(0)}}};
+  code::append(statements, std::move(attempt));
+  code::append(statements, code::when({build::unary(Operator::Not, done)}, original));
+  return statements;
+}
+
 /// The statements that replace the region.
 Block replacement(const TransformedRegion& region, const Lowered& code, Assembly& assembly) {
   const RegionSource& source = region.description().source;
   const Block original = {{code::Verbatim{source.original}}};
-  Block statements = assembly.place(code, original);
+  const bool generic = source.cxx && !source.cxx->instantiation.empty();
+  const bool guarded = generic || !code.guard.empty();
+  Block statements =
+      generic ? inTemplate(*source.cxx, code, original, assembly) : assembly.place(code, original);
   Block all = {{code::Comment{region.recipe(code.guard)}}};
   for (const LocalDeclaration& declaration : source.declarations)
     all.push_back({code::Verbatim{{{declaration.text}}}});
-  if (code.guard.empty()) {
+  if (!guarded) {
     const Block touches = touchUnused(region.description(), statements);
     statements.insert(statements.begin(), touches.begin(), touches.end());
   }
   if (declaresSomething(statements) || !source.layout.inBlock)
     statements = {{code::If{}, std::move(statements)}};
   code::append(all, std::move(statements));
-  if (code.guard.empty() && source.annotated) {
+  if (!guarded && source.annotated) {
     all.push_back({code::Comment{"The original loops, kept for their comments and directives."}});
     all.push_back({code::Configured{{"0"}}, original});
   }
   return all;
+}
+
+/// The definitions through which C++ code reaches private fields, and an empty line. They need
+/// C++14, which the guard then asks for.
+std::string openPrivateFields(const TransformedRegion& region, Lowered& code, CxxSpelling& cxx) {
+  const PrintOptions style{.spelling = Spelling::User, .cxx = &cxx};
+  Assembly trial(style);
+  printC(replacement(region, code, trial), style);
+  if (cxx.openers().empty())
+    return "";
+  if (constexpr long needed = 201402; region.description().source.cxx->standard < needed)
+    throw Error(fmt::format("cannot export as source: the guard reads the private {}, which takes "
+                            "C++14. Try: -- -std=c++14",
+                            cxx.openers().begin()->second.substr(1)));
+  code.guard.configuration.emplace_back("__cplusplus >= 201402L");
+  std::string text = fmt::format("#if {}\n", fmt::join(code.guard.configuration, " && "));
+  for (const auto& [name, pointer] : cxx.openers())
+    text += fmt::format("{}({}, {})\n", memberOpener, name, pointer);
+  return text + "#endif\n\n";
 }
 
 /// Replacements in the file, by where they start.
@@ -97,8 +140,8 @@ private:
 
 std::string exportSource(const Input& input, std::vector<TransformedRegion> regions) {
   if (!input.frontEnd().regionsInText)
-    throw Error(
-        fmt::format("cannot export as source: {} was not read as C. Try: --format c", input.path));
+    throw Error(fmt::format("cannot export as source: {} was not read as C or C++. Try: --format c",
+                            input.path));
   std::ranges::sort(regions, {}, [](const TransformedRegion& region) {
     return region.description().source.span.begin;
   });
@@ -110,9 +153,17 @@ std::string exportSource(const Input& input, std::vector<TransformedRegion> regi
     const SourceLayout& layout = region.description().source.layout;
     LowerOptions options = sourceOptions(region.description());
     options.taken = called;
-    const PrintOptions style{Spelling::User, layout.margin, layout.step, layout.width};
+    PrintOptions style{Spelling::User, layout.margin, layout.step, layout.width};
+    Lowered code = region.lowered("source", options);
+    std::optional<CxxSpelling> cxx;
+    if (region.description().source.cxx) {
+      style.cxx = &cxx.emplace(region.description().source, called);
+      edits.define(layout.functionsAt, openPrivateFields(region, code, *cxx), false);
+      for (const auto& [name, _] : cxx->openers())
+        called.insert({name, memberOpener});
+    }
     Assembly assembly(style);
-    const Block statements = replacement(region, region.lowered("source", options), assembly);
+    const Block statements = replacement(region, code, assembly);
     edits.replace(layout, printC(statements, style).text());
     edits.define(layout.functionsAt, assembly.functions().text(), false);
     called.insert(assembly.called().begin(), assembly.called().end());

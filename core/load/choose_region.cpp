@@ -1,3 +1,4 @@
+#include "core/load/cxx_fallback.h"
 #include "core/load/region_error.h"
 #include "core/model/words.h"
 
@@ -31,7 +32,7 @@ RegionError noRegion(const Input& input, const std::optional<std::string>& funct
   std::string message;
   std::vector<Diagnostic> places;
   for (const RejectedLoop& loop : input.file.rejected) {
-    if (function && loop.function != *function)
+    if (function && !namesFunction(input, *function, loop.function))
       continue;
     const std::string cause = loop.reason + (loop.advice.empty() ? "" : ". " + loop.advice);
     message += fmt::format("{}{}: cannot load this loop of {}: {}", message.empty() ? "" : "\n",
@@ -56,7 +57,7 @@ int chooseRegion(const Input& input, const std::optional<std::string>& function,
   const std::vector<RegionDescription>& regions = input.file.regions;
   std::vector<int> candidates;
   for (int index = 0; index < std::ssize(regions); ++index)
-    if (!function || regions[index].function == *function)
+    if (!function || namesFunction(input, *function, regions[index].function))
       candidates.push_back(index);
   if (candidates.empty())
     throw noRegion(input, function);

@@ -67,9 +67,7 @@ const FrontEnd& frontEndFor(const std::string& path, bool viaIr) {
     throw InputError(fmt::format("{}: --ir is for C and C++ files; leave it out", path));
   if (viaIr || language == SourceLanguage::Ir)
     return frontEndOf(InputKind::Ir);
-  if (language == SourceLanguage::Cxx)
-    throw InputError(fmt::format("{}: C++ is loaded through LLVM IR. Try: --ir", path));
-  return frontEndOf(language == SourceLanguage::C ? InputKind::C : InputKind::Isl);
+  return frontEndOf(isCompiled(path) ? InputKind::C : InputKind::Isl);
 }
 
 } // namespace espalier

@@ -140,7 +140,7 @@ private:
       return copy[0];
     ++macros_;
     for (Expr& argument : copy.operands | std::views::drop(1))
-      argument = visit(argument, !inner.cast_.contains(argument.text));
+      argument = visit(argument, node.text.empty() && !inner.cast_.contains(argument.text));
     --macros_;
     return copy;
   }

@@ -134,7 +134,12 @@ code::Function regionFunction(const RegionDescription& region, const std::string
 }
 
 LowerOptions sourceOptions(const RegionDescription& region) {
-  return {.functionStem = "espalier_" + region.function, .inSource = true};
+  // The name of a C++ function may have qualifiers, or be an operator's.
+  std::string name = region.function.substr(region.function.rfind(':') + 1);
+  std::erase_if(name, [](unsigned char letter) {
+    return letter < 128 && !std::isalnum(letter) && letter != '_';
+  });
+  return {.functionStem = "espalier_" + name, .inSource = true};
 }
 
 code::Block expandedOriginal(const RegionDescription& region) {

@@ -29,6 +29,11 @@ void append(std::vector<std::string>& to, const std::vector<std::string>& more) 
   to.insert(to.end(), more.begin(), more.end());
 }
 
+/// C++ is run as the C that the reader made of it, since only that can be given made-up data.
+bool buildsInFile(const Input& input, const RegionDescription& region) {
+  return input.frontEnd().regionsInText && !region.source.cxx;
+}
+
 /// Where a file of the user's goes within a build's folder.
 std::string mirrored(const std::string& path) {
   return "root" + std::filesystem::absolute(path).lexically_normal().string();
@@ -65,8 +70,10 @@ BuildPlan::BuildPlan(const Input& input, const State& original, Target target)
 }
 
 RunCode BuildPlan::codeOf(const State& state) const {
-  const Lowered code = lowerLogged(
-      state, target_, input_.frontEnd().regionsInText ? sourceOptions(region_) : LowerOptions());
+  const Lowered code =
+      lowerLogged(state, target_,
+                  buildsInFile(input_, region_) ? sourceOptions(region_)
+                                                : LowerOptions{.outline = region_.source.movable});
   return callable(code, code.guard.empty() ? code::Block() : fallback());
 }
 
@@ -81,7 +88,7 @@ code::Block BuildPlan::fallback() const {
     return {{code::Evaluate{regionCall(region_, irOriginal)}}};
   if (!input_.frontEnd().regionsInText)
     return regeneratedOriginal(original_, target_);
-  return region_.source.measuresArrays
+  return region_.source.measuresArrays || region_.source.cxx
              ? expandedOriginal(region_)
              : withRealArrays({{code::Verbatim{region_.source.original}}}, region_,
                               pragmasIn(region_, input_.file.pragmas));
@@ -95,10 +102,10 @@ bool BuildPlan::excludesOpenMp(const RunTimeGuard& guard) const {
 
 RunCode BuildPlan::callable(Lowered code, const code::Block& fallback) const {
   const std::string name = "espalier_region";
-  const bool inText = input_.frontEnd().regionsInText;
+  const bool inText = buildsInFile(input_, region_);
   const PrintOptions style{.spelling = inText ? Spelling::User : Spelling::Expanded};
   const bool serial = excludesOpenMp(code.guard);
-  RunCode result{.shown = loopListing(code),
+  RunCode result{.shown = loopListing(code, region_),
                  .threads = code.startsThreads() && !serial,
                  .openMp = code.usesOpenMp() && !serial,
                  .callsOriginal = input_.frontEnd().hasModule && !fallback.empty(),
@@ -114,7 +121,8 @@ RunCode BuildPlan::callable(Lowered code, const code::Block& fallback) const {
   prototype.name = irOriginal;
   if (input_.frontEnd().hasModule)
     result.file.add(printPrototype(prototype, style));
-  result.file.add(assembly.definitions(region_.source.reserved));
+  result.file.add(
+      assembly.definitions(inText ? region_.source.reserved : std::vector<std::string>()));
   result.file.add(entryCode(region_, name));
   return result;
 }
@@ -175,11 +183,15 @@ void BuildPlan::addModule(BuildJob& job, Purpose purpose) const {
 BuildJob BuildPlan::library(const std::string& what, const std::string& code,
                             const std::vector<std::string>& flags) const {
   BuildJob job{what, programOf(target_.compiler), {}, {}};
-  if (input_.frontEnd().regionsInText) {
+  if (buildsInFile(input_, region_)) {
     addUserFiles(job, code);
   } else {
     job.files.push_back({"region.c", region_.source.prelude + '\n' + code});
     job.arguments.emplace_back("region.c");
+    for (const char* flag :
+         {"-fwrapv", "-funsigned-char", "-fno-strict-aliasing", "-fno-math-errno"})
+      if (region_.source.cxx && std::ranges::count(input_.flags, flag) > 0)
+        job.arguments.emplace_back(flag);
   }
   append(job.arguments, flags);
   // The linker drops the rest of the user's file, and with it whatever that needs.

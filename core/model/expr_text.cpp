@@ -220,7 +220,10 @@ private:
     for (std::size_t at = 0; at < expr.pieces.size(); ++at) {
       if (at > 0)
         print(expr[first + at - 1], least);
-      put(expr.pieces[at]);
+      if (const std::string& piece = expr.pieces[at]; piece.ends_with(", "))
+        gap(piece.substr(0, piece.size() - 1));
+      else
+        put(piece);
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include "core/model/isl_context.h"
 #include "core/model/lower.h"
+#include "core/print/cxx_spelling.h"
 #include "core/print/helper_text.h"
 
 #include <QLoggingCategory>
@@ -46,11 +47,17 @@ Lowered lowerLogged(const State& state, const Target& target, LowerOptions optio
 }
 
 Listing loopListing(const State& state, const Target& target) {
-  return loopListing(lowerLogged(state, target, {.loopsOnly = true}));
+  return loopListing(lowerLogged(state, target, {.loopsOnly = true}), *state.program->region);
 }
 
-Listing loopListing(const Lowered& code) {
-  return printC(code.readable, {.spelling = Spelling::User, .width = 0, .guardPragmas = false});
+Listing loopListing(const Lowered& code, const RegionDescription& region) {
+  std::optional<CxxSpelling> cxx;
+  if (region.source.cxx)
+    cxx.emplace(region.source);
+  return printC(code.readable, {.spelling = Spelling::User,
+                                .width = 0,
+                                .guardPragmas = false,
+                                .cxx = cxx ? &*cxx : nullptr});
 }
 
 std::string islAstText(const State& state) {

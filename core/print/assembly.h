@@ -12,7 +12,7 @@ Lowered lowerLogged(const State& state, const Target& target, LowerOptions optio
 
 /// The new loops as a person wants to read them: in one piece, and without their guard.
 Listing loopListing(const State& state, const Target& target);
-Listing loopListing(const Lowered& code);
+Listing loopListing(const Lowered& code, const RegionDescription& region);
 
 /// The AST as isl prints it: iterators c0, c1, ..., and statements as calls.
 std::string islAstText(const State& state);

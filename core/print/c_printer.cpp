@@ -1,5 +1,6 @@
 #include "core/print/c_printer.h"
 
+#include "core/print/cxx_spelling.h"
 #include "core/print/pragmas.h"
 #include "core/print/text.h"
 #include "core/print/wrapping.h"
@@ -30,12 +31,12 @@ public:
       for (const char* line : {"#ifdef __clang__", "__attribute__((__always_inline__))", "#endif"})
         put(line);
     Line head;
-    head << (function.isStatic ? "static " : "") << declarationOf(function.result, function.name)
+    head << (function.isStatic ? "static " : "") << declared(function.result, function.name)
          << (function.parameters.empty() ? "(void" : "(");
     for (const Expr& parameter : function.parameters) {
       if (&parameter != &function.parameters.front())
         head.gap(",");
-      head << declarationOf(parameter.type, parameter.text);
+      head << declared(parameter.type, parameter.text);
     }
     put(head << (withBody ? ") {" : ");"));
     if (withBody) {
@@ -62,7 +63,13 @@ private:
       listing_.lines.push_back({text, statement_, {}, loop_});
   }
 
-  Line text(const Expr& expr) const { return Line(fragmentsOf(expr, options_.spelling)); }
+  Line text(const Expr& expr) const {
+    return Line(fragmentsOf(options_.cxx ? options_.cxx->spelt(expr) : expr, options_.spelling));
+  }
+
+  std::string declared(const Type& type, const std::string& name = {}) const {
+    return options_.cxx ? options_.cxx->declaration(type, name) : declarationOf(type, name);
+  }
 
   void comment(const std::string& text) {
     for (const std::string& line : commentLines(text, options_.width - columnsOf(margin())))
@@ -131,11 +138,13 @@ private:
 
   void declare(const code::Declare& declaration) {
     Line line;
-    line << declarationOf(declaration.variable.type, declaration.variable.text);
+    line << declared(declaration.variable.type, declaration.variable.text);
     if (declaration.alignment > 0)
       line << fmt::format(" __attribute__((aligned({})))", declaration.alignment);
     if (declaration.value)
-      line.gap(" =") << text(*declaration.value);
+      line.gap(" =") << Line(
+          fragmentsOf(options_.cxx ? options_.cxx->initialiser(declaration) : *declaration.value,
+                      options_.spelling));
     put(line << ";");
   }
 
@@ -144,7 +153,7 @@ private:
     openMp(pragmasOf(instance));
     const std::size_t first = listing_.lines.size();
     statement(instance.code,
-              instance.declares ? declarationOf(instance.code[0].type.unqualified()) + " " : "");
+              instance.declares ? declared(instance.code[0].type.unqualified()) + " " : "");
     statement_.clear();
     const bool more = listing_.lines.size() > first + 1;
     return {.text = listing_.lines[first].text.substr(margin().size()) + (more ? " …" : ""),
@@ -214,11 +223,11 @@ private:
   std::vector<AstRow> loop(const Node& node) {
     const code::For& head = *node.as<code::For>();
     const int outer = std::exchange(loop_, head.number < 0 ? loop_ : head.number);
-    openMp(pragmasOf(head));
+    openMp(pragmasOf(options_.cxx ? options_.cxx->spelt(head) : head));
     const std::string& name = head.variable.text;
     const char sign = head.step < 0 ? '-' : '+';
     Line line;
-    line << "for (" << declarationOf(head.variable.type, name) << " = " << text(head.start);
+    line << "for (" << declared(head.variable.type, name) << " = " << text(head.start);
     line.gap(";") << text(head.condition);
     line.gap(";") << (std::abs(head.step) == 1
                           ? name + sign + sign
@@ -314,7 +323,11 @@ Listing printC(const Block& block, const PrintOptions& options) {
 }
 
 Listing printC(const code::Function& function, const PrintOptions& options) {
-  return Printer(options).print(function, true);
+  if (!options.cxx)
+    return Printer(options).print(function, true);
+  Listing listing = Printer(options).print(options.cxx->enter(function), true);
+  options.cxx->leave();
+  return listing;
 }
 
 Listing printPrototype(const code::Function& function, const PrintOptions& options) {

@@ -8,12 +8,15 @@
 
 namespace espalier {
 
+class CxxSpelling;
+
 struct PrintOptions {
   Spelling spelling = Spelling::Expanded;
-  std::string margin;        ///< Before every line.
-  std::string indent = "  "; ///< One more level.
-  int width = 100;           ///< The columns at which lines are wrapped; 0 for never.
-  bool guardPragmas = true;  ///< Put OpenMP pragmas under #ifdef _OPENMP.
+  std::string margin;         ///< Before every line.
+  std::string indent = "  ";  ///< One more level.
+  int width = 100;            ///< The columns at which lines are wrapped; 0 for never.
+  bool guardPragmas = true;   ///< Put OpenMP pragmas under #ifdef _OPENMP.
+  CxxSpelling* cxx = nullptr; ///< Set for C++.
 };
 
 Listing printC(const code::Block& block, const PrintOptions& options);

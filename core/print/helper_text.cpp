@@ -28,6 +28,18 @@ const std::vector<Helper>& helpers() {
 #define ESPALIER_SAME_MACRO(use, ...) \
   (__builtin_strcmp(ESPALIER_TEXT(use), ESPALIER_TEXT(__VA_ARGS__)) == 0)
 )"},
+      {{memberOpener},
+       R"(/* Defines a function that gives a pointer to a private member. C++ lets an explicit
+   instantiation name one. */
+#define ESPALIER_OPEN(name, ...) \
+  extern "C++" { namespace { \
+  constexpr auto name(); \
+  template <class Pointer, Pointer espalier_member> struct name##_opener { \
+    friend constexpr auto name() { return espalier_member; } \
+  }; \
+  template struct name##_opener<decltype(__VA_ARGS__), __VA_ARGS__>; \
+  } }
+)"},
       {{helper::moderate}, R"(/* Whether a size leaves room for the arithmetic of the new loops. */
 #define ESPALIER_MODERATE(n) (__builtin_fabs((double)(n)) <= 0x1p48)
 )"},
@@ -71,7 +83,8 @@ static __inline__ void espalier_add(struct espalier_pieces *espalier_list,
     return;
   }
   if (espalier_n == espalier_list->espalier_room) {
-    espalier_all = __builtin_realloc(espalier_all, (2 * espalier_n + 64) * sizeof *espalier_all);
+    espalier_all = (struct espalier_piece *)__builtin_realloc(
+        espalier_all, (2 * espalier_n + 64) * sizeof *espalier_all);
     espalier_list->espalier_failed |= !espalier_all;
     if (!espalier_all)
       return;
@@ -133,7 +146,7 @@ __attribute__((__unused__)) static void *espalier_allocate(int espalier_parts,
   const double espalier_total = espalier_parts * (espalier_bytes + 64) + 64;
   unsigned char *espalier_block =
       espalier_total < 0x1p47 && espalier_total < (double)__PTRDIFF_MAX__
-          ? __builtin_malloc((__SIZE_TYPE__)espalier_total) : 0;
+          ? (unsigned char *)__builtin_malloc((__SIZE_TYPE__)espalier_total) : 0;
   const int espalier_skipped = 64 - (int)((__UINTPTR_TYPE__)espalier_block % 64);
   if (!espalier_block)
     return 0;
@@ -141,13 +154,17 @@ __attribute__((__unused__)) static void *espalier_allocate(int espalier_parts,
   return espalier_block + espalier_skipped;
 }
 __attribute__((__unused__)) static void espalier_release(void *espalier_memory) {
-  unsigned char *espalier_start = espalier_memory;
+  unsigned char *espalier_start = (unsigned char *)espalier_memory;
   if (espalier_start)
     __builtin_free(espalier_start - espalier_start[-1]);
 }
 )"},
       {{helper::threadPart, helper::threadCount}, R"(#ifdef _OPENMP
+#ifdef __cplusplus
+#include <omp.h>
+#else
 extern int omp_get_max_threads(void), omp_get_thread_num(void);
+#endif
 #define ESPALIER_THREADS() omp_get_max_threads()
 #define ESPALIER_THREAD() omp_get_thread_num()
 #else

@@ -5,6 +5,9 @@
 
 namespace espalier {
 
+/// The macro through which exported C++ reaches a private field.
+inline constexpr const char* memberOpener = "ESPALIER_OPEN";
+
 /// The definitions of those of `called` that are helpers (lower/helpers.h), as one block for file
 /// scope. Those that `present` names are left out. They include no header, whose names could clash
 /// with the user's, and all their own names start with "espalier_".

@@ -15,12 +15,14 @@ std::string declaredReduction(const code::ReductionClause& clause) {
       extreme ? fmt::format("omp_out = omp_in {} omp_out || omp_out != omp_out ? omp_in : omp_out",
                             clause.op == Op::Min ? '<' : '>')
               : fmt::format("omp_out {}= omp_in", toString(clause.op));
+  // A complex type that is none of C's is a class of C++.
+  const char* complexZero =
+      Type::named(clause.variable.type.name) ? "__builtin_complex(-0.0, -0.0)" : "{-0.0, -0.0}";
   const char* start = extreme || clause.op == Op::And                     ? "omp_orig"
                       : clause.op == Op::Product                          ? "1"
                       : clause.variable.type.kind == Type::Kind::Floating ? "-0.0"
-                      : clause.variable.type.kind == Type::Kind::Complex
-                          ? "__builtin_complex(-0.0, -0.0)"
-                          : "0";
+                      : clause.variable.type.kind == Type::Kind::Complex  ? complexZero
+                                                                          : "0";
   return fmt::format("#pragma omp declare reduction({} : {} : {}) initializer(omp_priv = {})",
                      clause.declared, clause.variable.type.name, combiner, start);
 }

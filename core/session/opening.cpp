@@ -1,6 +1,7 @@
 #include "core/session/opening.h"
 
 #include "core/lesson/lessons.h"
+#include "core/load/cxx_fallback.h"
 #include "core/session/reloading.h"
 #include "core/steps/parameter_names.h"
 
@@ -10,14 +11,14 @@
 namespace espalier {
 namespace {
 
-Workspace openFile(const LoadRequest& file) {
+Workspace openFile(const LoadRequest& file, const std::optional<std::string>& function) {
   if (isLessonPath(file.path)) {
     LoadRequest kernel = readLesson(file.path).kernel;
     kernel.line = file.line;
     return {load(kernel)};
   }
   if (!isWorkspacePath(file.path))
-    return {load(file)};
+    return {throughIrIfNeeded(load(file), file, function)};
   if (file.viaIr || !file.flags.empty())
     throw Error(fmt::format("{}: a workspace keeps the flags that its source was read with; leave "
                             "out --ir and the arguments after --",
@@ -52,7 +53,7 @@ Workspace atLine(Workspace workspace, int line, const Cancel& cancel) {
 
 Workspace openAnyFile(const LoadRequest& file, const std::optional<std::string>& function,
                       std::optional<int> region) {
-  Workspace workspace = openFile(file);
+  Workspace workspace = openFile(file, function);
   if (isWorkspacePath(file.path) && (file.line != 0 || function || region))
     workspace = atLine(std::move(workspace), file.line);
   if (!isWorkspacePath(file.path) || function || region || workspace.input->file.regions.empty()) {

@@ -121,7 +121,6 @@ void CRefusalTest::aFileThatCannotBeReadGivesItsPlaceAndCause_data() {
   QTest::newRow("syntax") << "k.C" << start + "  x[0] = y;\n}"
                           << "k.C:2:10: error: use of undeclared identifier 'y'";
   QTest::newRow("header") << "k.c" << "#include \"gone.h\"\n" << "-I FOLDER";
-  QTest::newRow("C++") << "k.cpp" << "" << "--ir";
   QTest::newRow("no loop") << "k.c" << start + "}" << "k.c: the file has no loop nest";
   QTest::newRow("rejected") << "k.c" << start + "while (n) n--; }"
                             << "k.c:2: cannot load this loop of f: it is a while loop";

@@ -1,5 +1,6 @@
 #include "ui/document/loader.h"
 
+#include "core/load/cxx_fallback.h"
 #include "core/session/opening.h"
 #include "core/steps/parameter_names.h"
 
@@ -89,6 +90,9 @@ void Loader::open(const Opening& opening) {
           return [this, lesson = readLesson(opening.request.path)] { open(openingOf(lesson)); };
         const auto choose = [&](Reading& reading) {
           Workspace& workspace = reading.workspace;
+          if (!isWorkspacePath(opening.request.path))
+            workspace.input =
+                throughIrIfNeeded(workspace.input, opening.request, opening.function, cancel);
           workspace.choose(chooseRegion(*workspace.input, opening.function, opening.region));
         };
         Reading reading;

@@ -13,6 +13,11 @@ namespace {
 std::string labelOf(const Code& path) {
   if (path.kind != Code::Kind::Member)
     return path.operands.empty() ? path.text : labelOf(path[0]);
+  // The translation of C++ has fields that the user never wrote, and a `this` that they need not.
+  if (path.text.starts_with("espalier_"))
+    return labelOf(path[0]);
+  if (labelOf(path[0]) == "this")
+    return path.text;
   return labelOf(path[0]) + (path[0].is(Operator::Dereference) ? "->" : ".") + path.text;
 }
 

@@ -1,6 +1,7 @@
 #include "core/frontend/c/bodies.h"
 
 #include "core/frontend/c/calls.h"
+#include "core/frontend/c/cxx/translation.h"
 #include "core/frontend/c/printing.h"
 #include "core/model/expr_text.h"
 
@@ -72,6 +73,8 @@ public:
     // It stays a use of the macro whatever becomes of its condition, for builds with NDEBUG.
     if (const Expr* condition = assertedBy(node, unit_))
       return build::call("assert", {read(condition)}, {});
+    if (unit_.cxx && !shown_ && unit_.cxx->texts.contains(node))
+      return keptText(cast<ParenExpr>(node), unit_.cxx->texts.at(node));
     if (const auto* parentheses = dyn_cast<ParenExpr>(node); parentheses && !macroAt(node)) {
       Code inner = read(parentheses->getSubExpr());
       const Kind kind = inner.meaning().kind;
@@ -138,6 +141,7 @@ private:
     shown_ = nullptr;
     const bool spoilt = llvm::any_of(descendants(node), [&](const Stmt* part) {
       return measuresArray(part) || context_.exits.contains(part) ||
+             (unit_.cxx && !unit_.cxx->isVerbatim(part)) ||
              (context_.inlined.contains(variableOf(dyn_cast<DeclRefExpr>(part))) &&
               !shown.contains(part));
     });
@@ -155,6 +159,22 @@ private:
     if (!isa<Expr>(node) && unit_.extent(node).end > span.end)
       use << ";";
     return use.code;
+  }
+
+  /// An inlined call of C++ is kept for printing, as the use of a macro is.
+  Code keptText(const ParenExpr* node, const KeptText& text) {
+    std::set<const Stmt*> shown;
+    for (const Expr* operand : text.operands)
+      for (const Stmt* part : descendants(operand))
+        shown.insert(part);
+    shown_ = &shown;
+    Code use{.kind = Kind::Macro, .operands = {read(node->getSubExpr())}, .pieces = text.pieces};
+    shown_ = nullptr;
+    use.type = use[0].type;
+    use.text = text.deduces ? "deduced" : "call";
+    for (const Expr* operand : text.operands)
+      use.operands.push_back(read(operand));
+    return use;
   }
 
   Code name(const DeclRefExpr* name) {

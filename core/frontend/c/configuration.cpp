@@ -9,7 +9,10 @@
 #include "core/frontend/c/source.h"
 
 #include "core/frontend/c/bodies.h"
+#include "core/frontend/c/cxx/naming.h"
+#include "core/frontend/c/cxx/translation.h"
 
+#include <clang/AST/ExprCXX.h>
 #include <clang/AST/TypeLoc.h>
 #include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/Preprocessor.h>
@@ -57,13 +60,13 @@ public:
   Configuration find() {
     addText({start_, unit_.location(span_.end - 1)}, true);
     for (const Stmt* item : scope_.items)
-      addCode(item);
+      addCode(unit_.cxx ? unit_.cxx->nodes.lookup(item) : item);
     addPrivateClauses();
     // The new loops declare their own counters.
-    if (!unit_.context.getLangOpts().C99)
+    if (!unit_.cxx && !unit_.context.getLangOpts().C99)
       require("defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L");
     for (const Expr* expr : scope_.modelled)
-      addConstants(expr);
+      addConstants(unit_.cxx ? nullptr : expr);
     std::ranges::sort(found_.constants, {}, &ConstantValue::name);
     return found_;
   }
@@ -74,8 +77,18 @@ private:
            !sources_.isWrittenInBuiltinFile(place);
   }
 
+  Naming naming() const {
+    return {cast<FunctionDecl>(unit_.cxx->original(scope_.function)), start_};
+  }
+
+  std::string nameOf(const NamedDecl* declared) const {
+    return unit_.cxx ? naming().nameOf(declared) : declared->getNameAsString();
+  }
+
   /// Whether the region's first line can name it.
-  bool isVisible(const Decl* declared) const {
+  bool isVisible(const NamedDecl* declared) const {
+    if (unit_.cxx)
+      return naming().canName(declared);
     const DeclContext* function = declared->getParentFunctionOrMethod();
     return !function ||
            (function == scope_.function && unit_.offset(declared->getLocation()) < span_.begin);
@@ -199,12 +212,16 @@ private:
   }
 
   void addCode(const Stmt* code) {
+    // The translation of C++ folds constants, so it is not known which entered the model.
+    addConstants(unit_.cxx ? code : nullptr);
     for (const Stmt* node : descendants(code)) {
       if (const auto* name = dyn_cast<DeclRefExpr>(node))
         addDeclaration(name->getDecl());
       else if (const auto* member = dyn_cast<MemberExpr>(node))
         addDeclaration(member->getMemberDecl());
-      else if (const auto* conversion = dyn_cast<CStyleCastExpr>(node))
+      else if (const auto* self = dyn_cast<CXXThisExpr>(node))
+        addBases(self->getType()->getPointeeCXXRecordDecl());
+      else if (const auto* conversion = dyn_cast<ExplicitCastExpr>(node))
         addType(conversion->getTypeInfoAsWritten());
       else if (const auto* size = dyn_cast<UnaryExprOrTypeTraitExpr>(node);
                size && size->isArgumentType())
@@ -225,10 +242,44 @@ private:
     addText(declarator && !function ? declarator->DeclaratorDecl::getSourceRange()
                                     : declared->getSourceRange());
     addType(declarator ? declarator->getTypeSourceInfo() : nullptr);
+    if (const auto* variable = dyn_cast<VarDecl>(declared); variable && unit_.cxx)
+      addInitialiser(variable);
+    if (const auto* enumerator = dyn_cast<EnumConstantDecl>(declared);
+        enumerator && !isVisible(enumerator))
+      addCode(unit_.cxx ? enumerator->getInitExpr() : nullptr);
     if (function) {
       for (const ParmVarDecl* parameter : function->parameters())
         addType(parameter->getTypeSourceInfo());
       addCode(function->getBody());
+    }
+  }
+
+  /// In C++ it gives `auto` its type, and a constant that the guard cannot name its value.
+  void addInitialiser(const VarDecl* variable) {
+    if (!variable->hasInit() || !(variable->getType()->getContainedDeducedType() ||
+                                  (variable->getType().isConstQualified() && !isVisible(variable))))
+      return;
+    addText(variable->getInit()->getSourceRange());
+    addCode(variable->getInit());
+  }
+
+  void addTemplateArguments(TemplateSpecializationTypeLoc instance) {
+    for (unsigned at = 0; at < instance.getNumArgs(); ++at) {
+      const TemplateArgumentLoc argument = instance.getArgLoc(at);
+      if (argument.getArgument().getKind() == TemplateArgument::Type)
+        addType(argument.getTypeSourceInfo());
+      else if (argument.getArgument().getKind() == TemplateArgument::Expression)
+        addCode(argument.getSourceExpression());
+    }
+  }
+
+  void addBases(const CXXRecordDecl* record) {
+    if (!record || !record->hasDefinition() || !isUsers(record->getLocation()) ||
+        !seen_.insert(record).second)
+      return;
+    for (const CXXBaseSpecifier& base : record->bases()) {
+      addText(base.getSourceRange());
+      addType(base.getTypeSourceInfo());
     }
   }
 
@@ -240,7 +291,10 @@ private:
         addCode(array.getSizeExpr());
       } else if (const auto alias = part.getAs<TypedefTypeLoc>()) {
         addTypedef(alias.getDecl());
+      } else if (const auto instance = part.getAs<TemplateSpecializationTypeLoc>()) {
+        addTemplateArguments(instance);
       }
+      addBases(part.getType()->getAsCXXRecordDecl());
     }
   }
 
@@ -252,10 +306,12 @@ private:
       element = QualType(element->getPointeeOrArrayElementType(), 0);
     if (isVisible(alias) && element->isArithmeticType() && !element->isEnumeralType() &&
         !alias->getUnderlyingType()->isVariablyModifiedType()) {
-      found_.types.push_back({alias->getNameAsString(), typeOf(alias->getUnderlyingType(), unit_)});
+      found_.types.push_back({nameOf(alias), typeOf(alias->getUnderlyingType(), unit_)});
       return;
     }
     addConditionals(sources_.getExpansionLoc(alias->getLocation()));
+    if (unit_.cxx)
+      addText(alias->getSourceRange());
     addType(alias->getTypeSourceInfo());
   }
 
@@ -265,12 +321,14 @@ private:
       const ValueDecl* declared = name ? name->getDecl() : nullptr;
       Expr::EvalResult folded;
       if (!declared || !isUsers(declared->getLocation()) || !isVisible(declared) ||
-          !name->getType()->isIntegerType() || !name->EvaluateAsInt(folded, unit_.context) ||
-          std::ranges::count(found_.constants, declared->getNameAsString(), &ConstantValue::name) >
-              0)
+          !name->getType()->isIntegralOrEnumerationType() || name->isValueDependent() ||
+          !name->EvaluateAsInt(folded, unit_.context))
         continue;
-      if (const std::optional<long> value = folded.Val.getInt().tryExtValue())
-        found_.constants.push_back({declared->getNameAsString(), *value});
+      const std::string text =
+          (name->getType()->isScopedEnumeralType() ? "(long)" : "") + nameOf(declared);
+      if (const std::optional<long> value = folded.Val.getInt().tryExtValue();
+          value && std::ranges::count(found_.constants, text, &ConstantValue::name) == 0)
+        found_.constants.push_back({text, *value});
     }
   }
 

@@ -110,7 +110,7 @@ bool readsFirst(Items code, const VarDecl* variable) {
 
 Facts::Facts(const Unit& unit, const std::string& path, std::vector<SourcePragma> pragmas)
     : pragmas(std::move(pragmas)), unit_(unit) {
-  for (const Decl* declaration : unit.context.getTranslationUnitDecl()->decls()) {
+  for (const Decl* declaration : unit.declarations) {
     const auto* function = dyn_cast<FunctionDecl>(declaration);
     const auto* global = dyn_cast<VarDecl>(declaration);
     const Stmt* root = function && function->doesThisDeclarationHaveABody() ? function->getBody()

@@ -146,7 +146,7 @@ int FileLayout::firstWordOf(const Decl* declared) const {
       earlier = std::max(earlier, wordAt(end) + 1);
   int first = wordAt(begin);
   for (int word = first - 1; word >= earlier; --word) {
-    if (!inDirective(word, {}) && (textOf(word) == ";" || textOf(word) == "}"))
+    if (!inDirective(word, {}) && llvm::is_contained({";", "{", "}"}, textOf(word)))
       break;
     if (!inDirective(word, {}))
       first = word;

@@ -4,6 +4,7 @@
 #include "core/frontend/c/source.h"
 
 #include "core/frontend/c/bodies.h"
+#include "core/frontend/c/cxx/translation.h"
 #include "core/frontend/c/printing.h"
 #include "core/frontend/c/refusal.h"
 #include "core/model/expr_text.h"
@@ -37,6 +38,11 @@ void checkHoistable(const Stmt* item, Span region, const Unit& unit) {
       item->getEndLoc().isMacroID())
     throw Refusal{fmt::format("a macro declares a variable at line {}", unit.line(item)),
                   "Move it before the loops."};
+  for (const VarDecl* variable : declaredBy(item))
+    if (unit.cxx && !unit.cxx->canHoist(variable))
+      throw Refusal{fmt::format("the declaration at line {} cannot be parted from its initialiser",
+                                unit.line(item)),
+                    "Move it before the loops.", "declaration"};
   int open = 0;
   for (const Directive& directive : unit.directives)
     if (directive.offset >= region.begin && directive.offset < unit.extent(item).end)

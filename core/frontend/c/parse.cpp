@@ -1,4 +1,5 @@
 #include "core/frontend/c/compilation.h"
+#include "core/frontend/c/cxx/translation.h"
 #include "core/frontend/c/size_limits.h"
 #include "core/frontend/c/unit.h"
 #include "core/model/error.h"
@@ -104,6 +105,16 @@ FileDescription parse(const SourceFile& source, const std::function<void(const U
   compilation.preprocessor().addPPCallbacks(std::make_unique<Recorder>(unit));
   compilation.preprocessor().setTokenWatcher(TokenCounter(source.path, unit.sources()));
   compilation.run();
+  for (const Decl* declared : unit.context.getTranslationUnitDecl()->decls()) {
+    unit.declarations.push_back(declared);
+    if (const auto* function = dyn_cast<FunctionDecl>(declared);
+        function && function->doesThisDeclarationHaveABody() &&
+        unit.inMainFile(function->getBody()->getBeginLoc()))
+      unit.functions.push_back(function);
+  }
+  Translation translation;
+  if (source.cxx)
+    translate(unit, translation);
   use(unit);
   return {.diagnostics = compilation.diagnostics(), .headers = compilation.headers()};
 }

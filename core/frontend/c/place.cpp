@@ -204,6 +204,10 @@ Code objectCode(const ArrayKey& key, const std::vector<std::optional<Code>>& sub
 std::string plainName(const std::string& code) {
   llvm::SmallVector<StringRef> words;
   llvm::SplitString(code, words, "[]->.");
+  // These come from the translation of C++, and mean nothing to the user.
+  if (words.size() > 1)
+    llvm::erase_if(words,
+                   [](StringRef word) { return word == "this" || word.starts_with("espalier_"); });
   return llvm::join(words, "_");
 }
 

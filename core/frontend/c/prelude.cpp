@@ -2,6 +2,7 @@
 
 #include "core/frontend/c/bodies.h"
 #include "core/frontend/c/calls.h"
+#include "core/frontend/c/cxx/nodes.h"
 #include "core/frontend/c/printing.h"
 #include "core/frontend/c/refusal.h"
 
@@ -91,6 +92,9 @@ private:
 
   void addFunction(const FunctionDecl* function) {
     const Stmt* body = function->getBody(function);
+    // C++ that has no translation leaves a function of which only the prototype is known.
+    if (llvm::any_of(descendants(body), isUnknown))
+      body = nullptr;
     if (open_.contains(function))
       definitions_ += fmt::format("static inline {};\n", headOf(function));
     if (!seen_.insert(function->getCanonicalDecl()).second)

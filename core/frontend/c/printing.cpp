@@ -1,11 +1,14 @@
 #include "core/frontend/c/printing.h"
 
 #include "core/frontend/c/bodies.h"
+#include "core/frontend/c/cxx/translation.h"
+
+#include <clang/AST/ExprCXX.h>
 
 namespace espalier::c {
 
 PrintingPolicy printingPolicy(const Unit& unit) {
-  PrintingPolicy policy(unit.context.getLangOpts());
+  PrintingPolicy policy(unit.cxx ? LangOptions() : unit.context.getLangOpts());
   policy.Indentation = 0;
   policy.Bool = false;
   policy.Restrict = false;
@@ -25,7 +28,14 @@ std::string writtenText(const Stmt* node, const Unit& unit) {
   if (span && (isa<Expr>(node) || unit.extent(node).begin == span->begin))
     if (const auto text = unit.lineOf(isa<Expr>(node) ? *span : unit.extent(node)))
       return *text;
-  return expandedText(node, unit);
+  const Stmt* original = unit.cxx && isa<Expr>(node) ? unit.cxx->nodes.lookup(node) : nullptr;
+  if (!original || !isa<Expr>(original) || !isa<CXXThrowExpr>(node))
+    return expandedText(node, unit);
+  // What has no translation has no text in C.
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  original->printPretty(out, nullptr, unit.context.getPrintingPolicy(), 0, " ");
+  return text;
 }
 
 std::string excerpt(const Expr* expr, const Unit& unit) {

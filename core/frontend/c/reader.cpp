@@ -1,5 +1,6 @@
 #include "core/frontend/c/reader.h"
 
+#include "core/frontend/c/cxx/translation.h"
 #include "core/frontend/c/layout.h"
 #include "core/frontend/c/pragmas.h"
 #include "core/frontend/c/refusal.h"
@@ -274,8 +275,7 @@ private:
 
   void reject(const Stmt* loop, const std::string& reason, const std::string& advice,
               const char* cause) {
-    file_.rejected.push_back(
-        {function_->getNameAsString(), unit_.line(loop), reason, advice, cause});
+    file_.rejected.push_back({unit_.nameOf(function_), unit_.line(loop), reason, advice, cause});
   }
 
   const Unit& unit_;
@@ -313,6 +313,12 @@ void search(const FunctionDecl* function, int line, const Unit& unit, const Fact
     finder.searchAt(line, loopsAt(line, function->getBody(), facts, unit));
 }
 
+void addUnsearched(const Translation& cxx, int line, FileDescription& file) {
+  llvm::copy_if(cxx.rejected, std::back_inserter(file.rejected),
+                [&](const RejectedLoop& loop) { return line == 0 || loop.line == line; });
+  std::ranges::sort(file.rejected, {}, &RejectedLoop::line);
+}
+
 } // namespace
 
 FileDescription readC(const SourceFile& source) {
@@ -323,11 +329,10 @@ FileDescription readC(const SourceFile& source) {
     const FileLayout layout(unit);
     found.functions = externalFunctions(unit);
     found.idleMain = hasIdleMain(unit.context);
-    for (const Decl* declaration : unit.context.getTranslationUnitDecl()->decls())
-      if (const auto* function = dyn_cast<FunctionDecl>(declaration);
-          function && function->doesThisDeclarationHaveABody() &&
-          unit.inMainFile(function->getBody()->getBeginLoc()))
-        search(function, source.line, unit, facts, layout, found);
+    for (const FunctionDecl* function : unit.functions)
+      search(function, source.line, unit, facts, layout, found);
+    if (unit.cxx)
+      addUnsearched(*unit.cxx, source.line, found);
   });
   file.regions = std::move(found.regions);
   file.rejected = std::move(found.rejected);

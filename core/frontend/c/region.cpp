@@ -1,6 +1,7 @@
 #include "core/frontend/c/region.h"
 
 #include "core/frontend/c/aliases.h"
+#include "core/frontend/c/cxx/translation.h"
 #include "core/frontend/c/refusal.h"
 #include "core/frontend/c/source.h"
 #include "core/frontend/c/statement_code.h"
@@ -153,7 +154,7 @@ private:
     for (const Statement& statement : nest_.statements)
       instances = instances.unite(pruned(statement.domain.unbind_params(statement.instance())));
     region_.tree = {.type = NodeType::Domain, .text = toText(instances), .children = {nest_.tree}};
-    region_.function = scope_.function->getNameAsString();
+    region_.function = scope_.unit.nameOf(scope_.function);
     region_.lines = {scope_.unit.line(unwrapped(scope_.items.front())),
                      scope_.unit.lines(scope_.items.back()).last};
     region_.loops = static_cast<int>(nest_.loops.size());
@@ -215,6 +216,8 @@ private:
     source.prelude = preludeFor(variables, scope_);
     source.configuration = configurationOf(scope_, span_);
     describeSurroundings(source, scope_);
+    if (scope_.unit.cxx)
+      describeCxx(region_, scope_);
   }
 
   Scope& scope_;

@@ -1,5 +1,7 @@
 #include "core/frontend/c/unit.h"
 
+#include "core/frontend/c/cxx/translation.h"
+
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 
@@ -20,6 +22,11 @@ bool lacksSemicolon(const Stmt* statement) {
 }
 
 } // namespace
+
+std::string Unit::nameOf(const FunctionDecl* function) const {
+  const auto* original = cxx ? cast_or_null<FunctionDecl>(cxx->original(function)) : nullptr;
+  return original ? qualifiedName(original) : function->getNameAsString();
+}
 
 bool Unit::inMainFile(SourceLocation place) const {
   return sources().isWrittenInMainFile(sources().getExpansionLoc(place));

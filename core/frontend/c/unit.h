@@ -12,6 +12,8 @@
 
 namespace espalier::c {
 
+struct Translation;
+
 /// A preprocessor directive of the user's file that is in force.
 struct Directive {
   enum class Kind { Scop, EndScop, Pragma, If, EndIf, Definition };
@@ -28,7 +30,13 @@ struct Unit {
   const Preprocessing* preprocessing = nullptr;
   /// The text of each `omp atomic` and `omp critical`, by the offset of the statement under it.
   std::map<int, std::string> exclusions;
+  /// Those at the top level. For C++ they are the translations of its functions.
+  std::vector<const Decl*> declarations;
+  std::vector<const FunctionDecl*> functions; ///< Those whose loops are searched, in order.
+  const Translation* cxx = nullptr;           ///< Set if the file is C++.
 
+  /// As the user knows it.
+  std::string nameOf(const FunctionDecl* function) const;
   const SourceManager& sources() const { return context.getSourceManager(); }
   bool inMainFile(SourceLocation place) const;
   int offset(SourceLocation place) const;

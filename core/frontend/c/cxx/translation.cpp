@@ -1,0 +1,155 @@
+#include "core/frontend/c/cxx/translation.h"
+
+#include "core/frontend/c/cxx/translator.h"
+
+#include <clang/AST/ASTLambda.h>
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <clang/Basic/SourceManager.h>
+
+namespace espalier::c {
+namespace {
+
+/// Finds the functions whose bodies are in the main file, and of a template the first
+/// instantiation.
+class FunctionFinder : public ConstDynamicRecursiveASTVisitor {
+public:
+  explicit FunctionFinder(const Unit& unit) : unit_(unit) {
+    ShouldVisitTemplateInstantiations = true;
+  }
+
+  /// By where the body starts. It is the template itself if nothing instantiates that.
+  std::map<int, const FunctionDecl*> functions;
+
+  bool VisitFunctionDecl(const FunctionDecl* function) override {
+    const Stmt* body = function->doesThisDeclarationHaveABody() ? function->getBody() : nullptr;
+    if (!body || function->isDefaulted() || !unit_.inMainFile(body->getBeginLoc()))
+      return true;
+    const FunctionDecl*& known = functions[unit_.offset(body->getBeginLoc())];
+    if (!known || (known->isTemplated() && !function->isTemplated()))
+      known = function;
+    return true;
+  }
+
+  bool VisitLambdaExpr(const LambdaExpr* lambda) override {
+    if (const FunctionTemplateDecl* generic = lambda->getDependentCallOperator())
+      for (const FunctionDecl* instance : generic->specializations())
+        VisitFunctionDecl(instance);
+    return VisitFunctionDecl(lambda->getCallOperator());
+  }
+
+private:
+  const Unit& unit_;
+};
+
+/// The loops of a function, without those of its lambdas.
+void rejectLoops(const Stmt* node, const RejectedLoop& reason, const Unit& unit,
+                 std::vector<RejectedLoop>& rejected) {
+  if (!node || isa<LambdaExpr>(node))
+    return;
+  if (isLoop(node) || isa<CXXForRangeStmt>(node)) {
+    rejected.push_back(reason);
+    rejected.back().line = unit.line(node);
+  }
+  for (const Stmt* child : node->children())
+    rejectLoops(child, reason, unit, rejected);
+}
+
+std::optional<RejectedLoop> whyNotSearched(const FunctionDecl* function) {
+  const auto because = [&](const char* reason, const char* advice) {
+    return RejectedLoop{.function = qualifiedName(function),
+                        .reason = reason,
+                        .advice = advice,
+                        .cause = "declaration"};
+  };
+  if (function->isTemplated())
+    return because("it is in a template that the file does not instantiate",
+                   "Add an explicit instantiation, such as template void f<double>(double *);");
+  if (function->isConstexpr() && !isLambdaCallOperator(function))
+    return because("it is in a constexpr function, where the guard could not run",
+                   "Move the loops into a function that is not constexpr.");
+  if (!isa<CompoundStmt>(function->getBody()))
+    return because("it is in a coroutine or a function try block",
+                   "Move the loops into a plain function.");
+  return std::nullopt;
+}
+
+} // namespace
+
+const NamedDecl* Translation::original(const Decl* translated) const {
+  const auto found = declarations.find(translated);
+  return found == declarations.end() ? nullptr : found->second;
+}
+
+bool Translation::isVerbatim(const Stmt* node) const {
+  const Stmt* source = nodes.lookup(node);
+  if (const auto* name = dyn_cast<DeclRefExpr>(node)) {
+    const NamedDecl* declared = original(name->getDecl());
+    return !declared ||
+           (source && isa<DeclRefExpr>(source) &&
+            declared->getDeclName() == name->getDecl()->getDeclName()) ||
+           (isa<FunctionDecl>(declared) &&
+            declared->getDeclName() == name->getDecl()->getDeclName());
+  }
+  return isa<ImplicitCastExpr, ParenExpr>(node) ||
+         (source && source->getStmtClass() == node->getStmtClass());
+}
+
+bool Translation::canHoist(const VarDecl* variable) const {
+  const auto* source = dyn_cast_or_null<VarDecl>(original(variable));
+  return source && source->getName() == variable->getName() && source->getType()->isBuiltinType() &&
+         !source->getType()->getContainedDeducedType() &&
+         source->getInitStyle() == VarDecl::CInit &&
+         !(source->hasInit() && isa<InitListExpr>(source->getInit())) &&
+         !source->isUsableInConstantExpressions(source->getASTContext()) &&
+         !cast<FunctionDecl>(source->getDeclContext())->isTemplateInstantiation();
+}
+
+bool holdsAddress(const VarDecl* translated, const NamedDecl* original) {
+  // One that is bound to a temporary, or passed as a value, has one pointer less.
+  const auto pointers = [](QualType type) {
+    int count = 0;
+    for (; type->isPointerOrReferenceType(); type = type->getPointeeType())
+      ++count;
+    return count;
+  };
+  const auto* source = dyn_cast_or_null<VarDecl>(original);
+  return source && source->getType()->isReferenceType() &&
+         pointers(translated->getType()) == pointers(source->getType());
+}
+
+std::string qualifiedName(const FunctionDecl* original) {
+  std::string name;
+  for (const DeclContext* part = original; !part->isTranslationUnit(); part = part->getParent()) {
+    const auto* named = dyn_cast<NamedDecl>(part);
+    const auto* record = dyn_cast<CXXRecordDecl>(part);
+    if (!named || named->getDeclName().isEmpty() || part->isInlineNamespace() ||
+        isLambdaCallOperator(part) || (record && record->isLambda()))
+      continue;
+    name = named->getNameAsString() + (name.empty() ? "" : "::") + name;
+  }
+  return name.empty() ? "lambda" : name;
+}
+
+void translate(Unit& unit, Translation& translation) {
+  FunctionFinder finder(unit);
+  for (const Decl* declared : std::exchange(unit.declarations, {}))
+    if (!unit.sources().isInSystemHeader(declared->getLocation()))
+      finder.TraverseDecl(declared);
+  Mirror mirror(unit.context, unit.preprocessing->preprocessor);
+  unit.functions.clear();
+  for (const FunctionDecl* function : llvm::make_second_range(finder.functions)) {
+    if (const std::optional<RejectedLoop> reason = whyNotSearched(function))
+      rejectLoops(function->getBody(), *reason, unit, translation.rejected);
+    else
+      unit.functions.push_back(mirror.function(function));
+  }
+  for (size_t at = 0; at < mirror.pending.size(); ++at) {
+    const Mirror::Pending next = mirror.pending[at];
+    next.function->setBody(Translator(unit, mirror, translation, next).body());
+    unit.declarations.push_back(next.function);
+  }
+  translation.declarations = std::move(mirror.originals);
+  unit.cxx = &translation;
+}
+
+} // namespace espalier::c

@@ -1,0 +1,313 @@
+#include "core/print/cxx_spelling.h"
+
+#include "core/model/error.h"
+#include "core/model/expr_text.h"
+#include "core/model/names.h"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <ranges>
+
+namespace espalier {
+namespace {
+
+using Kind = Expr::Kind;
+
+const CxxForm* find(const std::vector<CxxForm>& forms, const std::string& name,
+                    const std::string& owner = {}) {
+  const auto found = std::ranges::find_if(
+      forms, [&](const CxxForm& form) { return form.name == name && form.owner == owner; });
+  return found == forms.end() ? nullptr : &*found;
+}
+
+Expr address(const Expr& object) {
+  return {.kind = Kind::Unary,
+          .type = Type::pointerTo(object.type),
+          .op = Operator::AddressOf,
+          .operands = {object}};
+}
+
+Expr pointee(const Expr& pointer) {
+  if (pointer.bare().is(Operator::AddressOf) && pointer.kind != Kind::Macro)
+    return pointer.bare()[0];
+  return {.kind = Kind::Unary,
+          .type = pointer.type.inner.empty() ? Type() : pointer.type.target(),
+          .op = Operator::Dereference,
+          .operands = {pointer}};
+}
+
+/// In parentheses, unless a `.` or a `(` can follow it as it is.
+Expr tight(Expr operand) {
+  const Kind kind = operand.bare().kind;
+  operand.parenthesized = kind >= Kind::Unary && kind <= Kind::Select;
+  return operand;
+}
+
+bool startsArgument(const std::string& piece) {
+  const std::size_t last = piece.find_last_not_of(' ');
+  return last != std::string::npos &&
+         std::string_view("([{,").find(piece[last]) != std::string_view::npos;
+}
+
+/// The pieces around the operands. The first operand is an object if it starts the text.
+Expr text(std::vector<std::string> pieces, std::vector<Expr> operands, const Type& type) {
+  if (!operands.empty() && pieces[0].empty() && pieces[1].starts_with('.') &&
+      operands[0].is(Operator::Dereference)) {
+    pieces[1].replace(0, 1, "->");
+    operands[0] = Expr(operands[0][0]);
+  }
+  for (std::size_t at = 0; at < operands.size(); ++at)
+    if (!startsArgument(pieces[at]))
+      operands[at] = tight(operands[at]);
+  return {.kind = Kind::Opaque,
+          .type = type,
+          .operands = std::move(operands),
+          .pieces = std::move(pieces)};
+}
+
+Expr withCast(const CxxForm& form, const Expr& value, bool asObject) {
+  const std::optional<Type> type = asObject ? std::nullopt : Type::named(form.cast);
+  return type ? build::cast(*type, value) : value;
+}
+
+bool hasVariableSize(const Type& type) {
+  return !variablesIn(type).empty();
+}
+
+bool isWordCharacter(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+}
+
+} // namespace
+
+CxxSpelling::CxxSpelling(const RegionSource& source) : forms_(*source.cxx), configurable_(false) {}
+
+CxxSpelling::CxxSpelling(const RegionSource& source, std::set<std::string> taken)
+    : forms_(*source.cxx),
+      configurable_(!source.configuration.types.empty() || !source.configuration.macros.empty() ||
+                    !source.configuration.constants.empty()),
+      compiles_(true), taken_(std::move(taken)) {
+  taken_.insert(source.reserved.begin(), source.reserved.end());
+}
+
+void CxxSpelling::cannotName(const std::string& name) const {
+  if (compiles_)
+    throw Error(
+        fmt::format("cannot export as source: the new code needs {}, which is private or "
+                    "not yet declared where the loops are. Make it public, or try: --format c",
+                    name));
+}
+
+Expr CxxSpelling::spelt(const Expr& expr) {
+  return spelt(expr, false);
+}
+
+code::For CxxSpelling::spelt(code::For loop) {
+  for (code::ReductionClause& clause : loop.reductions)
+    clause.variable =
+        build::variable(toC(spelt(clause.variable, true)), spelt(clause.variable.type));
+  return loop;
+}
+
+Expr CxxSpelling::spelt(const Expr& node, bool asObject) {
+  switch (node.kind) {
+  case Kind::Variable:
+  case Kind::Name:
+    return variable(node, asObject);
+  case Kind::Member:
+    return member(node, asObject);
+  case Kind::Call:
+    return call(node);
+  case Kind::Macro:
+    return keptText(node, asObject);
+  default:
+    break;
+  }
+  if (node.is(Operator::Dereference))
+    return pointee(asPointer(node[0]));
+  if (node.is(Operator::AddressOf)) {
+    const Expr object = spelt(node[0], true);
+    return object.is(Operator::Dereference) ? object[0] : address(object);
+  }
+  Expr copy = node;
+  for (std::size_t at = 0; at < node.operands.size(); ++at)
+    copy.operands[at] = at == 0 && (node.stores() || node.kind == Kind::Index)
+                            ? spelt(node[0], node.stores())
+                            : asPointer(node[at]);
+  if (node.kind == Kind::Index) {
+    const Expr& base = copy[0];
+    if (base.is(Operator::AddressOf) && node[1].bare().kind == Kind::Integer &&
+        node[1].bare().value == 0)
+      return base[0];
+    // A container has a subscript of its own.
+    if (const CxxForm* form = formOf(node[0]);
+        form && form->pieces.size() == 2 && form->pieces[1] == ".data()")
+      copy.operands[0] = spelt(node[0][0], false);
+  }
+  if (node.kind == Kind::Cast)
+    copy.type = spelt(node.type);
+  for (std::string& piece : copy.pieces)
+    piece = node.type.isArray() ? piece : withTypesSpelt(piece);
+  return copy;
+}
+
+/// A std::array does not turn into a pointer by itself.
+Expr CxxSpelling::asPointer(const Expr& operand) {
+  const Expr own = spelt(operand, false);
+  return operand.type.isArray() && rootOf(operand) && find(forms_.types, "std::array")
+             ? address({.kind = Kind::Index,
+                        .type = operand.type.target(),
+                        .operands = {own, build::integer(0)}})
+             : own;
+}
+
+Expr CxxSpelling::variable(const Expr& node, bool asObject) {
+  const CxxForm* form = find(forms_.variables, node.text);
+  if (!form || (node.kind == Kind::Name ? !form->objects.empty() : parameters_.contains(node.text)))
+    return node;
+  if (form->pieces.empty()) {
+    cannotName(node.text);
+    return node;
+  }
+  const bool refers = !form->objects.empty();
+  const Expr named = build::literal(form->pieces[0], refers ? node.type.target() : node.type);
+  return refers ? address(named) : withCast(*form, named, asObject);
+}
+
+const CxxForm* CxxSpelling::formOf(const Expr& member) const {
+  return member.kind == Kind::Member ? find(forms_.fields, member.text, member[0].type.name)
+                                     : nullptr;
+}
+
+Expr CxxSpelling::member(const Expr& node, bool asObject) {
+  const CxxForm* form = formOf(node);
+  const Expr object = spelt(node[0], false);
+  const Expr plain = text({"", "." + node.text}, {object}, node.type);
+  if (!form)
+    return plain;
+  const bool computed = !form->pieces.empty() && form->pieces.back().ends_with("()");
+  if (!form->closedClass.empty() && (form->pieces.empty() || asObject))
+    return withCast(*form, compiles_ ? opened(*form, object) : plain, asObject);
+  if (form->pieces.empty()) {
+    cannotName(node.text);
+    return plain;
+  }
+  // The guard wants to know where a container's size or pointer is: somewhere in the container.
+  if ((computed && asObject) || form->pieces == std::vector<std::string>{"", ""})
+    return object;
+  const bool refers = !form->objects.empty();
+  const Expr field = text(form->pieces, {object}, refers ? node.type.target() : node.type);
+  return refers ? address(field) : withCast(*form, field, asObject);
+}
+
+/// In another build the object may have another class. The code is then never reached, but it must
+/// compile.
+Expr CxxSpelling::opened(const CxxForm& form, const Expr& object) {
+  const std::string pointer = fmt::format("&{}::{}", form.closedClass, form.closedName);
+  auto known =
+      std::ranges::find_if(openers_, [&](const auto& one) { return one.second == pointer; });
+  if (known == openers_.end()) {
+    const std::string name = unusedName(taken_, "espalier_" + form.closedName);
+    taken_.insert(name);
+    known = openers_.emplace(name, pointer).first;
+  }
+  return text({configurable_ ? "(((" + form.closedClass + " &)" : "(",
+               (configurable_ ? ").*" : ".*") + known->first + "())"},
+              {tight(object)}, {});
+}
+
+Expr CxxSpelling::call(const Expr& node) {
+  const CxxForm* form = find(forms_.functions, node.text, node.type.name);
+  const auto isObject = [&](int at) { return form && std::ranges::count(form->objects, at) > 0; };
+  Expr copy = node;
+  for (int at = 0; Expr& operand : copy.operands) {
+    // An outlined function gets `void *` in C, so that its call compiles whatever the types are.
+    if (!form && operand.kind == Kind::Cast && operand.type == Type::pointerTo({}) &&
+        node.text.starts_with("espalier_") && !hasVariableSize(operand[0].type))
+      operand.type = operand[0].type.decayed().unqualified();
+    operand = isObject(at++) ? pointee(asPointer(operand)) : asPointer(operand);
+  }
+  if (node.text == "__builtin_types_compatible_p")
+    copy.text = "__is_same";
+  if (form && form->pieces.empty())
+    cannotName(node.text);
+  if (!form || form->pieces.empty())
+    return copy;
+  const Expr result =
+      text(form->pieces, copy.operands, isObject(-1) ? node.type.target() : node.type);
+  return isObject(-1) ? address(result) : result;
+}
+
+Expr CxxSpelling::keptText(const Expr& node, bool asObject) {
+  if (node.text == "deduced" && configurable_)
+    return spelt(node[0], asObject);
+  Expr copy = node;
+  for (Expr& operand : copy.operands | std::views::drop(1))
+    operand = spelt(operand, false);
+  if (node.text.empty())
+    return copy;
+  return text(copy.pieces, {copy.operands.begin() + 1, copy.operands.end()}, node.type);
+}
+
+Type CxxSpelling::spelt(Type type) {
+  for (Type& inner : type.inner)
+    inner = spelt(inner);
+  if (type.extent)
+    type.extent = std::make_shared<const Expr>(spelt(*type.extent));
+  type.isRestrict = false;
+  if (const CxxForm* form = find(forms_.types, type.name); form && form->pieces.empty())
+    cannotName(type.name);
+  else if (form)
+    type.name = form->pieces[0];
+  return type;
+}
+
+/// The declarations inside a statement, and the operands of sizeof, are text that the reader made.
+std::string CxxSpelling::withTypesSpelt(const std::string& text) {
+  std::string result = text;
+  for (const CxxForm& form : forms_.types) {
+    for (std::size_t at = 0; (at = result.find(form.name, at)) != std::string::npos; ++at) {
+      const std::size_t end = at + form.name.size();
+      if ((at > 0 && isWordCharacter(result[at - 1])) || isWordCharacter(result[end]))
+        continue;
+      if (form.pieces.empty())
+        cannotName(form.name);
+      else
+        result.replace(at, form.name.size(), form.pieces[0]);
+    }
+  }
+  return result;
+}
+
+std::string CxxSpelling::declaration(const Type& type, const std::string& name) {
+  return declarationOf(spelt(type), (type.isRestrict ? "__restrict " : "") + name);
+}
+
+Expr CxxSpelling::initialiser(const code::Declare& declaration) {
+  const Expr& variable = declaration.variable;
+  const Expr value = asPointer(*declaration.value);
+  const Type untyped = Type::pointerTo({});
+  if (declaration.value->type.unqualified() != untyped || variable.type.unqualified() == untyped)
+    return value;
+  // To clang, no two types of variable size are the same.
+  Expr cast = build::cast(spelt(variable.type), value);
+  cast.text = hasVariableSize(variable.type) ? "__typeof__(&*" + variable.text + ")" : "";
+  return cast;
+}
+
+code::Function CxxSpelling::enter(code::Function function) {
+  code::Block body;
+  for (Expr& parameter : function.parameters) {
+    parameters_.insert(parameter.text);
+    if (!hasVariableSize(parameter.type))
+      continue;
+    Expr untyped = build::variable("espalier_" + parameter.text, Type::pointerTo({}));
+    untyped.type.isRestrict = parameter.type.isRestrict;
+    body.push_back({code::Declare{std::exchange(parameter, untyped), untyped}});
+  }
+  function.body.insert(function.body.begin(), body.begin(), body.end());
+  return function;
+}
+
+} // namespace espalier

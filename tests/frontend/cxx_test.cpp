@@ -1,0 +1,266 @@
+// C++ from its syntax tree. The reference is what the compilers make of the user's own file.
+
+#include "core/load/cxx_fallback.h"
+#include "core/model/error.h"
+#include "tests/support/cli.h"
+
+#include <QFile>
+#include <QTest>
+
+using namespace espalier;
+using namespace espalier::test;
+
+namespace {
+
+/// Comments stay only in the original loops, so the test can make those count their runs.
+const char* const program = R"cxx(
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <complex>
+#include <cstdio>
+#include <memory>
+#include <span>
+#include <vector>
+#ifndef REAL
+#define REAL double
+#endif
+using real = REAL;
+int fallbacks = 0;
+
+template <class T> class Matrix {
+  std::size_t rows_, columns_, stride_;
+  std::vector<T> cells_;
+public:
+  Matrix(std::size_t r, std::size_t c) : rows_(r), columns_(c), stride_(c + 1), cells_(r * stride_) {
+    for (std::size_t at = 0; at < cells_.size(); ++at) cells_[at] = T(at % 7);
+  }
+  std::size_t rows() const { return rows_; }
+  std::size_t columns() const { return columns_; }
+  T &operator()(std::size_t i, std::size_t j) { return cells_[i * stride_ + j]; }
+  const T &operator()(std::size_t i, std::size_t j) const { return cells_[i * stride_ + j]; }
+};
+void multiply(Matrix<real> &c, const Matrix<real> &a, const Matrix<real> &b) {
+  for (std::size_t i = 0; i < c.rows(); ++i)
+    for (std::size_t j = 0; j < c.columns(); ++j)
+      for (std::size_t p = 0; p < a.columns(); ++p) {
+        c(i, j) += a(i, p) * b(p, j); /*original*/
+      }
+}
+
+namespace heat {
+constexpr int halo = 1;
+double loss = 0.5;
+enum class Edge { Open, Shut };
+struct Grid {
+protected:
+  int nx = 6, ny = 5;
+  std::unique_ptr<float[]> u = std::make_unique<float[]>(30);
+};
+class Plate : public Grid {
+  std::array<float, 30> v{};
+  Edge edge = Edge::Shut;
+public:
+  void step(float r);
+  float at(int i) const { return v[i]; }
+};
+void Plate::step(float r) {
+  u[8] = 3;
+  std::fflush(stdout);
+  for (int x = halo; x < nx - halo; ++x)
+    for (int y = halo; y < ny - halo; ++y) {
+      const auto mean = 0.5f * (u[y * nx + x - 1] + u[(y + 1) * nx + x]); /*original*/
+      v[y * nx + x] = std::max(r * mean + x, 0.f) + (edge == Edge::Shut ? std::sqrt(r) * loss : 0);
+    }
+}
+} // namespace heat
+
+template <class T, int N> void columns(std::vector<std::vector<T>> &a, T factor) {
+  for (std::size_t j = 0; j < a[0].size(); ++j)
+    for (std::size_t i = N; i < a.size(); ++i) {
+      T above = a[i - N][j] / factor; /*original*/
+      a[i][j] += above;
+    }
+}
+
+void ranges(std::span<double> out, const std::vector<int> &weights) {
+  for (auto &x : out)
+    for (auto w : weights) {
+      x = x * 2 + w; /*original*/
+    }
+}
+
+using Complex = std::complex<double>;
+void mix(std::vector<Complex> &out, const Complex *in, int n, Complex &total) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      Complex turn(i, -j); /*original*/
+      out[i] += std::conj(in[j]) * turn * 2.0 + std::norm(in[i]) + in[j].imag();
+      total += in[j];
+    }
+}
+
+static void split(const real &whole, real &high, real *low) {
+  high = whole / 2;
+  low[0] = whole - high;
+  low[1] = std::min<real>(whole, 3);
+}
+void halves(real *a, real *b, int n, const int &m) {
+  const auto at = [&](int i, int j) { return i * 4 + j; };
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < std::min(m, 4); j++) {
+      real low[2]; /*original*/
+      split(a[at(i, j)] + 1, b[at(i, j)], low);
+      a[at(i, j)] = low[0] + low[1];
+    }
+}
+
+int main() {
+  Matrix<real> a(5, 5), b(5, 5), c(5, 5);
+  const auto show = [](const char *name, double x, double y) {
+    std::printf("%s %g %g\n", name, x, y);
+    std::fprintf(stderr, "%s%s", fallbacks ? name : "", fallbacks ? " " : "");
+    fallbacks = 0;
+  };
+  multiply(c, a, b);
+  show("multiply", c(4, 3), c(0, 1));
+  multiply(a, a, b);
+  show("aliased", a(4, 3), a(0, 1));
+  heat::Plate plate;
+  plate.step(2);
+  show("step", plate.at(9), plate.at(22));
+  std::vector<std::vector<double>> d(3, {1, 5});
+  std::vector<std::vector<int>> e(3, {1, 5});
+  columns<double, 1>(d, 2);
+  show("columns", d[2][1], d[1][0]);
+  columns<double, 2>(d, 2);
+  show("columns2", d[2][1], d[1][0]);
+  columns<int, 1>(e, 2);
+  show("columnsInt", e[2][1], e[1][0]);
+  ranges(d[2], e[1]);
+  show("ranges", d[2][0], d[2][1]);
+  std::vector<Complex> out(3), in = {{1, 2}, {3, -4}, {5, 6}};
+  Complex total;
+  mix(out, in.data(), 3, total);
+  show("mix", out[2].real() + total.real(), out[1].imag());
+  real f[8] = {1, 2, 3, 4, 5, 6, 7, 8}, g[8] = {};
+  halves(f, g, 2, 3);
+  show("halves", f[6], g[5]);
+}
+)cxx";
+
+const QList<std::pair<QString, QString>> plans = {
+    {"multiply", "interchange j p; tile i 2 2 2"},
+    {"heat::Plate::step", "interchange x y; parallel y"},
+    {"columns", "interchange j i"},
+    {"ranges", "interchange x w"},
+    {"mix", "reassociate S2; parallel i"},
+    {"halves", "reverse j; parallel i"}};
+
+std::shared_ptr<const Input> loadCxx(const std::string& text) {
+  return load({.path = "kernel.cpp", .text = text});
+}
+
+Finished buildAndRun(const QString& compiler, const QString& source, QStringList flags) {
+  const QString binary = source + ".out";
+  flags << "-std=c++20" << "-Wall" << "-Wextra" << "-Werror" << source << "-o" << binary;
+  const Finished built = runProgram(compiler, flags);
+  return built.exit == 0 ? runProgram(binary, {}) : built;
+}
+
+} // namespace
+
+class CxxTest : public QObject {
+  Q_OBJECT
+
+private slots:
+  void exportsDoWhatTheFileDid() {
+    const Scratch scratch;
+    const QString original = scratch.write("original.cpp", program);
+    const QString exported = scratch.write("exported.cpp", program);
+    for (const auto& [function, steps] : plans) {
+      const Finished done = runEspalier({"export", exported, "--function", function, "-e", steps,
+                                         "--format", "source", "-o", exported, "--", "-std=c++20"});
+      QVERIFY2(done.exit == 0, qPrintable(function + done.err + done.out));
+    }
+    QFile file(exported);
+    QVERIFY(file.open(QIODevice::ReadOnly));
+    const QString counting =
+        scratch.write("counting.cpp", file.readAll().replace("/*original*/", "++fallbacks;"));
+
+    const Finished same = buildAndRun("g++", counting, {"-fopenmp"});
+    QVERIFY2(same.exit == 0, qPrintable(same.err));
+    QCOMPARE(same.out, buildAndRun("g++", original, {}).out);
+    QCOMPARE(same.err, "aliased columns2 columnsInt ");
+
+    const Finished other = buildAndRun("clang++-22", counting, {"-DREAL=int"});
+    QVERIFY2(other.exit == 0, qPrintable(other.err));
+    QCOMPARE(other.out, buildAndRun("clang++-22", original, {"-DREAL=int"}).out);
+    QCOMPARE(other.err, "multiply aliased columns2 columnsInt halves ");
+  }
+
+  void regionsRunVerified() {
+    const Scratch scratch;
+    const QString source = scratch.write("kernel.cpp", program);
+    for (const auto& [function, steps] : {plans[0], plans[2], plans[4]}) {
+      const Finished done = runEspalier({"run", source, "--function", function, "-e", steps,
+                                         "--verify-only", "--", "-std=c++20"});
+      QVERIFY2(done.exit == 0 && done.out.contains("Verified"), qPrintable(done.err + done.out));
+    }
+  }
+
+  void namesAreThoseOfTheSource() {
+    const auto input = loadCxx(R"(
+      namespace a { struct Row { int n; double *cells; double &at(int i) { return cells[i]; }
+        void k(Row &other) { for (int i = 0; i < n; i++) at(i) = other.at(i); } }; }
+      void k(double *x) { for (int i = 0; i < 4; i++) x[i] = 0; })");
+    const RegionDescription& region = input->file.regions.at(0);
+    QCOMPARE(region.function, "a::Row::k");
+    QCOMPARE(region.parameters.at(0).name, "n");
+    QCOMPARE(region.arrays.at(0).label, "other.cells");
+    QCOMPARE(region.arrays.at(1).label, "cells");
+    QCOMPARE(chooseRegion(*input, "Row::k"), 0);
+    QCOMPARE(chooseRegion(*input, "::k"), 1);
+    QVERIFY_THROWS_EXCEPTION(InputError, chooseRegion(*input, "ow::k"));
+  }
+
+  void whatHasNoTranslationIsLeftOut_data() {
+    QTest::addColumn<QString>("source");
+    QTest::addColumn<QString>("reason");
+    const QString loop = "for (int i = 0; i < 9; i++)";
+    QTest::newRow("virtual") << "struct S { virtual int f() { return 0; } };"
+                                "void k(S &s, int *a) {" +
+                                    loop + "a[i] = s.f(); }"
+                             << "`s.f()`";
+    QTest::newRow("throw") << "void k(int *a) {" + loop + "if (a[i]++) throw 1; }" << "`throw 1`";
+    QTest::newRow("destructor") << "struct S { ~S(); }; void k(int *a) {" + loop +
+                                       "{ S s; a[i] = 0; } }"
+                                << "cannot be analysed";
+    QTest::newRow("template") << "template <class T> void k(T *a) {" + loop + "a[i] = 0; }"
+                              << "does not instantiate";
+    QTest::newRow("constexpr") << "constexpr void k(int *a) {" + loop + "a[i] = 0; }"
+                               << "constexpr";
+  }
+
+  void whatHasNoTranslationIsLeftOut() {
+    QFETCH(QString, source);
+    QFETCH(QString, reason);
+    const FileDescription file = loadCxx(source.toStdString())->file;
+    QVERIFY(file.regions.empty());
+    const QString given = QString::fromStdString(file.rejected.at(0).reason);
+    QVERIFY2(given.contains(reason), qPrintable(given));
+  }
+
+  void irIsUsedOnlyWhereTheSourceFails() {
+    const LoadRequest request{.path = "kernel.cpp", .text = R"(
+      void plain(int *a) { for (int i = 0; i < 9; i++) a[i] = 0; }
+      void odd(int *a) { for (int i = 0; i < 9; i++) if (int twice = 2 * i; twice < 8) a[i] = 0; })"};
+    const auto input = load(request);
+    QVERIFY(throughIrIfNeeded(input, request, {}) == input);
+    QVERIFY(throughIrIfNeeded(input, request, "plain") == input);
+    QVERIFY(throughIrIfNeeded(input, request, "odd")->frontEnd().hasModule);
+  }
+};
+
+QTEST_GUILESS_MAIN(CxxTest)
+#include "cxx_test.moc"
