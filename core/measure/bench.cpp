@@ -42,7 +42,7 @@ Measurement Bench::measure(const State& state, const Verdict& verdict) {
   Verifier verifier(setup_, builder_, data_, state, verdict, builds);
   Verifier::Difference difference = verifier.atAwkwardSizes(result);
   if (!difference) {
-    if (listener_ && timing && sizer().adjustable())
+    if (listener_ && timing && sizer().adjustable() && !sizer().workload().dependsOnData())
       preview_ = timer_.preview(builds.timed);
     report("Verifying", 0.25);
     difference = verifier.atTimedSizes(result);

@@ -1,11 +1,13 @@
 #include "core/measure/build_plan.h"
 
+#include "core/load/flags.h"
 #include "core/load/ir_input.h"
 #include "core/lower/region_function.h"
 #include "core/measure/glue_code.h"
 #include "core/measure/guard_trace.h"
 #include "core/measure/own_pragmas.h"
 #include "core/measure/remarks.h"
+#include "core/measure/user_unit.h"
 #include "core/print/assembly.h"
 #include "core/target/compiler.h"
 
@@ -37,25 +39,6 @@ bool buildsInFile(const Input& input, const RegionDescription& region) {
 /// Where a file of the user's goes within a build's folder.
 std::string mirrored(const std::string& path) {
   return "root" + std::filesystem::absolute(path).lexically_normal().string();
-}
-
-/// The file with `code` after the region's function, where it sees the macros that the region sees.
-std::string withCodeInserted(const std::string& file, const RegionSource& source,
-                             const std::string& code) {
-  std::string saved;
-  std::string restored;
-  std::string later;
-  for (const auto& [name, definition] : source.changedMacros) {
-    saved += fmt::format(R"--( _Pragma("push_macro(\"{}\")") )--", name);
-    restored += fmt::format("#pragma pop_macro(\"{}\")\n", name);
-    later += fmt::format("#undef {}\n", name);
-    if (!definition.empty())
-      later += fmt::format("#define {}\n", definition);
-  }
-  const auto line = std::count(file.begin(), file.begin() + source.function.end, '\n') + 1;
-  return fmt::format("{}{}{}\n{}{}{}#line {} \"input.c\"\n{}", file.substr(0, source.span.end),
-                     saved, file.substr(source.span.end, source.function.end - source.span.end),
-                     restored, code, later, line, file.substr(source.function.end));
 }
 
 } // namespace
@@ -208,8 +191,7 @@ void BuildPlan::addUserFiles(BuildJob& job, const std::string& code) const {
     header.path = mirrored(header.path);
   const std::string unit =
       (std::filesystem::path(mirrored(input_.path)).parent_path() / "espalier-unit.c").string();
-  job.files.push_back({unit, withCodeInserted(input_.text, region_.source,
-                                              region_.source.localDeclarations + code)});
+  job.files.push_back({unit, userUnit(input_, region_.source, code)});
   job.arguments.push_back(unit);
   // Optimising main, and all that it inlines, would take longer than the region does.
   if (input_.file.idleMain)
@@ -217,30 +199,20 @@ void BuildPlan::addUserFiles(BuildJob& job, const std::string& code) const {
 
   // A header that is on the disk now must not hide a stored one.
   std::vector<std::string> onDisk;
-  const auto& flags = input_.flags;
-  for (size_t at = 0; at < flags.size(); ++at) {
-    const std::vector<std::string> options = {"-I",         "-iquote",  "-isystem",
-                                              "-idirafter", "-include", "-imacros"};
-    const auto option = std::ranges::find_if(
-        options, [&](const std::string& name) { return flags[at].starts_with(name); });
-    if (option == options.end() || (flags[at] == *option && at + 1 == flags.size())) {
-      // Generated code declares variables in its loops.
-      const bool tooOld =
-          flags[at] == "-ansi" || (flags[at].starts_with("-std=") &&
-                                   (flags[at].ends_with("89") || flags[at].ends_with("90")));
-      job.arguments.push_back(tooOld ? "-std=gnu99" : flags[at]);
-      continue;
-    }
-    const std::string path = flags[at] == *option ? flags[++at] : flags[at].substr(option->size());
-    if (option - options.begin() < 4) {
-      job.files.push_back({mirrored(path) + '/', ""});
-      append(job.arguments, {*option, mirrored(path)});
-      append(onDisk, {"-idirafter", path});
-    } else {
-      const bool stored = std::ranges::count(job.files, mirrored(path), &StoredFile::path) > 0;
-      append(job.arguments, {*option, stored ? mirrored(path) : path});
-    }
-  }
+  const auto inBuild = [&](const std::string& path, bool isHeader) {
+    if (isHeader)
+      return std::ranges::count(job.files, mirrored(path), &StoredFile::path) > 0 ? mirrored(path)
+                                                                                  : path;
+    job.files.push_back({mirrored(path) + '/', ""});
+    append(onDisk, {"-idirafter", path});
+    return mirrored(path);
+  };
+  // Generated code declares variables in its loops.
+  static const std::set<std::string> tooOld = {
+      "-ansi",      "-std=c89",           "-std=c90", "-std=gnu89", "-std=iso9899:1990",
+      "-std=gnu90", "-std=iso9899:199409"};
+  for (const std::string& flag : withPaths(input_.flags, inBuild))
+    job.arguments.push_back(tooOld.contains(flag) ? "-std=gnu99" : flag);
   append(job.arguments, onDisk);
 }
 

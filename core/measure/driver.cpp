@@ -1,5 +1,7 @@
 #include "core/measure/driver.h"
 
+#include "core/measure/integers.h"
+
 #include <QElapsedTimer>
 #include <fmt/format.h>
 
@@ -13,13 +15,20 @@ const char* const dataMaker = "the code that makes the input";
 
 std::string describe(const Place& place, const Sizes& sizes, const Footprints& footprints,
                      const OddCall& oddity) {
-  const bool fixed = !place.parameter.empty() || place.value;
+  const auto size =
+      place.rank == 0 && place.contents.empty()
+          ? sizes.find(place.parameter.empty() ? sizeKey(place.element) : place.parameter)
+          : sizes.end();
   const bool extreme = oddity.extreme && oddity.extreme->first == place.parameter;
-  std::string text = fmt::format(" {} {:d} {} {}", static_cast<int>(place.role), fixed,
-                                 place.parameter.empty() ? fmt::to_string(place.value.value_or(0))
-                                 : extreme ? oddity.extreme->second
-                                           : fmt::to_string(sizes.at(place.parameter)),
-                                 place.rank);
+  const auto bounds = footprints.bounds.find(place.array);
+  const BoundValues values = bounds == footprints.bounds.end() ? BoundValues() : bounds->second;
+  std::string text = fmt::format(" {} {:d} {} {:d} {} {} {}", static_cast<int>(place.role),
+                                 size != sizes.end() || place.value,
+                                 size == sizes.end() ? fmt::to_string(place.value.value_or(0))
+                                 : extreme           ? oddity.extreme->second
+                                                     : fmt::to_string(size->second),
+                                 footprints.open.contains(place.array),
+                                 static_cast<int>(values.kind), values.limit, place.rank);
   if (place.rank > 0)
     for (const auto& [first, last] : footprints.boxes.at(place.array))
       text += fmt::format(" {} {}", first, last);
@@ -46,7 +55,8 @@ void Driver::prepare(const std::vector<Place>& places, const Sizes& sizes,
     sizes_.erase(oddity.extreme->first);
   if (!process_)
     start();
-  std::string layout = fmt::format("layout {:.0f} {}", memory_, places.size());
+  std::string layout = fmt::format("layout {:.0f} {:.0f} {}", memory_,
+                                   footprints.indexLimit > 0 ? footprints.room : 0, places.size());
   labels_.clear();
   for (const Place& place : places) {
     layout += describe(place, sizes, footprints, oddity);
@@ -59,13 +69,16 @@ void Driver::prepare(const std::vector<Place>& places, const Sizes& sizes,
         dataMaker, noLimit);
   for (const auto& [place, step] : oddity.nulls)
     ask(fmt::format("null {} {}", place, step), dataMaker, noLimit);
-  ask(fmt::format("fill {} {} {}", static_cast<int>(flavour), seed, footprints.indexLimit),
+  ask(fmt::format("fill {} {} {} {}", static_cast<int>(flavour), seed, footprints.usedLimit(),
+                  static_cast<int>(footprints.indices)),
       dataMaker, noLimit);
 }
 
 double Driver::run(const Version& version, int threads, long repeats, double limit) {
   if (loaded_ != version.library)
-    ask("load " + version.library, version.name, std::max(limit, 10.0));
+    for (const QString& name :
+         ask("load " + version.library, version.name, std::max(limit, 10.0)).mid(1))
+      standIns_.insert(name.toStdString());
   loaded_ = version.library;
   const QStringList reply = ask(fmt::format("run {} {}", threads, repeats), version.name, limit);
   fallback_.reset();
@@ -82,7 +95,15 @@ Census Driver::keep() {
   const QStringList reply = ask("keep", "the original code", noLimit);
   if (reply.front() == "stray") {
     process_.reset();
-    throw Crashed("the original code " + outOfBounds(reply.at(1)));
+    throw Crashed("the original code " + outOfBounds(reply));
+  }
+  if (reply.front() == "beyond") {
+    std::map<int, std::pair<long, long>> reached;
+    for (qsizetype at = 1; at < reply.size(); at += 3)
+      reached[reply.at(at).toInt()] = {reply.at(at + 1).toLong(), reply.at(at + 2).toLong()};
+    throw Outgrown(fmt::format("the original code reaches outside the bounds of {}{}",
+                               labels_.at(reached.begin()->first), atSizes(sizes_)),
+                   reached);
   }
   return {reply.at(1).toLong(), reply.at(2).toLong(), reply.at(3).toLong()};
 }
@@ -95,7 +116,7 @@ std::optional<std::string> Driver::compare(double tolerance) {
   if (reply.front() == "stray") {
     // It may have damaged more than was seen.
     process_.reset();
-    return "the transformed code " + outOfBounds(reply.at(1));
+    return "the transformed code " + outOfBounds(reply);
   }
   std::string element = labels_.at(reply.at(1).toInt());
   for (const QString& subscript : reply.mid(4))
@@ -121,7 +142,7 @@ QStringList Driver::ask(const std::string& command, const std::string& subject, 
                              formatSeconds(limit), atSizes(sizes_)));
     }
   }
-  if (*line == "memory" || *line == "layout" || *line == "link")
+  if (*line == "memory" || *line == "layout" || *line == "link" || line->starts_with("lost "))
     reportEnd(subject, *line, process_->wait(std::chrono::seconds(30)).value_or(Ending()));
   return QString::fromStdString(*line).split(' ');
 }
@@ -136,15 +157,17 @@ void Driver::reportEnd(const std::string& subject, const std::string& reply, con
   if (reply == "link")
     throw RunError(fmt::format("{} does not link: {}", subject,
                                ending.errors.substr(ending.errors.find(": ") + 2)));
+  if (reply.starts_with("lost "))
+    throw Crashed(fmt::format("{} {}", subject, outOfBounds(QString(reply.c_str()).split(' '))));
   const std::string how = ending.signal != 0
                               ? fmt::format("crashed ({})", strsignal(ending.signal))
                               : fmt::format("ended the process with status {}", ending.status);
   throw Crashed(fmt::format("{} {}{}", subject, how, atSizes(sizes_)));
 }
 
-std::string Driver::outOfBounds(const QString& place) const {
-  const int index = place.toInt();
-  return fmt::format("writes outside {}{}",
+std::string Driver::outOfBounds(const QStringList& reply) const {
+  const int index = reply.at(1).toInt();
+  return fmt::format("{} outside {}{}", reply.value(2) == "wrote" ? "writes" : "reaches",
                      index < 0 ? "its variables" : "the bounds of " + labels_.at(index),
                      atSizes(sizes_));
 }

@@ -33,6 +33,15 @@ public:
   using RunError::RunError;
 };
 
+/// The original went beyond arrays whose size only a run can tell.
+class Outgrown : public Crashed {
+public:
+  Outgrown(const std::string& message, std::map<int, std::pair<long, long>> needed)
+      : Crashed(message), reached(std::move(needed)) {}
+  /// By place, the range of the first subscript that would have held it.
+  std::map<int, std::pair<long, long>> reached;
+};
+
 /// A run passed its time limit, and was stopped.
 class Hung : public RunError {
 public:
@@ -61,10 +70,13 @@ public:
   double run(const Version& version, int threads, long repeats, double limit);
   /// If the guard sent a call of the last run to the original loops: a sentence that says why.
   const std::optional<std::string>& fallback() const { return fallback_; }
-  /// Takes the last run's results as the expected ones. Throws Crashed if it wrote out of bounds.
+  /// Takes the last run's results as the expected ones. Throws Crashed, or Outgrown, if it went
+  /// out of bounds.
   Census keep();
   /// The first way in which the last run's results are not the expected ones.
   std::optional<std::string> compare(double tolerance);
+  /// The functions that a version calls and that are defined nowhere. They do nothing.
+  const std::set<std::string>& standIns() const { return standIns_; }
 
 private:
   void start();
@@ -73,7 +85,7 @@ private:
   /// Throws the cause of the driver's end. `reply` is its last one, if it gave up by itself.
   [[noreturn]] void reportEnd(const std::string& subject, const std::string& reply,
                               const Ending& ending);
-  std::string outOfBounds(const QString& place) const;
+  std::string outOfBounds(const QStringList& reply) const;
 
   const Executor& executor_;
   std::string program_;
@@ -85,6 +97,7 @@ private:
   std::vector<std::string> labels_;
   Sizes sizes_;
   std::optional<std::string> fallback_;
+  std::set<std::string> standIns_;
 };
 
 /// " at n = 5", or nothing for a region without parameters.

@@ -9,7 +9,9 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <isl/aff.h>
 #include <isl/ilp.h>
+#include <isl/map.h>
 #include <isl/set.h>
 
 #include <cmath>
@@ -17,21 +19,21 @@
 namespace espalier {
 namespace {
 
-/// Chosen sizes stop here: more data would take longer to make than to process.
-constexpr double moderateBytes = 200e6;
 constexpr double awkwardInstances = 2e7;
 constexpr long largestScale = 1L << 30;
 
+using Effect = Integer::Effect;
 using Conditions = std::vector<std::pair<isl::set, std::string>>;
 
-/// The parameter values at which no access that surely happens passes the array's declared ends.
-isl::set withinBounds(const Program& program, const Array& array) {
+/// The parameter values at which no access passes the array's declared ends. Unless `all`, only
+/// those count that surely happen.
+isl::set withinBounds(const Program& program, const Array& array, bool all) {
   isl::set values = anyParameters();
   for (const Statement& statement : program.statements)
     for (const Access& access : statement.accesses) {
-      if (access.array != array.name || !access.exact || access.conditional)
+      if (access.array != array.name || !access.exact || (access.conditional && !all))
         continue;
-      const isl::set elements = access.relation.range();
+      const isl::set elements = access.relation.intersect_domain(statement.typicalDomain()).range();
       values = values.subtract(
           elements.subtract(declaredElements(array, elements.space(), 0, 0)).params());
     }
@@ -49,7 +51,7 @@ Conditions conditionsOn(const Program& original, const Program& assumed) {
     if (array.rank() == 0 || !array.extents.front())
       continue;
     // C lets a parameter's first extent be wrong. If it always is, the accesses tell the size.
-    const isl::set values = withinBounds(original, array);
+    const isl::set values = withinBounds(original, array, false);
     if (!values.intersect(working).intersect(assumed.context).is_empty())
       conditions.emplace_back(
           values, fmt::format("the loops would pass the declared end of {}", array.label));
@@ -64,39 +66,9 @@ Conditions conditionsOn(const Program& original, const Program& assumed) {
 
 /// The values that fit a C type.
 std::pair<long, long> rangeOf(const Type& type) {
-  const Range range = Range::of(type);
+  const Range range = Range::of(type.isFloating() ? longType() : type);
   return {static_cast<long>(std::max<long double>(range.least, -largestModerate)),
           static_cast<long>(std::min<long double>(range.most, largestModerate))};
-}
-
-isl::set atLeast(const isl::set& points, size_t position, long value) {
-  return isl::manage(
-      isl_set_lower_bound_val(points.copy(), isl_dim_set, position, toVal(value).release()));
-}
-
-isl::set atMost(const isl::set& points, size_t position, long value) {
-  return isl::manage(
-      isl_set_upper_bound_val(points.copy(), isl_dim_set, position, toVal(value).release()));
-}
-
-isl::set with(const isl::set& points, size_t position, long value) {
-  return atMost(atLeast(points, position, value), position, value);
-}
-
-/// Fixes one coordinate at the first value from `target` on, or else at the last before it.
-long settle(isl::set& points, size_t position, long target) {
-  const auto dimension = static_cast<int>(position);
-  const isl::set above = atLeast(points, position, target);
-  const long value =
-      toLong(above.is_empty() ? greatestOf(points, dimension) : leastOf(above, dimension));
-  points = with(points, position, value);
-  return value;
-}
-
-std::vector<long> closest(isl::set points, std::vector<long> targets) {
-  for (size_t at = 0; at < targets.size(); ++at)
-    targets[at] = settle(points, at, targets[at]);
-  return targets;
 }
 
 isl::set narrowed(const isl::set& points, const isl::set& preferred) {
@@ -132,10 +104,11 @@ std::vector<long> reversed(std::vector<long> values) {
 
 Sizer::Sizer(const std::shared_ptr<const Program>& original, const Program& assumed,
              const Sizes& given)
-    : parameters_(original->region->parameters), workload_(original), set_(parameters_.size()) {
+    : parameters_(original->region->parameters), integers_(integersOf(*original->region, given)),
+      workload_(original), set_(integers_.size()) {
   std::vector<std::string> names;
-  for (const Parameter& parameter : parameters_)
-    names.push_back(parameter.name);
+  for (const Integer& integer : integers_)
+    names.push_back(integer.name);
   for (const auto& [name, value] : given)
     if (std::ranges::count(names, name) == 0)
       throw Error(fmt::format("there is no parameter {}; {}", name,
@@ -144,6 +117,15 @@ Sizer::Sizer(const std::shared_ptr<const Program>& original, const Program& assu
                                   : fmt::format("there are: {}", fmt::join(names, ", "))));
   findValid(conditionsOn(*original, assumed), given);
 
+  for (size_t at = 0; at < integers_.size(); ++at)
+    if (const auto value = integers_[at].value;
+        value && !set_[at] && !withValue(timed_, at, *value).is_empty()) {
+      timed_ = withValue(timed_, at, *value);
+      set_[at] = true;
+      // The model says nothing of what other values would do.
+      if (!integers_[at].isParameter)
+        valid_ = withValue(valid_, at, *value);
+    }
   busy_ = valid_;
   // The guard lets the new loops run only where it can read every parameter.
   for (const Parameter& parameter : parameters_)
@@ -151,14 +133,12 @@ Sizer::Sizer(const std::shared_ptr<const Program>& original, const Program& assu
       busy_ = narrowed(busy_, asPoints(isl::set(islContext(), parameter.readable).params()));
   for (const Statement& statement : original->statements)
     busy_ = narrowed(busy_, asPoints(statement.domain.params()));
-  for (size_t at = 0; at < parameters_.size(); ++at)
-    if (const auto value = parameters_[at].value;
-        value && !set_[at] && !with(timed_, at, *value).is_empty()) {
-      timed_ = with(timed_, at, *value);
-      set_[at] = true;
-    }
   timed_ = narrowed(timed_, busy_);
+  for (const Array& array : original->arrays)
+    if (array.rank() > 0 && array.extents.front())
+      timed_ = narrowed(timed_, asPoints(withinBounds(*original, array, true)));
   findEffects();
+  findStrides(*original);
 }
 
 void Sizer::findValid(const Conditions& conditions, const Sizes& given) {
@@ -170,14 +150,16 @@ void Sizer::findValid(const Conditions& conditions, const Sizes& given) {
       throw Error(fmt::format("cannot run with {}: {}",
                               given.empty() ? "any size" : toString(given), otherwise));
   };
-  for (size_t at = 0; at < parameters_.size(); ++at) {
-    const Parameter& parameter = parameters_[at];
-    set_[at] = given.contains(parameter.name);
+  for (size_t at = 0; at < integers_.size(); ++at) {
+    const Integer& integer = integers_[at];
+    // The code computes a product itself, whatever value it is given.
+    set_[at] =
+        given.contains(integer.name) && (!integer.isParameter || parameters_[at].factors.empty());
     if (set_[at])
-      timed_ = with(timed_, at, given.at(parameter.name));
-    const auto [least, most] = rangeOf(parameter.code.type);
+      timed_ = withValue(timed_, at, given.at(integer.name));
+    const auto [least, most] = rangeOf(integer.code.type);
     require(atMost(atLeast(valid_, at, least), at, most),
-            fmt::format("{} is of type {}", parameter.name, parameter.code.type.name));
+            fmt::format("{} is of type {}", integer.name, integer.code.type.name));
   }
   for (const auto& [values, otherwise] : conditions)
     require(asPoints(values), otherwise);
@@ -185,53 +167,86 @@ void Sizer::findValid(const Conditions& conditions, const Sizes& given) {
 
 void Sizer::findEffects() {
   constexpr long usual = 64;
-  const std::vector<long> base(parameters_.size(), usual);
-  const double count = workload_.instances(named(base));
+  Sizes base;
+  for (const Parameter& parameter : parameters_)
+    base[parameter.name] = usual;
+  const double count = workload_.instances(base);
   for (size_t at = 0; at < parameters_.size(); ++at) {
-    std::vector<long> smaller = base;
-    smaller[at] = usual / 8;
-    std::vector<long> larger = base;
-    larger[at] = usual * 8;
-    const double below = workload_.instances(named(smaller));
-    const bool matters = below != count || workload_.instances(named(larger)) != count;
-    effects_.push_back(!matters ? Effect::None : below > count ? Effect::Shrinks : Effect::Grows);
+    Sizes smaller = base;
+    smaller[parameters_[at].name] = usual / 8;
+    Sizes larger = base;
+    larger[parameters_[at].name] = usual * 8;
+    const double below = workload_.instances(smaller);
+    const bool matters = below != count || workload_.instances(larger) != count;
+    integers_[at].effect = !matters        ? Effect::None
+                           : below > count ? Effect::Shrinks
+                                           : Effect::Grows;
   }
 }
 
+void Sizer::findStrides(const Program& program) {
+  strides_ = factorsAmong(integers_);
+  std::set<std::string> names;
+  const auto addParametersOf = [&](const isl::pw_aff& function) {
+    const isl::set graph = isl::manage(isl_set_drop_unused_params(
+        isl_map_wrap(isl_map_from_pw_aff(function.gist(function.domain()).release()))));
+    for (const std::string& name : parametersOf(graph.space()))
+      names.insert(name);
+  };
+  for (const Array& array : program.arrays)
+    for (int dimension = 1; array.layout == Layout::Flattened && dimension < array.rank();
+         ++dimension)
+      if (const std::optional<isl::pw_aff>& extent = array.extents[dimension])
+        for (const std::string& name : parametersOf(extent->domain().space()))
+          names.insert(name);
+  for (const Statement& statement : program.statements)
+    for (const Stride& stride : statement.strides)
+      addParametersOf(std::ranges::find(statement.bindings, stride.step, &Binding::name)->value);
+  for (size_t at = 0; at < integers_.size(); ++at)
+    if (names.contains(integers_[at].name) || !integers_[at].isParameter ||
+        workload_.dependsOnData())
+      strides_.insert(at);
+}
+
 isl::set Sizer::asPoints(const isl::set& values) const {
-  isl::id_list ids(islContext(), static_cast<int>(parameters_.size()));
-  for (const Parameter& parameter : parameters_)
-    ids = ids.add(idNamed(parameter.name));
-  const isl::space space = isl::space::unit(islContext()).add_unnamed_tuple(parameters_.size());
+  isl::id_list ids(islContext(), static_cast<int>(integers_.size()));
+  for (const Integer& integer : integers_)
+    ids = ids.add(idNamed(integer.name));
+  const isl::space space = isl::space::unit(islContext()).add_unnamed_tuple(integers_.size());
   return values.unbind_params(isl::multi_id(space, ids)).project_out_all_params();
 }
 
 Sizes Sizer::named(const std::vector<long>& values) const {
   Sizes sizes;
   for (size_t at = 0; at < values.size(); ++at)
-    sizes[parameters_[at].name] =
-        parameters_[at].factors.empty() ? values[at] : productAt(parameters_[at], sizes);
+    sizes[integers_[at].name] = integers_[at].isParameter && !parameters_[at].factors.empty()
+                                    ? productAt(parameters_[at], sizes)
+                                    : values[at];
   return sizes;
 }
 
+Sizes Sizer::closest(const isl::set& points, const std::vector<long>& targets) const {
+  return named(closestPoint(points, integers_, [&](size_t at, long) { return targets[at]; }));
+}
+
 bool Sizer::adjustable() const {
-  for (size_t at = 0; at < parameters_.size(); ++at)
-    if (!set_[at] && effects_[at] == Effect::Grows)
+  for (size_t at = 0; at < integers_.size(); ++at)
+    if (!set_[at] && integers_[at].effect == Effect::Grows &&
+        (!integers_[at].definition || atScale(4) != atScale(largestScale / 4)))
       return true;
   return false;
 }
 
 Sizes Sizer::atScale(long scale) const {
-  // The loops' bounds are settled first. Offsets and strides then follow the largest of them.
-  isl::set points = timed_;
-  long largest = 1;
-  for (size_t at = 0; at < effects_.size(); ++at)
-    if (effects_[at] == Effect::Grows)
-      largest = std::max(largest, settle(points, at, scale));
-  std::vector<long> targets;
-  for (const Effect effect : effects_)
-    targets.push_back(effect == Effect::Shrinks ? std::max(largest / 8, 1L) : largest);
-  return named(closest(points, targets));
+  // The loops' bounds are settled first. Offsets then follow the largest of them.
+  constexpr long stride = 2;
+  return named(closestPoint(timed_, integers_, [&](size_t at, long largest) {
+    const Effect effect = integers_[at].effect;
+    return effect == Effect::Grows     ? scale
+           : strides_.contains(at)     ? stride
+           : effect == Effect::Shrinks ? std::max(largest / 8, 1L)
+                                       : largest;
+  }));
 }
 
 long Sizer::scaleFor(double instances) const {
@@ -253,16 +268,16 @@ long Sizer::scaleFor(double instances) const {
 
 std::vector<Sizes> Sizer::awkward(long tile) const {
   constexpr size_t varied = 8;
-  const size_t count = parameters_.size();
+  const size_t count = integers_.size();
   const std::vector<long> small = primesAbove(4, count);
-  std::vector<std::vector<long>> lists;
+  std::vector<Sizes> lists;
   for (const long value : {0, 1, 2})
     lists.push_back(closest(valid_, std::vector(count, value)));
-  for (size_t at = 0; at < std::min(count, varied); ++at)
-    for (const long value : {0, 1, effects_[at] == Effect::Grows ? 1 : -2}) {
+  for (size_t at = 0; at < std::min(parameters_.size(), varied); ++at)
+    for (const long value : {0, 1, integers_[at].effect == Effect::Grows ? 1 : -2}) {
       std::vector<long> targets = small;
       targets[at] = value;
-      lists.push_back(closest(narrowed(valid_, with(valid_, at, value)), targets));
+      lists.push_back(closest(narrowed(valid_, withValue(valid_, at, value)), targets));
     }
   tile = std::max(tile, 16L);
   for (std::vector<long> targets :
@@ -270,15 +285,14 @@ std::vector<Sizes> Sizer::awkward(long tile) const {
     lists.push_back(closest(busy_, targets));
     // Again with offsets that are shorter than the loops.
     for (size_t at = 0; at < count; ++at)
-      targets[at] = effects_[at] == Effect::Grows ? targets[at] : 3;
+      targets[at] = integers_[at].effect == Effect::Grows ? targets[at] : 3;
     lists.push_back(closest(busy_, targets));
   }
 
   std::vector<Sizes> result;
-  for (const std::vector<long>& values : lists)
-    if (const Sizes sizes = named(values); std::ranges::count(result, sizes) == 0 &&
-                                           workload_.instances(sizes) <= awkwardInstances &&
-                                           workload_.footprints(sizes).bytes <= moderateBytes)
+  for (const Sizes& sizes : lists)
+    if (std::ranges::count(result, sizes) == 0 && workload_.instances(sizes) <= awkwardInstances &&
+        workload_.footprints(sizes).bytes <= moderateBytes)
       result.push_back(sizes);
   return result;
 }
@@ -291,7 +305,7 @@ Sizes Sizer::reduced(const Sizes& sizes, double instances) const {
   std::vector<std::string> growing;
   std::vector<std::string> harmless;
   for (size_t at = 0; at < parameters_.size(); ++at) {
-    if (effects_[at] != Effect::Grows || !parameters_[at].factors.empty())
+    if (integers_[at].effect != Effect::Grows)
       continue;
     Sizes half = sizes;
     half[parameters_[at].name] /= 2;
@@ -313,14 +327,14 @@ Sizes Sizer::reduced(const Sizes& sizes, double instances) const {
 }
 
 Sizes Sizer::small() const {
-  return named(closest(busy_, primesAbove(4, parameters_.size())));
+  return closest(busy_, primesAbove(4, integers_.size()));
 }
 
 Sizes Sizer::nearest(const Sizes& wanted) const {
   std::vector<long> targets;
-  for (const Parameter& parameter : parameters_)
-    targets.push_back(wanted.contains(parameter.name) ? wanted.at(parameter.name) : 1);
-  return named(closest(valid_, targets));
+  for (const Integer& integer : integers_)
+    targets.push_back(wanted.contains(integer.name) ? wanted.at(integer.name) : 1);
+  return closest(valid_, targets);
 }
 
 } // namespace espalier

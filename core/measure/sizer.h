@@ -1,11 +1,12 @@
 #pragma once
 
+#include "core/measure/integers.h"
 #include "core/measure/workload.h"
 
 namespace espalier {
 
-/// Chooses values for a region's parameters. All that it gives satisfy the assumptions, and keep
-/// the accesses within the arrays' declared bounds.
+/// Chooses values for a region's parameters. All that it gives satisfy the assumptions, keep
+/// the accesses within the arrays' declared bounds, and are derived as the function derives them.
 class Sizer {
 public:
   /// `assumed` is the program after the steps, which may have added assumptions. `given` are the
@@ -33,20 +34,20 @@ public:
   Sizes reduced(const Sizes& sizes, double instances) const;
 
 private:
-  /// What a larger value of a parameter does to the number of instances.
-  enum class Effect { Grows, Shrinks, None };
-
   isl::set asPoints(const isl::set& values) const;
   Sizes named(const std::vector<long>& values) const;
+  Sizes closest(const isl::set& points, const std::vector<long>& targets) const;
   void findValid(const std::vector<std::pair<isl::set, std::string>>& conditions,
                  const Sizes& given);
   void findEffects();
+  void findStrides(const Program& program);
 
   std::vector<Parameter> parameters_;
+  std::vector<Integer> integers_; ///< The parameters first.
   Workload workload_;
-  std::vector<Effect> effects_;
-  std::vector<bool> set_; ///< By the user or the file.
-  // Sets of points, with a dimension for each parameter:
+  std::set<std::size_t> strides_; ///< Those that multiply a subscript or a step, and so stay small.
+  std::vector<bool> set_;         ///< By the user or the file.
+  // Sets of points, with a dimension for each integer:
   isl::set valid_;
   isl::set busy_;  ///< Valid, and as many statements run as can.
   isl::set timed_; ///< Valid, with the values that are set; busy if those allow it.

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <climits>
+
 namespace espalier {
 namespace {
 
@@ -34,7 +36,8 @@ TestData::TestData(const BenchSetup& setup, Builder& builder)
     : setup_(setup), builder_(builder),
       usableMemory_(memoryShare * setup.executor->probe().memory) {
   setup_.analyse([&] {
-    sizer_.emplace(setup_.original.program, *setup_.assumed, setup_.settings.sizes);
+    sizer_.emplace(withExtents(setup_.original.program, setup_.settings.extents), *setup_.assumed,
+                   setup_.settings.sizes);
     places_ = placesOf(*setup_.original.program, setup_.settings.contents);
   });
   if (!sizer_->adjustable())
@@ -55,6 +58,7 @@ Trial TestData::trialAt(const Sizes& sizes, int seed) const {
   Trial trial{.sizes = sizes, .limit = setup_.settings.patience, .seed = seed};
   setup_.analyse([&] {
     trial.footprints = sizer_->workload().footprints(sizes);
+    trial.footprints.indices = firstIndices_;
     if (trial.limit <= 0)
       trial.limit = leastLimit + secondsPerInstance * sizer_->workload().instances(sizes);
   });
@@ -75,24 +79,62 @@ Trial& TestData::timedTrial() {
   long scale = 1;
   if (sizer_->adjustable()) {
     // Remembered, so that every state of the region is timed at the same sizes.
-    const std::string key = builder_.timedOriginal().library + toString(setup_.settings.sizes);
+    const std::string key = builder_.timedOriginal().library + toString(setup_.settings.sizes) +
+                            toString(setup_.settings.extents);
     if (const auto record = recall(*setup_.executor, key)) {
       scale = std::stol(record->at(0));
     } else {
-      scale = calibrate();
+      setup_.progress("Choosing sizes", 0.3);
+      scale = sizer_->workload().dependsOnData() ? calibrateByTrying() : calibrate();
       remember(*setup_.executor, key, {std::to_string(scale)});
     }
   }
   Sizes sizes;
   setup_.analyse([&] { sizes = sizer_->atScale(scale); });
-  return timed_.emplace(trialAt(sizes, 0));
+  timed_ = trialAt(sizes, 0);
+  timed_->footprints.room = std::max(moderateBytes, usableMemory_ / 3 - timed_->footprints.bytes);
+  return *timed_;
+}
+
+/// The model tells neither the work nor the memory of code that depends on data. So this starts
+/// small, and gives only a scale at which the original has run.
+long TestData::calibrateByTrying() {
+  constexpr int rounds = 10;
+  constexpr double growth = 24;
+  double wanted = 2e4;
+  std::optional<long> good;
+  long scale = 0;
+  for (int round = 0; round < rounds; ++round) {
+    const long previous = scale;
+    Sizes sizes;
+    setup_.analyse([&] { sizes = sizer_->atScale(scale = sizer_->scaleFor(wanted)); });
+    if (scale == previous)
+      break;
+    Trial trial = trialAt(sizes, 0);
+    trial.flavour = likelyFlavour_;
+    try {
+      loadSuitable(trial);
+    } catch (const Crashed&) {
+      if (good)
+        break;
+      wanted /= growth;
+      continue;
+    }
+    good = scale;
+    const double factor =
+        std::min(wantedSeconds / driver().run(builder_.timedOriginal(), 1, 1, trial.limit),
+                 moderateBytes / std::max(trial.footprints.bytes, 1.0));
+    if (factor < 3)
+      break;
+    wanted *= std::min(factor / 1.5, growth);
+  }
+  return good.value_or(scale);
 }
 
 /// Grows the sizes in a few steps, since an instance costs more as the data leaves the caches.
 long TestData::calibrate() {
   constexpr int rounds = 5;
   constexpr double growth = 16;
-  setup_.progress("Choosing sizes", 0.3);
   double wanted = 1e6;
   long scale = 0;
   for (int round = 0; round < rounds; ++round) {
@@ -153,33 +195,101 @@ void TestData::load(const Trial& trial) {
   driver().prepare(places_, trial.sizes, trial.footprints, trial.flavour, trial.seed, trial.oddity);
 }
 
-void TestData::loadWithResults(Trial& trial) {
-  load(trial);
-  driver().run(builder_.shared().strictOriginal, 1, 1, trial.limit);
-  trial.census = driver().keep();
+void TestData::grow(Trial& trial, const Outgrown& overrun) const {
+  Footprints& footprints = trial.footprints;
+  for (const auto& [place, range] : overrun.reached) {
+    Box& box = footprints.boxes.at(places_.at(place).array);
+    const auto length = [](std::pair<long, long> ends) {
+      return static_cast<double>(ends.second - ends.first + 1);
+    };
+    double bytes = (length(range) - length(box.front())) *
+                   static_cast<double>(places_[place].element.type.bytes());
+    for (std::size_t dimension = 1; dimension < box.size(); ++dimension)
+      bytes *= length(box[dimension]);
+    box.front() = range;
+    footprints.bytes += bytes;
+    footprints.room -= bytes;
+  }
 }
 
-void TestData::loadSuitable(Trial& trial) {
-  constexpr int kinds = static_cast<int>(Flavour::Small) + 1;
-  const auto first = static_cast<int>(trial.flavour);
-  std::optional<Trial> best;
-  std::string crash;
-  for (int tried = 0; tried < kinds; ++tried) {
-    trial.flavour = static_cast<Flavour>((first + tried) % kinds);
+void TestData::loadWithResults(Trial& trial) {
+  // New elements that hold subscripts can lead further still.
+  constexpr int rounds = 6;
+  for (int round = 1;; ++round) {
+    load(trial);
+    driver().run(builder_.shared().strictOriginal, 1, 1, trial.limit);
     try {
-      loadWithResults(trial);
+      trial.census = driver().keep();
+      return;
+    } catch (const Outgrown& overrun) {
+      grow(trial, overrun);
+      if (round == rounds || trial.footprints.room < 1)
+        throw;
+    }
+  }
+}
+
+/// Tries the kinds of data from the trial's own on. The driver is left with the best, if any runs.
+std::optional<Trial> TestData::bestFlavour(const Trial& trial, bool wantsResults,
+                                           std::string& crash) {
+  constexpr int kinds = static_cast<int>(Flavour::Small) + 1;
+  const auto badness = [&](const Census& census) {
+    return wantsResults && census.changed == 0 ? LONG_MAX : unsuitable(census);
+  };
+  std::optional<Trial> best;
+  for (int tried = 0, crashes = 0; tried < kinds; ++tried) {
+    Trial next = best.value_or(trial);
+    next.flavour = static_cast<Flavour>((static_cast<int>(trial.flavour) + tried) % kinds);
+    try {
+      loadWithResults(next);
     } catch (const Crashed& failure) {
       crash = crash.empty() ? failure.what() : crash;
+      // The later kinds have the same integers.
+      if (++crashes == 2 && !best && trial.footprints.indexLimit > 0)
+        break;
       continue;
     }
-    if (unsuitable(trial.census) == 0)
-      return;
-    if (!best || unsuitable(trial.census) < unsuitable(best->census))
-      best = trial;
+    if (badness(next.census) == 0)
+      return next;
+    if (!best || badness(next.census) < badness(best->census))
+      best = next;
   }
-  if (!best)
+  if (best)
+    loadWithResults(*best);
+  return best;
+}
+
+void TestData::loadSuitable(Trial& trial, bool wantsResults) {
+  const bool byData = trial.footprints.indexLimit > 0;
+  std::string crash;
+  std::optional<Trial> idle;
+  for (Trial next = trial;;) {
+    Indices& indices = next.footprints.indices;
+    try {
+      if (const std::optional<Trial> best = bestFlavour(next, wantsResults, crash)) {
+        if (!wantsResults || best->census.changed > 0) {
+          trial = *best;
+          return;
+        }
+        idle = idle ? idle : best;
+      }
+    } catch (const Hung&) {
+      if (!byData || indices == Indices::Trees)
+        throw;
+      indices = firstIndices_ = indices < Indices::Chains ? Indices::Chains : Indices::Trees;
+      continue;
+    }
+    // Odd seeds give few different integers, so that tests for equality succeed.
+    if (idle && next.seed % 2 == 0)
+      ++next.seed;
+    else if (byData && indices < Indices::Trees)
+      indices = static_cast<Indices>(static_cast<int>(indices) + 1);
+    else
+      break;
+  }
+  if (!idle)
     throw Crashed(crash + ". If it needs special data, set the arrays' contents");
-  loadWithResults(trial = *best);
+  loadWithResults(trial = *idle);
 }
 
 Driver& TestData::driver() {

@@ -39,16 +39,19 @@ public:
   /// may give each thread its own copy of one.
   void setRolesFor(const Program& program);
   Flavour likelyFlavour() const { return likelyFlavour_; }
+  Indices firstIndices() const { return firstIndices_; }
   /// Makes later trials start with this kind of data.
   void setLikelyFlavour(Flavour flavour) { likelyFlavour_ = flavour; }
 
   /// Makes the trial's input in the driver.
   void load(const Trial& trial);
   /// Makes the input, and takes the results of the original's strict build as the expected ones.
+  /// Arrays of unknown size grow until they hold all that it reaches.
   void loadWithResults(Trial& trial);
   /// The same, trying the kinds of data from the trial's own on until the results are ordinary
   /// numbers. Failing that it takes the best kind, and throws Crashed if every one crashed.
-  void loadSuitable(Trial& trial);
+  /// With `wantsResults`, data on which the original changes nothing does not suit either.
+  void loadSuitable(Trial& trial, bool wantsResults = false);
   /// Counts the calls of `load`, which tells a user whether its input is still there.
   long loads() const { return loads_; }
 
@@ -56,7 +59,10 @@ public:
 
 private:
   void requireRoom(const Trial& trial) const;
+  void grow(Trial& trial, const Outgrown& overrun) const;
+  std::optional<Trial> bestFlavour(const Trial& trial, bool wantsResults, std::string& crash);
   long calibrate();
+  long calibrateByTrying();
 
   const BenchSetup& setup_;
   Builder& builder_;
@@ -66,6 +72,7 @@ private:
   std::optional<Driver> driver_;
   std::optional<Trial> timed_;
   Flavour likelyFlavour_ = Flavour::Signed;
+  Indices firstIndices_ = Indices::All; ///< A later kind, if the original hangs on the others.
   long loads_ = 0;
 };
 

@@ -101,6 +101,10 @@ std::optional<double> Timer::shortest(const Runnable& code, int runs, double lim
 double Timer::loadTimedData(const Runnable& code, double limit) {
   constexpr double fewInstances = 2e6;
   Trial& trial = data_.timedTrial();
+  if (!timedDataSuits_ && data_.sizer().workload().dependsOnData()) {
+    data_.loadSuitable(trial);
+    timedDataSuits_ = true;
+  }
   if (!timedDataSuits_) {
     Sizes sizes;
     setup_.analyse([&] { sizes = data_.sizer().reduced(trial.sizes, fewInstances); });

@@ -85,6 +85,27 @@ std::string describe(Flavour flavour) {
                      kinds.at(static_cast<size_t>(flavour)));
 }
 
+std::vector<std::string> notesOnIntegers(const Footprints& footprints,
+                                         const std::vector<Place>& places) {
+  std::vector<std::string> notes;
+  if (footprints.indexLimit > 0)
+    notes.push_back(
+        footprints.indices >= Indices::Chains
+            ? "Some subscripts depend on data, so each integer in an array points to an earlier "
+              "one."
+            : fmt::format("Some subscripts depend on data, so random integers lie from 0 to {}.",
+                          footprints.usedLimit() - 1));
+  const std::array kinds = {"", "the offsets of rows", "the starts of rows", "the ends of rows",
+                            "counts"};
+  for (const Place& place : places)
+    if (const auto found = footprints.bounds.find(place.array);
+        found != footprints.bounds.end() && place.contents.empty())
+      notes.push_back(fmt::format("{} holds {}, below {}.", place.label,
+                                  kinds.at(static_cast<size_t>(found->second.kind)),
+                                  found->second.limit));
+  return notes;
+}
+
 } // namespace
 
 Verifier::Verifier(const BenchSetup& setup, Builder& builder, TestData& data, const State& state,
@@ -128,7 +149,8 @@ Verifier::Difference Verifier::atTimedSizes(Measurement& result) {
   const std::string where = atSizes(trial.sizes);
   setup_.progress("Verifying" + where, 0.4);
   trial.flavour = std::max(trial.flavour, data_.likelyFlavour());
-  data_.loadSuitable(trial);
+  trial.footprints.indices = std::max(trial.footprints.indices, data_.firstIndices());
+  data_.loadSuitable(trial, true);
   result.sizes = trial.sizes;
   if (Difference difference = checkBothBuilds(trial))
     return difference;
@@ -229,10 +251,13 @@ std::vector<std::string> Verifier::notesOn(const Trial& trial) const {
                        "something else with it. An export with OpenMP runs your own loops.");
   if (trial.flavour != Flavour::Signed)
     notes.push_back(describe(trial.flavour));
-  if (trial.footprints.indexLimit > 0)
+  for (const std::string& note : notesOnIntegers(trial.footprints, data_.places()))
+    notes.push_back(note);
+  if (const std::set<std::string>& missing = data_.driver().standIns(); !missing.empty())
     notes.push_back(
-        fmt::format("Some subscripts depend on data, so random integers lie from 0 to {}.",
-                    trial.footprints.indexLimit - 1));
+        fmt::format("This file does not define {}, so both versions called {} nothing.",
+                    fmt::join(missing, ", "),
+                    missing.size() == 1 ? "a stand-in that does" : "stand-ins that do"));
   for (const auto& [array, expression] : setup_.settings.contents)
     notes.push_back(fmt::format("{} holds {}.", array, expression));
   if (trial.census.nonFinite > 0)

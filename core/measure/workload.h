@@ -1,19 +1,10 @@
 #pragma once
 
+#include "core/measure/data_loops.h"
 #include "core/measure/measurement.h"
 #include "core/model/program.h"
 
 namespace espalier {
-
-/// The first and last subscript in each dimension; the last is smaller if there is no element.
-using Box = std::vector<std::pair<long, long>>;
-
-/// The data that a run needs at some sizes.
-struct Footprints {
-  std::map<std::string, Box> boxes; ///< By Array::name.
-  long indexLimit = 0;              ///< If subscripts depend on data, integers must stay below it.
-  double bytes = 0;                 ///< An estimate, for one copy.
-};
 
 /// How much work and memory a program takes, given a value for every parameter.
 class Workload {
@@ -24,6 +15,8 @@ public:
   double instances(const Sizes& sizes) const;
   double flops(const Sizes& sizes) const;
   Footprints footprints(const Sizes& sizes) const;
+  /// Whether data decide which elements it touches, so that some data may not suit it.
+  bool dependsOnData() const { return dependsOnData_; }
 
 private:
   struct Reached {
@@ -31,9 +24,20 @@ private:
     isl::set elements;
     std::vector<bool> byData; ///< For each dimension, whether data selects the subscript.
   };
+  isl::set elementsOf(const Reached& reached, const std::vector<isl::set>& domains) const;
+
   std::shared_ptr<const Program> program_;
+  std::vector<isl::set> typical_; ///< The typical domain of each statement.
+  std::vector<DataLoop> dataLoops_;
   std::vector<Reached> arrays_;
+  std::vector<Reached> locals_; ///< The arrays that the region declares, and subscripts by data.
+  bool dependsOnData_ = false;
 };
+
+/// The program with these lengths, by label, for the first dimensions that its arrays leave open.
+/// Throws Error if one names no such array.
+std::shared_ptr<const Program> withExtents(const std::shared_ptr<const Program>& program,
+                                           const Sizes& extents);
 
 /// The set at these values of its parameters, and without parameters.
 isl::set fixedAt(isl::set set, const Sizes& sizes);

@@ -1,6 +1,7 @@
 #include "core/frontend/c/reader.h"
 
 #include "core/frontend/c/cxx/translation.h"
+#include "core/frontend/c/derivations.h"
 #include "core/frontend/c/layout.h"
 #include "core/frontend/c/pragmas.h"
 #include "core/frontend/c/refusal.h"
@@ -230,6 +231,7 @@ private:
       return;
     layout_.describe(region.description.source, function_, marked, region.original);
     describeForRuns(region.description.source, items, unit_);
+    region.description.derivations = derivationsOf(region.description, items, facts_, unit_);
     region.description.marked = marked;
     std::string& note = region.description.note;
     note = note_ + (note_.empty() || note.empty() ? "" : " ") + note;

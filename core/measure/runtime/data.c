@@ -9,6 +9,7 @@ struct source {
   enum flavour flavour;
   uint64_t seed;
   long index_limit;
+  enum indices indices;
   bool narrow; /* Integers take few values, so that tests for equality go both ways. */
 };
 
@@ -70,14 +71,54 @@ static double random_real(const struct source *source, const struct place *place
   return rank >= 2 && at[rank - 1] == at[rank - 2] ? 1 + unit : (unit - 0.5) / length;
 }
 
-static int64_t random_integer(const struct source *source, struct espalier_type type,
-                              uint64_t bits) {
-  const long largest = type.espalier_size == 1 ? 127 : type.espalier_size == 2 ? 32767 : INT32_MAX;
-  if (source->index_limit > 0) {
-    const long count = source->index_limit < largest ? source->index_limit : largest;
-    const int64_t index = bits % count;
-    return index == 0 && source->flavour != flavour_signed && count > 1 ? 1 : index;
+/* The element's position in its box, from 0, and in `count` how many there are. */
+static long position_in(const struct place *place, const long *at, long *count) {
+  long position = 0;
+  *count = 1;
+  for (int d = 0; d < place->rank; d++) {
+    const long length = place->last[d] - place->first[d] + 1;
+    position = position * length + at[d] - place->first[d];
+    *count *= length;
   }
+  return position;
+}
+
+/* The elements share out the values below the limit, in their order. */
+static int64_t random_bound(const struct place *place, const long *at, long limit, uint64_t bits) {
+  if (place->bounds == bounds_counts)
+    return bits % limit;
+  long count = 0;
+  const long position = position_in(place, at, &count);
+  const bool exact = place->bounds == bounds_starts || (place->bounds == bounds_offsets && position == 0);
+  const double within = exact ? 0 : (double)(bits % 1024) / 1024;
+  return (int64_t)(((double)position + within) * (double)limit / (double)count);
+}
+
+static int64_t random_index(const struct source *source, const struct place *place, const long *at,
+                            struct espalier_type type, long limit, uint64_t bits) {
+  /* A scalar is more often a stride, a width or a flag than a subscript. */
+  if (place->rank == 0) {
+    const int64_t value = source->narrow && source->flavour == flavour_signed ? bits % 4 : 1 + bits % 3;
+    return value < limit ? value : limit - 1;
+  }
+  if (source->indices >= indices_chains) {
+    const long own = at[0] < limit ? at[0] : limit;
+    if (own > 0)
+      return bits % own;
+    return source->indices == indices_chains && type.espalier_kind == espalier_signed ? -1 : 0;
+  }
+  const int64_t index = bits % limit;
+  return index == 0 && source->flavour != flavour_signed && limit > 1 ? 1 : index;
+}
+
+static int64_t random_integer(const struct source *source, const struct place *place, const long *at,
+                              struct espalier_type type, uint64_t bits) {
+  const long largest = type.espalier_size == 1 ? 127 : type.espalier_size == 2 ? 32767 : INT32_MAX;
+  const long wanted = place->bounds != bounds_none ? place->bound_limit : source->index_limit;
+  const long limit = wanted < largest ? wanted : largest;
+  if (limit > 0)
+    return place->bounds != bounds_none ? random_bound(place, at, limit, bits)
+                                        : random_index(source, place, at, type, limit, bits);
   const long top = source->narrow ? 3 : 99;
   if (source->flavour != flavour_signed)
     return 1 + bits % top;
@@ -106,7 +147,7 @@ static void store_random(const struct source *source, const struct place *place,
       address[byte] = (char)(0x38 | (bits & 7));
     break;
   default:
-    store_integer(address, size, random_integer(source, type, bits));
+    store_integer(address, size, random_integer(source, place, at, type, bits));
   }
 }
 
@@ -125,12 +166,14 @@ static void fill_place(const struct memory *memory, const struct place *place,
   }
 }
 
-void fill(struct memory *memory, enum flavour flavour, unsigned long seed, long index_limit) {
+void fill(struct memory *memory, enum flavour flavour, unsigned long seed, long index_limit,
+          enum indices indices) {
   /* Parameters come first among the places, and must win where an array holds them too. */
   for (int pass = 0; pass < 2; pass++)
     for (int index = 0; index < memory->place_count; index++) {
       const struct place *place = &memory->places[index];
-      const struct source source = {flavour, mix(mix(0, seed), index), index_limit, seed % 2 == 1};
+      const struct source source = {flavour, mix(mix(0, seed), index), index_limit, indices,
+                                    seed % 2 == 1};
       if ((place->fixed || place->code.espalier_set) == pass)
         fill_place(memory, place, &source);
     }

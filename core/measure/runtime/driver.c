@@ -2,15 +2,20 @@
 
      glue PATH                            loads the region's glue
      load PATH                            loads the version that `run` calls; again, selects it
-     layout BYTES COUNT PLACE...          allocates; a PLACE is ROLE FIXED VALUE, then RANK and as
-                                          many FIRST LAST, then STEPS and as many SUBSCRIPTS
+                                          -> ok NAME...: the functions that got stand-ins
+     layout BYTES ROOM COUNT PLACE...     allocates; a PLACE is ROLE FIXED VALUE OPEN BOUNDS LIMIT,
+                                          then RANK and as many FIRST LAST, then STEPS and as many
+                                          SUBSCRIPTS
      overlap HOST GUEST SHIFT UNIT        after layout; HOST and GUEST are each PLACE CORNER
      null PLACE STEP                      after layout; that pointer is null during runs
-     fill FLAVOUR SEED INDEX_LIMIT        makes the input
+     fill FLAVOUR SEED LIMIT INDICES      makes the input
      run THREADS REPEATS                  -> ok SECONDS OUTCOME: the mean for one run on fresh input,
                                           and -1 if the new loops ran in all, else why they did not
-     keep                                 -> ok CHANGED NON_FINITE SUBNORMAL, or stray PLACE
-     compare TOLERANCE                    -> ok, stray PLACE, or differs PLACE EXPECTED FOUND AT...
+     keep                                 -> ok CHANGED NON_FINITE SUBNORMAL, stray PLACE HOW, or beyond
+                                          and PLACE FIRST LAST for each open place that must grow
+     compare TOLERANCE                    -> ok, stray PLACE HOW, or differs PLACE EXPECTED FOUND AT...
+
+   A run that goes further beyond a place than ROOM allows ends the process with: lost PLACE
 */
 #include "runtime.h"
 
@@ -37,7 +42,7 @@ _Noreturn void give_up(const char *reply) {
 static long integer(char **text) { return strtol(*text, text, 10); }
 
 static void *open_library(const char *path) {
-  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
   if (!library) {
     fputs(dlerror(), stderr);
     give_up("link");
@@ -52,11 +57,14 @@ static void load(char *path) {
   *(void **)&version = dlsym(library, "espalier_call");
   *(void **)&set_threads = dlsym(library, "omp_set_num_threads");
   outcome = dlsym(library, "espalier_outcome");
+  fputs("ok", replies);
+  add_stand_ins(library, replies);
 }
 
 static void layout(char *text) {
   release(&memory);
   memory.budget = integer(&text);
+  memory.room = integer(&text);
   memory.place_count = (int)integer(&text);
   memory.places = checked(calloc(memory.place_count + 1, sizeof *memory.places));
   for (int index = 0; index < memory.place_count; index++) {
@@ -65,6 +73,9 @@ static void layout(char *text) {
     place->role = (enum role)integer(&text);
     place->fixed = integer(&text);
     place->value = strtold(text, &text);
+    place->open = integer(&text);
+    place->bounds = (enum bounds)integer(&text);
+    place->bound_limit = integer(&text);
     if ((place->rank = (int)integer(&text)) > max_rank)
       give_up("layout");
     for (int d = 0; d < place->rank; d++) {
@@ -98,7 +109,8 @@ static void add_null(char *text) {
 static void make_input(char *text) {
   const enum flavour flavour = (enum flavour)integer(&text);
   const long seed = integer(&text);
-  fill(&memory, flavour, seed, integer(&text));
+  const long limit = integer(&text);
+  fill(&memory, flavour, seed, limit, (enum indices)integer(&text));
 }
 
 static double now(clockid_t clock) {
@@ -142,11 +154,30 @@ static void run(char *text) {
   fprintf(replies, "ok %.9g %d", total / (double)repeats, worst);
 }
 
+static void report_stray(int place) {
+  const struct block *stray = overrun(&memory);
+  fprintf(replies, "stray %d %s", place, stray && stray->widened ? "reached" : "wrote");
+}
+
+/* False if no place can grow. */
+static bool report_growth(void) {
+  bool any = false;
+  for (int index = 0; index < memory.place_count; index++) {
+    long first = 0, last = 0;
+    if (!reached_range(&memory, &memory.places[index], &first, &last))
+      continue;
+    fprintf(replies, "%s %d %ld %ld", any ? "" : "beyond", index, first, last);
+    any = true;
+  }
+  return any;
+}
+
 static void keep_results(char *text) {
   (void)text;
   const struct block *stray = overrun(&memory);
   if (stray) {
-    fprintf(replies, "stray %d", stray->place);
+    if (!report_growth())
+      report_stray(stray->place);
     return;
   }
   const struct census census = keep(&memory);
@@ -158,7 +189,7 @@ static void compare(char *text) {
   if (!differs(&memory, strtod(text, NULL), &difference)) {
     fputs("ok", replies);
   } else if (difference.stray) {
-    fprintf(replies, "stray %d", difference.place);
+    report_stray(difference.place);
   } else {
     fprintf(replies, "differs %d %s %s", difference.place, difference.expected, difference.found);
     for (int d = 0; d < memory.places[difference.place].rank; d++)
@@ -170,7 +201,7 @@ static const struct {
   const char *word;
   void (*perform)(char *arguments);
   const char *reply; /* Unless it writes its own. */
-} table[] = {{"glue ", load_glue, "ok"}, {"load ", load, "ok"}, {"layout ", layout, "ok"},
+} table[] = {{"glue ", load_glue, "ok"}, {"load ", load, ""}, {"layout ", layout, "ok"},
              {"fill ", make_input, "ok"}, {"run ", run, ""},     {"keep", keep_results, ""},
              {"compare ", compare, ""}, {"overlap ", add_overlap, "ok"}, {"null ", add_null, "ok"}};
 
@@ -182,6 +213,7 @@ int main(void) {
       !freopen("/dev/null", "w", stdout))
     return 1;
 
+  watch_fences(&memory);
   char *line = NULL;
   size_t room = 0;
   while (getline(&line, &room, commands) > 0) {

@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* As floating-point data this byte is an ordinary number, which any arithmetic changes. */
 enum { guard_byte = 0x3f, wide_guard = 65536, row_guard = 256, alignment = 64 };
@@ -40,6 +41,13 @@ char *element(const struct memory *memory, const struct place *place, const long
   return place->code.espalier_locate(memory->variables, espalier_element, at, type);
 }
 
+static void free_allocation(const struct block *block) {
+  if (block->reserved)
+    munmap(block->allocation, block->reserved);
+  else
+    free(block->allocation);
+}
+
 void resize(struct memory *memory, struct block *block, long low, long high) {
   const struct block old = *block;
   const long old_low = old.data - old.origin;
@@ -54,15 +62,19 @@ void resize(struct memory *memory, struct block *block, long low, long high) {
     give_up("memory");
   memory->budget -= (block->size - old.size) * copies;
 
-  block->allocation = checked(calloc(block->size + 2 * block->guard + alignment, 1));
-  const uintptr_t origin = (uintptr_t)block->allocation + block->guard - low;
-  block->origin = (char *)((origin + alignment - 1) / alignment * alignment);
+  if (block->reserved || (memory->room && block->guard_below == wide_guard)) {
+    allocate_fenced(block, low, high);
+  } else {
+    block->allocation = checked(calloc(block->size + 2 * block->guard_below + alignment, 1));
+    const uintptr_t origin = (uintptr_t)block->allocation + block->guard_below - low;
+    block->origin = (char *)((origin + alignment - 1) / alignment * alignment);
+  }
   block->data = block->origin + low;
-  memset(block->data - block->guard, guard_byte, block->guard);
-  memset(block->data + block->size, guard_byte, block->guard);
+  memset(block->data - block->guard_below, guard_byte, block->guard_below);
+  memset(block->data + block->size, guard_byte, block->guard_above);
   if (old.allocation)
     memcpy(block->origin + old_low, old.data, old.size);
-  free(old.allocation);
+  free_allocation(&old);
 }
 
 static struct block *add_block(struct memory *memory, int place, size_t guard) {
@@ -71,7 +83,7 @@ static struct block *add_block(struct memory *memory, int place, size_t guard) {
     memory->blocks = checked(realloc(memory->blocks, memory->block_room * sizeof *memory->blocks));
   }
   struct block *block = &memory->blocks[memory->block_count++];
-  *block = (struct block){.place = place, .guard = guard};
+  *block = (struct block){.place = place, .guard_below = guard, .guard_above = guard};
   return block;
 }
 
@@ -162,7 +174,7 @@ void allocate(struct memory *memory, const struct espalier_glue *glue) {
 
 void release(struct memory *memory) {
   for (size_t b = 0; b < memory->block_count; b++) {
-    free(memory->blocks[b].allocation);
+    free_allocation(&memory->blocks[b]);
     free(memory->blocks[b].input);
     free(memory->blocks[b].expected);
   }
@@ -174,15 +186,23 @@ void release(struct memory *memory) {
 }
 
 static bool intact(const char *zone, size_t size) {
-  return zone[0] == guard_byte && memcmp(zone, zone + 1, size - 1) == 0;
+  return size == 0 || (zone[0] == guard_byte && memcmp(zone, zone + 1, size - 1) == 0);
+}
+
+bool overrun_below(const struct block *block) {
+  const char *zone = block->data - block->guard_below;
+  return (block->widened && block->low < zone) || !intact(zone, block->guard_below);
+}
+
+bool overrun_above(const struct block *block) {
+  const char *zone = block->data + block->size;
+  return (block->widened && block->high > zone + block->guard_above) ||
+         !intact(zone, block->guard_above);
 }
 
 const struct block *overrun(const struct memory *memory) {
-  for (size_t b = 0; b < memory->block_count; b++) {
-    const struct block *block = &memory->blocks[b];
-    if (!intact(block->data - block->guard, block->guard) ||
-        !intact(block->data + block->size, block->guard))
-      return block;
-  }
+  for (size_t b = 0; b < memory->block_count; b++)
+    if (overrun_below(&memory->blocks[b]) || overrun_above(&memory->blocks[b]))
+      return &memory->blocks[b];
   return NULL;
 }

@@ -7,12 +7,15 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 enum { max_rank = 32, max_steps = 40 };
 
-/* These two are in the order of their namesakes in places.h and driver.h. */
+/* These are in the order of their namesakes in places.h, driver.h and footprints.h. */
 enum role { role_input, role_result, role_scratch };
 enum flavour { flavour_signed, flavour_positive, flavour_dominant, flavour_small };
+enum bounds { bounds_none, bounds_offsets, bounds_starts, bounds_ends, bounds_counts };
+enum indices { indices_chains = 4, indices_trees };
 
 /* An array, a scalar or a parameter: a box of elements that one C expression reaches. */
 struct place {
@@ -20,6 +23,9 @@ struct place {
   enum role role;
   bool fixed; /* Every element holds `value`. */
   long double value;
+  bool open; /* Only a run can tell the range of its first subscript. */
+  enum bounds bounds;
+  long bound_limit;
   int rank;
   long first[max_rank], last[max_rank];
   int steps;
@@ -31,7 +37,12 @@ struct block {
   char* allocation;
   char* origin; /* What pointers to it hold; it may lie outside. */
   char* data;
-  size_t size, guard;
+  size_t size, guard_below, guard_above;
+  /* If it is fenced: the size of its allocation, in which only the pages from `low` to `high` can
+     be used, and whether a run has made that range larger. */
+  size_t reserved;
+  char *low, *high;
+  bool widened;
   char* input;    /* Its contents before a run. */
   char* expected; /* Its contents after the original; null if that changes nothing. */
   int place;      /* The first that uses it, or -1 for a variable. */
@@ -52,6 +63,8 @@ struct memory {
   struct null* nulls;
   size_t null_count;
   size_t budget; /* Bytes that may still be allocated. */
+  /* If not 0, arrays are fenced, and a run may go this many bytes beyond them. */
+  size_t room;
 };
 
 /* Ends the command with a reply, and the process too. */
@@ -66,12 +79,28 @@ void* checked(void* allocation);
 char* element(const struct memory* memory, const struct place* place, const long* at,
               struct espalier_type* type);
 struct block* block_at(const struct memory* memory, const char* address);
-/* The first block with a damaged guard zone, or null. */
+/* Whether a run has damaged the guard zone on that side, or gone beyond it. */
+bool overrun_below(const struct block* block);
+bool overrun_above(const struct block* block);
+/* The first block with either, or null. */
 const struct block* overrun(const struct memory* memory);
 /* Steps through the first `count` subscripts of a box. Both are false if there is no such element.
  */
 bool first_element(const struct place* place, long* at);
 bool next_element(const struct place* place, long* at, int count);
+
+/* fences.c */
+/* Gives the block its bytes from `low` to `high`, amid addresses at which an access is noticed. */
+void allocate_fenced(struct block* block, long low, long high);
+/* From now on such an access is let through, and widens its block. */
+void watch_fences(struct memory* memory);
+/* The range of the place's first subscript that holds all that runs have reached in its block.
+   False if it has that range already, or cannot grow. */
+bool reached_range(const struct memory* memory, const struct place* place, long* first, long* last);
+
+/* stand_ins.c */
+/* Makes the library's calls of functions that nothing defines return 0, and lists their names. */
+void add_stand_ins(void* library, FILE* names);
 
 /* odd_calls.c; the structs are as in odd_call.h. */
 struct corner {
@@ -85,7 +114,8 @@ void set_nulls(const struct memory* memory, bool null);
 /* data.c */
 void store(char* address, struct espalier_type type, long double value);
 /* `index_limit`, if not 0, is what integers must stay below. */
-void fill(struct memory* memory, enum flavour flavour, unsigned long seed, long index_limit);
+void fill(struct memory* memory, enum flavour flavour, unsigned long seed, long index_limit,
+          enum indices indices);
 void restore(const struct memory* memory);
 
 /* compare.c */
