@@ -61,7 +61,8 @@ const QString meaningOptions =
     "-[DU][A-Za-z_].*|-(I|isystem|iquote|idirafter|include|imacros)[^-@].*|"
     "-std=[a-z0-9+:]+|-ansi|-pthread|-march=[a-z0-9_-]+|-m(no-)?(sse|ssse|avx|fma|bmi)[a-z0-9.]*|"
     "-f(no-)?(openmp|openmp-simd|signed-char|unsigned-char|wrapv|short-enums|ms-extensions|"
-    "gnu89-inline|strict-aliasing|math-errno|common)";
+    "gnu89-inline|strict-aliasing|math-errno|common)|"
+    "-(no)?cpp|-f(fixed|free)-form|-ffixed-line-length=[a-z0-9]+|-fdefault-(real|integer|double)-8";
 
 const QString optimisingOptions =
     "-O([0-3sgz]|fast)?|-g[0-3]?|-w|-m(tune|cpu|prefer-vector-width)=[a-z0-9_-]+|"

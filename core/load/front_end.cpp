@@ -50,8 +50,10 @@ const FrontEnd& frontEndOf(InputKind kind) {
 SourceLanguage languageOf(const std::string& path) {
   using enum SourceLanguage;
   static const std::map<std::string, SourceLanguage> languages = {
-      {"c", C},     {"h", C},     {"i", C},    {"cpp", Cxx}, {"cc", Cxx}, {"cxx", Cxx},
-      {"c++", Cxx}, {"hpp", Cxx}, {"hh", Cxx}, {"ll", Ir},   {"bc", Ir}};
+      {"c", C},       {"h", C},         {"i", C},         {"cpp", Cxx},     {"cc", Cxx},
+      {"cxx", Cxx},   {"c++", Cxx},     {"hpp", Cxx},     {"hh", Cxx},      {"ll", Ir},
+      {"bc", Ir},     {"f90", Fortran}, {"f95", Fortran}, {"f03", Fortran}, {"f08", Fortran},
+      {"f", Fortran}, {"for", Fortran}};
   const auto found = languages.find(extensionOf(path));
   return found == languages.end() ? Isl : found->second;
 }
@@ -65,7 +67,7 @@ const FrontEnd& frontEndFor(const std::string& path, bool viaIr) {
   const SourceLanguage language = languageOf(path);
   if (viaIr && language == SourceLanguage::Isl)
     throw InputError(fmt::format("{}: --ir is for C and C++ files; leave it out", path));
-  if (viaIr || language == SourceLanguage::Ir)
+  if (viaIr || language == SourceLanguage::Ir || language == SourceLanguage::Fortran)
     return frontEndOf(InputKind::Ir);
   return frontEndOf(isCompiled(path) ? InputKind::C : InputKind::Isl);
 }

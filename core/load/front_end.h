@@ -17,7 +17,7 @@ struct Input;
 enum class InputKind { C, Ir, Isl };
 
 /// What a file is written in.
-enum class SourceLanguage { C, Cxx, Ir, Isl };
+enum class SourceLanguage { C, Cxx, Fortran, Ir, Isl };
 
 struct FrontEnd {
   InputKind kind;

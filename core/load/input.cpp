@@ -79,6 +79,8 @@ std::shared_ptr<const Input> load(const LoadRequest& request, const Cancel& canc
     if (!request.stored)
       addDatabaseFlags(*input, cancel);
     settleOpenMp(input->flags);
+  } else if (languageOf(request.path) == SourceLanguage::Fortran) {
+    addGivenFlags(*input, request.flags);
   }
   if (request.stored)
     input->omissions = request.stored->omissions;

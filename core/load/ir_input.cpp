@@ -1,6 +1,7 @@
 #include "core/load/ir_input.h"
 
 #include "core/load/c_input.h"
+#include "core/load/fortran_input.h"
 #include "core/load/worker.h"
 #include "core/model/description_json.h"
 #include "core/model/error.h"
@@ -65,6 +66,9 @@ void readModule(Input& input, const std::string& module, const std::optional<Sto
 void readIr(Input& input, const Input* stored, const Cancel& cancel) {
   if (isCompiled(input.path))
     return readCompiled(input, stored, cancel);
+  if (languageOf(input.path) == SourceLanguage::Fortran)
+    return readModule(input, compileFortran(input, cancel), StoredFile{input.path, input.text},
+                      cancel);
   if (stored)
     input.origin = stored->origin;
   readModule(input, input.text, input.origin, cancel);

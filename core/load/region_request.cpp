@@ -15,8 +15,10 @@ nlohmann::json regionRequest(const std::string& command, const Input& input,
   nlohmann::json request = {{"command", command},     {"path", input.path},
                             {"module", input.module}, {"function", region.function},
                             {"position", position},   {"line", input.line}};
-  if (input.line != 0 && input.origin)
-    request["origin"] = {{"name", input.origin->path}, {"text", input.origin->text}};
+  if (input.line != 0 && (input.origin || languageOf(input.path) != SourceLanguage::Ir)) {
+    const StoredFile source = input.origin.value_or(StoredFile{input.path, input.text});
+    request["origin"] = {{"name", source.path}, {"text", source.text}};
+  }
   return request;
 }
 

@@ -1,12 +1,11 @@
 #include "core/load/worker.h"
 
+#include "core/load/finish_process.h"
 #include "core/model/description_json.h"
 #include "core/model/json_bytes.h"
 
-#include <QDeadlineTimer>
 #include <QDir>
 #include <QFileInfo>
-#include <QProcess>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -41,21 +40,6 @@ InputError crashed(QProcess& process, const std::string& path) {
         fmt::format("{}: espalier-worker was killed, perhaps for want of memory; try again", path));
   return InputError(fmt::format("{}: espalier-worker crashed on this file{}{}", path,
                                 lastWords.isEmpty() ? "" : ": ", lastWords.toStdString()));
-}
-
-/// Waits for the process; false if the time ran out. Either way it has ended. Throws Cancelled.
-bool finish(QProcess& process, const Cancel& cancel, double seconds) {
-  constexpr int pollMs = 10;
-  const QDeadlineTimer deadline(static_cast<qint64>(seconds * 1000));
-  while (process.state() != QProcess::NotRunning && !process.waitForFinished(pollMs)) {
-    if (cancel.requested() || deadline.hasExpired()) {
-      process.kill();
-      process.waitForFinished();
-      cancel.throwIfRequested();
-      return false;
-    }
-  }
-  return true;
 }
 
 } // namespace

@@ -218,6 +218,9 @@ void BuildPlan::addUserFiles(BuildJob& job, const std::string& code) const {
 
 std::vector<std::string> BuildPlan::flagsFor(Purpose purpose) const {
   std::vector<std::string> flags = target_.flags;
+  // The original's calls of libm are known not to set errno, and lifted ones must be as cheap.
+  if (input_.frontEnd().hasModule)
+    flags.emplace_back("-fno-math-errno");
   if (purpose == Purpose::Verify)
     append(flags, {"-fno-fast-math", "-ffp-contract=off", "-fwrapv"});
   if (purpose == Purpose::Trap)

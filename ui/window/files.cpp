@@ -38,11 +38,11 @@ void Files::open(const Opening& opening) {
 }
 
 void Files::chooseAndOpen() {
-  const QString path =
-      QFileDialog::getOpenFileName(window_, "Open", QFileInfo(recent().value(0)).path(),
-                                   "Loop nests (*.c *.cc *.cpp *.cxx *.ll *.bc *.isl *.st *.sc "
-                                   "*.yaml *.jscop *.espalier *.lesson);;"
-                                   "All files (*)");
+  const QString path = QFileDialog::getOpenFileName(
+      window_, "Open", QFileInfo(recent().value(0)).path(),
+      "Loop nests (*.c *.cc *.cpp *.cxx *.f *.f90 *.F90 *.ll *.bc *.isl *.st *.sc "
+      "*.yaml *.jscop *.espalier *.lesson);;"
+      "All files (*)");
   if (!path.isEmpty())
     openPath(path);
 }

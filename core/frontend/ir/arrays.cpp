@@ -68,7 +68,8 @@ private:
     const Function& function = *spaces_.nest().outline().source;
     std::vector<std::optional<Shape>> shapes;
     if (levels_ == 0 && port_.kind != Port::Kind::Output)
-      shapes.push_back(shapeOf(pointeeOf(port_.value), variable_));
+      shapes.push_back(
+          shapeOf(pointeeOf(port_.value), isFortran(*function.getParent()), variable_));
     if (const auto* slot = dyn_cast<AllocaInst>(port_.value); slot && levels_ == 0)
       shapes.push_back(shapeOf(slot->getAllocatedType(), function));
     if (const auto* global = dyn_cast<GlobalVariable>(port_.value); global && levels_ == 0)

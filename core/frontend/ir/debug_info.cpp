@@ -5,6 +5,18 @@
 namespace espalier::ir {
 namespace {
 
+/// A pointer to the variable that Fortran source names, as an argument or a variable of the host
+/// is.
+bool isByReference(const Value* value) {
+  const auto* argument = dyn_cast<Argument>(value);
+  const auto* instruction = dyn_cast<Instruction>(value);
+  const Function* function = argument      ? argument->getParent()
+                             : instruction ? instruction->getFunction()
+                                           : nullptr;
+  return function && value->getType()->isPointerTy() && isFortran(*function->getParent()) &&
+         !findDVRDeclares(const_cast<Value*>(value)).empty();
+}
+
 const DIVariable* localVariableOf(Value* value) {
   const auto* instruction = dyn_cast<Instruction>(value);
   // A copy such as `j = i` gives a value a second variable; its own is announced first.
@@ -14,10 +26,12 @@ const DIVariable* localVariableOf(Value* value) {
     return std::pair(!own, record->getVariable()->getLine());
   };
   const DbgVariableRecord* best = nullptr;
-  for (const DbgVariableRecord* record :
-       isa<AllocaInst>(value) ? findDVRDeclares(value) : findDVRValues(value)) {
+  for (const DbgVariableRecord* record : isa<AllocaInst>(value) || isByReference(value)
+                                             ? findDVRDeclares(value)
+                                             : findDVRValues(value)) {
     const bool whole = record->getExpression()->getNumElements() == 0;
-    const bool invented = record->getVariable()->getName().starts_with("__");
+    const bool invented = record->getVariable()->getName().starts_with("__") ||
+                          record->getVariable()->getName().starts_with(".");
     if (whole && !invented && !record->getDebugLoc().getInlinedAt() &&
         (!best || rank(record) < rank(best)))
       best = record;
@@ -29,12 +43,38 @@ const DIVariable* localVariableOf(Value* value) {
 struct Part {
   std::string path; ///< ".n", ".size[1]"
   const DIType* type = nullptr;
+  std::optional<DescriptorField> field;
 };
+
+/// The parts are named after the intrinsic functions that give them.
+Part descriptorPart(const DICompositeType& type, int64_t offset) {
+  constexpr int64_t headBytes = 24;
+  if (offset < headBytes)
+    return {offset == 0 ? "" : ".head"};
+  const std::array names = {"lbound", "size", "stride"};
+  const DIType* element = bare(type.getBaseType());
+  const int dimension = (offset - headBytes) / descriptorDimensionBytes;
+  const int kind = (offset - headBytes) % descriptorDimensionBytes / 8;
+  return {fmt::format(".{}{}", names.at(kind), dimension + 1), nullptr,
+          DescriptorField{static_cast<DescriptorField::Kind>(kind), dimension,
+                          element ? static_cast<int64_t>(element->getSizeInBits() / 8) : 0}};
+}
+
+/// The bytes that a member takes, which flang does not give for a descriptor.
+int64_t bytesOf(const DIDerivedType& member) {
+  const DIType* type = bare(member.getBaseType());
+  return isDescriptor(type)
+             ? descriptorDimensionBytes * (1 + cast<DICompositeType>(type)->getElements().size())
+         : member.getSizeInBits() || !type ? member.getSizeInBits() / 8
+                                           : type->getSizeInBits() / 8;
+}
 
 Part partAt(const DIType* type, int64_t offset) {
   const auto* composite = dyn_cast_or_null<DICompositeType>(bare(type));
   if (!composite)
     return {"", offset == 0 ? type : nullptr};
+  if (isDescriptor(composite))
+    return descriptorPart(*composite, offset);
   if (composite->getTag() == dwarf::DW_TAG_array_type) {
     const DIType* element = bare(composite->getBaseType());
     const int64_t size = element ? element->getSizeInBits() / 8 : 0;
@@ -44,12 +84,12 @@ Part partAt(const DIType* type, int64_t offset) {
     return {fmt::format("[{}]{}", offset / size, inner.path), inner.type};
   }
   for (const auto& [member, start] : membersOf(composite))
-    if (start <= offset && offset < start + static_cast<int64_t>(member->getSizeInBits() / 8)) {
+    if (start <= offset && offset < start + bytesOf(*member)) {
       const Part inner = partAt(member->getBaseType(), offset - start);
       // The members of std::vector and its like mean nothing to the user.
       const bool hidden = member->getName().empty() || member->getName().starts_with("_M_") ||
                           member->getName().starts_with("__");
-      return {(hidden ? "" : "." + member->getName().str()) + inner.path, inner.type};
+      return {(hidden ? "" : "." + member->getName().str()) + inner.path, inner.type, inner.field};
     }
   return {};
 }
@@ -63,7 +103,8 @@ std::string nameInIr(const Value* value) {
     const std::string name = demangle(global->getName());
     return name.substr(name.find_last_of(":.") + 1);
   }
-  const StringRef name = value->getName().ltrim('.').split('.').first;
+  // A pass that derives a value from a nameless one leaves only its suffix: ".024".
+  const StringRef name = value->getName().split('.').first;
   return name == "indvars" || name.starts_with("scevgep") ? "" : name.str();
 }
 
@@ -141,12 +182,12 @@ std::string labelOf(const Value* value) {
 bool isObject(const Value* pointer) {
   const DIVariable* variable = variableOf(pointer);
   const DIType* type = variable ? bare(variable->getType()) : nullptr;
-  return isa<AllocaInst, GlobalVariable>(pointer) ||
+  return isa<AllocaInst, GlobalVariable>(pointer) || isByReference(pointer) ||
          (type && type->getTag() == dwarf::DW_TAG_reference_type);
 }
 
 const DIType* pointeeOf(const Value* pointer) {
-  if (isa<AllocaInst, GlobalVariable>(pointer))
+  if (isa<AllocaInst, GlobalVariable>(pointer) || isByReference(pointer))
     return bare(typeOf(pointer));
   const auto* type = dyn_cast_or_null<DIDerivedType>(bare(typeOf(pointer)));
   return type ? bare(type->getBaseType()) : nullptr;
@@ -179,7 +220,27 @@ std::vector<std::pair<const DIDerivedType*, int64_t>> membersOf(const DIType* ty
   return members;
 }
 
+bool isFortran(const Module& module) {
+  const NamedMDNode* producers = module.getNamedMetadata("llvm.ident");
+  return producers && any_of(producers->operands(), [](const MDNode* producer) {
+           return cast<MDString>(producer->getOperand(0))->getString().contains("flang");
+         });
+}
+
+bool isDescriptor(const DIType* type) {
+  const auto* composite = dyn_cast_or_null<DICompositeType>(bare(type));
+  return composite && composite->getRawDataLocation();
+}
+
+std::optional<DescriptorField> descriptorField(const LoadInst& load) {
+  int64_t offset = 0;
+  const Value* base = baseOf(load, offset);
+  return load.getType()->isIntegerTy(64) ? partAt(pointeeOf(base), offset).field : std::nullopt;
+}
+
 std::string functionName(const Function& function) {
+  if (function.getSubprogram() && isFortran(*function.getParent()))
+    return function.getSubprogram()->getName().lower();
   std::string symbol = function.getName().str();
   ItaniumPartialDemangler demangler;
   if (demangler.partialDemangle(symbol.c_str()))

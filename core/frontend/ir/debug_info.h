@@ -26,6 +26,24 @@ const DIType* bare(const DIType* type);
 /// The data members of a struct or class, those of its bases too, with their offsets in bytes.
 std::vector<std::pair<const DIDerivedType*, int64_t>> membersOf(const DIType* type);
 
+/// Whether flang made the module.
+bool isFortran(const Module& module);
+
+/// Whether a variable of the type is a Fortran descriptor, which tells where its array is.
+bool isDescriptor(const DIType* type);
+
+/// A descriptor has the address, then for each dimension its lower bound, extent and stride.
+struct DescriptorField {
+  enum class Kind { LowerBound, Extent, Stride };
+  Kind kind = Kind::LowerBound;
+  int dimension = 0; ///< From 0.
+  int64_t elementBytes = 0;
+};
+inline constexpr int64_t descriptorDimensionBytes = 24;
+
+/// What the load reads of one of a descriptor's dimensions, if it does.
+std::optional<DescriptorField> descriptorField(const LoadInst& load);
+
 /// Without namespaces, template arguments and parameters.
 std::string functionName(const Function& function);
 

@@ -1,6 +1,7 @@
 #include "core/frontend/ir/describe.h"
 
 #include "core/frontend/ir/debug_info.h"
+#include "core/frontend/ir/fortran.h"
 #include "core/frontend/ir/parameters.h"
 #include "core/frontend/ir/parsing.h"
 #include "core/frontend/ir/range_tests.h"
@@ -17,13 +18,20 @@ public:
       : nest_(nest), source_(source), places_(places), spaces_(nest, names_),
         arrays_(findArrays(spaces_, names_)) {}
 
-  RegionDescription describe() {
+  /// `zeros` are the ports that were taken to be 0, each with what that means.
+  RegionDescription describe(const std::vector<std::pair<const Port*, std::string>>& zeros) {
     Vocabulary vocabulary{.spaces = spaces_, .arrays = arrays_, .names = names_};
     for (const ArrayModel& array : arrays_.all)
       region_.arrays.push_back(array.description);
     describeStatements(vocabulary, places_, region_);
     describeDomains(findConditions(spaces_));
     append_range(region_.assumptions, arrays_.assumptions);
+    for (const auto& [port, meaning] : zeros) {
+      const std::string& name = spaces_.nameOf(port->copy);
+      region_.assumptions.push_back({.text = fmt::format("{}: {} = 0", meaning, name),
+                                     .condition = fmt::format("[{0}] -> {{ : {0} = 0 }}", name),
+                                     .shapesCode = true});
+    }
     describePorts();
     for (const std::string& header : vocabulary.headers)
       region_.source.prelude += fmt::format("#include <{}>\n", header);
@@ -215,6 +223,7 @@ void assumeLoadsUnchanged(const Stretch& stretch, const Outline& outlined,
 RegionDescription describeRegion(const Stretch& stretch, Analyses& analyses, const Places& places,
                                  ErrorPaths errorPaths) {
   const std::unique_ptr<Outline> outlined = outline(stretch, analyses);
+  const auto gaps = assumeContiguous(*outlined);
   const std::string original = printModule(*outlined->module);
   const bool contracted = any_of(*outlined->module, [](const Function& function) {
     return function.getIntrinsicID() == Intrinsic::fmuladd;
@@ -224,7 +233,7 @@ RegionDescription describeRegion(const Stretch& stretch, Analyses& analyses, con
   if (all_of(nest.statements(),
              [](const NestStatement& statement) { return statement.loops.empty(); }))
     throw Unsupported("the loop never runs, or nothing uses what it computes", "store its result");
-  RegionDescription region = Describer(nest, analyses, places).describe();
+  RegionDescription region = Describer(nest, analyses, places).describe(gaps);
   region.function = functionName(stretch.function());
   region.source.module = original;
   region.source.contracted = contracted;

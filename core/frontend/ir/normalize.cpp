@@ -1,6 +1,8 @@
 #include "core/frontend/ir/normalize.h"
 
 #include "core/frontend/ir/analyses.h"
+#include "core/frontend/ir/debug_info.h"
+#include "core/frontend/ir/fortran.h"
 
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
@@ -118,7 +120,12 @@ void countPointerLoops(Function& function) {
 
 void normalize(Function& function) {
   function.removeFnAttr(Attribute::OptimizeNone);
+  const bool fortran = isFortran(*function.getParent());
+  if (fortran)
+    forwardDoVariables(function);
   promoteVariables(function);
+  if (fortran)
+    simplifyFortran(function);
   runPasses(function, "loop-simplify");
   reloadElements(function);
   countPointerLoops(function);

@@ -195,6 +195,11 @@ Expr liftCall(const CallInst& operation, const std::vector<Expr>& arguments,
                              match(operation.getArgOperand(1), m_One())),
                   arguments[0]);
   }
+  case Intrinsic::powi:
+    return build::call(type.bits == 32   ? "__builtin_powif"
+                       : type.bits == 64 ? "__builtin_powi"
+                                         : "__builtin_powil",
+                       arguments, type);
   case Intrinsic::minnum:
   case Intrinsic::maxnum:
     return build::call(

@@ -27,6 +27,18 @@ std::optional<std::string> readSource(const std::filesystem::path& path, const D
   return text.str();
 }
 
+std::string extensionOf(const std::filesystem::path& path) {
+  return StringRef(path.extension().string()).lower();
+}
+
+SourceText::Language languageOf(const std::filesystem::path& path) {
+  using enum SourceText::Language;
+  const std::string extension = extensionOf(path);
+  return is_contained({".f90", ".f95", ".f03", ".f08"}, extension) ? FreeFortran
+         : is_contained({".f", ".for"}, extension)                 ? FixedFortran
+                                                                   : C;
+}
+
 std::string baseName(StringRef path) {
   return std::filesystem::path(path.str()).filename();
 }
@@ -41,8 +53,8 @@ std::optional<Origin> findOrigin(const Module& module, const std::string& path) 
   const DIFile& file = *(*units.begin())->getFile();
   const fs::path name = file.getFilename().str();
   // The module names the file, and must not make us show one that is not source code.
-  if (!is_contained({".c", ".cc", ".cpp", ".cxx", ".c++"},
-                    StringRef(name.extension().string()).lower()))
+  if (!is_contained({".c", ".cc", ".cpp", ".cxx", ".c++"}, extensionOf(name)) &&
+      languageOf(name) == SourceText::Language::C)
     return {};
   for (const fs::path& candidate :
        {fs::path(path).parent_path() / name.filename(), file.getDirectory().str() / name})
@@ -52,7 +64,8 @@ std::optional<Origin> findOrigin(const Module& module, const std::string& path) 
 }
 
 Places::Places(const Origin& origin)
-    : source_(origin.file.text), nameInModule_(baseName(origin.nameInModule)) {}
+    : source_(std::in_place, origin.file.text, languageOf(origin.nameInModule)),
+      nameInModule_(baseName(origin.nameInModule)) {}
 
 Places::Places(Module& module, const AsmParserContext& parsed) {
   IRBuilder<> builder(module.getContext());
@@ -83,10 +96,14 @@ Lines Places::of(const Loop& loop) const {
   if (const MDNode* properties = loop.getLoopID())
     for (const MDOperand& property : properties->operands())
       include(lines, of(dyn_cast_or_null<DILocation>(property)).line);
+  if (lines.first == 0 && source_ && source_->isFortran())
+    include(lines, of(*loop.getHeader()->getTerminator()).line);
   if (lines.first == 0)
     for (const BasicBlock* block : loop.blocks())
       for (const Instruction& instruction : *block)
         include(lines, of(instruction).line);
+  if (source_)
+    include(lines, source_->endOfDo(lines.first));
   return lines;
 }
 

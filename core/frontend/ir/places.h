@@ -8,7 +8,7 @@ class AsmParserContext;
 
 namespace espalier::ir {
 
-/// The C or C++ file that a module was compiled from.
+/// The source file that a module was compiled from.
 struct Origin {
   StoredFile file;
   std::string nameInModule; ///< As the debug information spells it.

@@ -186,7 +186,7 @@ FunctionReading searchNormalized(Function& function, const Places& places, int l
 } // namespace
 
 FunctionReading readFunction(Function& function, const Places& places, int line) {
-  if (keepsVariablesInMemory(function))
+  if (keepsVariablesInMemory(function) || isFortran(*function.getParent()))
     return searchNormalized(function, places, line);
   FunctionReading given = Search(function, places, line).run();
   const bool passesValues = any_of(given.regions, [](const FoundRegion& region) {

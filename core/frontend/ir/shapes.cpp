@@ -40,10 +40,14 @@ std::optional<Shape> numberOf(const DIBasicType& type) {
   return Shape{.size = bits / 8, .number = *Type::named(bits == 32 ? "float" : "double")};
 }
 
-std::optional<Shape> arrayOf(const DICompositeType& type, bool& variable) {
-  std::optional<Shape> shape = shapeOf(type.getBaseType(), variable);
-  for (unsigned dimension = type.getElements().size(); dimension-- > 0;) {
-    const auto* range = dyn_cast_or_null<DISubrange>(type.getElements()[dimension]);
+std::optional<Shape> arrayOf(const DICompositeType& type, bool columnMajor, bool& variable) {
+  if (isDescriptor(&type))
+    return {};
+  std::optional<Shape> shape = shapeOf(type.getBaseType(), columnMajor, variable);
+  const unsigned rank = type.getElements().size();
+  for (unsigned inner = 0; inner < rank; ++inner) {
+    const auto* range =
+        dyn_cast_or_null<DISubrange>(type.getElements()[columnMajor ? inner : rank - 1 - inner]);
     const auto* count = range ? dyn_cast_if_present<ConstantInt*>(range->getCount()) : nullptr;
     variable = variable || !count || count->getSExtValue() <= 0;
     if (shape && !variable)
@@ -89,23 +93,24 @@ bool isStoredAs(const llvm::Type* type, const Type& number) {
   return own.isNumber() && own.bits == number.bits && own.isInteger() == number.isInteger();
 }
 
-std::optional<Shape> shapeOf(const DIType* type, bool& variable) {
+std::optional<Shape> shapeOf(const DIType* type, bool columnMajor, bool& variable) {
   if (const auto* basic = dyn_cast_or_null<DIBasicType>(bare(type)))
     return numberOf(*basic);
   const auto* composite = dyn_cast_or_null<DICompositeType>(bare(type));
   if (!composite)
     return {};
   if (composite->getTag() == dwarf::DW_TAG_array_type)
-    return arrayOf(*composite, variable);
+    return arrayOf(*composite, columnMajor, variable);
   if (composite->getTag() == dwarf::DW_TAG_enumeration_type)
-    return shapeOf(composite->getBaseType(), variable);
+    return shapeOf(composite->getBaseType(), columnMajor, variable);
   Shape record{
       .kind = Shape::Kind::Record,
       .size = static_cast<int64_t>(composite->getSizeInBits() / 8),
       .tag = (composite->getName().empty() ? type : composite)->getName().split('<').first.str()};
   for (const auto& [member, offset] : membersOf(composite)) {
     bool open = false;
-    if (std::optional<Shape> field = shapeOf(member->getBaseType(), open); field && !open) {
+    if (std::optional<Shape> field = shapeOf(member->getBaseType(), columnMajor, open);
+        field && !open) {
       field->field = member->getName();
       field->offset = offset;
       record.parts.push_back(*field);

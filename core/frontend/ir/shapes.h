@@ -28,7 +28,7 @@ struct Shape {
 
 /// The shape of the source's type. Of an array whose size is only known at run time, that of its
 /// largest part of constant size; `variable` then becomes true.
-std::optional<Shape> shapeOf(const DIType* type, bool& variable);
+std::optional<Shape> shapeOf(const DIType* type, bool columnMajor, bool& variable);
 /// `function` is searched for the names of fields.
 std::optional<Shape> shapeOf(llvm::Type* type, const Function& function);
 

@@ -41,7 +41,8 @@ size_t afterStatement(const std::string& code, size_t at) {
 
 } // namespace
 
-SourceText::SourceText(std::string text) : code_(std::move(text)) {
+SourceText::SourceText(std::string text, Language language)
+    : language_(language), code_(std::move(text)) {
   for (size_t at = 0; at < code_.size(); ++at) {
     if (code_[at] == '\r' && code_[at + 1] != '\n')
       code_[at] = '\n';
@@ -50,9 +51,13 @@ SourceText::SourceText(std::string text) : code_(std::move(text)) {
   }
   if (code_.starts_with("\xEF\xBB\xBF"))
     code_.replace(0, 3, 3, ' ');
-  blankComments();
+  if (!isFortran())
+    blankComments();
   blankDirectives();
-  cutStatements();
+  if (isFortran())
+    cutFortran();
+  else
+    cutStatements();
 }
 
 void SourceText::blankComments() {
@@ -112,15 +117,21 @@ int SourceText::lineAt(int offset) const {
   return std::ranges::upper_bound(lineStarts_, offset) - lineStarts_.begin();
 }
 
+std::string SourceText::wordsOf(Span span) const {
+  SmallVector<StringRef> words;
+  SplitString(StringRef(code_).slice(span.begin, span.end), words);
+  return join(words, " ");
+}
+
 std::optional<SourceText::Quote> SourceText::quote(Place first, Place last) const {
   const std::optional<Span> from = statementAt(first);
   const std::optional<Span> to = statementAt(last);
+  if (from && to && isFortran())
+    return quoteFortran(*from, *to);
   if (!from || !to || code_[to->end - 1] != ';')
     return {};
   const StringRef code = StringRef(code_).slice(from->begin, to->end);
-  SmallVector<StringRef> words;
-  SplitString(code, words);
-  std::string text = join(words, " ");
+  std::string text = wordsOf({from->begin, to->end});
   for (size_t open = code.count('{'); open > code.count('}'); --open)
     text += " }";
   return Quote{text, {lineAt(from->begin), lineAt(to->end - 1)}};

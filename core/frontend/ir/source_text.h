@@ -11,10 +11,13 @@ struct Place {
   auto operator<=>(const Place&) const = default;
 };
 
-/// C or C++ source, cut into statements well enough to quote them.
+/// Source code, cut into statements well enough to quote them.
 class SourceText {
 public:
-  explicit SourceText(std::string text);
+  enum class Language { C, FreeFortran, FixedFortran }; ///< C++ counts as C.
+  SourceText(std::string text, Language language);
+
+  bool isFortran() const { return language_ != Language::C; }
 
   struct Quote {
     std::string text; ///< On one line, without comments.
@@ -25,14 +28,20 @@ public:
 
   /// Whether some of the lines stand between #pragma scop and #pragma endscop.
   bool marked(Lines lines) const;
+  /// The last line of the Fortran DO loop or other statement that starts at the line; else 0.
+  int endOfDo(int line) const;
 
 private:
   void blankComments();
   void blankDirectives();
   void cutStatements();
+  void cutFortran();
+  std::string wordsOf(Span span) const;
+  Quote quoteFortran(Span from, Span to) const;
   std::optional<Span> statementAt(Place place) const;
   int lineAt(int offset) const;
 
+  Language language_;
   std::string code_; ///< The text, with spaces for comments and directives.
   std::vector<int> lineStarts_ = {0};
   std::vector<Span> statements_;

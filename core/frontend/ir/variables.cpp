@@ -20,7 +20,8 @@ Allocas sourceVariables(Function& function) {
       continue;
     const llvm::Type* type = slot->getAllocatedType();
     const bool number = type->isIntegerTy() || type->isFloatingPointTy();
-    if (type->isArrayTy() || (number && (variableOf(slot) || isAllocaPromotable(slot))))
+    if (type->isArrayTy() || (type->isStructTy() && isDescriptor(pointeeOf(slot))) ||
+        (number && (variableOf(slot) || isAllocaPromotable(slot))))
       variables.push_back(slot);
   }
   return variables;
@@ -131,7 +132,7 @@ Allocas dataVariables(Function& function, const Allocas& variables) {
       return isa<StoreInst>(user) && loops.getLoopFor(cast<StoreInst>(user)->getParent());
     });
     const llvm::Type* type = slot->getAllocatedType();
-    return type->isArrayTy() ||
+    return type->isAggregateType() ||
            (assignedInLoop && !(type->isIntegerTy() && steering.contains(slot)));
   });
   return data;
