@@ -139,6 +139,7 @@ Sizer::Sizer(const std::shared_ptr<const Program>& original, const Program& assu
       timed_ = narrowed(timed_, asPoints(withinBounds(*original, array, true)));
   findEffects();
   findStrides(*original);
+  adjustable_ = hasOpenSize();
 }
 
 void Sizer::findValid(const Conditions& conditions, const Sizes& given) {
@@ -229,12 +230,18 @@ Sizes Sizer::closest(const isl::set& points, const std::vector<long>& targets) c
   return named(closestPoint(points, integers_, [&](size_t at, long) { return targets[at]; }));
 }
 
-bool Sizer::adjustable() const {
-  for (size_t at = 0; at < integers_.size(); ++at)
-    if (!set_[at] && integers_[at].effect == Effect::Grows &&
-        (!integers_[at].definition || atScale(4) != atScale(largestScale / 4)))
-      return true;
-  return false;
+/// A derived parameter is open only if something that it is derived from is.
+bool Sizer::hasOpenSize() const {
+  constexpr long small = 4;
+  constexpr long large = 4096;
+  const auto open = [&](bool derived) {
+    for (size_t at = 0; at < integers_.size(); ++at)
+      if (!set_[at] && integers_[at].effect == Effect::Grows &&
+          integers_[at].definition.has_value() == derived)
+        return true;
+    return false;
+  };
+  return open(false) || (open(true) && atScale(small) != atScale(large));
 }
 
 Sizes Sizer::atScale(long scale) const {

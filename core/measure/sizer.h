@@ -16,7 +16,7 @@ public:
   const Workload& workload() const { return workload_; }
 
   /// Whether the amount of work is left to choose, by neither the user nor the file.
-  bool adjustable() const;
+  bool adjustable() const { return adjustable_; }
   /// The sizes to time: those that are set, and about `scale` for the others.
   Sizes atScale(long scale) const;
   /// The scale with about this many instances, or the largest that keeps the data moderate.
@@ -39,6 +39,7 @@ private:
   Sizes closest(const isl::set& points, const std::vector<long>& targets) const;
   void findValid(const std::vector<std::pair<isl::set, std::string>>& conditions,
                  const Sizes& given);
+  bool hasOpenSize() const;
   void findEffects();
   void findStrides(const Program& program);
 
@@ -47,6 +48,7 @@ private:
   Workload workload_;
   std::set<std::size_t> strides_; ///< Those that multiply a subscript or a step, and so stay small.
   std::vector<bool> set_;         ///< By the user or the file.
+  bool adjustable_ = false;
   // Sets of points, with a dimension for each integer:
   isl::set valid_;
   isl::set busy_;  ///< Valid, and as many statements run as can.

@@ -37,6 +37,14 @@ std::vector<bool> dataDependentSubscripts(const Program& program, const Array& a
   return byData;
 }
 
+/// A global array that a called function names is copied there from the driver's memory.
+bool isCopiedWhole(const Program& program, const Array& array) {
+  const auto& variables = program.region->variables;
+  const auto variable = std::ranges::find(variables, array.variable, &Variable::name);
+  return variable != variables.end() && variable->usedByCallee &&
+         std::ranges::none_of(array.extents, std::logical_not());
+}
+
 } // namespace
 
 isl::set fixedAt(isl::set set, const Sizes& sizes) {
@@ -103,7 +111,8 @@ Workload::Workload(std::shared_ptr<const Program> program)
     const std::vector<bool> byData = dataDependentSubscripts(*program_, array);
     dependsOnData_ = dependsOnData_ || std::ranges::count(byData, true) > 0;
     if (array.rank() > 0 && !array.variable.empty())
-      arrays_.push_back({&array, reach(*program_, array).coalesce(), byData});
+      arrays_.push_back(
+          {&array, reach(*program_, array).coalesce(), byData, isCopiedWhole(*program_, array)});
     else if (array.rank() > 0 && std::ranges::count(byData, true) > 0)
       locals_.push_back({&array, reach(*program_, array).coalesce(), byData});
   }
@@ -132,6 +141,9 @@ double Workload::flops(const Sizes& sizes) const {
 }
 
 isl::set Workload::elementsOf(const Reached& reached, const std::vector<isl::set>& domains) const {
+  if (reached.whole)
+    return declaredElements(*reached.array, reached.elements.space(), 0, reached.array->rank() - 1)
+        .unite(reached.elements);
   if (dataLoops_.empty())
     return reached.elements;
   isl::set elements = isl::set::empty(reached.elements.space());
@@ -181,7 +193,7 @@ Footprints Workload::footprints(const Sizes& sizes) const {
     }
     result.bytes += bytes;
   }
-  for (const auto& [array, elements, byData] : locals_)
+  for (const auto& [array, elements, byData, whole] : locals_)
     for (int dimension = 0; dimension < array->rank(); ++dimension)
       if (byData[dimension])
         limitIndices(extentAt(*array, dimension, sizes).value_or(longest));

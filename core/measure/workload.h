@@ -23,6 +23,7 @@ private:
     const Array* array;
     isl::set elements;
     std::vector<bool> byData; ///< For each dimension, whether data selects the subscript.
+    bool whole = false;       ///< A run needs all its declared elements.
   };
   isl::set elementsOf(const Reached& reached, const std::vector<isl::set>& domains) const;
 

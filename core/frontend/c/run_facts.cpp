@@ -5,6 +5,8 @@
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Lex/Preprocessor.h>
+#include <fmt/format.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace espalier::c {
 namespace {
@@ -36,10 +38,14 @@ public:
   std::set<std::string> namesFrom(Items items) {
     for (const Stmt* item : items)
       TraverseStmt(item);
+    undefined.clear();
     while (!pending_.empty())
       TraverseDecl(pending_.pop_back_val());
     return names_;
   }
+
+  /// The global variables that the functions found name, and that other files define.
+  llvm::SetVector<const VarDecl*> undefined;
 
   bool VisitDeclRefExpr(const DeclRefExpr* name) override { return note(name->getDecl()); }
   bool VisitMemberExpr(const MemberExpr* member) override { return note(member->getMemberDecl()); }
@@ -65,6 +71,8 @@ private:
     } else if (const auto* variable = dyn_cast<VarDecl>(named);
                variable && variable->hasGlobalStorage()) {
       definition = variable->getInitializingDeclaration();
+      if (variable->isFileVarDecl() && variable->hasDefinition() == VarDecl::DeclarationOnly)
+        undefined.insert(variable->getFirstDecl());
     }
     if (definition && seen_.insert(definition).second)
       pending_.push_back(definition);
@@ -104,8 +112,17 @@ void listDeclarations(const DeclContext* context, std::vector<const Decl*>& foun
 
 void describeForRuns(RegionSource& source, Items items, const Unit& unit) {
   source.changedMacros = changedMacros(source, unit);
-  const std::set<std::string> names = CalleeFinder().namesFrom(items);
+  CalleeFinder finder;
+  const std::set<std::string> names = finder.namesFrom(items);
   source.callees.assign(names.begin(), names.end());
+  const SourceManager& sources = unit.sources();
+  for (const VarDecl* variable : finder.undefined)
+    if (!sources.isInSystemHeader(variable->getLocation()) &&
+        variable->getTLSKind() == VarDecl::TLS_None &&
+        sources.isBeforeInTranslationUnit(variable->getLocation(),
+                                          unit.location(source.function.end)))
+      source.localDeclarations +=
+          fmt::format("__typeof__({0}) {0};\n", variable->getNameAsString());
 }
 
 std::vector<ExternalFunction> externalFunctions(const Unit& unit) {

@@ -6,7 +6,8 @@
 
 namespace espalier::c {
 
-/// Fills `changedMacros` and `callees` of a source whose spans are set.
+/// Fills `changedMacros` and `callees` of a source whose spans are set, and adds to
+/// `localDeclarations` the variables of other files that called functions use.
 void describeForRuns(RegionSource& source, Items items, const Unit& unit);
 
 std::vector<ExternalFunction> externalFunctions(const Unit& unit);

@@ -37,10 +37,12 @@ void testVariable(const Loop& loop) {
     return;
   IRBuilder<> builder(before->getTerminator());
   llvm::Type* type = left->getType();
-  Value* end =
-      builder.CreateNSWAdd(builder.CreateSExt(variable->getIncomingValueForBlock(before), type),
-                           builder.CreateNSWMul(left->getIncomingValueForBlock(before),
-                                                ConstantInt::getSigned(type, step)));
+  Value* count = left->getIncomingValueForBlock(before);
+  Value* distance = nullptr;
+  if (step != -1 || !match(count, m_SDiv(m_Value(distance), m_AllOnes())))
+    distance = builder.CreateNSWMul(count, ConstantInt::getSigned(type, step));
+  Value* end = builder.CreateNSWAdd(
+      builder.CreateSExt(variable->getIncomingValueForBlock(before), type), distance);
   builder.SetInsertPoint(test);
   test->replaceAllUsesWith(builder.CreateICmp(step > 0 ? CmpInst::ICMP_SLT : CmpInst::ICMP_SGT,
                                               builder.CreateSExt(variable, type), end));
@@ -71,7 +73,7 @@ public:
       return known->second;
     Instruction* copy = nullptr;
     for (const Use& operand : operation->operands()) {
-      Value* extent = isa<MulOperator>(value) ? declaredExtent(operand) : nullptr;
+      Value* extent = declaredExtent(operand);
       if (Value* plain = extent ? extent : of(operand); plain != operand.get()) {
         copy = copy ? copy : operation->clone();
         copy->setOperand(operand.getOperandNo(), plain);

@@ -143,6 +143,9 @@ static void run(char *text) {
     restore(&memory);
     set_nulls(&memory, true);
     *outcome = 0;
+    /* Code that draws random numbers must draw the same ones each time. */
+    srand(1);
+    srand48(1);
     const double cpu_start = now(CLOCK_THREAD_CPUTIME_ID), start = now(CLOCK_MONOTONIC);
     version(memory.variables);
     const double wall = now(CLOCK_MONOTONIC) - start;
