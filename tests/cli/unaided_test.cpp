@@ -96,11 +96,11 @@ private Q_SLOTS:
     const json shown = espalier("show", "k.c", options).json();
     QCOMPARE(shown.at("regions").dump(),
              R"([{"function":"f","last_line":8,"line":6,"loops":2,"statements":1}])");
-    QCOMPARE(shown.at("rejected").size(), 0);
+    QVERIFY(shown.at("rejected").empty());
     const json& tree = shown.at("tree");
-    QCOMPARE(tree.at("type"), "domain");
-    QCOMPARE(tree.at("children").at(0).at("type"), "band");
-    QCOMPARE(tree.at("children").at(0).at("loops").at(1).at("loop"), "k");
+    QCOMPARE(tree.at("type").dump(), R"("domain")");
+    QCOMPARE(tree.at("children").at(0).at("type").dump(), R"("band")");
+    QCOMPARE(tree.at("children").at(0).at("loops").at(1).at("loop").dump(), R"("k")");
   }
 
   void aLineWithoutARegionIsRefused() {
@@ -109,8 +109,8 @@ private Q_SLOTS:
     QCOMPARE(between.exit, 2);
     ESPALIER_CONTAINS(between.err, "k.c:9: no loop holds this line");
     const json refused = espalier("show", "k.c", {"--line", "12"}).json().at("rejected");
-    QCOMPARE(refused.size(), 1);
-    QCOMPARE(refused.at(0).at("cause"), "volatile");
+    QCOMPARE(std::ssize(refused), 1);
+    QCOMPARE(refused.at(0).at("cause").dump(), R"("volatile")");
   }
 
   void theNestOfALineIsExportedAndStored() {
@@ -121,11 +121,11 @@ private Q_SLOTS:
     QCOMPARE(exported({"--ir", "--format", "llvm"}).exit, 0);
     QCOMPARE(exported({"--format", "workspace", "-o", folder_.path("w.espalier")}).exit, 0);
     const json stored = espalier("show", "w.espalier").json();
-    QCOMPARE(stored.at("regions").at(0).at("line"), 6);
-    QCOMPARE(stored.at("steps").at(0).at("step"), "reverse j");
+    QCOMPARE(stored.at("regions").at(0).at("line").dump(), "6");
+    QCOMPARE(stored.at("steps").at(0).at("step").dump(), R"("reverse j")");
     const json other = espalier("show", "w.espalier", {"--line", "4"}).json();
-    QCOMPARE(other.at("regions").at(0).at("line"), 3);
-    QCOMPARE(other.at("steps").size(), 0);
+    QCOMPARE(other.at("regions").at(0).at("line").dump(), "3");
+    QVERIFY(other.at("steps").empty());
   }
 
   void theLineFollowsAnEdit() {
@@ -154,7 +154,7 @@ void f(float *out, const float *in, int rows, int width, int parts) {
 })",
                                 {"--param", "rows=3,width=35,parts=5"})
                            .at("params");
-    QCOMPARE(sizes.at("each"), 7);
+    QCOMPARE(sizes.at("each").dump(), "7");
   }
 
   void arraysGrowToWhatTheOriginalReaches() {
@@ -217,7 +217,7 @@ const char *later = SCALE;
     QVERIFY2(ran.exit == 0, qPrintable(ran.err));
     QCOMPARE(ran.json().at("regions").dump(),
              R"([{"function":"sweep","last_line":13,"line":8,"loops":2,"statements":1}])");
-    QCOMPARE(ran.json().at("statements").at(0).at("text"),
+    QCOMPARE(ran.json().at("statements").at(0).at("text").get<std::string>(),
              "a(i, j - 1) = a(i, j)**2 / 4 + weight(i, j) * b(i, j)");
     const json witness = espalier("show", "f/sweep.f90", {"--line", "8", "-e", "reverse j"})
                              .json()
@@ -226,7 +226,7 @@ const char *later = SCALE;
                              .at("witness");
     QCOMPARE(witness.at("source").at("iteration").at(0).get<int>(),
              witness.at("sink").at("iteration").at(0).get<int>() + 1);
-    QCOMPARE(QDir(folder_.path("f")).entryList(QDir::Files), {"sweep.f90"});
+    QCOMPARE(QDir(folder_.path("f")).entryList(QDir::Files), QStringList{"sweep.f90"});
   }
 
   void exportedFortranComputesTheSame() {
