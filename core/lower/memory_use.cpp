@@ -1,5 +1,6 @@
 #include "core/lower/memory_use.h"
 
+#include "core/lower/containers.h"
 #include "core/lower/elements.h"
 #include "core/lower/helpers.h"
 #include "core/lower/inspector.h"
@@ -218,7 +219,12 @@ private:
 } // namespace
 
 MemoryUse memoryUseOf(Lowering& lowering, const Array& array) {
-  return Finder(lowering, array).find();
+  MemoryUse use = Finder(lowering, array).find();
+  // Only in the user's file does a container hold its true size.
+  if (!use.whyUnknown.empty() && lowering.options.inSource)
+    if (const auto range = wholeContainer(array, lowering.program.region->source))
+      return {.range = range};
+  return use;
 }
 
 bool hasRowPointers(const Array& array) {

@@ -100,7 +100,16 @@ void CxxSpelling::cannotName(const std::string& name) const {
 }
 
 Expr CxxSpelling::spelt(const Expr& expr) {
-  return spelt(expr, false);
+  return asCondition(expr);
+}
+
+/// The guard tests pointers for null. Compilers warn of that for a reference, and for `this`.
+Expr CxxSpelling::asCondition(const Expr& node) {
+  const Expr own = spelt(node, false);
+  const Expr& tested = node.bare();
+  const bool neverNull = tested.kind == Kind::Variable && tested.type.isPointer() &&
+                         (own.bare().is(Operator::AddressOf) || tested.text == "this");
+  return neverNull ? build::literal("true", intType()) : own;
 }
 
 code::For CxxSpelling::spelt(code::For loop) {
@@ -131,6 +140,11 @@ Expr CxxSpelling::spelt(const Expr& node, bool asObject) {
     return object.is(Operator::Dereference) ? object[0] : address(object);
   }
   Expr copy = node;
+  if (node.is(Operator::And) || node.is(Operator::Or) || node.is(Operator::Not)) {
+    for (Expr& operand : copy.operands)
+      operand = asCondition(operand);
+    return copy;
+  }
   for (std::size_t at = 0; at < node.operands.size(); ++at)
     copy.operands[at] = at == 0 && (node.stores() || node.kind == Kind::Index)
                             ? spelt(node[0], node.stores())

@@ -37,6 +37,7 @@ private:
   Expr call(const Expr& node);
   Expr keptText(const Expr& node, bool asObject);
   Expr opened(const CxxForm& form, const Expr& object);
+  Expr asCondition(const Expr& node);
   Expr asPointer(const Expr& operand);
   Type spelt(Type type);
   std::string withTypesSpelt(const std::string& text);

@@ -16,6 +16,7 @@ namespace {
 const char* const program = R"cxx(
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cmath>
 #include <complex>
 #include <cstdio>
@@ -37,7 +38,8 @@ public:
   }
   std::size_t rows() const { return rows_; }
   std::size_t columns() const { return columns_; }
-  T &operator()(std::size_t i, std::size_t j) { return cells_[i * stride_ + j]; }
+  T &operator()(std::size_t i, std::size_t j) { assert(i < rows());
+    return cells_[i * stride_ + j]; }
   const T &operator()(std::size_t i, std::size_t j) const { return cells_[i * stride_ + j]; }
 };
 void multiply(Matrix<real> &c, const Matrix<real> &a, const Matrix<real> &b) {
@@ -90,6 +92,17 @@ void ranges(std::span<double> out, const std::vector<int> &weights) {
     }
 }
 
+static void bump(std::vector<int> &counts, const int *at) {
+  for (int k = 0; k < 2; k++)
+    counts[at[k]]++;
+}
+void histogram(std::vector<int> &counts, int *pairs, int n) {
+  for (int i = 0; i < n; i++) {
+    bump(counts, pairs + 2 * i); /*original*/
+    pairs[2 * i] = 0;
+  }
+}
+
 using Complex = std::complex<double>;
 void mix(std::vector<Complex> &out, const Complex *in, int n, Complex &total) {
   for (int i = 0; i < n; i++)
@@ -139,6 +152,11 @@ int main() {
   show("columnsInt", e[2][1], e[1][0]);
   ranges(d[2], e[1]);
   show("ranges", d[2][0], d[2][1]);
+  std::vector<int> counts = {1, 0, 2, 1, 0, 0}, pairs = counts;
+  histogram(counts, pairs.data(), 2);
+  show("histogram", counts[1], pairs[2]);
+  histogram(counts, counts.data(), 2);
+  show("inside", counts[1], counts[3]);
   std::vector<Complex> out(3), in = {{1, 2}, {3, -4}, {5, 6}};
   Complex total;
   mix(out, in.data(), 3, total);
@@ -155,6 +173,7 @@ const QList<std::pair<QString, QString>> plans = {
     {"columns", "interchange j i"},
     {"ranges", "interchange x w"},
     {"mix", "reassociate S2; parallel i"},
+    {"histogram", "distribute i"},
     {"halves", "reverse j; parallel i"}};
 
 std::shared_ptr<const Input> loadCxx(const std::string& text) {
@@ -173,7 +192,7 @@ Finished buildAndRun(const QString& compiler, const QString& source, QStringList
 class CxxTest : public QObject {
   Q_OBJECT
 
-private slots:
+private Q_SLOTS:
   void exportsDoWhatTheFileDid() {
     const Scratch scratch;
     const QString original = scratch.write("original.cpp", program);
@@ -191,12 +210,12 @@ private slots:
     const Finished same = buildAndRun("g++", counting, {"-fopenmp"});
     QVERIFY2(same.exit == 0, qPrintable(same.err));
     QCOMPARE(same.out, buildAndRun("g++", original, {}).out);
-    QCOMPARE(same.err, "aliased columns2 columnsInt ");
+    QCOMPARE(same.err, "aliased columns2 columnsInt inside ");
 
     const Finished other = buildAndRun("clang++-22", counting, {"-DREAL=int"});
     QVERIFY2(other.exit == 0, qPrintable(other.err));
     QCOMPARE(other.out, buildAndRun("clang++-22", original, {"-DREAL=int"}).out);
-    QCOMPARE(other.err, "multiply aliased columns2 columnsInt halves ");
+    QCOMPARE(other.err, "multiply aliased columns2 columnsInt inside halves ");
   }
 
   void regionsRunVerified() {

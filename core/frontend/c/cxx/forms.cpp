@@ -181,6 +181,9 @@ private:
     CxxForm form{field->getNameAsString(),
                  valueTypeOf(context.getCanonicalTagType(field->getParent()), unit_).name};
     if (!original) {
+      // The guard may ask for a container's size.
+      llvm::for_each(field->getParent()->fields(),
+                     [&](const FieldDecl* other) { addField(other); });
       form.pieces = {"", form.name == sizeField                    ? ".size()"
                          : libraryClassOf(owner) == Library::Owner ? ".get()"
                                                                    : ".data()"};
