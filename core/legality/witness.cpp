@@ -119,14 +119,14 @@ std::string whyOrdered(const Program& program, const Violation& violation) {
   for (const int index : {violation.source, violation.sink}) {
     const Statement& statement = program.statements[index];
     if (!statement.unknownCalls.empty())
-      return fmt::format("and {} calls {}, whose effects are not known", statement.name,
+      return fmt::format(" ({} calls {}, whose effects are not known)", statement.name,
                          statement.unknownCalls.front());
     if (statement.touchesAnything)
-      return fmt::format("and {} follows pointers that may lead anywhere", statement.name);
+      return fmt::format(" ({} may touch any memory)", statement.name);
     if (!statement.exits.empty())
-      return fmt::format("and {} can end the loop", statement.name);
+      return fmt::format(" ({} can end the loop)", statement.name);
   }
-  return "on which it depends";
+  return ", on which it depends";
 }
 
 std::string sentence(const State& state, const Witness& witness, const Violation& violation,
@@ -150,7 +150,7 @@ std::string sentence(const State& state, const Witness& witness, const Violation
 
   const char* would = certain && witness.cause == Cause::Reversed ? "would" : "could";
   std::string order = witness.array.empty()
-                          ? fmt::format("{} {} run before {}, {}", sink, would, source,
+                          ? fmt::format("{} {} run before {}{}", sink, would, source,
                                         whyOrdered(*state.program, violation))
                           : fmt::format("{} {} {} {} before {} {}s it", sink, would, sinkVerb,
                                         element, source, sourceVerb);

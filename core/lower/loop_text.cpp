@@ -167,6 +167,26 @@ std::string rangeText(const isl::set& values, const std::vector<Affine>& outer,
   return stride.gt(1) ? fmt::format("{}, step {}", text, toLong(stride)) : text;
 }
 
+/// The range of an iterator with the ends that the data gives: "start[i] ≤ at < start[i + 1]".
+std::string withDataBounds(std::string range, const Statement& statement, const std::string& name) {
+  for (const DataBound& bound : statement.bounds) {
+    if (statement.iterators[bound.iterator].name != name)
+      continue;
+    const std::string value = toC(bound.value);
+    const char* reaches = bound.step > 0 ? "≤" : "≥";
+    const char* nears = bound.step > 0 ? "<" : ">";
+    if (bound.kind == DataBound::Kind::Exit)
+      range += ", until it leaves";
+    else if (bound.kind == DataBound::Kind::Start)
+      range = fmt::format("{} {} {}", value, reaches,
+                          range.substr(std::min(range.find(name), range.size())));
+    else
+      range += fmt::format("{} {} {}", range.ends_with(name) ? "" : ", " + name,
+                           bound.kind == DataBound::Kind::Inclusive ? reaches : nears, value);
+  }
+  return range;
+}
+
 } // namespace
 
 std::string mathText(const Affine& value) {
@@ -217,7 +237,9 @@ std::map<LoopRef, std::string> describeLoops(const State& state, const Order& or
     std::vector<Affine> outer;
     for (const LoopRef& around : loopsAround(state.tree, loop))
       outer.push_back((variables.at(around).negated ? -1 : 1) * symbolNamed(symbol(around)));
-    text += ": " + rangeText(*values, outer, symbol(loop), variable.negated);
+    const std::string range = rangeText(*values, outer, symbol(loop), variable.negated);
+    const Statement& first = state.program->statements[placements.front()->statement];
+    text += ": " + (variable.source ? withDataBounds(range, first, variable.name) : range);
   }
   return texts;
 }

@@ -32,8 +32,9 @@ std::optional<Affine> commonValue(const std::vector<Instance*>& instances,
   return common;
 }
 
-/// Declares, at the start of a loop's body, the iterators whose values are known there.
-void nameIterators(Block& body) {
+/// Declares, at the start of a loop's body, the iterators whose values are known there. None may
+/// hide a variable that one of the `parameters` is read from.
+void nameIterators(Block& body, const std::set<std::string>& parameters) {
   const std::vector<Instance*> instances = collect<Instance>(body);
   std::set<std::string> inner;
   for (const code::For* loop : collect<code::For>(body))
@@ -45,7 +46,8 @@ void nameIterators(Block& body) {
   for (const Instance* instance : instances)
     for (const auto& [name, value] : instance->values)
       if (deservesName(value) && !value.mentions(inner) && !value.mentions({name}) &&
-          !inner.contains(name) && std::ranges::count(candidates, name) == 0)
+          !inner.contains(name) && !parameters.contains(name) &&
+          std::ranges::count(candidates, name) == 0)
         candidates.push_back(name);
 
   Block declarations;
@@ -65,23 +67,26 @@ void nameIterators(Block& body) {
   body.insert(body.begin(), declarations.begin(), declarations.end());
 }
 
-void visit(Block& block) {
+void visit(Block& block, const std::set<std::string>& parameters) {
   for (code::Node& node : block) {
     if (node.as<code::For>())
-      nameIterators(node.body);
+      nameIterators(node.body, parameters);
     if (Instance* instance = node.as<Instance>()) {
       instance->code = withIterators(instance->code, *instance);
       instance->values.clear();
     }
-    visit(node.body);
-    visit(node.otherwise);
+    visit(node.body, parameters);
+    visit(node.otherwise, parameters);
   }
 }
 
 } // namespace
 
-void recoverIterators(Lowering& /*lowering*/, Lowered& code) {
-  visit(code.loops);
+void recoverIterators(Lowering& lowering, Lowered& code) {
+  std::set<std::string> parameters;
+  for (const Parameter& parameter : lowering.program.region->parameters)
+    parameters.merge(namesIn(parameter.code));
+  visit(code.loops, parameters);
 }
 
 } // namespace espalier

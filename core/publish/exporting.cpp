@@ -145,6 +145,11 @@ std::string writeIsl(const Job& job) {
 std::string writeAst(const Job& job) {
   // Analyses reorder the parts of shared sets, which changes the code that isl finds for them.
   const State state = job.state();
+  for (const Statement& statement : state.program->statements)
+    if (!statement.bounds.empty())
+      throw Error(fmt::format("cannot export as ast: the end of {} depends on data, which isl's "
+                              "tree cannot say. Try: --format c",
+                              statement.iterators[statement.bounds.front().iterator].name));
   return islAstText(job.steps.empty() ? buildState(state.program->region) : state);
 }
 

@@ -42,6 +42,12 @@ State peel(const State& state, Arguments& arguments) {
     refuse(state, loop, nameOf(state, loop) + " never runs");
   // { [outer values] -> [value] }
   const isl::map all = splitAt(values.range().as_set(), static_cast<int>(loops.size()) - 1);
+  const auto hasEnd = count > 0 ? isl_set_dim_has_lower_bound : isl_set_dim_has_upper_bound;
+  if (hasEnd(isl::manage(isl_set_remove_divs(all.wrap().flatten().release())).get(), isl_dim_set,
+             loops.size() - 1) != isl_bool_true)
+    refuse(state, loop,
+           fmt::format("cannot peel {}: its {} iteration is not known before it runs",
+                       nameOf(state, loop), count > 0 ? "first" : "last"));
   isl::map left = all;
   for (long peeled = 0; peeled < std::abs(count); ++peeled)
     left = left.subtract(count > 0 ? left.lexmin() : left.lexmax()).coalesce();

@@ -73,8 +73,8 @@ std::optional<std::string> predicted(const RegionDescription& region, long size)
   for (const AssumptionDescription& assumption : region.assumptions)
     if (!assumption.condition.empty())
       values = values.intersect(isl::set(islContext(), assumption.condition));
-  const StatementDescription& statement = region.statements.at(0);
-  if (values.is_empty() || !statement.accesses.at(0).exact)
+  const StatementDescription& statement = region.statements.back();
+  if (values.is_empty() || !statement.bounds.empty() || !statement.accesses.at(0).exact)
     return std::nullopt;
   const isl::set domain =
       isl::set(islContext(), statement.domain).intersect_params(values).project_out_all_params();

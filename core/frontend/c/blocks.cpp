@@ -161,6 +161,9 @@ std::vector<Reference> fieldsOf(Reference whole, QualType type, const std::strin
   // As no pointer changes, reading one depends on nothing.
   if (type->isIncompleteArrayType() || (type->isPointerType() && whole.kind == AccessKind::Read))
     return {};
+  if (type->isPointerType())
+    throw Refusal{"writing " + what + " changes a pointer", "Copy its numbers one by one.",
+                  "pointer"};
   const RecordDecl* record = type->getAsRecordDecl();
   if (!record || type.isVolatileQualified()) {
     checkElementType(type, what);

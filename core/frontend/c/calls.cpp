@@ -3,6 +3,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/Basic/Builtins.h>
 #include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
 
 namespace espalier::c {
 namespace {
@@ -82,11 +83,9 @@ CallEffects effectsOfCall(const CallExpr* call, const ASTContext& context) {
 
 const Expr* assertedBy(const Stmt* node, const Unit& unit) {
   const auto* expr = dyn_cast<Expr>(node);
-  if (!expr || !expr->getType()->isVoidType() || !node->getBeginLoc().isMacroID())
-    return nullptr;
-  const std::optional<Span> span = unit.written(node->getSourceRange());
-  if (!span || unit.slice(unit.tokens(*span).front()) != "assert" ||
-      !unit.preprocessing->isMacroUse(*span))
+  if (!expr || !expr->getType()->isVoidType() || !node->getBeginLoc().isMacroID() ||
+      Lexer::getImmediateMacroName(node->getBeginLoc(), unit.sources(),
+                                   unit.context.getLangOpts()) != "assert")
     return nullptr;
   for (const Stmt* part : descendants(node)) {
     if (const auto* branch = dyn_cast<IfStmt>(part); branch && isFailedAssertion(branch->getElse()))

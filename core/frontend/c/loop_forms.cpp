@@ -1,5 +1,7 @@
 #include "core/frontend/c/loop_forms.h"
 
+#include "core/frontend/c/bodies.h"
+
 #include <fmt/format.h>
 
 namespace espalier::c {
@@ -35,6 +37,22 @@ const VarDecl* newCounter(const std::vector<EnclosingLoop>& around, const Scope&
   const SourceLocation place = scope.function->getLocation();
   return VarDecl::Create(context, context.getTranslationUnitDecl(), place, place,
                          &context.Idents.get(name), context.LongTy, nullptr, SC_None);
+}
+
+void startFromOutside(const LoopParts& loop, Scope& scope) {
+  const VarDecl* iterator = iteratorOf(loop);
+  if (!iterator || !scope.tracked(iterator) || scope.declared.contains(iterator) ||
+      scope.facts.liveAfter(loop.loop, iterator))
+    return;
+  size_t writes = 0;
+  for (const Stmt* item : scope.items)
+    writes += llvm::count_if(descendants(item), [&](const Stmt* node) {
+      return variableOf(targetOf(node)) == iterator;
+    });
+  if (writes == loop.writes(iterator).size())
+    scope.values[iterator] =
+        scope.parameter({iterator}, iterator->getNameAsString() + "_first",
+                        variableCode(iterator, scope.unit), iterator->getType());
 }
 
 std::optional<Refusal> changesBound(const LoopBound& bound, const LoopParts& loop,
@@ -97,17 +115,9 @@ bool Starts::take(const Stmt* node, const VarDecl* variable, const isl::set& rea
   }
 }
 
-Starts::Taken Starts::of(const LoopParts& loop, bool outermost) const {
-  if (const auto found = taken_.find(loop.loop); found != taken_.end())
-    return found->second;
-  const VarDecl* iterator = iteratorOf(loop);
-  if (!iterator || !outermost || scope_.values.contains(iterator) ||
-      scope_.declared.contains(iterator))
-    return {};
-  const std::vector<const Stmt*> parts = descendants(loop.test);
-  return {cast<Expr>(*llvm::find_if(parts, [&](const Stmt* part) {
-    return variableOf(dyn_cast<DeclRefExpr>(part)) == iterator;
-  }))};
+Starts::Taken Starts::of(const LoopParts& loop) const {
+  const auto found = taken_.find(loop.loop);
+  return found == taken_.end() ? Taken() : found->second;
 }
 
 } // namespace espalier::c

@@ -21,6 +21,10 @@ namespace espalier::c {
 /// A variable that counts the iterations of an open loop, with a name that is free there.
 const VarDecl* newCounter(const std::vector<EnclosingLoop>& around, const Scope& scope);
 
+/// If an outermost loop's iterator starts with the value that it has before the region, as in
+/// `while (n--)`, and nothing else needs the variable, makes that value a parameter.
+void startFromOutside(const LoopParts& loop, Scope& scope);
+
 /// Why the loop may change the value that the bound has, if it may. `statements` are all that run
 /// from where the source computes the bound to the loop's end.
 std::optional<Refusal> changesBound(const LoopBound& bound, const LoopParts& loop,
@@ -40,8 +44,7 @@ public:
     const Expr* value = nullptr; ///< Null if the start is affine.
     size_t statements = 0;
   };
-  /// `outermost` lets an iterator start with the value that it has before the region.
-  Taken of(const LoopParts& loop, bool outermost) const;
+  Taken of(const LoopParts& loop) const;
 
 private:
   Scope& scope_;

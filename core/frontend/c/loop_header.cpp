@@ -167,6 +167,9 @@ private:
     }
     if (passes)
       return boundExactly(reachable, *passes, evaluator);
+    for (const Counter& follower : followers_)
+      if (mayWrap(follower.variable->getType(), scope_.unit.context))
+        scope_.store(follower.variable);
     if (start_)
       result_.bounds.push_back(
           {DataBound::Kind::Start, start_, stepsInTest() ? result_.iterator.step : 0});

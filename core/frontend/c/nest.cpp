@@ -111,7 +111,11 @@ private:
       readBranch(branch, parts);
     } else if (isa<DeclStmt>(node)) {
       readDeclaration(node, parts);
-    } else if (assertedBy(node, scope_.unit) && !loops_.empty()) {
+    } else if (assertedBy(node, scope_.unit)) {
+      // It may check what the guard relies on, and so stays before that.
+      if (loops_.empty())
+        throw Refusal{fmt::format("line {} has an assertion", scope_.unit.line(node)),
+                      "Move it out of the region.", "early-exit"};
       add(node, parts);
     } else if (const auto* expr = dyn_cast<Expr>(node)) {
       for (const Expr* operand : commaOperands(expr))
@@ -222,8 +226,10 @@ private:
     if (jump && !loops_.empty() && loopsIn(loop.body).empty())
       giveUp(loop, earlyExit(scope_.unit.line(jump)));
     const isl::set around = reach_;
+    if (loops_.empty())
+      startFromOutside(loop, scope_);
     const auto before = scope_.values;
-    const Starts::Taken start = starts_.of(loop, loops_.empty());
+    const Starts::Taken start = starts_.of(loop);
     const size_t first = nest_.statements.size();
     Iterations iterations;
     try {
@@ -264,7 +270,7 @@ private:
     else
       forget(loop, before);
     if (jump)
-      checkWorthKeeping(first, earlyExit(scope_.unit.line(jump)));
+      checkWorthKeeping(first, 1, earlyExit(scope_.unit.line(jump)));
     addLoop(loop, entered, before, body, parts);
   }
 
@@ -302,7 +308,8 @@ private:
     if (std::ranges::count(nest_.statements, entered.bounds.front().name, &Statement::exit) == 0)
       throw Refusal(cause);
     forget(loop, before);
-    checkWorthKeeping(first, cause);
+    // A while loop may never end on the data of a run, where a loop inside it would.
+    checkWorthKeeping(first, loop.increment ? 1 : 0, cause);
     before[counter] = constant(0);
     addLoop(loop, entered, before, body, parts);
   }
@@ -313,8 +320,7 @@ private:
         islName(iterator->getNameAsString() + endings.at(static_cast<size_t>(bound.kind)),
                 [&](const std::string& candidate) { return boundNames_.contains(candidate); });
     boundNames_.insert(name);
-    const bool computes = bound.value && variableOf(bound.value) != iterator;
-    return {bound, name, computes ? effectsOf(bound.value, scope_, reach_) : Effects()};
+    return {bound, name, bound.value ? effectsOf(bound.value, scope_, reach_) : Effects()};
   }
 
   void enter(const LoopParts& loop, const EnclosingLoop& entered, const isl::set& domain) {
@@ -349,11 +355,11 @@ private:
   }
 
   /// No step moves anything across an outermost loop that can leave early. So it is a region by
-  /// itself, and none at all around a nest, which takes more steps and runs sooner on its own.
-  void checkWorthKeeping(size_t first, const Refusal& cause) const {
+  /// itself, and none at all around a nest deeper than `most`, which takes more steps on its own.
+  void checkWorthKeeping(size_t first, int most, const Refusal& cause) const {
     const bool holdsNest =
-        llvm::any_of(llvm::drop_begin(nest_.statements, first), [](const Statement& statement) {
-          return llvm::count_if(statement.loops, isAffine) > 1;
+        llvm::any_of(llvm::drop_begin(nest_.statements, first), [&](const Statement& statement) {
+          return llvm::count_if(statement.loops, isAffine) > most;
         });
     if (loops_.empty() && !marked_ && (mayCut_ || holdsNest))
       throw Refusal(cause);

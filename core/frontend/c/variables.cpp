@@ -69,10 +69,14 @@ std::vector<const VarDecl*> outerVariables(const Scope& scope,
 Variable describeVariable(const VarDecl* variable, const std::vector<Array>& arrays,
                           const Scope& scope) {
   const QualType type = passedType(variable).getCanonicalType();
-  const bool written =
-      scope.written.contains(variable) || llvm::any_of(arrays, [&](const Array& array) {
-        return array.key.root == variable && array.written && !array.indirect;
-      });
+  // What becomes of an iterator whose first value is a parameter is of no use afterwards.
+  const bool starts =
+      scope.tracked(variable) &&
+      std::ranges::count(scope.parameters, ArrayKey{variable}, &ParameterSymbol::key) > 0;
+  const bool written = (scope.written.contains(variable) && !starts) ||
+                       llvm::any_of(arrays, [&](const Array& array) {
+                         return array.key.root == variable && array.written && !array.indirect;
+                       });
   QualType plain = type.getUnqualifiedType();
   if (type.isRestrictQualified())
     plain.addRestrict();
