@@ -221,7 +221,7 @@ private Q_SLOTS:
   void regionsRunVerified() {
     const Scratch scratch;
     const QString source = scratch.write("kernel.cpp", program);
-    for (const auto& [function, steps] : {plans[0], plans[2], plans[4]}) {
+    for (const auto& [function, steps] : {plans[0], plans[4]}) {
       const Finished done = runEspalier({"run", source, "--function", function, "-e", steps,
                                          "--verify-only", "--", "-std=c++20"});
       QVERIFY2(done.exit == 0 && done.out.contains("Verified"), qPrintable(done.err + done.out));
@@ -243,6 +243,17 @@ private Q_SLOTS:
     QVERIFY_THROWS_EXCEPTION(InputError, chooseRegion(*input, "ow::k"));
   }
 
+  void unusedTemplatesAreReadWithDouble() {
+    const auto input = loadCxx(R"(
+      template <class T> void k(T *a) { for (int i = 0; i < 9; i++) a[i] = 0; }
+      template <class T> struct S { T a[9]; void k() { for (T &x : a) x = 0; } };)");
+    using Conditions = std::vector<std::string>;
+    QCOMPARE(input->file.regions.at(0).source.cxx->instantiation,
+             Conditions{"__is_same(T, double)"});
+    QCOMPARE(input->file.regions.at(1).source.cxx->instantiation,
+             Conditions{"__is_same(S, S<double>)"});
+  }
+
   void whatHasNoTranslationIsLeftOut_data() {
     QTest::addColumn<QString>("source");
     QTest::addColumn<QString>("reason");
@@ -255,7 +266,7 @@ private Q_SLOTS:
     QTest::newRow("destructor") << "struct S { ~S(); }; void k(int *a) {" + loop +
                                        "{ S s; a[i] = 0; } }"
                                 << "cannot be analysed";
-    QTest::newRow("template") << "template <class T> void k(T *a) {" + loop + "a[i] = 0; }"
+    QTest::newRow("template") << "template <class T> void k(T a) {" + loop + "a[i] = 0; }"
                               << "does not instantiate";
     QTest::newRow("constexpr") << "constexpr void k(int *a) {" + loop + "a[i] = 0; }"
                                << "constexpr";

@@ -7,6 +7,7 @@
 #include "core/frontend/c/refusal.h"
 #include "core/frontend/c/region.h"
 #include "core/frontend/c/run_facts.h"
+#include "core/model/error.h"
 
 #include <fmt/format.h>
 
@@ -321,9 +322,8 @@ void addUnsearched(const Translation& cxx, int line, FileDescription& file) {
   std::ranges::sort(file.rejected, {}, &RejectedLoop::line);
 }
 
-} // namespace
-
-FileDescription readC(const SourceFile& source) {
+/// `instantiations` gets what the C++ lacks for its templates to be read.
+FileDescription readOnce(const SourceFile& source, std::string& instantiations) {
   FileDescription found;
   FileDescription file = parse(source, [&](const Unit& unit) {
     const Facts facts(unit, source.path, readPragmas(source));
@@ -333,8 +333,10 @@ FileDescription readC(const SourceFile& source) {
     found.idleMain = hasIdleMain(unit.context);
     for (const FunctionDecl* function : unit.functions)
       search(function, source.line, unit, facts, layout, found);
-    if (unit.cxx)
+    if (unit.cxx) {
       addUnsearched(*unit.cxx, source.line, found);
+      instantiations = llvm::join(unit.cxx->instantiations, "");
+    }
   });
   file.regions = std::move(found.regions);
   file.rejected = std::move(found.rejected);
@@ -342,6 +344,24 @@ FileDescription readC(const SourceFile& source) {
   file.idleMain = found.idleMain;
   file.pragmas = std::move(found.pragmas);
   return file;
+}
+
+} // namespace
+
+FileDescription readC(const SourceFile& source) {
+  std::string instantiations;
+  FileDescription file = readOnce(source, instantiations);
+  if (instantiations.empty())
+    return file;
+  SourceFile completed = source;
+  completed.text += "\n\n" + instantiations;
+  try {
+    FileDescription instantiated = readOnce(completed, instantiations);
+    instantiated.diagnostics = file.diagnostics;
+    return instantiated;
+  } catch (const InputError&) {
+    return file;
+  }
 }
 
 } // namespace espalier::c

@@ -5,6 +5,7 @@
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/Basic/SourceManager.h>
+#include <fmt/format.h>
 
 namespace espalier::c {
 namespace {
@@ -62,8 +63,9 @@ std::optional<RejectedLoop> whyNotSearched(const FunctionDecl* function) {
                         .cause = "declaration"};
   };
   if (function->isTemplated())
-    return because("it is in a template that the file does not instantiate",
-                   "Add an explicit instantiation, such as template void f<double>(double *);");
+    return because(
+        "it is in a template that the file does not instantiate, and that does not take double",
+        "Add an explicit instantiation, such as template void f<4>(float *);");
   if (function->isConstexpr() && !isLambdaCallOperator(function))
     return because("it is in a constexpr function, where the guard could not run",
                    "Move the loops into a function that is not constexpr.");
@@ -71,6 +73,36 @@ std::optional<RejectedLoop> whyNotSearched(const FunctionDecl* function) {
     return because("it is in a coroutine or a function try block",
                    "Move the loops into a plain function.");
   return std::nullopt;
+}
+
+/// "ns::f<double, double>"; empty unless each parameter is a type, or has a default.
+std::string withDoubles(const TemplateDecl* declared) {
+  std::vector<std::string> arguments;
+  for (const NamedDecl* parameter : declared->getTemplateParameters()->asArray().take_front(
+           declared->getTemplateParameters()->getMinRequiredArguments())) {
+    if (!isa<TemplateTypeParmDecl>(parameter))
+      return "";
+    arguments.emplace_back("double");
+  }
+  PrintingPolicy policy = declared->getASTContext().getPrintingPolicy();
+  policy.SuppressUnwrittenScope = true;
+  std::string name;
+  llvm::raw_string_ostream out(name);
+  declared->printQualifiedName(out, policy);
+  return name + "<" + llvm::join(arguments, ", ") + ">";
+}
+
+/// A line that instantiates a function template, or the class template of a member; or nothing.
+std::string instantiationOf(const FunctionDecl* function) {
+  const auto* record = dyn_cast<CXXRecordDecl>(function->getDeclContext());
+  const TemplateDecl* declared = function->getDescribedFunctionTemplate();
+  if (record)
+    declared = declared ? nullptr : record->getDescribedClassTemplate();
+  const std::string name = declared ? withDoubles(declared) : "";
+  if (name.empty())
+    return "";
+  return record ? fmt::format("template class {};\n", name)
+                : fmt::format("auto espalier_instance{} = &{};\n", function->getID(), name);
 }
 
 } // namespace
@@ -138,10 +170,13 @@ void translate(Unit& unit, Translation& translation) {
   Mirror mirror(unit.context, unit.preprocessing->preprocessor);
   unit.functions.clear();
   for (const FunctionDecl* function : llvm::make_second_range(finder.functions)) {
+    const size_t rejected = translation.rejected.size();
     if (const std::optional<RejectedLoop> reason = whyNotSearched(function))
       rejectLoops(function->getBody(), *reason, unit, translation.rejected);
     else
       unit.functions.push_back(mirror.function(function));
+    if (function->isTemplated() && translation.rejected.size() > rejected)
+      translation.instantiations.insert(instantiationOf(function));
   }
   for (size_t at = 0; at < mirror.pending.size(); ++at) {
     const Mirror::Pending next = mirror.pending[at];

@@ -35,6 +35,8 @@ struct Translation {
   std::map<const Stmt*, KeptText> texts;
   /// Loops in functions that were not translated.
   std::vector<RejectedLoop> rejected;
+  /// Lines that, at the end of the file, would instantiate its unused templates with double.
+  std::set<std::string> instantiations;
 
   const NamedDecl* original(const Decl* translated) const;
   /// Whether the node, apart from its operands, is written in C as it is in C++.
