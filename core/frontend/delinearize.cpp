@@ -39,8 +39,11 @@ isl::set Delinearizer::largeSizes(const Index& index, const Polynomial& extent,
       values_.affine(extent, index.statement)->ge_set(*values_.affine(largeSize, index.statement));
   isl::set sizes =
       values_.parameterValues(values_.domain(index.statement)).align_params(leaving.get_space());
+  const isl::set domain = values_.domain(index.statement).align_params(leaving.get_space());
   for (int at = 0; at < isl_set_dim(leaving.get(), isl_dim_param); ++at)
-    if (isl_set_involves_dims(leaving.get(), isl_dim_param, at, 1) == isl_bool_true)
+    if (isl_set_involves_dims(leaving.get(), isl_dim_param, at, 1) == isl_bool_true &&
+        (!values_.hasLowerBounds() ||
+         isl_set_involves_dims(domain.get(), isl_dim_param, at, 1) == isl_bool_true))
       if (const isl::set more = sizes.lower_bound_si(isl::dim::param, at, largeSize);
           !more.is_empty())
         sizes = more;

@@ -24,6 +24,8 @@ public:
   virtual bool isParameter(int symbol) const = 0;
   /// The parameter values for which a part of a domain has instances.
   virtual isl::set parameterValues(const isl::set& instances) const { return instances.params(); }
+  /// Whether subscripts count from lower bounds, which are then parameters that need not be large.
+  virtual bool hasLowerBounds() const { return false; }
   /// A new symbol for a piecewise constant function, if the reader's subscripts can hold one.
   virtual std::optional<Polynomial> symbolFor(const isl::pw_aff&) { return {}; }
 };

@@ -37,7 +37,7 @@ void checkHoistable(const Stmt* item, Span region, const Unit& unit) {
   if (!unit.written(item->getSourceRange()) && item->getBeginLoc().isMacroID() &&
       item->getEndLoc().isMacroID())
     throw Refusal{fmt::format("a macro declares a variable at line {}", unit.line(item)),
-                  "Move it before the loops."};
+                  "Move it before the loops.", "macro"};
   for (const VarDecl* variable : declaredBy(item))
     if (unit.cxx && !unit.cxx->canHoist(variable))
       throw Refusal{fmt::format("the declaration at line {} cannot be parted from its initialiser",
@@ -49,7 +49,7 @@ void checkHoistable(const Stmt* item, Span region, const Unit& unit) {
       open += (directive.kind == Directive::Kind::If) - (directive.kind == Directive::Kind::EndIf);
   if (open > 0)
     throw Refusal{fmt::format("line {} declares a variable under an #if", unit.line(item)),
-                  "Move it before the loops."};
+                  "Move it before the loops.", "directive"};
 }
 
 } // namespace

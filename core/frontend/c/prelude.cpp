@@ -63,7 +63,7 @@ private:
   void checkUnnamed(const TagDecl* tag) const {
     throw Refusal{
         fmt::format("the {} at line {} has no name", tag->getKindName().str(), unit_.line(tag)),
-        "Give it a tag or a typedef."};
+        "Give it a tag or a typedef.", "type"};
   }
 
   void addName(const ValueDecl* name) {

@@ -45,7 +45,7 @@ public:
     for (const Element& element : elements_) {
       if (element.reference->rows.size() != levels_)
         throw Unsupported(fmt::format("the loops change or compare the row pointers of {}", name_),
-                          "set the pointers up before the loops");
+                          "set the pointers up before the loops", "pointer");
       offsets_.push_back(spaces_.simplified(element.reference->offset, element.statement));
     }
     chooseShape();

@@ -232,7 +232,8 @@ RegionDescription describeRegion(const Stretch& stretch, Analyses& analyses, con
   Nest nest(*outlined, places, errorPaths);
   if (all_of(nest.statements(),
              [](const NestStatement& statement) { return statement.loops.empty(); }))
-    throw Unsupported("the loop never runs, or nothing uses what it computes", "store its result");
+    throw Unsupported("the loop never runs, or nothing uses what it computes", "store its result",
+                      "no-effect");
   RegionDescription region = Describer(nest, analyses, places).describe(gaps);
   region.function = functionName(stretch.function());
   region.source.module = original;

@@ -2,6 +2,7 @@
 
 #include "core/frontend/ir/analyses.h"
 #include "core/frontend/ir/debug_info.h"
+#include "core/frontend/ir/normalize.h"
 
 namespace espalier::ir {
 namespace {
@@ -48,6 +49,69 @@ void testVariable(const Loop& loop) {
                                               builder.CreateSExt(variable, type), end));
   test->eraseFromParent();
   RecursivelyDeleteDeadPHINode(left);
+}
+
+/// Has the loop use its counter where it loads its variable, if that is a global or an argument.
+/// The variable then gets only its last value, which flang stores after the loop.
+void forwardVariable(PHINode& counter, const Loop& loop, const DominatorTree& dominators) {
+  const auto first = find_if(counter.users(), [&](const User* user) {
+    const auto* store = dyn_cast<StoreInst>(user);
+    return store && loop.contains(store) && !isa<AllocaInst>(store->getPointerOperand());
+  });
+  if (first == counter.user_end())
+    return;
+  auto* store = cast<StoreInst>(*first);
+  Value* address = store->getPointerOperand();
+  std::vector<Instruction*> loads;
+  for (BasicBlock* block : loop.blocks())
+    for (Instruction& other : *block) {
+      const bool uses = &other != store && is_contained(other.operand_values(), address);
+      if (uses && isa<LoadInst>(other) && other.getType() == counter.getType() &&
+          dominators.dominates(store, &other))
+        loads.push_back(&other);
+      else if (uses || (isa<CallBase>(other) && !isa<IntrinsicInst>(other) &&
+                        !isMathFunction(cast<CallBase>(other).getCalledFunction())))
+        return;
+    }
+  if (none_of(*loop.getExitBlock(), [&](const Instruction& last) {
+        return isa<StoreInst>(last) && getLoadStorePointerOperand(&last) == address;
+      }))
+    return;
+  counter.setName(labelOf(address) + ".");
+  for (Instruction* load : loads) {
+    load->replaceAllUsesWith(&counter);
+    load->eraseFromParent();
+  }
+  store->eraseFromParent();
+}
+
+/// Keeps a running result in memory, as a variable of the source would be, so that updating it is
+/// one statement.
+void storeAccumulator(PHINode& phi) {
+  BasicBlock& entry = phi.getFunction()->getEntryBlock();
+  IRBuilder<> builder(&entry, entry.begin());
+  Value* slot = builder.CreateAlloca(phi.getType(), nullptr, "result.");
+  for (const Use& incoming : phi.incoming_values()) {
+    builder.SetInsertPoint(phi.getIncomingBlock(incoming)->getTerminator());
+    builder.CreateStore(incoming, slot);
+  }
+  for (Use& use : make_early_inc_range(phi.uses())) {
+    auto* user = cast<Instruction>(use.getUser());
+    const auto* merge = dyn_cast<PHINode>(user);
+    builder.SetInsertPoint(merge ? merge->getIncomingBlock(use)->getTerminator() : user);
+    use.set(builder.CreateLoad(phi.getType(), slot));
+  }
+  phi.eraseFromParent();
+}
+
+/// flang copies a descriptor for each use. Promotion leaves the parts that nothing reads.
+void dropUnreadCopies(Function& function) {
+  for (Instruction& slot : function.getEntryBlock())
+    if (isa<AllocaInst>(slot) && all_of(slot.uses(), [](const Use& use) {
+          return isa<MemCpyInst>(use.getUser()) && use.getOperandNo() == 0;
+        }))
+      for (User* copy : make_early_inc_range(slot.users()))
+        cast<Instruction>(copy)->eraseFromParent();
 }
 
 /// The `n` of an array's extent `max(n, 0)`, or null for any other value.
@@ -131,54 +195,24 @@ void forbidOverflow(Value* value, bool products, ValueSet& seen) {
 
 } // namespace
 
-void forwardDoVariables(Function& function) {
+void prepareFortran(Function& function) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
-  for (const Loop* loop : loops.getLoopsInPreorder())
-    for (PHINode& phi : loop->getHeader()->phis()) {
-      const auto first = find_if(phi.users(), [&](const User* user) {
-        const auto* store = dyn_cast<StoreInst>(user);
-        return store && phi.getType()->isIntegerTy() && loop->contains(store) &&
-               store->getParent()->getSinglePredecessor() == loop->getHeader() &&
-               isa<GlobalVariable, Argument>(store->getPointerOperand());
-      });
-      if (first == phi.user_end())
-        continue;
-      auto* store = cast<StoreInst>(*first);
-      Value* address = store->getPointerOperand();
-      std::vector<Instruction*> users;
-      for (User* user : address->users())
-        if (auto* access = dyn_cast<Instruction>(user);
-            access && loop->contains(access) && access != store)
-          users.push_back(access);
-      if (!all_of(users,
-                  [&](const Instruction* user) {
-                    return isa<LoadInst>(user) && user->getType() == phi.getType() &&
-                           dominators.dominates(store, user);
-                  }) ||
-          !loop->getExitBlock() || loop->getExitingBlock() != loop->getHeader() ||
-          any_of(loop->blocks(),
-                 [](const BasicBlock* block) {
-                   return any_of(*block, [](const Instruction& other) {
-                     return isa<CallBase>(other) && !isa<IntrinsicInst>(other) &&
-                            other.mayReadOrWriteMemory();
-                   });
-                 }) ||
-          none_of(*loop->getExitBlock(), [&](const Instruction& last) {
-            return isa<StoreInst>(last) && getLoadStorePointerOperand(&last) == address;
-          }))
-        continue;
-      phi.setName(labelOf(address) + ".");
-      for (Instruction* load : users) {
-        load->replaceAllUsesWith(&phi);
-        load->eraseFromParent();
-      }
-      store->eraseFromParent();
-    }
+  for (const Loop* loop : loops.getLoopsInPreorder()) {
+    if (!loop->getExitBlock() || loop->getExitingBlock() != loop->getHeader())
+      continue;
+    const SmallVector<PHINode*> phis(make_pointer_range(loop->getHeader()->phis()));
+    // Between the variable and the count stand the results of intrinsics such as `sum`.
+    for (size_t at = 1; at + 1 < phis.size(); ++at)
+      storeAccumulator(*phis[at]);
+    if (!phis.empty())
+      forwardVariable(*phis.front(), *loop, dominators);
+  }
 }
 
 void simplifyFortran(Function& function) {
   runPasses(function, "instsimplify,loop-simplify");
+  dropUnreadCopies(function);
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   for (const Loop* loop : loops.getLoopsInPreorder())

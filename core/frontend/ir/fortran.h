@@ -7,9 +7,9 @@
 
 namespace espalier::ir {
 
-/// Lets each DO loop use its counter directly, wherever its variable is stored. This comes before
-/// the variables are promoted.
-void forwardDoVariables(Function& function);
+/// Gives the counters and sums of loops the form that C's have. This comes before the variables are
+/// promoted.
+void prepareFortran(Function& function);
 
 /// Makes DO loops test their variables, and subscripts sums of products of plain extents. This
 /// comes after the variables are promoted.

@@ -122,7 +122,7 @@ void normalize(Function& function) {
   function.removeFnAttr(Attribute::OptimizeNone);
   const bool fortran = isFortran(*function.getParent());
   if (fortran)
-    forwardDoVariables(function);
+    prepareFortran(function);
   promoteVariables(function);
   if (fortran)
     simplifyFortran(function);

@@ -20,7 +20,7 @@ void refuseAliases(const std::vector<Port>& ports) {
       throw Unsupported(
           fmt::format("the loop reaches {} through two pointers, at a distance that is not known",
                       label.empty() ? "an array" : label),
-          "use one pointer, with subscripts");
+          "use one pointer, with subscripts", "aliasing");
     }
   }
 }
@@ -227,7 +227,8 @@ std::unique_ptr<Outline> outline(const Stretch& stretch, Analyses& analyses) {
       if (!stretch.contains(phi.getIncomingBlock(use)))
         initial.insert(use);
     if (stretch.computes(&phi) && initial.size() > 1)
-      throw Unsupported("the loop is entered from several places", "enter it only at its top");
+      throw Unsupported("the loop is entered from several places", "enter it only at its top",
+                        "jump");
   }
   return Outliner(stretch, std::move(boundary)).build();
 }

@@ -51,7 +51,7 @@ public:
             .subtract(spaces_.invalid());
     if (!scop_.hasFeasibleRuntimeContext() || valid.intersect(context).is_empty())
       throw Unsupported("a counter or subscript wraps around whatever the sizes are",
-                        "use wider, signed integers");
+                        "use wider, signed integers", "bound");
     result_.known = result_.valid =
         withoutUnused(context.intersect(typeRanges(context)).coalesce().gist(typeRanges(context)));
     const Outline& outline = spaces_.nest().outline();

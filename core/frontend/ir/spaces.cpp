@@ -63,7 +63,7 @@ void Spaces::assume(const RangeAssumption& range) {
   const SCEV* formula = nest_.facts().evolution().getSCEVAtScope(range.value, scope);
   if (!nest_.facts().isAffine(formula, scope))
     throw Unsupported("a narrow counter starts from a value that depends on data",
-                      "count with an int");
+                      "count with an int", "bound");
   const isl::set runs = scop.getDomainConditions(range.block);
   const isl::pw_aff value = scop.getPwAffOnly(formula, range.block);
   const isl::space space = value.domain().get_space();
@@ -114,7 +114,8 @@ isl::id Spaces::idOf(const isl::id& parameter) const {
   const auto* unknown = dyn_cast<SCEVUnknown>(static_cast<const SCEV*>(parameter.get_user()));
   if (!unknown || !unknown->getType()->isIntegerTy() || !ports_.contains(unknown->getValue()))
     throw Unsupported("a bound or condition compares pointers, or is not affine in the sizes",
-                      "count with an integer, to a bound that is computed before the loops");
+                      "count with an integer, to a bound that is computed before the loops",
+                      "bound");
   return idOf(nameOf(unknown->getValue()));
 }
 
@@ -278,6 +279,10 @@ isl::pw_aff Spaces::ofParameters(const Polynomial& value) const {
                       .scale(number(all.ctx(), value.coefficientOf(symbol).constant())));
   }
   return sum;
+}
+
+bool Spaces::hasLowerBounds() const {
+  return isFortran(*nest_.outline().source->getParent());
 }
 
 bool Spaces::isParameter(int symbol) const {

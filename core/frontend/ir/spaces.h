@@ -32,6 +32,7 @@ public:
   /// [parameters] -> { [(value)] } for a linear polynomial in parameters.
   isl::pw_aff ofParameters(const Polynomial& value) const;
   bool isParameter(int symbol) const override;
+  bool hasLowerBounds() const override;
 
 private:
   void namePorts(Names& names);
