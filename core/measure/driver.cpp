@@ -23,7 +23,7 @@ std::string describe(const Place& place, const Sizes& sizes, const Footprints& f
   const auto bounds = footprints.bounds.find(place.array);
   const BoundValues values = bounds == footprints.bounds.end() ? BoundValues() : bounds->second;
   std::string text = fmt::format(" {} {:d} {} {:d} {} {} {}", static_cast<int>(place.role),
-                                 size != sizes.end() || place.value,
+                                 size != sizes.end() || (place.value && footprints.passedValues),
                                  size == sizes.end() ? fmt::to_string(place.value.value_or(0))
                                  : extreme           ? oddity.extreme->second
                                                      : fmt::to_string(size->second),

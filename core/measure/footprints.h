@@ -46,6 +46,8 @@ struct Footprints {
   std::set<std::string> open;
   long indexLimit = 0; ///< If subscripts depend on data, integers must stay below it.
   Indices indices = Indices::All;
+  /// Scalars hold what the file's own call passes. A factor of 1 may leave nothing to compare.
+  bool passedValues = true;
   double bytes = 0; ///< An estimate, for one copy.
   /// How many bytes the original may reach beyond the boxes before it counts as lost.
   double room = moderateBytes;

@@ -229,7 +229,8 @@ void TestData::loadWithResults(Trial& trial) {
   }
 }
 
-/// Tries the kinds of data from the trial's own on. The driver is left with the best, if any runs.
+/// Tries the kinds of data from the trial's own on. The driver is left with the best, if that
+/// has results.
 std::optional<Trial> TestData::bestFlavour(const Trial& trial, bool wantsResults,
                                            std::string& crash) {
   constexpr int kinds = static_cast<int>(Flavour::Small) + 1;
@@ -253,6 +254,8 @@ std::optional<Trial> TestData::bestFlavour(const Trial& trial, bool wantsResults
       return next;
     if (!best || badness(next.census) < badness(best->census))
       best = next;
+    if (tried > 0 && best->census.changed == 0)
+      return best;
   }
   if (best)
     loadWithResults(*best);
@@ -279,9 +282,11 @@ void TestData::loadSuitable(Trial& trial, bool wantsResults) {
       indices = firstIndices_ = indices < Indices::Chains ? Indices::Chains : Indices::Trees;
       continue;
     }
-    // Odd seeds give few different integers, so that tests for equality succeed.
-    if (idle && next.seed % 2 == 0)
-      ++next.seed;
+    if (idle && next.footprints.passedValues &&
+        std::ranges::any_of(places_, [](const Place& place) { return place.value.has_value(); }))
+      next.footprints.passedValues = false;
+    else if (idle && next.seed % 2 == 0)
+      ++next.seed; // Odd seeds give few different integers, so that tests for equality succeed.
     else if (byData && indices < Indices::Trees)
       indices = static_cast<Indices>(static_cast<int>(indices) + 1);
     else

@@ -249,6 +249,9 @@ std::vector<std::string> Verifier::notesOn(const Trial& trial) const {
   if (builds_.pragmasOff)
     notes.emplace_back("The loops ran without OpenMP, because the file as it was loaded means "
                        "something else with it. An export with OpenMP runs your own loops.");
+  if (!trial.footprints.passedValues)
+    notes.emplace_back("With the scalars that the file's own call passes, the original changes "
+                       "nothing, so they are random.");
   if (trial.flavour != Flavour::Signed)
     notes.push_back(describe(trial.flavour));
   for (const std::string& note : notesOnIntegers(trial.footprints, data_.places()))

@@ -23,8 +23,8 @@ void f(int n, double *A, double *B) {
     for (int k = 0; k < 4; k++)
       B[j] += A[k];
 }
-void g(int n, volatile double *A) {
-  for (int i = 0; i < n; i++)
+void g(int n, double *A) {
+  for (int i = 0; i < n - n; i++)
     A[i] = 0;
 }
 )";
@@ -110,7 +110,7 @@ private Q_SLOTS:
     ESPALIER_CONTAINS(between.err, "k.c:9: no loop holds this line");
     const json refused = espalier("show", "k.c", {"--line", "12"}).json().at("rejected");
     QCOMPARE(std::ssize(refused), 1);
-    QCOMPARE(refused.at(0).at("cause").dump(), R"("volatile")");
+    QCOMPARE(refused.at(0).at("cause").dump(), R"("no-effect")");
   }
 
   void theNestOfALineIsExportedAndStored() {
@@ -139,7 +139,7 @@ private Q_SLOTS:
     const json ran = verified(
         "struct G { int n; };\nvoid f(struct G *g, int max, double *A) {\n"
         "  for (int i = 0; i < max + g->n; i++) A[i] = i; }",
-        {"-e", "shift i max-1; shift i max_; shift i max(g->n,2*max)", "--param", "max=7,g->n=3"});
+        {"-e", "shift i max-1; shift i max_; shift i g->n+2*max", "--param", "max=7,g->n=3"});
     QCOMPARE(ran.at("params").dump(), R"({"g_n":3,"max_":7})");
   }
 

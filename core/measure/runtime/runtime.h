@@ -99,7 +99,8 @@ void watch_fences(struct memory* memory);
 bool reached_range(const struct memory* memory, const struct place* place, long* first, long* last);
 
 /* stand_ins.c */
-/* Makes the library's calls of functions that nothing defines return 0, and lists their names. */
+/* Makes the library's calls of functions that nothing defines return at once, and lists their
+ * names. */
 void add_stand_ins(void* library, FILE* names);
 
 /* odd_calls.c; the structs are as in odd_call.h. */

@@ -7,12 +7,14 @@
 #include <link.h>
 
 /* This comes back in the registers for both an integer and a floating-point result. */
-struct zeros {
+struct results {
   long integer;
   double real;
 };
 
-static struct zeros stand_in(void) { return (struct zeros){0, 0}; }
+/* A sum of zeros would leave nothing to compare. These bits are about 0.5 as a double, and their
+   lower half is 0.5 as a float. */
+static struct results stand_in(void) { return (struct results){0, 0x1.000003fp-1}; }
 
 static ElfW(Addr) entry(const struct link_map *library, ElfW(Sxword) tag) {
   for (const ElfW(Dyn) *next = library->l_ld; next->d_tag != DT_NULL; next++)
@@ -39,7 +41,7 @@ void add_stand_ins(void *library, FILE *names) {
     if (symbol->st_shndx != SHN_UNDEF || ELF64_ST_BIND(symbol->st_info) != STB_GLOBAL ||
         dlsym(library, name) || dlsym(RTLD_DEFAULT, name))
       continue;
-    *(struct zeros(**)(void))(map->l_addr + calls[at].r_offset) = stand_in;
+    *(struct results(**)(void))(map->l_addr + calls[at].r_offset) = stand_in;
     fprintf(names, " %s", name);
   }
 }
