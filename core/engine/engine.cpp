@@ -9,6 +9,7 @@
 #include "core/print/assembly.h"
 #include "core/search/automatic.h"
 #include "core/search/repairs.h"
+#include "core/search/starts/source_marks.h"
 #include "core/search/step_table.h"
 #include "core/search/suggest.h"
 #include "core/steps/catalog.h"
@@ -82,7 +83,8 @@ struct Engine::Cache {
   Entry& reach(const Steps& steps, const Cancel& cancel) {
     if (!original)
       original = Entry{{}, patiently(cancel, [&] {
-                         return buildState({input, &input->file.regions.at(region)});
+                         return withSourceMarks(
+                             buildState({input, &input->file.regions.at(region)}), *input);
                        })};
     Steps done = steps;
     Entry* entry = nullptr;

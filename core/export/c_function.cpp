@@ -1,5 +1,7 @@
 #include "core/export/c_function.h"
 
+#include "core/legality/source_promises.h"
+#include "core/lower/real_arrays.h"
 #include "core/lower/region_function.h"
 #include "core/model/error.h"
 
@@ -10,10 +12,30 @@
 namespace espalier {
 namespace {
 
+Expr withoutDirectives(const Expr& code) {
+  return rewritten(code, [](const Expr& node) {
+    return node.kind == Expr::Kind::Control && node.text == "omp"
+               ? std::optional(withoutDirectives(node[0]))
+               : std::nullopt;
+  });
+}
+
+/// The source's clauses may name variables that the function lacks, or has only by their address.
+code::Block onOneThread(code::Block original, bool inTeam) {
+  for (code::Evaluate* statement : code::collect<code::Evaluate>(original))
+    statement->expr = withoutDirectives(statement->expr);
+  if (!inTeam)
+    return original;
+  const code::Node barrier{code::TeamDirective{}};
+  return {barrier,
+          {code::TeamDirective{code::TeamDirective::Kind::Master}, std::move(original)},
+          barrier};
+}
+
 code::Block fallbackOf(const TransformedRegion& region) {
   const RegionDescription& description = region.description();
   if (description.source.expanded)
-    return expandedOriginal(description);
+    return onOneThread(expandedOriginal(description), description.threading.team);
   for (const AssumptionDescription& assumption : description.assumptions)
     if (assumption.shapesCode && assumption.tested)
       throw Error(
@@ -23,16 +45,41 @@ code::Block fallbackOf(const TransformedRegion& region) {
   return regeneratedOriginal(region.original, region.target);
 }
 
+/// Each thread of a team would work on its own copy of a scalar that the function gets by address,
+/// and on the caller's own array where a clause wants a copy.
+void checkTeamResults(const Program& program) {
+  const Threading& threading = program.region->threading;
+  for (const Statement& statement : program.statements)
+    for (const Access& access : statement.accesses) {
+      const Array& array = program.array(access.array);
+      if (!threading.team || !access.writes() || array.temporary)
+        continue;
+      const bool copied = !clausesOn(program, statement, array).empty();
+      const bool byAddress =
+          std::ranges::any_of(program.region->variables, [&](const Variable& one) {
+            return one.name == array.variable && one.kind == Variable::Kind::Result;
+          });
+      if (isPerThread(program, array) ? statement.replicated && array.liveOut : byAddress || copied)
+        throw Error(
+            fmt::format("cannot export as c: a team of threads runs the region, and a function of "
+                        "its own could not give them {} as they have it. Try: --format source",
+                        array.label));
+    }
+}
+
 } // namespace
 
 std::string exportCFunction(const TransformedRegion& region, const std::string& name) {
   const RegionDescription& description = region.description();
+  checkTeamResults(*region.original.program);
   const Lowered code = region.lowered("c", {.functionStem = name});
   Assembly assembly({});
   const bool guarded = !code.guard.empty();
-  code::Function function =
-      regionFunction(description, name,
-                     assembly.place(code, guarded ? fallbackOf(region) : code::Block()), guarded);
+  code::Function function = regionFunction(
+      description, name,
+      withRealArrays(assembly.place(code, guarded ? fallbackOf(region) : code::Block()),
+                     description),
+      guarded);
   function.comment = region.recipe(code.guard);
   assembly.define(function);
 

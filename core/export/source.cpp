@@ -24,7 +24,11 @@ Block touchUnused(const RegionDescription& region, const Block& statements) {
     if (std::ranges::count(used, variable.name, &Expr::text) == 0 &&
         (!region.source.cxx ||
          std::ranges::count(region.source.cxx->variables, variable.name, &CxxForm::name) == 0))
-      line += fmt::format("{}(void){};", line.empty() ? "" : " ", variable.name);
+      // Under `default(none)`, a team may use an iterator only in its shared loop.
+      line += fmt::format(
+          "{}(void){}{};", line.empty() ? "" : " ",
+          region.threading.team && variable.kind == Variable::Kind::Result ? "sizeof " : "",
+          variable.name);
   return line.empty() ? Block() : Block{{code::Verbatim{{{line}}}}};
 }
 

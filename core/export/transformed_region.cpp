@@ -1,11 +1,26 @@
 #include "core/export/transformed_region.h"
 
+#include "core/legality/source_promises.h"
 #include "core/model/error.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 namespace espalier {
+namespace {
+
+bool hasThreads(const State& state, const WorkShare& share) {
+  const auto isInShare = [&](const Statement* statement) {
+    return shareOf(*state.program, *statement) == &share;
+  };
+  return std::ranges::any_of(allLoops(state.tree), [&](const LoopRef& loop) {
+    return loopAt(state.tree, loop).parallel &&
+           std::ranges::any_of(state.program->statementsIn(instancesAt(state.tree, loop.band)),
+                               isInShare);
+  });
+}
+
+} // namespace
 
 Lowered TransformedRegion::lowered(const std::string& format, LowerOptions options) const {
   for (const Statement& statement : state.program->statements)
@@ -36,6 +51,11 @@ std::string TransformedRegion::recipe(const RunTimeGuard& guard) const {
   for (const Assumption& assumption : state.program->assumptions)
     if (!assumption.tested && !steps.empty())
       text += "\nAssumed, and not tested: " + assumption.text + ".";
+  for (const WorkShare& share : description().threading.shares)
+    if (share.construct.kind != Construct::Kind::Single &&
+        share.construct.kind != Construct::Kind::Master && !hasThreads(state, share))
+      text +=
+          fmt::format("\nThe loop under the directive at line {} runs on one thread.", share.line);
   return text;
 }
 

@@ -30,7 +30,7 @@ json readC(const json& request) {
 
 /// Gives "file" with the pragmas alone, for the source of IR.
 json readPragmas(const json& request) {
-  return {{"file", FileDescription{.pragmas = c::readPragmas(sourceOf(request))}}};
+  return {{"file", FileDescription{.pragmas = c::loopPragmas(c::readPragmas(sourceOf(request)))}}};
 }
 
 /// Gives the "module", and "file" with the headers.

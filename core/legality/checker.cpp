@@ -3,6 +3,7 @@
 #include "core/legality/data_bounds.h"
 #include "core/legality/flatten.h"
 #include "core/legality/lifetimes.h"
+#include "core/legality/source_promises.h"
 #include "core/legality/witness.h"
 #include "core/model/isl_tools.h"
 
@@ -58,6 +59,8 @@ public:
     if (found_.empty())
       if (std::optional<Violation> violation = misplacedBound(state_, order_))
         found_.push_back(std::move(*violation));
+    if (found_.empty())
+      found_ = findStrandedValues(state_, order_);
     return found_;
   }
 
@@ -93,6 +96,15 @@ private:
 
   static bool needsEqualValues(const Level& level) {
     return level.concurrent() || (level.loop()->coincident && level.loop()->asserted);
+  }
+
+  /// Threads may leave unordered what the source's own directive does.
+  isl::map racing(const isl::map& pairs, const Level& level,
+                  const StatementDependences& between) const {
+    const Loop& loop = *level.loop();
+    return loop.parallel && !loop.vector && !loop.asserted
+               ? unpromised(pairs, *state_.program, between)
+               : pairs;
   }
 
   static bool isClaimedPermutable(const Level& level) {
@@ -178,7 +190,7 @@ private:
       const isl::map backwards = greaterMap(from, to);
       report(Cause::Reversed, pairs.intersect(backwards), &level);
       if (needsEqualValues(level))
-        report(Cause::Unordered, pairs.intersect(lessMap(from, to)), &level,
+        report(Cause::Unordered, racing(pairs.intersect(lessMap(from, to)), level, between), &level,
                level.concurrent() ? "" : "coincident");
       if (isClaimedPermutable(level))
         report(Cause::Unordered, atBand.subtract(pairs).intersect(backwards), &level, "permutable");

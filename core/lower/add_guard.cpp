@@ -90,8 +90,10 @@ void testNarrowSubscripts(Lowering& lowering, std::vector<Expr>& tests) {
 
 /// Other threads do not follow the caller's rounding mode.
 bool roundsOnOtherThreads(const Program& program, const Lowered& code) {
-  return code.startsThreads() &&
+  return code.startsThreads() && !program.region->threading.team &&
          std::ranges::any_of(program.statements, [](const Statement& statement) {
+           if (statement.share >= 0)
+             return false; // The source's own threads do not either.
            bool rounds = statement.flops > 0;
            if (statement.body)
              forEachNode(*statement.body, [&](const Expr& node) {
@@ -131,7 +133,12 @@ void addGuard(Lowering& lowering, Lowered& code) {
   std::vector<Expr> tests;
   if (lowering.options.inSource) {
     const Configuration& configuration = lowering.program.region->source.configuration;
-    code.guard.configuration = configuration.conditions;
+    std::vector<std::string>& conditions = code.guard.configuration;
+    std::erase_if(conditions, [&](const std::string& own) {
+      return std::ranges::count(configuration.conditions, own) > 0;
+    });
+    conditions.insert(conditions.begin(), configuration.conditions.begin(),
+                      configuration.conditions.end());
     testConfiguration(configuration, tests);
   }
   testParameters(lowering.program, tests);

@@ -86,7 +86,9 @@ private:
                    build::variable(lowering_.freshName(declaration.variable.text + "_memory"),
                                    Type::pointerTo({})),
                    bytesOf(type)});
-    const bool threaded = std::ranges::any_of(around, &For::threads);
+    // In a team that runs the region, each thread has allocated its own.
+    const bool threaded =
+        std::ranges::any_of(around, [](const For* loop) { return loop->threads && !loop->inTeam; });
     buffer->perThread = buffer->perThread || threaded;
     // The lanes of a vector would share it.
     for (For* loop : around)

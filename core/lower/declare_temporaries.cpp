@@ -1,6 +1,6 @@
 #include "core/legality/lifetimes.h"
 #include "core/lower/elements.h"
-#include "core/lower/passes.h"
+#include "core/lower/source_sharing.h"
 #include "core/model/isl_context.h"
 
 namespace espalier {
@@ -133,6 +133,7 @@ void declareTemporaries(Lowering& lowering, Lowered& code) {
   for (const Array& array : lowering.program.arrays)
     if (array.temporary)
       Declarer(lowering, array, code.loops).run(code.loops);
+  markSplitIterations(lowering, code.loops);
 }
 
 } // namespace espalier

@@ -202,7 +202,8 @@ code::Block generateLoops(Lowering& lowering) {
   code::Block loops = Generator(lowering, {}).run();
   // isl moves what runs only in the last iteration, such as the copying out of a private array,
   // after the loop. The iterations would then have to share that array, and could not be parallel.
-  if (std::ranges::none_of(lowering.program.statements, &Statement::generated) ||
+  if ((std::ranges::none_of(lowering.program.statements, &Statement::generated) &&
+       lowering.program.region->threading.shares.empty()) ||
       std::ranges::none_of(allLoops(lowering.state.tree), [&](const LoopRef& loop) {
         return loopAt(lowering.state.tree, loop).parallel;
       }))

@@ -19,5 +19,13 @@ inline constexpr const char* allocate = "espalier_allocate";
 inline constexpr const char* release = "espalier_release";
 inline constexpr const char* threadCount = "ESPALIER_THREADS";
 inline constexpr const char* threadPart = "espalier_thread_part";
+inline constexpr const char* status = "struct espalier_status";
+inline constexpr const char* takeStatus = "espalier_take_status";
+inline constexpr const char* passStatus = "espalier_pass_status";
+inline constexpr const char* putStatus = "espalier_put_status";
+inline constexpr const char* teamPointer = "espalier_team_pointer";
+inline constexpr const char* teamAgrees = "espalier_team_agrees";
+inline constexpr const char* bits = "espalier_bits";
+inline constexpr const char* digest = "espalier_digest";
 
 } // namespace espalier::helper

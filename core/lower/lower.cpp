@@ -18,8 +18,10 @@ constexpr std::array passes = {
     Pass{"threads", shareOutLoops},          Pass{"register-tiles", holdRegisterTiles},
     Pass{"iterators", recoverIterators},     Pass{"lockstep", runInLockstep},
     Pass{"buffers", allocateBuffers},        Pass{"variables", finishVariables},
+    Pass{"clauses", keepSourceClauses},      Pass{"team", shareInTeam},
     Pass{"comments", commentCopies, false},  Pass{"empty-loops", skipEmptyParallelLoops, false},
-    Pass{"outlining", outlineLoops, false},  Pass{"guard", addGuard, false}};
+    Pass{"outlining", outlineLoops, false},  Pass{"guard", addGuard, false},
+    Pass{"agreement", agreeOnGuard, false},  Pass{"status", handBackStatus, false}};
 
 bool anyLoop(const Lowered& code, bool (*holds)(const code::For*)) {
   const auto in = [&](const code::Block& block) {

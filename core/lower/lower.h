@@ -35,6 +35,9 @@ struct Lowered {
   code::Block loops;
   std::vector<code::Function> functions; ///< That they call; each comes after those that it calls.
   RunTimeGuard guard;
+  /// If a team runs the region: whether its threads share just the source's loops, as it does.
+  enum class Team { AsWritten, Rearranged };
+  Team team = Team::AsWritten;
   code::Block readable; ///< The loops before any were moved into functions.
 
   bool startsThreads() const;

@@ -62,17 +62,20 @@ public:
       if (!loop || !loop->threads) {
         outlineThreadedBodies(node.body);
         outlineThreadedBodies(node.otherwise);
-      } else if (!loop->vector && !code::collect<For>(node.body).empty() &&
-                 storedFreeVariables(node.body).empty() &&
-                 !callsPastArguments(lowering_.program, node.body)) {
-        outline(node.body, "_body",
-                "One iteration of the parallel loop " + loop->variable.text + ".");
+      } else if (Block& body = iterationOf(node); !loop->vector &&
+                                                  !code::collect<For>(body).empty() &&
+                                                  storedFreeVariables(body).empty() &&
+                                                  !callsPastArguments(lowering_.program, body)) {
+        outline(body, "_body", "One iteration of the parallel loop " + loop->variable.text + ".");
       }
     }
   }
 
   void outlineWhole() {
-    if (callsPastArguments(lowering_.program, code_.loops))
+    // With restrict, a compiler could keep a value across a barrier.
+    if (region_.threading.team || callsPastArguments(lowering_.program, code_.loops) ||
+        std::ranges::any_of(code::collect<For>(code_.loops),
+                            [&](const For* loop) { return namesCallersVariables(*loop); }))
       return;
     const bool addressable =
         std::ranges::all_of(storedFreeVariables(code_.loops), [&](const std::string& name) {
@@ -92,6 +95,25 @@ public:
   }
 
 private:
+  /// The body of the innermost of the loops that the node collapses.
+  static Block& iterationOf(code::Node& node) {
+    Block* body = &node.body;
+    for (int inner = 1; inner < node.as<For>()->collapse; ++inner)
+      body = &body->front().body;
+    return *body;
+  }
+
+  /// Whether a clause names a variable that a function would not have, or have as a pointer.
+  bool namesCallersVariables(const For& loop) const {
+    const auto isAggregate = [&](const DataClause& clause) {
+      const Variable* variable = regionVariable(clause.variable);
+      return variable && !variable->type.isNumber();
+    };
+    const auto hasNames = [](const WorkShare& share) { return !share.construct.names.empty(); };
+    return std::ranges::any_of(loop.copies, isAggregate) ||
+           (loop.threads && std::ranges::any_of(region_.threading.shares, hasNames));
+  }
+
   static std::set<std::string> storedFreeVariables(const Block& block) {
     const std::set<std::string> stored = storedVariables(block);
     std::set<std::string> names;

@@ -70,6 +70,15 @@ void allocateBuffers(Lowering& lowering, Lowered& code);
 /// iterators the values that they have after the region.
 void finishVariables(Lowering& lowering, Lowered& code);
 
+/// Gives each loop on threads the source's own `collapse`, `schedule`, `if` and `num_threads`.
+/// Where the source relies on which thread gets which iteration, and that has changed, builds with
+/// OpenMP keep to the original.
+void keepSourceClauses(Lowering& lowering, Lowered& code);
+
+/// Where every thread of a team runs the region, leaves to the master thread what must run once,
+/// lets all threads use the same temporaries, and puts barriers between the parts.
+void shareInTeam(Lowering& lowering, Lowered& code);
+
 /// Says above the loops of each copy that a step added, as `pack` does, what they copy.
 void commentCopies(Lowering& lowering, Lowered& code);
 
@@ -86,5 +95,13 @@ void skipEmptyParallelLoops(Lowering& lowering, Lowered& code);
 
 /// Adds the tests of all that the model takes for granted.
 void addGuard(Lowering& lowering, Lowered& code);
+
+/// Where every thread of a team runs the region, they vote on each test that may differ among them,
+/// and on whether they have the same arguments, so that all run the new loops or all the original.
+void agreeOnGuard(Lowering& lowering, Lowered& code);
+
+/// errno and the floating-point exception flags belong to a thread. The threads of a loop that the
+/// source ran on one hand what they raised back to that one.
+void handBackStatus(Lowering& lowering, Lowered& code);
 
 } // namespace espalier

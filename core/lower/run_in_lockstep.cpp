@@ -43,7 +43,7 @@ bool isPlain(const For& loop) {
     return clause.op == Reduction::Op::Sum;
   };
   return loop.last && std::abs(loop.step) == 1 && !loop.stride && loop.collapse == 1 &&
-         loop.copies.empty() && std::ranges::all_of(loop.reductions, isSum) &&
+         loop.copies.empty() && !loop.inTeam && std::ranges::all_of(loop.reductions, isSum) &&
          (loop.reductions.empty() || !loop.threads);
 }
 

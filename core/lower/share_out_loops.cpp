@@ -1,6 +1,6 @@
-#include "core/legality/dependences.h"
+#include "core/legality/source_promises.h"
 #include "core/lower/elements.h"
-#include "core/lower/passes.h"
+#include "core/lower/source_sharing.h"
 #include "core/model/isl_tools.h"
 
 namespace espalier {
@@ -91,6 +91,9 @@ public:
         loop->threads = marks.parallel && !threaded && !isThreadBound(node.body);
         loop->vector = marks.vector && !yieldsLanes(node);
         loop->unrolled = marks.held;
+        loop->inTeam = loop->threads && lowering_.program.region->threading.team;
+        if (loop->threads)
+          loop->collapse = collapsedLoops(node);
         if (loop->concurrent())
           totals = protectReductions(node);
         loop->dynamic = loop->threads && hasLargeIterations(node);
@@ -127,6 +130,15 @@ private:
     });
   }
 
+  /// The threads share inner loops too if the source does, and those carry no reduction of ours.
+  int collapsedLoops(const Node& node) const {
+    const std::vector<const For*> loops = collapsibleLoops(lowering_, node);
+    int count = 1;
+    while (count < std::ssize(loops) && reductionsIn(*loops[count]->origin, true).first.empty())
+      ++count;
+    return count;
+  }
+
   /// Whether each iteration is a tile with several loops in it. Such tiles differ in size at the
   /// borders, and are large enough to be handed out one by one.
   bool hasLargeIterations(const Node& node) const {
@@ -142,11 +154,18 @@ private:
   Accumulators protectReductions(Node& node) {
     For& loop = *node.as<For>();
     Accumulators totals;
-    const auto [carried, entangled] = reductionsIn(*loop.origin);
+    const auto [carried, entangled] = reductionsIn(*loop.origin, loop.threads && !loop.vector);
+    if (loop.threads)
+      loop.copies = copiesFor(lowering_, node, carried);
     for (const std::string& array : carried) {
       const std::vector<Update> updates = updatesOf(array, node.body);
       if (updates.empty())
         continue;
+      // Each thread of a team adds to its own, as in the source.
+      if (loop.inTeam && isOwnTotal(lowering_.program.array(array))) {
+        loop.vector = false;
+        continue;
+      }
       const bool locked = updates.front().instance->exclusion != Instance::Exclusion::None;
       if (const auto variable = entangled.contains(array) || locked
                                     ? std::nullopt
@@ -169,6 +188,13 @@ private:
     return totals;
   }
 
+  bool isOwnTotal(const Array& array) const {
+    return isPerThread(lowering_.program, array) &&
+           std::ranges::none_of(
+               lowering_.program.region->threading.shares,
+               [&](const WorkShare& share) { return array.localDepth > share.depth; });
+  }
+
   /// OpenMP starts a floating maximum at the least finite number, which is wrong for infinities,
   /// and may combine wide types through libatomic.
   code::ReductionClause clauseFor(const Expr& variable, Reduction::Op op) {
@@ -179,7 +205,9 @@ private:
   }
 
   /// The arrays whose updates the loop carries, and those on which it has other dependences too.
-  std::pair<std::set<std::string>, std::set<std::string>> reductionsIn(const LoopRef& loop) const {
+  /// With `promised`, updates that the source's own directive takes care of do not count.
+  std::pair<std::set<std::string>, std::set<std::string>> reductionsIn(const LoopRef& loop,
+                                                                       bool promised) const {
     std::set<std::string> carried;
     std::set<std::string> entangled;
     const auto reorderable = [&](const Statement& statement) {
@@ -199,7 +227,8 @@ private:
             if (!part.reorderable && !pairs.is_empty())
               entangled.insert(part.array);
             if (part.reorderable &&
-                !pairs.is_subset(equalMap(*source.levels[level].value, *sink.levels[level].value)))
+                !(promised ? unpromised(pairs, lowering_.program, between, part) : pairs)
+                     .is_subset(equalMap(*source.levels[level].value, *sink.levels[level].value)))
               carried.insert(part.array);
           }
         });
@@ -233,6 +262,13 @@ private:
                           return update.instance->wraps;
                         }));
     const bool scalar = element.kind == Expr::Kind::Variable;
+    // A team's reduction needs a variable that its threads share, and new ones are not.
+    if (node.as<For>()->inTeam) {
+      const Array& array = lowering_.program.array(first.write().array);
+      return scalar && !array.temporary && !isPerThread(lowering_.program, array)
+                 ? std::optional(element)
+                 : std::nullopt;
+    }
     if (scalar && !wraps)
       return element;
 
@@ -271,6 +307,9 @@ private:
 } // namespace
 
 void shareOutLoops(Lowering& lowering, Lowered& code) {
+  for (code::Instance* instance : collect<code::Instance>(code.loops))
+    if (instance->statement && instance->statement->exclusive)
+      instance->exclusion = code::Instance::Exclusion::Own;
   Sharer(lowering).visit(code.loops, false);
   settleAtomics(code.loops);
 }

@@ -1,5 +1,6 @@
 #include "core/measure/build_plan.h"
 
+#include "core/legality/source_promises.h"
 #include "core/load/flags.h"
 #include "core/load/ir_input.h"
 #include "core/lower/region_function.h"
@@ -57,7 +58,9 @@ RunCode BuildPlan::codeOf(const State& state) const {
       lowerLogged(state, target_,
                   buildsInFile(input_, region_) ? sourceOptions(region_)
                                                 : LowerOptions{.outline = region_.source.movable});
-  return callable(code, code.guard.empty() ? code::Block() : fallback());
+  RunCode result = callable(code, code.guard.empty() ? code::Block() : fallback());
+  result.comparableOnThreads = !leavesPartialResults(region_) && !takesDirectivesWord(state);
+  return result;
 }
 
 RunCode BuildPlan::originalCode() const {
@@ -71,33 +74,44 @@ code::Block BuildPlan::fallback() const {
     return {{code::Evaluate{regionCall(region_, irOriginal)}}};
   if (!input_.frontEnd().regionsInText)
     return regeneratedOriginal(original_, target_);
-  return region_.source.measuresArrays || region_.source.cxx
-             ? expandedOriginal(region_)
-             : withRealArrays({{code::Verbatim{region_.source.original}}}, region_,
-                              pragmasIn(region_, input_.file.pragmas));
+  if (!region_.source.measuresArrays && !region_.source.cxx)
+    return {{code::Verbatim{region_.source.original}}};
+  return expandedOriginal(region_);
 }
 
-/// The guard's conditions hold in the build that the file was loaded for.
-bool BuildPlan::excludesOpenMp(const RunTimeGuard& guard) const {
-  return !guard.configuration.empty() && region_.source.configuration.testsOpenMp &&
-         !asksForOpenMp(input_, target_.flags);
+/// The conditions hold in the build that the file was loaded for, unless they rule OpenMP out.
+bool BuildPlan::excludesOpenMp(const std::vector<std::string>& conditions) const {
+  return std::ranges::count(conditions, serialBuild) > 0 ||
+         (!conditions.empty() && region_.source.configuration.testsOpenMp &&
+          !asksForOpenMp(input_, target_.flags));
+}
+
+bool BuildPlan::originalExcludesOpenMp() const {
+  return original_.program->differsWithOpenMp ||
+         excludesOpenMp(region_.source.configuration.conditions);
+}
+
+bool BuildPlan::originalHasThreads() const {
+  return !region_.threading.shares.empty() && !originalExcludesOpenMp();
 }
 
 RunCode BuildPlan::callable(Lowered code, const code::Block& fallback) const {
   const std::string name = "espalier_region";
   const bool inText = buildsInFile(input_, region_);
   const PrintOptions style{.spelling = inText ? Spelling::User : Spelling::Expanded};
-  const bool serial = excludesOpenMp(code.guard);
+  const bool serial = excludesOpenMp(code.guard.configuration);
+  const bool openMp = code.usesOpenMp() || region_.threading.team;
   RunCode result{.shown = loopListing(code, region_),
-                 .threads = code.startsThreads() && !serial,
-                 .openMp = code.usesOpenMp() && !serial,
+                 .threads = (code.startsThreads() || region_.threading.team) && !serial,
+                 .openMp = openMp && !serial,
                  .callsOriginal = input_.frontEnd().hasModule && !fallback.empty(),
-                 .pragmasOff = code.usesOpenMp() && serial,
+                 .pragmasOff = serial && (openMp || asksForOpenMp(input_, target_.flags)),
                  .failures = traceTests(code.guard),
                  .untestable = code.guard.untestable};
   Assembly assembly(style);
-  assembly.define(
-      regionFunction(region_, name, assembly.place(code, fallback, markNewLoops()), false));
+  assembly.define(regionFunction(
+      region_, name, withSurroundings(assembly.place(code, fallback, markNewLoops()), region_),
+      false));
   result.file.add(outcomeDefinition());
   code::Function prototype{.name = name, .parameters = parametersOf(region_), .isStatic = false};
   result.file.add("__attribute__((noinline))\n" + printPrototype(prototype, style).text());
@@ -133,7 +147,12 @@ BuildJob BuildPlan::glue(const std::vector<Place>& places) const {
 }
 
 BuildJob BuildPlan::original(const RunCode& code, Purpose purpose) const {
-  BuildJob job = library("the original code", code.file.text(), flagsFor(purpose));
+  std::vector<std::string> flags = flagsFor(purpose);
+  if (originalExcludesOpenMp())
+    flags.emplace_back("-fno-openmp");
+  else if (purpose == Purpose::Time && originalHasThreads())
+    flags.emplace_back("-fopenmp");
+  BuildJob job = library("the original code", code.file.text(), flags);
   if (code.callsOriginal)
     addModule(job, purpose);
   return job;
@@ -143,6 +162,8 @@ BuildJob BuildPlan::generated(const RunCode& code, Purpose purpose) const {
   std::vector<std::string> flags = flagsFor(purpose);
   if (code.openMp)
     flags.emplace_back("-fopenmp");
+  if (code.pragmasOff)
+    flags.emplace_back("-fno-openmp");
   if (purpose == Purpose::Time && target_.compiler == Compiler::Clang)
     append(flags, {"-Rpass=loop-vectorize", "-Rpass-missed=loop-vectorize",
                    "-Rpass-analysis=loop-vectorize", "-fno-caret-diagnostics"});

@@ -22,8 +22,10 @@ struct RunCode {
   Listing shown; ///< Its loops, as the code pane has them.
   bool threads = false;
   bool openMp = false;
-  bool callsOriginal = false; ///< Where its guard fails it calls the original, which is IR.
-  /// It has OpenMP pragmas, but its guard lets the new loops run only in a build without OpenMP.
+  bool comparableOnThreads = true; ///< Several threads give the results that one does.
+  bool callsOriginal = false;      ///< Where its guard fails it calls the original, which is IR.
+  /// It or the original has OpenMP pragmas, but its guard lets the new loops run only in a build
+  /// without OpenMP.
   bool pragmasOff = false;
   std::vector<std::string> failures; ///< Of its guard, as from traceTests.
   std::vector<std::pair<std::string, std::string>> untestable; ///< As in RunTimeGuard.
@@ -39,6 +41,9 @@ public:
   /// The user's own C. isl text has none, so there it is the code of the original tree.
   RunCode originalCode() const;
 
+  /// Whether the original is timed with its own directives, on several threads.
+  bool originalHasThreads() const;
+
   BuildJob driver() const;
   BuildJob glue(const std::vector<Place>& places) const;
   BuildJob original(const RunCode& code, Purpose purpose) const;
@@ -52,7 +57,8 @@ private:
   void addModule(BuildJob& job, Purpose purpose) const;
   std::vector<std::string> flagsFor(Purpose purpose) const;
   code::Block fallback() const;
-  bool excludesOpenMp(const RunTimeGuard& guard) const;
+  bool excludesOpenMp(const std::vector<std::string>& conditions) const;
+  bool originalExcludesOpenMp() const;
   RunCode callable(Lowered code, const code::Block& fallback) const;
 
   const Input& input_;

@@ -38,7 +38,7 @@ StateBuilds Builder::both(const State& state) {
                                       plan_.generated(code, Purpose::Time)};
   const std::vector<Built> built = buildWithShared(jobs);
   // One thread would hide every race.
-  const int racing = code.threads ? std::max(target_.threads, 2) : 1;
+  const int racing = code.threads && code.comparableOnThreads ? std::max(target_.threads, 2) : 1;
   return {.strict = {{transformedName, built[0].path, code.failures}, racing},
           .timed = {{transformedName, built[1].path, code.failures}, threadsFor(code)},
           .remarks = readRemarks(built[1].messages, code.file, code.shown),

@@ -39,6 +39,8 @@ public:
 
   const Shared& shared();
   const Version& timedOriginal();
+  /// The number of threads on which the original is timed.
+  int threadsOfOriginal() const { return plan_.originalHasThreads() ? target_.threads : 1; }
   /// A build that crashes on a call that C does not define.
   Version trappingOriginal();
   StateBuilds both(const State& state);

@@ -100,15 +100,14 @@ std::vector<Place> placesOf(const Program& original,
   return places;
 }
 
-Place::Role roleIn(const Program& program, const Place& place,
-                   const std::vector<SourcePragma>& pragmas) {
+Place::Role roleIn(const Program& program, const Place& place) {
   if (place.role != Place::Role::Result || place.array.empty())
     return place.role;
-  if (place.rank > 0 && isPrivate(program.region->variables[place.variable].name, pragmas) &&
-      rootOf(place.element)->type.isArray())
-    return Place::Role::Scratch;
   const auto& arrays = program.region->arrays;
-  if (std::ranges::find(arrays, place.array, &ArrayInfo::name)->liveOut)
+  const ArrayInfo& described = *std::ranges::find(arrays, place.array, &ArrayInfo::name);
+  if (isThreadScratch(*program.region, described))
+    return Place::Role::Scratch;
+  if (described.liveOut)
     return place.role;
   const Array* array = program.findArray(place.array);
   const bool redirected = std::ranges::any_of(program.statements, [](const Statement& statement) {

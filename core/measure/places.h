@@ -31,8 +31,7 @@ std::vector<Place> placesOf(const Program& original,
                             const std::map<std::string, std::string>& contents);
 
 /// Whether `place` can be compared after running `program`, whose steps may have moved a dead
-/// array. The original leaves an array untouched if one of the `pragmas` in force makes it private.
-Place::Role roleIn(const Program& program, const Place& place,
-                   const std::vector<SourcePragma>& pragmas);
+/// array. What only threads' own copies hold cannot be compared either.
+Place::Role roleIn(const Program& program, const Place& place);
 
 } // namespace espalier

@@ -1,6 +1,5 @@
 #include "core/measure/test_data.h"
 
-#include "core/measure/own_pragmas.h"
 #include "core/target/cache.h"
 
 #include <fmt/format.h>
@@ -165,17 +164,11 @@ long TestData::calibrate() {
   return scale;
 }
 
-std::vector<SourcePragma> TestData::pragmasInForce() const {
-  if (!asksForOpenMp(setup_.input, setup_.settings.flags))
-    return {};
-  return pragmasIn(*setup_.original.program->region, setup_.input.file.pragmas);
-}
-
 void TestData::setRolesFor(const Program& program) {
   setup_.analyse([&] {
     places_ = placesOf(*setup_.original.program, setup_.settings.contents);
     for (Place& place : places_)
-      place.role = roleIn(program, place, pragmasInForce());
+      place.role = roleIn(program, place);
   });
 }
 

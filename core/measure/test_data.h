@@ -33,8 +33,6 @@ public:
   /// The trial that is timed. If some sizes are open, the first call runs the original to choose.
   Trial& timedTrial();
 
-  /// The region's own pragmas, if the original is built with OpenMP.
-  std::vector<SourcePragma> pragmasInForce() const;
   /// Decides which places are compared, since steps may have moved a dead array, and OpenMP
   /// may give each thread its own copy of one.
   void setRolesFor(const Program& program);

@@ -36,7 +36,8 @@ void Timer::compare(const Runnable& code, Measurement& result) {
   QElapsedTimer clock;
   clock.start();
   const auto sample = [&](size_t side) {
-    return time(*versions.at(side), code.threads, repeats.at(side), trial.limit);
+    return time(*versions.at(side), side == 0 ? builder_.threadsOfOriginal() : code.threads,
+                repeats.at(side), trial.limit);
   };
 
   for (const size_t side : {0, 1}) {
@@ -134,7 +135,9 @@ std::string Timer::preview(const Runnable& code) {
   constexpr double instances = 4e6;
   const Trial trial = data_.trialOf(instances);
   const auto run = [&](const Version& version) {
-    return data_.driver().run(version, code.threads, 1, trial.limit);
+    return data_.driver().run(
+        version, &version == &code.version ? code.threads : builder_.threadsOfOriginal(), 1,
+        trial.limit);
   };
   data_.load(trial);
   try {

@@ -1,5 +1,6 @@
 #include "core/measure/verifier.h"
 
+#include "core/legality/source_promises.h"
 #include "core/model/isl_tools.h"
 
 #include <fmt/format.h>
@@ -41,12 +42,23 @@ double roundingOf(const Array& array) {
              : full;
 }
 
+/// Whether the source's own threads update a floating element in an order of their own.
+bool isReorderedByThreads(const Program& program, const Statement& statement,
+                          const Access& access) {
+  const Array& array = program.array(access.array);
+  return array.type.isFloating() &&
+         (statement.exclusive ||
+          std::ranges::count(clausesOn(program, statement, array), DataClause::Kind::Reduction,
+                             &DataClause::kind) > 0);
+}
+
 /// The relative error that reordered sums may have; 0 if none are reordered.
 double strictToleranceOf(const Program& program) {
   double tolerance = 0;
   for (const Statement& statement : program.statements)
     for (const Access& access : statement.accesses)
-      if (statement.reassociated && access.writes())
+      if (access.writes() &&
+          (statement.reassociated || isReorderedByThreads(program, statement, access)))
         tolerance = std::max(tolerance, roundingOf(program.array(access.array)));
   return tolerance;
 }
@@ -193,13 +205,8 @@ Verifier::Difference Verifier::run(const Trial& trial, const Runnable& code, dou
 
 Verifier::Difference Verifier::checkBothBuilds(Trial& trial) {
   fallback_.reset();
-  if (Difference difference = run(trial, builds_.strict, strictTolerance_);
-      difference || fallback_) {
-    if (difference && !data_.pragmasInForce().empty())
-      *difference += ". The original was built with OpenMP, so its own pragmas may change its "
-                     "results; the step `pragmas` tells whether they do";
+  if (Difference difference = run(trial, builds_.strict, strictTolerance_); difference || fallback_)
     return difference;
-  }
   if (const Difference difference = checkTimedBuild(trial))
     return fmt::format("{}, when it is built as it is timed, with {}", *difference,
                        fmt::join(setup_.settings.flags, " "));
@@ -252,6 +259,10 @@ std::vector<std::string> Verifier::notesOn(const Trial& trial) const {
   if (!trial.footprints.passedValues)
     notes.emplace_back("With the scalars that the file's own call passes, the original changes "
                        "nothing, so they are random.");
+  if (builds_.strict.threads == 1 && builds_.timed.threads > 1)
+    notes.emplace_back(
+        "The results were compared on one thread. On several, they depend on which thread gets "
+        "which iteration, or on a promise of your directive that random data does not keep.");
   if (trial.flavour != Flavour::Signed)
     notes.push_back(describe(trial.flavour));
   for (const std::string& note : notesOnIntegers(trial.footprints, data_.places()))

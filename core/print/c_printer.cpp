@@ -124,6 +124,10 @@ private:
       put("#endif");
       return rows;
     }
+    if (const auto* directive = node.as<code::TeamDirective>()) {
+      openMp(pragmasOf(*directive));
+      return node.body.empty() ? std::vector<AstRow>() : branch({code::If{}, node.body}, "");
+    }
     if (const auto* declaration = node.as<code::Declare>())
       declare(*declaration);
     else if (const auto* evaluation = node.as<code::Evaluate>())

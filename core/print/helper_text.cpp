@@ -2,6 +2,7 @@
 
 #include "core/lower/affine.h"
 #include "core/lower/helpers.h"
+#include "core/print/thread_helper_text.h"
 #include "core/print/vector_text.h"
 
 #include <algorithm>
@@ -44,11 +45,15 @@ const std::vector<Helper>& helpers() {
 #define ESPALIER_MODERATE(n) (__builtin_fabs((double)(n)) <= 0x1p48)
 )"},
       {{helper::roundsToNearest},
-       R"(/* Whether the caller rounds to nearest, as other threads do. */
+       R"(/* Whether the caller rounds to nearest and traps nothing, as other threads do. */
 __attribute__((__unused__)) static int espalier_rounds_to_nearest(void) {
+#ifdef __x86_64__
+  return (__builtin_ia32_stmxcsr() & 0x7f80) == 0x1f80;
+#else
   volatile float espalier_tiny = 1e-30f;
   volatile float espalier_up = 1 + espalier_tiny, espalier_down = 1 - espalier_tiny;
   return espalier_up <= espalier_down;
+#endif
 }
 )"},
       {{helper::apart}, R"(/* Whether a[a0] to a[a1] share no memory with b[b0] to b[b1]. */
@@ -159,6 +164,10 @@ __attribute__((__unused__)) static void espalier_release(void *espalier_memory) 
     __builtin_free(espalier_start - espalier_start[-1]);
 }
 )"},
+      {{helper::takeStatus}, helper_text::status},
+      {{helper::teamPointer, helper::teamAgrees}, helper_text::team},
+      {{helper::bits}, helper_text::bits},
+      {{helper::digest}, helper_text::digest},
       {{helper::threadPart, helper::threadCount}, R"(#ifdef _OPENMP
 #ifdef __cplusplus
 #include <omp.h>

@@ -1,6 +1,7 @@
 #include "core/print/pragmas.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace espalier {
 namespace {
@@ -27,13 +28,29 @@ std::string declaredReduction(const code::ReductionClause& clause) {
                      clause.declared, clause.variable.type.name, combiner, start);
 }
 
+/// Each starts with a space, and lists all its variables.
+std::string clausesOf(const std::vector<DataClause>& copies) {
+  constexpr std::array names = {"private", "firstprivate", "lastprivate", "linear", "reduction"};
+  std::map<std::pair<DataClause::Kind, std::string>, std::vector<std::string>> lists;
+  for (const DataClause& copy : copies)
+    lists[{copy.kind, copy.op}].push_back(copy.item);
+  std::string text;
+  for (const auto& [head, items] : lists)
+    text += fmt::format(" {}({}{})", names.at(static_cast<std::size_t>(head.first)),
+                        head.second.empty() ? "" : head.second + " : ", fmt::join(items, ", "));
+  return text;
+}
+
 } // namespace
 
 std::vector<std::string> pragmasOf(const code::For& loop) {
   if (!loop.concurrent())
     return {};
   std::vector<std::string> pragmas;
-  std::string directive = fmt::format("#pragma omp{}{}", loop.threads ? " parallel for" : "",
+  std::string directive = fmt::format("#pragma omp{}{}",
+                                      loop.inTeam    ? " for"
+                                      : loop.threads ? " parallel for"
+                                                     : "",
                                       loop.vector ? " simd" : "");
   for (const code::ReductionClause& clause : loop.reductions) {
     if (!clause.declared.empty())
@@ -42,8 +59,24 @@ std::vector<std::string> pragmasOf(const code::For& loop) {
                              clause.declared.empty() ? toString(clause.op) : clause.declared,
                              clause.variable.text);
   }
-  pragmas.push_back(directive + (loop.dynamic ? " schedule(dynamic)" : ""));
+  if (loop.collapse > 1)
+    directive += fmt::format(" collapse({})", loop.collapse);
+  directive += clausesOf(loop.copies);
+  if (!loop.schedule.empty() || loop.dynamic)
+    directive += ' ' + (loop.schedule.empty() ? "schedule(dynamic)" : loop.schedule);
+  for (const std::string& clause : loop.teamClauses)
+    directive += ' ' + clause;
+  pragmas.push_back(directive + (loop.nowait ? " nowait" : ""));
   return pragmas;
+}
+
+std::vector<std::string> pragmasOf(const code::TeamDirective& directive) {
+  constexpr std::array names = {"parallel", "master", "single", "barrier"};
+  std::string text =
+      fmt::format("#pragma omp {}", names.at(static_cast<std::size_t>(directive.kind)));
+  for (const std::string& clause : directive.clauses)
+    text += ' ' + clause;
+  return {text};
 }
 
 std::vector<std::string> pragmasOf(const code::Instance& instance) {

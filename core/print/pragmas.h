@@ -7,6 +7,7 @@
 namespace espalier {
 
 std::vector<std::string> pragmasOf(const code::For& loop);
+std::vector<std::string> pragmasOf(const code::TeamDirective& directive);
 std::vector<std::string> pragmasOf(const code::Instance& instance);
 
 } // namespace espalier

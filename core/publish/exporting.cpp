@@ -34,13 +34,14 @@ struct Job {
 
   State state() const { return engine.state(steps, cancel); }
 
-  /// The user's own parallel loops stay parallel, unless a step has taken threads away.
+  /// Loops from IR have no marks for the source's directives, so steps put them on threads here,
+  /// unless a step has taken threads away.
   TransformedRegion region() const {
     Steps all = steps;
     const StepSignature* sequential = signatureOf("sequential");
-    if (warning.empty() && std::ranges::none_of(steps, [&](const std::string& step) {
-          return signatureOf(step) == sequential;
-        }))
+    if (warning.empty() && !engine.input().frontEnd().regionsInText &&
+        std::ranges::none_of(
+            steps, [&](const std::string& step) { return signatureOf(step) == sequential; }))
       for (const StepCall& step : stepsToKeepThreads(state(), engine.input()))
         all.push_back(toString(step));
     return {engine.state({}, cancel), engine.state(all, cancel), all, targetFor(request.settings)};

@@ -2,6 +2,7 @@
 
 #include "core/legality/checker.h"
 #include "core/legality/flatten.h"
+#include "core/search/starts/source_threads.h"
 #include "core/search/starts/starts.h"
 #include "core/steps/catalog.h"
 #include "core/steps/set_tree.h"
@@ -40,10 +41,14 @@ CallPlan planStep(const State& state, const StepCall& call, const PlanContext& c
   const auto step = std::ranges::find(automaticSteps(), call.verb(), &AutomaticStep::verb);
   if (step == automaticSteps().end())
     return {{call}};
-  Arguments arguments(state, call);
   if (const std::string why = step->whyNot(state, context.input); !why.empty())
     throw NotApplicable(step->verb + " does not apply: " + why);
-  return step->plan(state, arguments, context);
+  const auto planFrom = [&](const State& start) {
+    Arguments arguments(start, call);
+    return step->plan(start, arguments, context);
+  };
+  return step->verb == pragmasStep().verb ? planFrom(state)
+                                          : withSourceThreads(state, context.input, planFrom);
 }
 
 } // namespace espalier

@@ -83,7 +83,7 @@ void CRefusalTest::aLoopThatCannotBeModelledIsLeftOutWithItsCause_data() {
   row("for (int i = 0; i < n; i += s) x[i] = 0;", "constant");
   row(each + "{ __asm__(\"nop\"); x[i] = 0; }", "assembly");
   row(each + "{\n#define K 2\nx[K] = 0; }", "defines a macro");
-  row("_Pragma(\"omp for\") " + each + "x[i] = 0;", "#pragma");
+  row("_Pragma(\"omp taskloop\") " + each + "x[i] = 0;", "#pragma");
 }
 
 void CRefusalTest::aLoopThatCannotBeModelledIsLeftOutWithItsCause() {

@@ -20,7 +20,7 @@ private Q_SLOTS:
   void fallbackIsNotTimed();
   void guardThatExcludesOpenMpIsBuiltWithoutIt();
   void privateArrayIsNotCompared();
-  void pragmaThatChangesTheOriginalIsNamed();
+  void pragmaThatChangesTheOriginalIsTurnedOff();
   void unusualCallsAreCounted_data();
   void unusualCallsAreCounted();
   void faultInTheGuardIsCaught_data();
@@ -115,14 +115,14 @@ void GuardTest::privateArrayIsNotCompared() {
   ESPALIER_CONTAINS(result.verification, "184 results match");
 }
 
-void GuardTest::pragmaThatChangesTheOriginalIsNamed() {
+void GuardTest::pragmaThatChangesTheOriginalIsTurnedOff() {
   const QString code = "void f(int n, int o[n][n]) {\n#pragma omp tile sizes(2, 2)\n"
                        "  for (int y = 1; y < n; y++)\n"
                        "    for (int x = 0; x < n - 1; x++) o[y][x] = o[y - 1][x + 1] + 1;\n}\n";
   QVERIFY(run(code, "").verified);
   const Measurement tiled = run(code, "", quick, {"-fopenmp"});
-  QVERIFY(!tiled.verified);
-  ESPALIER_CONTAINS(tiled.verification, "its own pragmas may change its results");
+  QVERIFY2(tiled.verified, tiled.verification.c_str());
+  ESPALIER_CONTAINS(tiled.notes.at(0), "The loops ran without OpenMP");
 }
 
 void GuardTest::unusualCallsAreCounted_data() {

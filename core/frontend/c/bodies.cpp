@@ -70,6 +70,8 @@ public:
   Reader(const BodyContext& context, const Unit& unit) : context_(context), unit_(unit) {}
 
   Code read(const Stmt* node) {
+    if (const std::optional<Code> guarded = underDirectives(node))
+      return *guarded;
     // It stays a use of the macro whatever becomes of its condition, for builds with NDEBUG.
     if (const Expr* condition = assertedBy(node, unit_))
       return build::call("assert", {read(condition)}, {});
@@ -98,6 +100,34 @@ public:
   }
 
 private:
+  /// A statement under `omp atomic` or `omp critical` keeps that directive wherever it goes.
+  std::optional<Code> underDirectives(const Stmt* node) {
+    if ((unit_.exclusions.empty() && context_.directives.empty()) ||
+        !unit_.inMainFile(node->getBeginLoc()))
+      return std::nullopt;
+    const int offset = unit_.offset(node->getBeginLoc());
+    const bool exclusive = unit_.exclusions.contains(offset);
+    if ((!exclusive && !context_.directives.contains(offset)) || !directed_.insert(offset).second)
+      return std::nullopt;
+    Code code = read(node);
+    directed_.erase(offset);
+    if (exclusive)
+      code = directed("_Pragma(\"" + unit_.exclusions.at(offset) + "\") ", code);
+    return withDirectivesAt(offset, code);
+  }
+
+  static Code directed(const std::string& operators, const Code& code) {
+    return (Pieces(Kind::Control) << operators << code << (code.isStatement() ? "" : ";")).code;
+  }
+
+  Code withDirectivesAt(int offset, const Code& code) const {
+    if (!context_.directives.contains(offset))
+      return code;
+    Code whole = directed(context_.directives.at(offset), code);
+    whole.text = "omp";
+    return whole;
+  }
+
   /// The text of the use of a macro that is exactly this node.
   std::optional<Span> macroAt(const Stmt* node) const {
     if (shown_ || !node->getBeginLoc().isMacroID() || isa<DeclStmt, NullStmt>(node))
@@ -302,6 +332,10 @@ private:
     for (const Stmt* child : node->children())
       if (child && (code.kind == Kind::If || !isa<NullStmt>(child)))
         code.operands.push_back(read(child));
+    // A barrier may end a block.
+    if (code.kind == Kind::Block && !context_.directives.empty() &&
+        context_.directives.contains(unit_.offset(node->getEndLoc())))
+      code.operands.push_back(withDirectivesAt(unit_.offset(node->getEndLoc()), build::block({})));
     return code;
   }
 
@@ -364,6 +398,7 @@ private:
 
   const BodyContext& context_;
   const Unit& unit_;
+  std::set<int> directed_; ///< The offsets of the statements that underDirectives is reading.
   /// While the expansion of a macro is read: the nodes that its use shows.
   const std::set<const Stmt*>* shown_ = nullptr;
 };

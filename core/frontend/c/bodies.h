@@ -28,6 +28,8 @@ struct BodyContext {
   std::set<const VarDecl*> own;
   /// The number of each node that names an element of the model.
   std::map<const Stmt*, int> references;
+  /// OpenMP directives to keep, as `_Pragma` operators, by the offset of what follows them.
+  std::map<int, std::string> directives;
   /// The label to which each `break` that leaves the code goes instead.
   std::map<const Stmt*, std::string> exits;
 };

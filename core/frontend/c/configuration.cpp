@@ -54,14 +54,12 @@ class Finder {
 public:
   Finder(const Scope& scope, Span span)
       : scope_(scope), unit_(scope.unit), sources_(unit_.sources()),
-        preprocessing_(*unit_.preprocessing), span_(span), start_(unit_.location(span.begin)),
-        pragmas_(scope.facts.pragmas) {}
+        preprocessing_(*unit_.preprocessing), span_(span), start_(unit_.location(span.begin)) {}
 
   Configuration find() {
     addText({start_, unit_.location(span_.end - 1)}, true);
     for (const Stmt* item : scope_.items)
       addCode(unit_.cxx ? unit_.cxx->nodes.lookup(item) : item);
-    addPrivateClauses();
     // The new loops declare their own counters.
     if (!unit_.cxx && !unit_.context.getLangOpts().C99)
       require("defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L");
@@ -103,45 +101,6 @@ private:
       found_.conditions.push_back(condition);
   }
 
-  /// Under OpenMP a loop works on copies of its iterator and its private variables, and the model
-  /// is of a build without. That shows only where a later statement reads one of them.
-  void addPrivateClauses() {
-    for (const Stmt* item : scope_.items)
-      for (const Stmt* loop : loopsIn(item))
-        for (const SourcePragma& pragma : pragmas_)
-          for (const LoopDirective& directive : pragma.directives)
-            if (pragma.nextLine == unit_.line(loop) && directive.threads &&
-                readsPrivateLater(loop, directive)) {
-              require("!defined(_OPENMP)");
-              found_.testsOpenMp = true;
-            }
-  }
-
-  bool readsPrivateLater(const Stmt* loop, const LoopDirective& directive) const {
-    const auto* header = dyn_cast<ForStmt>(loop);
-    const VarDecl* iterator =
-        header && header->getInc() ? variableOf(targetOf(header->getInc())) : nullptr;
-    return llvm::any_of(variablesIn(loop), [&](const VarDecl* variable) {
-      const auto clause = std::ranges::find(directive.variables, variable->getNameAsString(),
-                                            &DataClause::variable);
-      const bool isArray = variable->getType()->isArrayType();
-      const bool copied = clause == directive.variables.end()
-                              ? variable == iterator
-                              : clause->kind == DataClause::Kind::Private ||
-                                    clause->kind == DataClause::Kind::FirstPrivate;
-      return copied && (isArray || scope_.written.contains(variable)) &&
-             (isArray && variable->hasLocalStorage() ? isMentionedAfter(loop, variable)
-                                                     : scope_.facts.liveAfter(loop, variable));
-    });
-  }
-
-  bool isMentionedAfter(const Stmt* loop, const VarDecl* variable) const {
-    return llvm::any_of(descendants(scope_.function->getBody()), [&](const Stmt* node) {
-      return variableOf(dyn_cast<DeclRefExpr>(node)) == variable &&
-             unit_.offset(node->getBeginLoc()) >= unit_.extent(loop).end;
-    });
-  }
-
   /// An #if can be repeated unless a macro that it tests has changed since, as an include guard
   /// has.
   void addConditionals(SourceRange text) {
@@ -159,11 +118,18 @@ private:
     }
   }
 
+  /// The new loops are right with or without such pragmas, unless one is about the caller's team
+  /// and more than OpenMP itself turns it on.
   bool guardsPragmas(const Conditional& one) const {
-    return unit_.inMainFile(one.begin) &&
-           guardsPragmasOnly({static_cast<int>(unit_.text.rfind('#', unit_.offset(one.begin))),
-                              unit_.offset(one.end)},
-                             unit_);
+    if (!unit_.inMainFile(one.begin))
+      return false;
+    const Span span{static_cast<int>(unit_.text.rfind('#', unit_.offset(one.begin))),
+                    unit_.offset(one.end)};
+    return guardsPragmasOnly(span, unit_) &&
+           (llvm::all_of(
+                one.names,
+                [](const std::string& name) { return name == "_OPENMP" || name == "defined"; }) ||
+            !bindsToTeam(span, unit_));
   }
 
   /// `copied` tells that the new loops repeat this text, so that they must compile with its macros.
@@ -338,7 +304,6 @@ private:
   const Preprocessing& preprocessing_;
   Span span_;
   SourceLocation start_;
-  const std::vector<SourcePragma>& pragmas_;
   std::set<const Decl*> seen_;
   std::set<const MacroInfo*> macros_;
   Configuration found_;

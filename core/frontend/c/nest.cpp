@@ -103,7 +103,10 @@ private:
     if (!node || isa<NullStmt>(node) || reach_.is_empty())
       return;
     node = unwrapped(node);
-    if (const auto* block = dyn_cast<CompoundStmt>(node)) {
+    if (!loops_.empty() &&
+        scope_.unit.exclusions.contains(scope_.unit.offset(node->getBeginLoc()))) {
+      addCompound(node, parts);
+    } else if (const auto* block = dyn_cast<CompoundStmt>(node)) {
       readBlock(Items(block->body_begin(), block->body_end()), nullptr, parts);
     } else if (isLoop(node)) {
       readLoop(partsOf(node), parts);
@@ -271,7 +274,7 @@ private:
       forget(loop, before);
     if (jump)
       checkWorthKeeping(first, 1, earlyExit(scope_.unit.line(jump)));
-    addLoop(loop, entered, before, body, parts);
+    addLoop(loop, entered, before, body, parts, iterations.domain);
   }
 
   void readOpen(const LoopParts& loop, Subtrees& parts) {
@@ -311,7 +314,7 @@ private:
     // A while loop may never end on the data of a run, where a loop inside it would.
     checkWorthKeeping(first, loop.increment ? 1 : 0, cause);
     before[counter] = constant(0);
-    addLoop(loop, entered, before, body, parts);
+    addLoop(loop, entered, before, body, parts, domain);
   }
 
   LoopBound boundOf(const HeaderBound& bound, const VarDecl* iterator) {
@@ -368,7 +371,7 @@ private:
   /// `start` has the values after the loop's first clause.
   void addLoop(const LoopParts& loop, const EnclosingLoop& entered,
                const std::map<const VarDecl*, isl::pw_aff>& start, const Subtrees& body,
-               Subtrees& parts) const {
+               Subtrees& parts, const isl::set& domain) const {
     if (body.empty())
       return;
     std::vector<isl::id> outer;
@@ -379,6 +382,8 @@ private:
                                 .step = entered.step};
     if (const auto first = start.find(entered.iterator); first != start.end())
       description.first = toText(over(tuple("", outer), first->second));
+    outer.push_back(entered.symbol);
+    description.iterations = toText(domain.unbind_params(tuple("", outer)));
     std::set<const VarDecl*> seen;
     for (const Stmt* node : descendants(loop.loop)) {
       for (const VarDecl* variable : declaredBy(node))

@@ -52,11 +52,39 @@ void checkHoistable(const Stmt* item, Span region, const Unit& unit) {
                   "Move it before the loops.", "directive"};
 }
 
+/// Where the next statement starts, or the block ends.
+int codeAfter(int offset, const Scope& scope) {
+  int next = INT_MAX;
+  for (const Stmt* item : scope.items)
+    for (const Stmt* node : descendants(item))
+      for (const SourceLocation place : {node->getBeginLoc(), node->getEndLoc()})
+        if (place.isValid() && scope.unit.offset(place) > offset)
+          next = std::min(next, scope.unit.offset(place));
+  return next;
+}
+
+/// BodyContext::directives, but for `atomic` and `critical`, which every body keeps.
+std::map<int, std::string> directivesIn(Span span, const Scope& scope) {
+  std::map<int, std::string> found;
+  for (const SourcePragma& pragma : scope.facts.pragmas) {
+    const Construct::Kind kind = pragma.construct.kind;
+    const bool concurrent = std::ranges::count(pragma.directives, LoopDirective::Kind::OpenMp,
+                                               &LoopDirective::kind) > 0;
+    if (pragma.line == 0 || pragma.offset < span.begin || pragma.offset >= span.end ||
+        kind == Construct::Kind::Exclusion || kind == Construct::Kind::Other ||
+        (kind == Construct::Kind::None && !concurrent))
+      continue;
+    found[pragma.nextOffset >= 0 ? pragma.nextOffset : codeAfter(pragma.offset, scope)] +=
+        "_Pragma(\"" + pragma.text + "\") ";
+  }
+  return found;
+}
+
 } // namespace
 
 std::string separateDeclarations(RegionSource& source, const Scope& scope) {
   const Unit& unit = scope.unit;
-  BodyContext context;
+  BodyContext context{.directives = directivesIn(source.span, scope)};
   for (const Stmt* item : scope.items)
     for (const Stmt* node : descendants(isa<DeclStmt>(item) ? nullptr : item))
       llvm::for_each(declaredBy(node), [&](const VarDecl* own) { context.own.insert(own); });
@@ -69,6 +97,12 @@ std::string separateDeclarations(RegionSource& source, const Scope& scope) {
       continue;
     }
     checkHoistable(item, source.span, unit);
+    if (const auto barrier = context.directives.find(unit.offset(item->getBeginLoc()));
+        barrier != context.directives.end())
+      statements.push_back({.kind = Code::Kind::Control,
+                            .operands = {build::block({})},
+                            .text = "omp",
+                            .pieces = {barrier->second, ""}});
     std::string assignments;
     for (const VarDecl* variable : declaredBy(item)) {
       const std::string name = variable->getNameAsString();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace espalier::c {
 namespace {
@@ -110,6 +111,104 @@ long countOf(const Clause& clause) {
   return count;
 }
 
+/// The tokens with a space between two words, and after a comma.
+std::string textOf(Tokens tokens) {
+  std::string text;
+  for (const PragmaToken& token : tokens) {
+    const auto isWord = [](char c) {
+      return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+    };
+    const bool apart =
+        !text.empty() &&
+        (text.back() == ',' ||
+         (isWord(text.back()) ? isWord(token.spelling.front())
+                              : text.back() == token.spelling.front() && nesting(token) == 0));
+    text += (apart ? " " : "") + token.spelling;
+  }
+  return text;
+}
+
+/// Adds the variables of a data clause; any other clause has none. The list comes after any
+/// modifiers and a colon; only `linear` has it before its step.
+void readVariables(const Clause& clause, std::vector<DataClause>& all) {
+  static const std::map<std::string, DataClause::Kind> kinds = {
+      {"private", DataClause::Kind::Private},
+      {"firstprivate", DataClause::Kind::FirstPrivate},
+      {"lastprivate", DataClause::Kind::LastPrivate},
+      {"linear", DataClause::Kind::Linear},
+      {"reduction", DataClause::Kind::Reduction}};
+  if (!kinds.contains(clause.name))
+    return;
+  const DataClause::Kind kind = kinds.at(clause.name);
+  const std::vector<Tokens> halves = split(clause.arguments, tok::colon);
+  std::string op;
+  if (kind == DataClause::Kind::Reduction) {
+    const Tokens last = split(halves.front(), tok::comma).back();
+    if (halves.size() < 2 || last.empty())
+      throw Unreadable{"a reduction needs an operator and a colon"};
+    op = last.front().spelling;
+  }
+  for (const Tokens item :
+       split(kind == DataClause::Kind::Linear ? halves.front() : halves.back(), tok::comma))
+    if (!item.empty())
+      all.push_back({kind, item.front().spelling, op, textOf(item)});
+}
+
+Construct::Kind kindOf(const std::vector<Clause>& words) {
+  using enum Construct::Kind;
+  static const std::map<std::string, Construct::Kind> kinds = {
+      {"parallel", Parallel}, {"for", For},         {"single", Single},     {"master", Master},
+      {"masked", Master},     {"barrier", Barrier}, {"atomic", Exclusion},  {"critical", Exclusion},
+      {"simd", None},         {"unroll", None},     {"tile", None},         {"interchange", None},
+      {"reverse", None},      {"declare", None},    {"threadprivate", None}};
+  // These make a directive another, or tie its threads to each other in ways that have no model.
+  static const std::set<std::string> foreign = {"sections",    "loop",   "taskloop",
+                                                "master",      "masked", "ordered",
+                                                "copyprivate", "filter", "in_reduction"};
+  const auto kind = kinds.find(words.front().name);
+  if (kind == kinds.end() || std::any_of(words.begin() + 1, words.end(), [](const Clause& word) {
+        return foreign.contains(word.name);
+      }))
+    return Other;
+  return kind->second == Parallel && words.size() > 1 && words[1].name == "for" ? ParallelFor
+                                                                                : kind->second;
+}
+
+/// `tokens` follow the word `omp`.
+void readConstruct(Tokens tokens, SourcePragma& pragma) {
+  static const std::set<std::string> alone = {"barrier", "flush", "taskwait",     "taskyield",
+                                              "cancel",  "scan",  "cancellation", "update",
+                                              "enter",   "exit"};
+  Construct& construct = pragma.construct;
+  construct.kind = Construct::Kind::Other;
+  const std::vector<Clause> clauses = clausesOf(tokens);
+  for (const Clause& clause : clauses) {
+    readVariables(clause, construct.variables);
+    const std::string text = clause.name + '(' + textOf(clause.arguments) + ')';
+    const bool forTeam =
+        clause.name == "if" || clause.name == "num_threads" || clause.name == "proc_bind";
+    if (forTeam)
+      construct.teamClauses.push_back(text);
+    if (clause.name == "schedule") {
+      construct.schedule = text;
+      construct.isStatic =
+          std::ranges::count(clause.arguments, "static", &PragmaToken::spelling) > 0;
+    }
+    construct.nowait |= clause.name == "nowait";
+    construct.privateByDefault |= clause.name == "default" && text.ends_with("private)");
+    // A schedule's kind and a binding's policy are no variables.
+    const std::vector<Tokens> parts = split(clause.arguments, tok::comma);
+    const bool worded = clause.name == "proc_bind" || clause.name == "schedule";
+    for (const PragmaToken& token : clause.arguments.subspan(worded ? parts.front().size() : 0))
+      if (token.kind == tok::identifier)
+        (forTeam || worded ? construct.names : construct.listed).push_back(token.spelling);
+  }
+  construct.kind = kindOf(clauses);
+  if (alone.contains(clauses.front().name) ||
+      (clauses.front().name == "target" && clauses.size() > 1 && alone.contains(clauses[1].name)))
+    pragma.nextOffset = -1;
+}
+
 class DirectiveReader {
 public:
   DirectiveReader(Tokens tokens, std::vector<LoopDirective>& found)
@@ -184,40 +283,18 @@ private:
   }
 
   void readConcurrent() {
-    static const std::map<std::string, DataClause::Kind> sharing = {
-        {"private", DataClause::Kind::Private},
-        {"firstprivate", DataClause::Kind::FirstPrivate},
-        {"lastprivate", DataClause::Kind::LastPrivate},
-        {"linear", DataClause::Kind::Linear},
-        {"reduction", DataClause::Kind::Reduction}};
     LoopDirective directive{.threads = find("for") != nullptr, .lanes = find("simd") != nullptr};
     for (const Clause& clause : clauses_) {
       if (clause.name == "collapse")
         directive.collapse = countOf(clause);
       else if (clause.name == "safelen")
         directive.safeLength = countOf(clause);
-      else if (const auto kind = sharing.find(clause.name); kind != sharing.end())
-        readVariables(kind->second, clause.arguments, directive.variables);
+      else
+        readVariables(clause, directive.variables);
     }
     if (wordOf("default").ends_with("private"))
       throw Unreadable{"no step follows a default for private variables; list them"};
     found_.push_back(directive);
-  }
-
-  /// The list comes after any modifiers and a colon; only `linear` has it before its step.
-  static void readVariables(DataClause::Kind kind, Tokens arguments, std::vector<DataClause>& all) {
-    const std::vector<Tokens> halves = split(arguments, tok::colon);
-    std::string op;
-    if (kind == DataClause::Kind::Reduction) {
-      const Tokens last = split(halves.front(), tok::comma).back();
-      if (halves.size() < 2 || last.empty())
-        throw Unreadable{"a reduction needs an operator and a colon"};
-      op = last.front().spelling;
-    }
-    for (const Tokens item :
-         split(kind == DataClause::Kind::Linear ? halves.front() : halves.back(), tok::comma))
-      if (!item.empty())
-        all.push_back({kind, item.front().spelling, op});
   }
 
   Tokens tokens_;
@@ -229,6 +306,8 @@ private:
 
 void readDirectives(Tokens tokens, SourcePragma& pragma) {
   try {
+    if (tokens.size() > 1 && tokens.front().spelling == "omp")
+      readConstruct(tokens.subspan(1), pragma);
     DirectiveReader(tokens, pragma.directives).read();
   } catch (const Unreadable& fault) {
     pragma.directives.clear();

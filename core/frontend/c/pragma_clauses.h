@@ -17,7 +17,8 @@ struct PragmaToken {
 };
 
 /// Fills in the directives, or the fault, from the tokens after `#pragma`. A pragma that says
-/// nothing about the order of iterations gets neither.
+/// nothing about the order of iterations gets neither. Also fills in the construct, and sets
+/// `nextOffset` to -1 for a directive that stands alone.
 void readDirectives(std::span<const PragmaToken> tokens, SourcePragma& pragma);
 
 } // namespace espalier::c

@@ -325,9 +325,13 @@ void addUnsearched(const Translation& cxx, int line, FileDescription& file) {
 /// `instantiations` gets what the C++ lacks for its templates to be read.
 FileDescription readOnce(const SourceFile& source, std::string& instantiations) {
   FileDescription found;
-  FileDescription file = parse(source, [&](const Unit& unit) {
-    const Facts facts(unit, source.path, readPragmas(source));
-    found.pragmas = facts.pragmas;
+  FileDescription file = parse(source, [&](Unit unit) {
+    const std::vector<SourcePragma> pragmas = readPragmas(source);
+    for (const SourcePragma& pragma : pragmas)
+      if (pragma.line != 0 && pragma.construct.kind == Construct::Kind::Exclusion)
+        unit.exclusions[pragma.nextOffset] = pragma.text;
+    const Facts facts(unit, source.path, pragmas);
+    found.pragmas = loopPragmas(pragmas);
     const FileLayout layout(unit);
     found.functions = externalFunctions(unit);
     found.idleMain = hasIdleMain(unit.context);

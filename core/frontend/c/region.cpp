@@ -5,6 +5,7 @@
 #include "core/frontend/c/refusal.h"
 #include "core/frontend/c/source.h"
 #include "core/frontend/c/statement_code.h"
+#include "core/frontend/c/threading.h"
 #include "core/frontend/c/threads.h"
 
 #include <fmt/format.h>
@@ -38,6 +39,7 @@ public:
     describeTree();
     describeParameters();
     describeSource();
+    describeThreading(region_, nest_, scope_);
     noteOpenLoops();
     return {region_, nest_.loops, original_, nest_.irregular, scope_.setbacks.summarised};
   }

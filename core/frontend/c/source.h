@@ -13,6 +13,10 @@ Span regionSpan(Scope& scope);
 /// Whether the text has a pragma, which may be switched off, and no line that is not a directive.
 bool guardsPragmasOnly(Span span, const Unit& unit);
 
+/// Whether the text has an OpenMP directive, which may be switched off, other than those for loops
+/// that start their own threads or use none.
+bool bindsToTeam(Span span, const Unit& unit);
+
 /// Fills `declarations` and `expanded`, and returns the text of `original`. Throws Refusal.
 std::string separateDeclarations(RegionSource& source, const Scope& scope);
 

@@ -1,6 +1,6 @@
 #include "core/frontend/c/source.h"
 
-#include "core/frontend/c/refusal.h"
+#include "core/frontend/c/constructs.h"
 
 #include <clang/Lex/Lexer.h>
 #include <fmt/format.h>
@@ -50,14 +50,17 @@ void checkMacroBorders(Span span, const Scope& scope) {
                   "Write the loop out in this file, or load the file with --ir."};
 }
 
-/// Whether the code means the same without the pragma.
-bool isHint(const std::string& pragma) {
+/// Whether the code means the same without the pragma, or it is a construct that
+/// describeThreading judges.
+bool isUnderstood(const std::string& pragma) {
   llvm::SmallVector<StringRef> words;
-  llvm::SplitString(pragma, words, " \t(\")");
-  words.resize(std::max<size_t>(words.size(), 3));
+  llvm::SplitString(pragma, words, " \t(\")/\\");
+  words.resize(std::max<size_t>(words.size(), 2));
   if (words[0] == "omp")
-    return llvm::is_contained({"simd", "unroll", "tile", "interchange", "reverse"}, words[1]) ||
-           (words[1] == "parallel" && words[2] == "for");
+    return words[1].empty() || llvm::is_contained({"simd", "unroll", "tile", "interchange",
+                                                   "reverse", "parallel", "for", "single", "master",
+                                                   "masked", "barrier", "atomic", "critical"},
+                                                  words[1]);
   return words[0] != "acc" && words[0] != "STDC" && !llvm::is_contained(words, "fp");
 }
 
@@ -66,10 +69,33 @@ bool attachesToLoop(const Directive& directive) {
   return directive.kind == Kind::Pragma && !StringRef(directive.text).contains("diagnostic");
 }
 
-int withLeadingPragmas(int begin, const Scope& scope) {
-  const int earliest = endOfEarlierCode(scope.items.front(), scope);
+/// The offset past the last construct before the first item that stays outside the region: one that
+/// stands alone, or one that has the region's only loop for its block.
+int endOfOuterConstructs(int begin, const std::vector<PlacedConstruct>& constructs,
+                         const Scope& scope) {
+  int end = 0;
+  for (const PlacedConstruct& construct : constructs)
+    if (construct.pragma->offset < begin &&
+        (!construct.statement ||
+         (scope.items.size() == 1 && isLoop(construct.statement) && !construct.sharesLoop() &&
+          construct->kind != Construct::Kind::Other)))
+      end = construct.pragma->offset + 1;
+  return end;
+}
+
+int withLeadingPragmas(Span span, const std::vector<PlacedConstruct>& constructs,
+                       const Scope& scope) {
+  int begin = span.begin;
+  const int earliest = std::max(endOfEarlierCode(scope.items.front(), scope),
+                                endOfOuterConstructs(begin, constructs, scope));
+  // An #if may choose among several headers for the first loop, and end inside that loop.
   int open = 0;
-  bool wanted = false;
+  for (int depth = 0; const Directive& directive : scope.unit.directives)
+    if (directive.offset >= span.begin && directive.offset < span.end) {
+      depth += (directive.kind == Kind::EndIf) - (directive.kind == Kind::If);
+      open = std::max(open, depth);
+    }
+  bool wanted = open > 0;
   for (const Directive& directive : llvm::reverse(scope.unit.directives)) {
     if (directive.offset >= begin)
       continue;
@@ -104,9 +130,10 @@ void checkDirectives(Span span, Scope& scope) {
     if (directive.kind == Kind::Definition)
       throw Refusal{fmt::format("line {} defines a macro or includes a file", line),
                     "Move that line before the loops."};
-    if (directive.kind == Kind::Pragma && !isHint(directive.text))
+    if (directive.kind == Kind::Pragma && !isUnderstood(directive.text))
       throw Refusal{fmt::format("the #pragma at line {} changes what the code does", line),
-                    "Remove it. The step `parallel` puts a loop on threads."};
+                    "Move it out of the loops.",
+                    directive.text.starts_with("omp") ? "openmp" : "unsupported"};
     if (open < 0)
       break;
   }
@@ -116,18 +143,21 @@ void checkDirectives(Span span, Scope& scope) {
         "Put whole statements between #if and #endif."};
 }
 
-/// A team of threads that runs the loop around it shares out or repeats this one.
-void checkTeams(const Scope& scope) {
-  for (const Stmt* node = scope.facts.parent(scope.items.front()); node && scope.facts.parent(node);
+/// A directive that collapses loops needs them all as they are written.
+void checkCollapse(const Scope& scope) {
+  long depth = 0;
+  for (const Stmt* node = scope.facts.parent(scope.items.front()); node;
        node = scope.facts.parent(node)) {
-    const int begin = scope.unit.extent(node).begin;
-    const int earliest = endOfEarlierCode(node, scope);
-    for (const Directive& directive : scope.unit.directives)
-      if (directive.offset >= earliest && directive.offset < begin &&
-          directive.text.starts_with("omp") && StringRef(directive.text).contains("collapse"))
-        throw Refusal{fmt::format("the #pragma at line {} ties it to the loop around it",
-                                  scope.unit.lineAt(directive.offset)),
-                      "Remove the collapse clause."};
+    if (!isLoop(node))
+      continue;
+    ++depth;
+    for (const SourcePragma& pragma : scope.facts.pragmas)
+      for (const LoopDirective& directive : pragma.directives)
+        if (pragma.line != 0 && pragma.nextOffset == scope.unit.offset(node->getBeginLoc()) &&
+            directive.collapse > depth)
+          throw Refusal{
+              fmt::format("the #pragma at line {} ties it to the loop around it", pragma.line),
+              "Remove the collapse clause.", "openmp"};
   }
 }
 
@@ -137,9 +167,10 @@ Span regionSpan(Scope& scope) {
   Span span{scope.unit.extent(scope.items.front()).begin,
             scope.unit.extent(scope.items.back()).end};
   checkMacroBorders(span, scope);
-  span.begin = withLeadingPragmas(span.begin, scope);
+  span.begin =
+      withLeadingPragmas(span, constructsIn(scope.function, scope.facts, scope.unit), scope);
   checkDirectives(span, scope);
-  checkTeams(scope);
+  checkCollapse(scope);
   return span;
 }
 
@@ -153,6 +184,18 @@ bool guardsPragmasOnly(Span span, const Unit& unit) {
     pragma |= unit.slice(token) == "pragma";
   }
   return pragma;
+}
+
+bool bindsToTeam(Span span, const Unit& unit) {
+  std::vector<StringRef> words;
+  for (const Span token : unit.tokens(span))
+    words.emplace_back(unit.slice(token));
+  words.resize(words.size() + 2);
+  for (size_t at = 0; at + 2 < words.size(); ++at)
+    if (words[at] == "omp" && words[at + 1] != "simd" &&
+        (words[at + 1] != "parallel" || words[at + 2] != "for"))
+      return true;
+  return false;
 }
 
 } // namespace espalier::c

@@ -6,12 +6,6 @@
 namespace espalier::c {
 namespace {
 
-bool isThreadLocal(const VarDecl* variable, const Unit& unit) {
-  return variable->getTLSKind() != VarDecl::TLS_None ||
-         (variable->hasGlobalStorage() &&
-          unit.preprocessing->threadPrivate.contains(variable->getNameAsString()));
-}
-
 /// A library function that the code calls, directly or not, and that may set errno; or null.
 const FunctionDecl* setterOfErrno(const Stmt* code, const ASTContext& context,
                                   std::set<const Stmt*>& seen) {
@@ -31,6 +25,12 @@ const FunctionDecl* setterOfErrno(const Stmt* code, const ASTContext& context,
 }
 
 } // namespace
+
+bool isThreadLocal(const VarDecl* variable, const Unit& unit) {
+  return variable->getTLSKind() != VarDecl::TLS_None ||
+         (variable->hasGlobalStorage() &&
+          unit.preprocessing->threadPrivate.contains(variable->getNameAsString()));
+}
 
 std::string whyThreadBound(const Statement& statement,
                            const std::vector<ParameterSymbol>& parameters, const Scope& scope) {

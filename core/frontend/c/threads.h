@@ -6,6 +6,9 @@
 
 namespace espalier::c {
 
+/// Whether it is thread-local by its declaration, or by `omp threadprivate`.
+bool isThreadLocal(const VarDecl* variable, const Unit& unit);
+
 /// StatementInfo::threadBound. `parameters` are the region's, which each thread would read too.
 std::string whyThreadBound(const Statement& statement,
                            const std::vector<ParameterSymbol>& parameters, const Scope& scope);

@@ -1,5 +1,7 @@
+#include "core/legality/checker.h"
 #include "core/legality/properties.h"
 #include "core/legality/reduction.h"
+#include "core/legality/source_promises.h"
 #include "core/model/names.h"
 #include "core/search/starts/openmp.h"
 #include "core/search/starts/starts.h"
@@ -216,6 +218,18 @@ private:
     return {};
   }
 
+  /// Marks take a directive at its word, but here it is the word that is judged.
+  std::string whyItMayRace() {
+    const std::optional<Violation> race = takesDirectivesWord(state_, loop());
+    if (!race)
+      return {};
+    const Array* array = state_.program->findArray(race->dependences.front().array);
+    return fmt::format(
+        "two iterations of {} could use the same {} at once in {}, and only the data can tell",
+        loopAt(state_.tree, loop()).name(), array ? "element of " + array->label : "memory",
+        state_.program->statements[race->sink].name);
+  }
+
   void runConcurrently(const LoopDirective& directive) {
     const std::size_t count = directive.collapse;
     associate(count);
@@ -230,6 +244,8 @@ private:
       fault_ = whyCountersRace(directive);
     if (directive.threads)
       take("parallel", target());
+    if (directive.threads && fault_.empty())
+      fault_ = whyItMayRace();
     if (directive.lanes && count == 1)
       vectorizeWithin(directive.safeLength);
     else if (directive.lanes)
@@ -275,6 +291,22 @@ CallPlan planPragmas(const State& state, Arguments&, const PlanContext& context)
 }
 
 } // namespace
+
+bool transformsIllegally(const State& original, const Input& input) {
+  const auto keepsOrder = [](const SourcePragma* pragma) {
+    return std::ranges::none_of(pragma->directives, [](const LoopDirective& directive) {
+      return directive.kind == Kind::Tile || directive.kind == Kind::Permute ||
+             directive.kind == Kind::Reverse;
+    });
+  };
+  Translator translator(original);
+  for (auto [loop, pragmas] : pragmasOf(translator.source(), input)) {
+    std::erase_if(pragmas, keepsOrder);
+    translator.translate(loop, pragmas);
+  }
+  return !translator.plan().steps.empty() &&
+         !isAccepted(applySteps(original, translator.plan().steps));
+}
 
 AutomaticStep pragmasStep() {
   return {

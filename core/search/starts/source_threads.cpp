@@ -19,6 +19,18 @@ std::optional<Lines> loopAtLine(const NodeDescription& node, int line) {
   return std::nullopt;
 }
 
+/// The names of the statements that the source gives to threads, and that are in a parallel loop.
+std::set<std::string> sharedStatementsOnThreads(const State& state) {
+  std::set<std::string> names;
+  for (const LoopRef& loop : allLoops(state.tree))
+    if (loopAt(state.tree, loop).parallel)
+      for (const Statement* statement :
+           state.program->statementsIn(instancesAt(state.tree, loop.band)))
+        if (statement->share >= 0)
+          names.insert(statement->name);
+  return names;
+}
+
 class Keeper {
 public:
   explicit Keeper(State state) : state_(std::move(state)) {}
@@ -63,15 +75,17 @@ private:
       });
       return loopTarget(state, same == loops.end() ? loop : *same);
     };
-    for (const DataClause& clause : directive.variables) {
+    // The source's own clauses may do, which leaves the program as it is.
+    const bool plain = take(makeCall("parallel", {target()}));
+    for (const DataClause& clause : plain ? std::vector<DataClause>() : directive.variables) {
       const Array* array = state.program->findArray(clause.variable);
       if (array && clause.kind != DataClause::Kind::Reduction)
         take(makeCall("privatize", {array->name, target()}));
-      else if (array)
+      else if (array && state.program->region->threading.shares.empty())
         for (const std::string& name : floatingReductionsOn(*state.program, array->name))
           take(makeCall("reassociate", {name}));
     }
-    if (!take(makeCall("parallel", {target()})))
+    if (!plain && !take(makeCall("parallel", {target()})))
       return false;
     state_ = state;
     steps_.insert(steps_.end(), steps.begin(), steps.end());
@@ -102,6 +116,32 @@ StepCalls stepsToKeepThreads(const State& state, const Input& input) {
           lines && directive.kind == LoopDirective::Kind::OpenMp && directive.threads)
         keeper.keep(directive, *lines);
   return keeper.steps();
+}
+
+CallPlan withSourceThreads(const State& state, const Input& input,
+                           const std::function<CallPlan(const State&)>& planFrom) {
+  const std::set<std::string> threaded = sharedStatementsOnThreads(state);
+  if (threaded.empty())
+    return planFrom(state);
+  StepCalls steps;
+  for (const LoopRef& loop : allLoops(state.tree))
+    if (loopAt(state.tree, loop).parallel)
+      steps.push_back(makeCall("sequential", {loopTarget(state, loop)}));
+  const State unmarked = applySteps(state, steps);
+  CallPlan plan = planFrom(unmarked);
+  if (plan.steps.empty())
+    return plan;
+  const State planned = applySteps(unmarked, plan.steps);
+  const StepCalls again = stepsToKeepThreads(planned, input);
+  if (!std::ranges::includes(sharedStatementsOnThreads(applySteps(planned, again)), threaded)) {
+    plan = planFrom(state);
+    if (!std::ranges::includes(sharedStatementsOnThreads(applySteps(state, plan.steps)), threaded))
+      plan.notes.emplace_back("The new order has no loop that the source's threads could share.");
+    return plan;
+  }
+  plan.steps.insert(plan.steps.begin(), steps.begin(), steps.end());
+  plan.steps.insert(plan.steps.end(), again.begin(), again.end());
+  return plan;
 }
 
 } // namespace espalier

@@ -21,4 +21,7 @@ std::string whyUnchecked(const State& state, const Input& input);
 /// The steps that give the state the order of `root`, and a note if marks are lost on the way.
 CallPlan planTree(const State& state, const Tree& root);
 
+/// Whether the source's `omp tile`, `interchange` or `reverse` breaks a dependence of the region.
+bool transformsIllegally(const State& original, const Input& input);
+
 } // namespace espalier
