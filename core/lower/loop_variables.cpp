@@ -60,14 +60,20 @@ private:
   LoopVariable choose(const LoopRef& loop, std::set<std::string> taken) const {
     const std::vector<const Placement*> placements = order_.below(loop.band);
     std::set<std::string> tried = taken;
+    // An iterator's first value can be a parameter. The loop still counts in the source's
+    // direction.
+    std::erase_if(tried, [&](const std::string& name) { return parameters_.contains(name); });
+    taken.insert(used_.begin(), used_.end());
     for (const Placement* placement : placements)
       for (const Iterator& iterator : statementOf(*placement).iterators)
         if (!iterator.name.empty() && tried.insert(iterator.name).second)
           for (const bool negated : {false, true})
-            if (const auto variable = asSource(loop, placements, {iterator.name, true, negated, 0}))
+            if (auto variable = asSource(loop, placements, {iterator.name, true, negated, 0})) {
+              if (parameters_.contains(iterator.name))
+                variable->name = unusedName(taken, iterator.name + "_new");
               return *variable;
+            }
     const std::string name = identifier(loopAt(state_.tree, loop).name());
-    taken.insert(used_.begin(), used_.end());
     return {unusedName(taken, used_.contains(name) ? name + "_new" : name)};
   }
 
