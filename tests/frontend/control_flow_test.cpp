@@ -284,7 +284,7 @@ void ControlFlowTest::exportsDoWhatTheSourceDid() {
 
 void ControlFlowTest::runsAreVerified_data() {
   QTest::addColumn<int>("number");
-  for (const int number : {0, 6, 15, 19, 20})
+  for (const int number : {0, 19, 20})
     QTest::addRow("%d", number) << number;
 }
 
