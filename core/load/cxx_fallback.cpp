@@ -2,6 +2,7 @@
 
 #include "core/model/error.h"
 
+#include <QByteArray>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +10,8 @@
 namespace espalier {
 
 bool namesFunction(const Input& input, const std::string& wanted, const std::string& function) {
+  if (languageOf(input.path) == SourceLanguage::Fortran)
+    return QByteArray::fromStdString(wanted).toLower().toStdString() == function;
   return function == wanted || function.ends_with("::" + wanted) || "::" + function == wanted ||
          (input.frontEnd().hasModule && wanted.ends_with("::" + function));
 }

@@ -207,6 +207,29 @@ const char *later = SCALE;
     ESPALIER_CONTAINS(ran.at("notes").dump(), "This file does not define elsewhere");
   }
 
+  void aFactorOfOneIsNotKept() {
+    const json ran = verified("void f(int n, double by, double *A) {\n"
+                              "  for (int i = 0; i < n; i++) A[i] *= by; }\n"
+                              "void g(double *A) { f(9, 1, A); }");
+    ESPALIER_CONTAINS(ran.at("verification").get<std::string>(), "9 results match");
+  }
+
+  void liftedCodeIsVectorisedLikeItsOriginal() {
+    folder_.write("k.c", "#include <math.h>\nvoid f(int n, double *A) {\n"
+                         "  for (int i = 0; i < n; i++) A[i] = sqrt(fabs(A[i])); }");
+    const json ran =
+        espalier("run", "k.c", {"--ir", "--param", "n=99", "--seconds", "0", "--cflags", "-O2"})
+            .json();
+    QVERIFY(ran.at("remarks").at(0).at("vectorised").get<bool>());
+  }
+
+  void loopsOfPlainIrAreNumbered() {
+    const QString source = folder_.write("k.c", nests);
+    runProgram("clang-22", {"-O0", "-S", "-emit-llvm", source, "-o", folder_.path("k.ll")});
+    const json shown = espalier("show", "k.ll", {"--function", "f"}).json();
+    QCOMPARE(shown.at("statements").at(1).at("iterators").dump(), R"(["c0","c1"])");
+  }
+
   void fortranKeepsItsNamesAndDirections() {
     if (findFlang().empty())
       QSKIP("flang-22 is not installed");
@@ -245,6 +268,27 @@ const char *later = SCALE;
     const QString expected = printed(source);
     QCOMPARE(expected.count('\n'), 2);
     QCOMPARE(printed(module), expected);
+  }
+
+  void fixedFormWithComplexNumbersRuns() {
+    if (findFlang().empty())
+      QSKIP("flang-22 is not installed");
+    folder_.write("square.f", R"(
+      SUBROUTINE SQUARE(N, Z)
+      COMPLEX*16 Z(N)
+      DO 10 I = 1, N
+C        A comment between the lines of the loop
+         Z(I) = Z(I) *
+     &          Z(I)
+   10 CONTINUE
+      END
+)");
+    const Finished ran = espalier("run", "square.f",
+                                  {"--function", "SQUARE", "-e", "reverse i", "--param", "n=20",
+                                   "--verify-only", "--cflags", "-O1"});
+    QVERIFY2(ran.exit == 0, qPrintable(ran.err));
+    QCOMPARE(ran.json().at("regions").at(0).at("last_line").get<int>(), 8);
+    ESPALIER_CONTAINS(ran.out, "40 results match");
   }
 
   void aMissingFlangIsNamed() {

@@ -104,6 +104,28 @@ void storeAccumulator(PHINode& phi) {
   phi.eraseFromParent();
 }
 
+/// Makes a load or store of a complex number into one of each part.
+void splitComplex(Instruction& access) {
+  auto* type =
+      isa<LoadInst, StoreInst>(access) ? dyn_cast<StructType>(getLoadStoreType(&access)) : nullptr;
+  if (!type || type->getNumElements() != 2 || !type->containsHomogeneousTypes() ||
+      !type->getElementType(0)->isFloatingPointTy() || access.isVolatile())
+    return;
+  IRBuilder<> builder(&access);
+  Value* whole = PoisonValue::get(type);
+  for (const unsigned part : {0U, 1U}) {
+    Value* address = builder.CreateStructGEP(type, getLoadStorePointerOperand(&access), part);
+    if (auto* store = dyn_cast<StoreInst>(&access))
+      builder.CreateStore(builder.CreateExtractValue(store->getValueOperand(), part), address);
+    else
+      whole = builder.CreateInsertValue(whole, builder.CreateLoad(type->getElementType(0), address),
+                                        part);
+  }
+  if (isa<LoadInst>(access))
+    access.replaceAllUsesWith(whole);
+  access.eraseFromParent();
+}
+
 /// flang copies a descriptor for each use. Promotion leaves the parts that nothing reads.
 void dropUnreadCopies(Function& function) {
   for (Instruction& slot : function.getEntryBlock())
@@ -196,6 +218,8 @@ void forbidOverflow(Value* value, bool products, ValueSet& seen) {
 } // namespace
 
 void prepareFortran(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function)))
+    splitComplex(instruction);
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   for (const Loop* loop : loops.getLoopsInPreorder()) {

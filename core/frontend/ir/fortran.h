@@ -7,8 +7,8 @@
 
 namespace espalier::ir {
 
-/// Gives the counters and sums of loops the form that C's have. This comes before the variables are
-/// promoted.
+/// Gives counters, sums and complex numbers the form that they have from C. This comes before the
+/// variables are promoted.
 void prepareFortran(Function& function);
 
 /// Makes DO loops test their variables, and subscripts sums of products of plain extents. This
