@@ -243,6 +243,18 @@ private Q_SLOTS:
     QVERIFY_THROWS_EXCEPTION(InputError, chooseRegion(*input, "ow::k"));
   }
 
+  void loopsInTryBlocksLoad() {
+    const auto input = loadCxx(R"(
+      int k(int *a) {
+        int last = 0;
+        try { for (int i = 0; i < 9; i++) a[i] = last = a[i] + 1; a[0] = *new int(1); last = 0; }
+        catch (...) { return last; }
+        return 0;
+      })");
+    const auto& arrays = input->file.regions.at(0).arrays;
+    QVERIFY(std::ranges::find(arrays, "last", &ArrayInfo::name)->liveOut);
+  }
+
   void unusedTemplatesAreReadWithDouble() {
     const auto input = loadCxx(R"(
       template <class T> void k(T *a) { for (int i = 0; i < 9; i++) a[i] = 0; }

@@ -377,7 +377,8 @@ private:
       throw Refusal{fmt::format("a computed goto is used at line {}", line),
                     "Use switch in its place.", "jump"};
     if (const auto* expr = dyn_cast<Expr>(node))
-      throw Refusal{scope_.cite(expr) + " is an expression that cannot be analysed",
+      throw Refusal{scope_.cite(expr) + (scope_.unit.cxx ? " is C++" : " is an expression") +
+                        " that cannot be analysed",
                     "Write it with plain operators and variables."};
     throw Refusal{fmt::format("line {} has {}, whose effects are not known", line,
                               isa<AsmStmt>(node) ? "inline assembly" : "a statement"),

@@ -25,7 +25,7 @@ std::string typeAsWritten(const DeclStmt* item, const VarDecl* variable, const U
     const StringRef word = unit.slice(token);
     constant |= word == "const";
     if (word != "const" && word != "*")
-      text += (text.empty() ? "" : " ") + word.str();
+      text += (text.empty() || word == "::" || text.ends_with("::") ? "" : " ") + word.str();
   }
   const bool usable = !text.empty() && constant == variable->getType().isConstQualified() &&
                       !variable->getType()->getContainedDeducedType() &&

@@ -319,7 +319,8 @@ Expr* Translator::folded(const Expr* expr) {
 }
 
 Expr* Translator::unknown(const Stmt* node, ArrayRef<const Stmt*> translated) {
-  const Nodes nodes = at(node);
+  // A statement's test stands before its parts.
+  const Nodes nodes = translated.empty() ? at(node) : at(node->getBeginLoc());
   std::set<const Stmt*> skipped;
   for (const Stmt* part : translated)
     for (const Stmt* inner : descendants(part))

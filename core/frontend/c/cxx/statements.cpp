@@ -13,6 +13,15 @@ bool keepsToItself(const Stmt* node, const Stmt* child) {
                          conversion->getType().isConstQualified()));
 }
 
+bool isPointerSwap(const Stmt* node) {
+  const auto* call = dyn_cast<CallExpr>(node);
+  const FunctionDecl* function = call ? call->getDirectCallee() : nullptr;
+  return function && function->isInStdNamespace() && function->getNameAsString() == "swap" &&
+         node->getEndLoc().isFileID() && llvm::all_of(call->arguments(), [](const Expr* argument) {
+           return variableOf(argument) && argument->getType()->isPointerType();
+         });
+}
+
 bool assigns(const Stmt* code, const VarDecl* variable) {
   return llvm::any_of(descendants(code),
                       [&](const Stmt* node) { return variableOf(targetOf(node)) == variable; });
@@ -45,8 +54,10 @@ Nodes Translator::at(SourceRange range) const {
 }
 
 Stmt* Translator::statement(const Stmt* node) {
-  if (!node || isa<Expr>(node))
-    return node ? expression(cast<Expr>(node)) : nullptr;
+  if (const auto* expr = dyn_cast_or_null<Expr>(node))
+    return expression(expr);
+  if (!node)
+    return nullptr;
   Stmt* translated = translateStatement(node);
   translation_.nodes.try_emplace(translated, node);
   return translated;
@@ -58,7 +69,7 @@ Stmt* Translator::translateStatement(const Stmt* node) {
   if (isa<CompoundStmt>(node)) {
     std::vector<Stmt*> parts;
     for (const Stmt* child : node->children())
-      parts.push_back(statement(child));
+      parts.push_back(isPointerSwap(child) ? pointerSwap(cast<CallExpr>(child)) : statement(child));
     return block(parts, node->getSourceRange());
   }
   if (const auto* declared = dyn_cast<DeclStmt>(node))
@@ -127,6 +138,27 @@ Stmt* Translator::translateStatement(const Stmt* node) {
   return unknownStatement(node);
 }
 
+/// Three assignments, as in C, where the reader knows them for buffers that are exchanged.
+Stmt* Translator::pointerSwap(const CallExpr* call) {
+  const Nodes nodes = at(call);
+  const auto operand = [&](unsigned position) { return expression(call->getArg(position)); };
+  const QualType type = typeOf(call->getArg(0));
+  VarDecl* first = mirror_.variable(function_, unusedName("swapped"), type, call->getBeginLoc());
+  first->setInit(nodes.value(operand(0)));
+  Stmt* made = block({declaration({first}, nodes.range),
+                      nodes.binary(operand(0), BO_Assign, nodes.value(operand(1)), type),
+                      nodes.binary(operand(1), BO_Assign, nodes.value(nodes.name(first)), type)},
+                     {call->getBeginLoc(), lastToken(call)});
+  translation_.nodes[made] = call;
+  return made;
+}
+
+/// A statement's semicolon, if it ends in one.
+SourceLocation Translator::lastToken(const Stmt* node) const {
+  return unit_.inMainFile(node->getEndLoc()) ? unit_.location(unit_.extent(node).end - 1)
+                                             : node->getEndLoc();
+}
+
 Stmt* Translator::block(ArrayRef<Stmt*> statements, SourceRange range) const {
   return CompoundStmt::Create(context_, statements, {}, range.getBegin(), range.getEnd());
 }
@@ -154,8 +186,9 @@ Stmt* Translator::unknownStatement(const Stmt* node) {
       unknown(node, isa<CXXTryStmt>(node) ? ArrayRef(parts).take_front() : ArrayRef(parts));
   Stmt* rest = nullptr;
   for (const Stmt* part : llvm::reverse(parts))
-    rest = IfStmt::Create(context_, begin, IfStatementKind::Ordinary, nullptr, nullptr, test, begin,
-                          begin, statement(part), begin, rest);
+    rest = IfStmt::Create(context_, part == parts.front() ? begin : part->getBeginLoc(),
+                          IfStatementKind::Ordinary, nullptr, nullptr, test, begin, begin,
+                          statement(part), begin, rest);
   if (!isa<ForStmt, WhileStmt, CXXForRangeStmt>(node) || !rest)
     return rest ? rest : test;
   return WhileStmt::Create(context_, nullptr, test, cast<IfStmt>(rest)->getThen(), begin, begin,
@@ -330,11 +363,8 @@ Stmt* Translator::rangeLoop(const CXXForRangeStmt* loop) {
               refers ? header.address(current) : header.value(current));
   mirror_.originals[own] = variable;
 
-  const SourceLocation end = unit_.inMainFile(loop->getEndLoc())
-                                 ? unit_.location(unit_.extent(loop->getBody()).end - 1)
-                                 : loop->getEndLoc();
   Stmt* body = block({declaration({own}, header.range), statement(loop->getBody())},
-                     {variable->getBeginLoc(), end});
+                     {variable->getBeginLoc(), lastToken(loop->getBody())});
   Expr* test = header.binary(read(position), BO_LT, sizeOf(range, header), context_.IntTy);
   return new (context_) ForStmt(context_, declaration(declared, header.range), test, nullptr,
                                 header.unary(UO_PreInc, header.name(position), position->getType()),

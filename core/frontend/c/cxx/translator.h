@@ -38,6 +38,8 @@ private:
   // statements.cpp
   Stmt* statement(const Stmt* node);
   Stmt* translateStatement(const Stmt* node);
+  Stmt* pointerSwap(const CallExpr* call);
+  SourceLocation lastToken(const Stmt* node) const;
   Stmt* block(ArrayRef<Stmt*> statements, SourceRange range) const;
   Stmt* declaration(ArrayRef<Decl*> declared, SourceRange range) const;
   Stmt* declarations(const DeclStmt* node);
