@@ -280,6 +280,10 @@ private Q_SLOTS:
                                 << "cannot be analysed";
     QTest::newRow("template") << "template <class T> void k(T a) {" + loop + "a[i] = 0; }"
                               << "does not instantiate";
+    QTest::newRow("clause")
+        << "void k(int *a, int &sum) {\n#pragma omp parallel for reduction(+ : sum)\n" + loop +
+               "sum += a[i]; }"
+        << "copies of sum";
     QTest::newRow("constexpr") << "constexpr void k(int *a) {" + loop + "a[i] = 0; }"
                                << "constexpr";
   }

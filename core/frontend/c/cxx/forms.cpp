@@ -4,6 +4,7 @@
 #include "core/frontend/c/cxx/mirror.h"
 #include "core/frontend/c/cxx/naming.h"
 #include "core/frontend/c/cxx/translation.h"
+#include "core/frontend/c/refusal.h"
 #include "core/frontend/c/scope.h"
 
 #include <clang/AST/ExprCXX.h>
@@ -78,6 +79,7 @@ public:
     for (const Stmt* item : scope_.items)
       addCode(item, true);
     forms_.types.push_back({.name = "_Bool", .pieces = {"bool"}});
+    checkClauses(region.source.span);
     forms_.instantiation = naming_.instantiation();
     const LangOptions& language = unit_.context.getLangOpts();
     forms_.standard = language.CPlusPlus17 ? 201703 : language.CPlusPlus14 ? 201402 : 201103;
@@ -101,6 +103,31 @@ public:
   }
 
 private:
+  /// A clause that copies a reference or a member would copy something else in the translation.
+  void checkClauses(Span span) const {
+    const auto isTranslated = [&](const std::string& name) {
+      const auto isNamed = [&](const VarDecl* own) { return own->getName() == name; };
+      const auto differs = [&](const Decl* declared) {
+        const auto* variable = dyn_cast<VarDecl>(declared);
+        const NamedDecl* original = variable ? translation_.original(variable) : nullptr;
+        return original && original->getNameAsString() == name &&
+               (!isNamed(variable) || holdsAddress(variable, original));
+      };
+      return llvm::any_of(seen_, differs) ||
+             (members_.contains(name) && llvm::none_of(seen_, [&](const Decl* declared) {
+                return isa<VarDecl>(declared) && isNamed(cast<VarDecl>(declared));
+              }));
+    };
+    for (const SourcePragma& pragma : scope_.facts.pragmas)
+      for (const DataClause& clause : pragma.construct.variables)
+        if (span.begin <= pragma.offset && pragma.offset < span.end &&
+            isTranslated(clause.variable))
+          throw Refusal{fmt::format("the #pragma at line {} gives threads copies of {}, which is a "
+                                    "reference, a member or in a namespace",
+                                    pragma.line, clause.variable),
+                        "Use a local variable in the loop.", "openmp"};
+  }
+
   /// `direct` tells that it is the region's own code, and not that of a function which it calls.
   void addCode(const Stmt* code, bool direct) {
     for (const Stmt* node : descendants(code)) {
