@@ -128,6 +128,12 @@ bool sharesAsWritten(const Lowering& lowering, const Node& node, const WorkShare
     return false;
   const isl::set iterations(islContext(), source->iterations);
   const isl::union_set inside = pointsIn(node.body);
+  const std::set<const Statement*> present = statementsIn(lowering, node.body);
+  // The points of a statement under a bound from data are in terms of that bound.
+  const auto isInside = [&](const Statement& statement, const isl::set& instances) {
+    return statement.bounds.empty() ? isl::union_set(instances).is_subset(inside)
+                                    : present.contains(&statement);
+  };
   isl::set run = isl::set::empty(iterations.space());
   for (int index = 0; index < std::ssize(program.statements); ++index) {
     if (shareOf(program, program.statements[index]) != &share)
@@ -135,7 +141,7 @@ bool sharesAsWritten(const Lowering& lowering, const Node& node, const WorkShare
     for (const Placement& placement : lowering.order.of(index)) {
       const isl::set instances = placement.instances.intersect_params(program.context);
       if (!keepsOuterLoops(lowering, placement, loop, share, source->step < 0 ? -1 : 1) ||
-          !isl::union_set(instances).is_subset(inside))
+          !isInside(program.statements[index], instances))
         return false;
       run = run.unite(withoutName(leading(instances, share.depth + share.loops)));
     }
@@ -222,8 +228,12 @@ void markSplitIterations(const Lowering& lowering, Block& loops) {
     std::vector<LoopRef> nest = loopsAround(tree, *loop.origin);
     nest.push_back(*loop.origin);
     const isl::union_map values = valuesAt(tree, loop.origin->band + 0, nest);
-    const isl::union_set inside = pointsIn(node.body).intersect(all);
-    loop.sharesLocals |= !inside.apply(values).is_disjoint(all.subtract(inside).apply(values));
+    const std::vector<code::Instance*> own = collect<code::Instance>(node.body);
+    isl::union_set outside = isl::union_set::empty(islContext());
+    for (const code::Instance* instance : collect<code::Instance>(loops))
+      if (instance->points && !instance->made && std::ranges::count(own, instance) == 0)
+        outside = outside.unite(*instance->points);
+    loop.sharesLocals |= !pointsIn(node.body).apply(values).is_disjoint(outside.apply(values));
   });
 }
 

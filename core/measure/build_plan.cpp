@@ -198,6 +198,10 @@ BuildJob BuildPlan::library(const std::string& what, const std::string& code,
         job.arguments.emplace_back(flag);
   }
   append(job.arguments, flags);
+  // Old C that the reader takes must build too.
+  for (const char* warning : {"implicit-function-declaration", "implicit-int", "int-conversion",
+                              "incompatible-pointer-types"})
+    job.arguments.push_back(fmt::format("-Wno-error={}", warning));
   // The linker drops the rest of the user's file, and with it whatever that needs.
   append(job.arguments,
          {"-I.", "-w", "-shared", "-fPIC", "-fvisibility=hidden", "-ffunction-sections",

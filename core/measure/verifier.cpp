@@ -123,7 +123,8 @@ std::vector<std::string> notesOnIntegers(const Footprints& footprints,
 Verifier::Verifier(const BenchSetup& setup, Builder& builder, TestData& data, const State& state,
                    const Verdict& verdict, const StateBuilds& builds)
     : setup_(setup), builder_(builder), data_(data), state_(state), verdict_(verdict),
-      builds_(builds), strictTolerance_(strictToleranceOf(*state.program)),
+      builds_(builds), threads_(builds.strict.threads),
+      strictTolerance_(strictToleranceOf(*state.program)),
       timedTolerance_(timedToleranceOf(*state.program)),
       guardCheck_(setup, builder, data, state, builds, strictTolerance_) {
   data_.setRolesFor(*state.program);
@@ -205,18 +206,35 @@ Verifier::Difference Verifier::run(const Trial& trial, const Runnable& code, dou
 
 Verifier::Difference Verifier::checkBothBuilds(Trial& trial) {
   fallback_.reset();
-  if (Difference difference = run(trial, builds_.strict, strictTolerance_); difference || fallback_)
-    return difference;
+  Difference strict = run(trial, {builds_.strict.version, threads_}, strictTolerance_);
+  if (strict && threadsChangeTheOriginal(trial)) {
+    threads_ = 1;
+    strict = run(trial, {builds_.strict.version, threads_}, strictTolerance_);
+  }
+  if (strict || fallback_)
+    return strict;
   if (const Difference difference = checkTimedBuild(trial))
     return fmt::format("{}, when it is built as it is timed, with {}", *difference,
                        fmt::join(setup_.settings.flags, " "));
   return {};
 }
 
+/// An iterative solver magnifies the rounding errors of the source's own parallel sums.
+bool Verifier::threadsChangeTheOriginal(Trial& trial) {
+  if (threads_ == 1 || strictTolerance_ == 0 || builder_.threadsOfOriginal() == 1)
+    return false;
+  data_.loadWithResults(trial);
+  const bool changes =
+      run(trial, {builder_.timedOriginal(), threads_}, originalShare * strictTolerance_)
+          .has_value();
+  data_.loadWithResults(trial);
+  return changes;
+}
+
 /// Some code magnifies rounding errors beyond any tolerance. So the timed build is at fault only if
 /// the original, built with the same flags, stays close to the strict results.
 Verifier::Difference Verifier::checkTimedBuild(Trial& trial) {
-  const Runnable timed{builds_.timed.version, builds_.strict.threads};
+  const Runnable timed{builds_.timed.version, threads_};
   timedBuildUnjudged_ = false;
   Difference difference = run(trial, timed, timedTolerance_);
   if (!difference)
@@ -259,7 +277,7 @@ std::vector<std::string> Verifier::notesOn(const Trial& trial) const {
   if (!trial.footprints.passedValues)
     notes.emplace_back("With the scalars that the file's own call passes, the original changes "
                        "nothing, so they are random.");
-  if (builds_.strict.threads == 1 && builds_.timed.threads > 1)
+  if (threads_ == 1 && builds_.timed.threads > 1)
     notes.emplace_back(
         "The results were compared on one thread. On several, they depend on which thread gets "
         "which iteration, or on a promise of your directive that random data does not keep.");

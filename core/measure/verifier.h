@@ -26,6 +26,7 @@ private:
   /// A call that the guard sends to the original loops sets `fallback_`, and is not compared.
   Difference run(const Trial& trial, const Runnable& code, double tolerance);
   Difference checkBothBuilds(Trial& trial);
+  bool threadsChangeTheOriginal(Trial& trial);
   Difference checkTimedBuild(Trial& trial);
   Difference checkOtherOrder();
   std::vector<std::string> notesOn(const Trial& trial) const;
@@ -36,6 +37,7 @@ private:
   const State& state_;
   const Verdict& verdict_;
   const StateBuilds& builds_;
+  int threads_;            ///< On which results are compared.
   double strictTolerance_; ///< 0 unless sums are reordered.
   double timedTolerance_;
   GuardCheck guardCheck_;

@@ -23,6 +23,18 @@ isl::set withinRows(const Array& array, const isl::space& space) {
   return inside;
 }
 
+/// The range, or a superset if it has many remainders, whose exact projection takes isl minutes.
+isl::set elementsTouched(const isl::map& relation) {
+  constexpr int mostDivisions = 2;
+  bool many = false;
+  relation.foreach_basic_map([&](const isl::basic_map& part) {
+    many = many || isl_basic_map_dim(part.get(), isl_dim_div) > mostDivisions;
+  });
+  return many
+             ? isl::manage(isl_set_remove_divs(isl_map_range(isl_map_remove_divs(relation.copy()))))
+             : relation.range();
+}
+
 /// The parameter values for which the access stays in its rows, simplified by that it happens.
 isl::set keepInRows(const Array& array, Access& access, const isl::set& context) {
   const isl::set inside = withinRows(array, access.relation.space().range());
@@ -31,7 +43,7 @@ isl::set keepInRows(const Array& array, Access& access, const isl::set& context)
     access.relation = access.relation.intersect_range(inside);
     return anyParameters();
   }
-  const isl::set touched = access.relation.range().intersect_params(context);
+  const isl::set touched = elementsTouched(access.relation).intersect_params(context);
   const isl::set leaves = touched.subtract(inside).params();
   if (leaves.is_empty())
     return anyParameters();

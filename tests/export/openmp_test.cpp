@@ -115,6 +115,10 @@ void OpenMpTest::directivesBecomeCheckedMarks_data() {
       "for (int t = 0; t < 3; t++) {\n@parallel num_threads(2)\n{\nlong row[8];\n@for\n" + mirror +
           "\n}\n}",
       "parallel for private(row) num_threads(2)");
+  row("a private sum under bounds from data",
+      "long s;\n@for private(s) nowait\n" + rows +
+          "{ s = 0; for (int p = at[i]; p < at[i + 1]; p++) s += b[p]; a[i][0] = s; }",
+      "for private(s) nowait");
   row("taken at its word", "@parallel for\n" + rows + "b[at[i]] += i;", "parallel for");
   row("a race", "@parallel for\n" + rows + "b[i + 1] = b[i];", "");
   row("a shared scalar", "long t;\n@parallel for\n" + rows + "{ t = b[i]; b[i] = t * t; }", "");
