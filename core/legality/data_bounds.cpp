@@ -49,6 +49,15 @@ const std::string& iteratorOf(const Statement& statement, const DataBound& bound
   return statement.iterators[bound.iterator].name;
 }
 
+/// The model holds a C++ container as a struct, whose pointer to the items the user never wrote.
+Expr withoutContainers(const Expr& value) {
+  return rewritten(value, [](const Expr& node) -> std::optional<Expr> {
+    if (node.kind != Expr::Kind::Member || node.text != "espalier_items")
+      return std::nullopt;
+    return withoutContainers(node[0].is(Operator::Dereference) ? node[0][0] : node[0]);
+  });
+}
+
 Violation violationOf(const Placement& placement, std::string reason) {
   return {.cause = Witness::Cause::Unbounded,
           .source = placement.statement,
@@ -92,7 +101,7 @@ public:
 
 private:
   std::string subject() const {
-    return fmt::format("the bound {} of {}", toC(bound_.value), iteratorOf(statement_, bound_));
+    return fmt::format("the bound {} of {}", textOf(bound_), iteratorOf(statement_, bound_));
   }
 
   std::string loop() const {
@@ -134,6 +143,10 @@ private:
 
 std::string parameterOf(const DataBound& bound) {
   return '\2' + bound.name;
+}
+
+std::string textOf(const DataBound& bound) {
+  return toC(withoutContainers(bound.value));
 }
 
 isl::set withinBound(const isl::set& instances, const DataBound& bound) {

@@ -12,6 +12,9 @@ namespace espalier {
 /// The isl parameter that stands for the bound's value.
 std::string parameterOf(const DataBound& bound);
 
+/// The bound's value for the user to read.
+std::string textOf(const DataBound& bound);
+
 /// Those of a statement's instances that keep to the bound, in terms of its parameter.
 isl::set withinBound(const isl::set& instances, const DataBound& bound);
 

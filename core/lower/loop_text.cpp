@@ -1,5 +1,6 @@
 #include "core/lower/loop_text.h"
 
+#include "core/legality/data_bounds.h"
 #include "core/lower/affine.h"
 #include "core/lower/loop_variables.h"
 #include "core/model/expr_text.h"
@@ -172,7 +173,7 @@ std::string withDataBounds(std::string range, const Statement& statement, const 
   for (const DataBound& bound : statement.bounds) {
     if (statement.iterators[bound.iterator].name != name)
       continue;
-    const std::string value = toC(bound.value);
+    const std::string value = textOf(bound);
     const char* reaches = bound.step > 0 ? "≤" : "≥";
     const char* nears = bound.step > 0 ? "<" : ">";
     if (bound.kind == DataBound::Kind::Exit)
