@@ -35,8 +35,8 @@ void CommandsTest::aRefusalExitsWith1AndPrintsItsWitness() {
                                       "interchange  i j", "-e", "reverse j", "--json"});
   QCOMPARE(shown.exit, 1);
   const json all = shown.json();
-  QVERIFY(all["regions"] ==
-          json::parse("[{\"function\": \"f\", \"line\": 2, \"loops\": 2, \"statements\": 1}]"));
+  QVERIFY(all["regions"] == json::parse("[{\"function\": \"f\", \"line\": 2, \"last_line\": 4, "
+                                        "\"loops\": 2, \"statements\": 1}]"));
   QVERIFY(all["arrays"] == json::parse("[{\"name\": \"A\", \"rank\": 2}]"));
   QVERIFY(all["statements"][0]["text"] == "A[i][j] = A[i - 1][j + 1] + 1;");
   QCOMPARE(all["steps"].size(), 1U);

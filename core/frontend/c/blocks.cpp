@@ -129,7 +129,7 @@ std::vector<Reference> block(const CallExpr* call, unsigned argument, AccessKind
   } catch (const NotAffine&) {
     throw Refusal{"the size " + scope.cite(call->getArg(2)) +
                       " is no affine number of whole elements",
-                  "Write it as a count times sizeof of the element, or use a loop."};
+                  "Write it as a count times sizeof of the element, or use a loop.", "subscript"};
   }
   return fieldsOf(reference, scope.unit.context.getBaseElementType(type),
                   "the memory at " + scope.cite(pointer));

@@ -47,7 +47,7 @@ void checkMacroBorders(Span span, const Scope& scope) {
   }
   if (!whole)
     throw Refusal{"it is only a part of what a macro or an included file holds",
-                  "Write the loop out in this file, or load the file with --ir."};
+                  "Write the loop out in this file, or load the file with --ir.", "macro"};
 }
 
 /// Whether the code means the same without the pragma, or it is a construct that
@@ -126,21 +126,21 @@ void checkDirectives(Span span, Scope& scope) {
     open += (directive.kind == Kind::If) - (directive.kind == Kind::EndIf);
     if (directive.kind == Kind::Scop || directive.kind == Kind::EndScop)
       throw Refusal{fmt::format("the #pragma at line {} bounds a region inside it", line),
-                    "Put #pragma scop and #pragma endscop around this loop."};
+                    "Put #pragma scop and #pragma endscop around this loop.", "directive"};
     if (directive.kind == Kind::Definition)
       throw Refusal{fmt::format("line {} defines a macro or includes a file", line),
-                    "Move that line before the loops."};
+                    "Move that line before the loops.", "directive"};
     if (directive.kind == Kind::Pragma && !isUnderstood(directive.text))
       throw Refusal{fmt::format("the #pragma at line {} changes what the code does", line),
                     "Move it out of the loops.",
-                    directive.text.starts_with("omp") ? "openmp" : "unsupported"};
+                    directive.text.starts_with("omp") ? "openmp" : "directive"};
     if (open < 0)
       break;
   }
   if (open != 0)
     throw Refusal{
         fmt::format("the preprocessor condition at line {} holds only a part of it", line),
-        "Put whole statements between #if and #endif."};
+        "Put whole statements between #if and #endif.", "directive"};
 }
 
 /// A directive that collapses loops needs them all as they are written.

@@ -24,7 +24,7 @@ void checkNames(const std::vector<const VarDecl*>& outer, const Scope& scope) {
         throw Refusal{fmt::format("the variables at lines {} and {} are both called {}",
                                   scope.unit.line(other), scope.unit.line(own),
                                   own->getNameAsString()),
-                      "Rename one of them."};
+                      "Rename one of them.", "name-clash"};
 }
 
 } // namespace
@@ -54,7 +54,7 @@ std::vector<const VarDecl*> outerVariables(const Scope& scope,
       if (const VarDecl* changed = scope.changesAfter(size))
         throw Refusal{fmt::format("{} is changed after it gave {} its size",
                                   changed->getNameAsString(), variable->getNameAsString()),
-                      "Keep the size in a variable of its own."};
+                      "Keep the size in a variable of its own.", "declaration"};
       llvm::append_range(pending, variablesIn(size));
     }
   }
