@@ -100,6 +100,13 @@ ModelView viewModel(const Program& program) {
     view.arrays.push_back(arrayRow(program, array));
   for (const Assumption& assumption : program.assumptions)
     view.assumptions.push_back(assumption.text);
+  for (const Statement& statement : program.statements)
+    for (const Access& access : statement.accesses)
+      if (const std::string text =
+              fmt::format("a subscript of {} is not understood, and may be any: {}",
+                          program.array(access.array).label, access.obscure);
+          !access.obscure.empty() && std::ranges::count(view.assumptions, text) == 0)
+        view.assumptions.push_back(text);
   return view;
 }
 

@@ -1,6 +1,7 @@
 #include "core/legality/dependences.h"
 
 #include "core/legality/data_bounds.h"
+#include "core/legality/occurrence.h"
 #include "core/legality/reduction.h"
 #include "core/model/isl_context.h"
 #include "core/model/isl_tools.h"
@@ -148,7 +149,9 @@ private:
   }
 
   void add(int source, int sink, Dependence dependence) {
-    dependence.pairs = dependence.pairs.coalesce();
+    dependence.pairs =
+        withinStrides(dependence.pairs, program_.statements[source], program_.statements[sink])
+            .coalesce();
     if (dependence.pairs.is_empty())
       return;
     StatementDependences& entry =

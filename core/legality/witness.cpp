@@ -1,5 +1,6 @@
 #include "core/legality/witness.h"
 
+#include "core/legality/occurrence.h"
 #include "core/model/isl_tools.h"
 
 #include <fmt/format.h>
@@ -190,10 +191,14 @@ isl::set whereViolated(const std::vector<Violation>& violations) {
   return values;
 }
 
-Verdict explain(const State& state, const std::vector<Violation>& violations) {
+Verdict explain(const State& state, const std::vector<Violation>& found) {
   const Program& program = *state.program;
-  if (violations.front().cause == Cause::Unbounded)
-    return {Verdict::Kind::Illegal, std::nullopt, violations.front().reason, "false"};
+  if (found.front().cause == Cause::Unbounded)
+    return {Verdict::Kind::Illegal, std::nullopt, found.front().reason, "false"};
+  const std::string legal = legalWhen(state, program.context.intersect(whereViolated(found)));
+  const std::vector<Violation> violations = occurring(program, found);
+  if (violations.empty())
+    return {Verdict::Kind::Illegal, std::nullopt, whyNotShown(program, found), legal};
   const isl::set violated = program.context.intersect(whereViolated(violations));
   std::vector<Violation> telling;
   std::ranges::remove_copy_if(violations, std::back_inserter(telling), &Violation::lastResort);
@@ -236,8 +241,7 @@ Verdict explain(const State& state, const std::vector<Violation>& violations) {
     witness.element =
         smallestPoint((first.is_disjoint(second) ? second : first.intersect(second)).as_set());
   }
-  return {Verdict::Kind::Illegal, witness, sentence(state, witness, violation, certain),
-          legalWhen(state, violated)};
+  return {Verdict::Kind::Illegal, witness, sentence(state, witness, violation, certain), legal};
 }
 
 } // namespace espalier

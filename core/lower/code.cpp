@@ -9,6 +9,8 @@ void forEachOwnExpr(AnyNode& node, const Visit& visit) {
   if (auto* loop = node.template as<For>()) {
     visit(loop->start);
     visit(loop->condition);
+    if (loop->stride)
+      visit(*loop->stride);
     for (auto& clause : loop->reductions)
       visit(clause.variable);
   } else if (auto* branch = node.template as<If>()) {

@@ -1,5 +1,6 @@
 #include "core/lower/inspector.h"
 
+#include "core/legality/order.h"
 #include "core/lower/elements.h"
 #include "core/lower/inspect_bounds.h"
 #include "core/lower/isl_ast.h"
@@ -48,8 +49,7 @@ public:
     Expr result = rewritten(expr, [&](const Expr& node) -> std::optional<Expr> {
       if (node.kind == Kind::Macro)
         return forecastInto(node[0], possible);
-      const Access* access = accessOf(node);
-      if (access && program_.writes(program_.array(access->array))) {
+      if (const Access* access = changingAccess(node)) {
         const std::optional<Expr> value = onlyValue(program_.array(access->array));
         possible = possible && value;
         return value;
@@ -75,8 +75,11 @@ private:
     return value.value_or(expr);
   }
 
-  const Access* accessOf(const Expr& node) const {
-    const auto access = std::ranges::find(statement_.accesses, node.reference, &Access::reference);
+  /// Null unless the node can name an element of an array that the region writes.
+  const Access* changingAccess(const Expr& node) const {
+    const auto access = std::ranges::find_if(statement_.accesses, [&](const Access& own) {
+      return own.reference == node.reference && program_.writes(program_.array(own.array));
+    });
     return node.reference < 0 || access == statement_.accesses.end() ? nullptr : &*access;
   }
 
@@ -92,23 +95,50 @@ private:
     return !declares && !node.stores() && !node.isStatement();
   }
 
-  /// For `int c = column[j];` in a loop around the statement: `(int)column[j]`.
-  std::optional<Expr> onlyValue(const Array& scalar) const {
-    const auto writes = [&](const Statement& statement) {
-      return std::ranges::any_of(statement.accesses, [&](const Access& access) {
-        return access.writes() && access.array == scalar.name;
-      });
+  /// The statement that gives the scalar its value in each iteration, before this one reads it.
+  const Statement* writerOf(const Array& scalar) const {
+    const Order order(program_, program_.reference);
+    const Placement& own = order.of(program_.indexOf(statement_.domain.space())).front();
+    const auto sharedLoops = [&](int index) {
+      return own.values(sharedLevels(own, order.of(index).front())).range_tuple_dim();
     };
-    const auto writer = std::ranges::find_if(program_.statements, writes);
-    if (scalar.rank() > 0 || scalar.localDepth == 0 || &*writer >= &statement_ ||
-        std::ranges::count_if(program_.statements, writes) != 1 || !writer->bindings.empty() ||
-        std::ssize(writer->iterators) != scalar.localDepth)
+    std::vector<int> writers;
+    for (int index = 0; index < std::ssize(program_.statements); ++index)
+      if (!order.of(index).empty() &&
+          std::ranges::any_of(program_.statements[index].accesses, [&](const Access& access) {
+            return access.writes() && access.array == scalar.name;
+          }))
+        writers.push_back(index);
+    const auto later = std::ranges::lower_bound(writers, own.statement);
+    if (scalar.rank() > 0 || later == writers.begin())
+      return nullptr;
+    const Statement& writer = program_.statements[later[-1]];
+    const unsigned depth = writer.domain.tuple_dim();
+    const auto outer = [&](const Statement& statement) {
+      return leading(isl::manage(isl_set_reset_tuple_id(statement.domain.copy())),
+                     static_cast<int>(depth));
+    };
+    const bool holds =
+        sharedLoops(later[-1]) == depth && outer(statement_).is_subset(outer(writer)) &&
+        std::all_of(later, writers.end(), [&](int other) { return sharedLoops(other) <= depth; });
+    return holds ? &writer : nullptr;
+  }
+
+  /// For `c = column[j];` in a loop around the statement: `(int)column[j]`.
+  std::optional<Expr> onlyValue(const Array& scalar) const {
+    const Statement* writer = writerOf(scalar);
+    if (!writer)
       return std::nullopt;
     const Expr& body = writer->body->meaning();
     if (body.kind != Kind::Assign || body.op != Operator::None ||
         body[0].meaning().kind != Kind::Variable)
       return std::nullopt;
     const std::optional<Expr> value = Forecaster(program_, *writer).forecast(body[1]);
+    if (body[0].meaning().text != rootOf(scalar.element)->text ||
+        (value && std::ranges::any_of(writer->bindings, [&](const Binding& binding) {
+           return mentions(*value, binding.name);
+         })))
+      return std::nullopt;
     return value ? std::optional(withoutReferences(value->kind == Kind::Conversion
                                                        ? build::cast(scalar.type, (*value)[0])
                                                        : *value))
@@ -167,7 +197,10 @@ std::optional<Inspector> inspectorFor(const Program& program, const Statement& s
       forecaster.forecastAddress(*findReference(*code, access.reference));
   if (!element || std::ranges::count(statement.bounds, DataBound::Kind::Exit, &DataBound::kind) > 0)
     return std::nullopt;
-  Inspector inspector{.statement = &statement, .element = *element, .program = &program};
+  Inspector inspector{.statement = &statement,
+                      .element = *element,
+                      .program = &program,
+                      .instances = access.relation.domain()};
   for (auto bound = statement.bounds.begin(); bound != holder; ++bound) {
     const std::optional<Expr> known = forecaster.forecast(bound->value);
     if (!known)
@@ -176,6 +209,11 @@ std::optional<Inspector> inspectorFor(const Program& program, const Statement& s
   }
   inspector.linear =
       !statement.bounds.empty() && access.exact && statement.bindings.empty() && isLinear(*element);
+  for (const Stride& stride : statement.strides)
+    inspector.conditions.push_back(
+        build::binary(build::binary(build::variable(stride.distance, longType()),
+                                    Operator::Remainder, build::variable(stride.step, longType())),
+                      Operator::Equal, build::integer(0)));
   for (const Expr& condition : conditions) {
     const std::optional<Expr> known = forecaster.forecast(condition);
     if (!known)
@@ -216,7 +254,7 @@ code::Block inspectionLoops(
       return (row && mentions(*row, integer.first)) == ofRow;
     });
 
-  isl::map values = toNothing(statement.domain);
+  isl::map values = toNothing(inspector.instances);
   std::vector<std::string> names;
   for (const auto& [name, value] : ordered) {
     values = joinRanges(values, value.as_map());

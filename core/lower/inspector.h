@@ -16,8 +16,13 @@ struct Inspector {
   /// The values of the statement's bounds from data, as far as the source reads them before.
   std::vector<Expr> bounds;
   bool linear = false; ///< The element's address is a linear function of the iterators.
+  isl::set instances;  ///< Those at which the element can be of the access's array.
 
-  bool operator==(const Inspector&) const = default;
+  bool operator==(const Inspector& other) const {
+    return statement == other.statement && conditions == other.conditions &&
+           element == other.element && bounds == other.bounds &&
+           instances.is_equal(other.instances);
+  }
 };
 
 /// None if the subscripts or conditions depend on what the region writes, or are out of sight.

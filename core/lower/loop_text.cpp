@@ -1,6 +1,7 @@
 #include "core/lower/loop_text.h"
 
 #include "core/legality/data_bounds.h"
+#include "core/legality/occurrence.h"
 #include "core/lower/affine.h"
 #include "core/lower/loop_variables.h"
 #include "core/model/expr_text.h"
@@ -119,6 +120,28 @@ std::string definition(const Program& program, const std::vector<const Placement
       texts.insert(mathText(toAffine(value.as_aff(), iterators)));
   }
   return texts.size() == 1 ? " = " + *texts.begin() : "";
+}
+
+/// ", step block", if the loop runs through the values of an iterator whose step is no constant.
+std::string strideText(const Program& program, const Placement& placement, const LoopRef& loop) {
+  const Statement& statement = program.statements[placement.statement];
+  const isl::pw_aff& value = *placement.levels[placement.levelOf(loop)].value;
+  std::vector<Affine> iterators;
+  for (const Iterator& iterator : statement.iterators)
+    iterators.push_back(symbolNamed(iterator.name));
+  for (const Stride& stride : statement.strides) {
+    const isl::pw_aff& step = bindingOf(statement, stride.step);
+    const isl::pw_aff& distance = bindingOf(statement, stride.distance);
+    int position = static_cast<int>(iterators.size()) - 1;
+    while (position > 0 &&
+           isl_pw_aff_involves_dims(distance.get(), isl_dim_in, position, 1) != isl_bool_true)
+      --position;
+    if (isDimension(value, position) || isDimension(value, position, -1))
+      return step.isa_aff() && !step.involves_locals()
+                 ? ", step " + mathText(toAffine(step.as_aff(), iterators))
+                 : ", in steps";
+  }
+  return {};
 }
 
 /// The union, in few pieces. For a wavefront of skewed tiles, whose sets have existential
@@ -241,6 +264,7 @@ std::map<LoopRef, std::string> describeLoops(const State& state, const Order& or
     const std::string range = rangeText(*values, outer, symbol(loop), variable.negated);
     const Statement& first = state.program->statements[placements.front()->statement];
     text += ": " + (variable.source ? withDataBounds(range, first, variable.name) : range);
+    text += strideText(*state.program, *placements.front(), loop);
   }
   return texts;
 }

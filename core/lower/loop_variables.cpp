@@ -96,7 +96,8 @@ private:
       const auto position = static_cast<int>(statement.iterators.rend() - own - 1);
       if (!isDimension(value, position, variable.negated ? -1 : 1))
         return std::nullopt;
-      variable.leastBits = std::max(variable.leastBits, leastBitsFor(own->type));
+      variable.leastBits = std::max(
+          variable.leastBits, leastBitsFor(statement.strides.empty() ? own->type : longType()));
       counted = true;
     }
     return counted && identifier(variable.name) == variable.name ? std::optional(variable)

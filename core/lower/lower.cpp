@@ -13,15 +13,25 @@ struct Pass {
   bool shown = true; ///< It is part of what LowerOptions::loopsOnly leaves.
 };
 
-constexpr std::array passes = {
-    Pass{"temporaries", declareTemporaries}, Pass{"sums", wrapReorderedSums},
-    Pass{"threads", shareOutLoops},          Pass{"register-tiles", holdRegisterTiles},
-    Pass{"iterators", recoverIterators},     Pass{"lockstep", runInLockstep},
-    Pass{"buffers", allocateBuffers},        Pass{"variables", finishVariables},
-    Pass{"clauses", keepSourceClauses},      Pass{"team", shareInTeam},
-    Pass{"comments", commentCopies, false},  Pass{"empty-loops", skipEmptyParallelLoops, false},
-    Pass{"outlining", outlineLoops, false},  Pass{"guard", addGuard, false},
-    Pass{"agreement", agreeOnGuard, false},  Pass{"status", handBackStatus, false}};
+constexpr std::array passes = {Pass{"strides", followStrides},
+                               Pass{"temporaries", declareTemporaries},
+                               Pass{"sums", wrapReorderedSums},
+                               Pass{"threads", shareOutLoops},
+                               Pass{"register-tiles", holdRegisterTiles},
+                               Pass{"iterators", recoverIterators},
+                               Pass{"buffer-names", namePointers},
+                               Pass{"lockstep", runInLockstep},
+                               Pass{"buffers", allocateBuffers},
+                               Pass{"variables", finishVariables},
+                               Pass{"clauses", keepSourceClauses},
+                               Pass{"team", shareInTeam},
+                               Pass{"comments", commentCopies, false},
+                               Pass{"empty-loops", skipEmptyParallelLoops, false},
+                               Pass{"outlining", outlineLoops, false},
+                               Pass{"pointers", movePointers, false},
+                               Pass{"guard", addGuard, false},
+                               Pass{"agreement", agreeOnGuard, false},
+                               Pass{"status", handBackStatus, false}};
 
 bool anyLoop(const Lowered& code, bool (*holds)(const code::For*)) {
   const auto in = [&](const code::Block& block) {

@@ -63,16 +63,17 @@ public:
         if (!elements)
           continue;
         const bool bounded = isBounded(*elements) && (rows_ == 0 || access.exact);
-        if (!bounded || !leadingSubscripts(*elements, rows_).is_subset(safe_)) {
+        const bool safe = leadingSubscripts(*elements, rows_).is_subset(safe_);
+        if (!bounded || !safe || overshoots(access, *elements)) {
           if (std::optional<Inspector> inspector = inspectorFor(original_, statement, access)) {
             if (std::ranges::count(inspectors, *inspector) == 0)
               inspectors.push_back(std::move(*inspector));
             continue;
           }
           // A pointer that C lets a caller pass is null or leads to an object.
-          if (!bounded || rows_ > 0 || followed_.size() > 1)
+          if (!bounded || (!safe && (rows_ > 0 || followed_.size() > 1)))
             return {.whyUnknown = whyUnknown(bounded)};
-          mayBeNull = true;
+          mayBeNull = mayBeNull || !safe;
         }
         plain = plain ? plain->unite(*elements).coalesce() : *elements;
       }
@@ -108,9 +109,18 @@ private:
   std::optional<isl::set> elementsOf(const Access& access) const {
     if (access.array != array_.name)
       return std::nullopt;
-    const isl::set elements =
-        withinDeclared(array_, access.relation.range()).intersect_params(lowering_.program.context);
+    const isl::set elements = possibleElements(original_, array_, access.relation.range())
+                                  .intersect_params(lowering_.program.context);
     return elements.is_empty() ? std::nullopt : std::optional(elements);
+  }
+
+  /// Whether only the type of an index bounds the elements. They may then reach far past the array,
+  /// and into its neighbours.
+  bool overshoots(const Access& access, const isl::set& elements) const {
+    return !access.exact && isOpenEnded(original_, array_) &&
+           !outputDimension(access.relation, 0).is_single_valued() &&
+           !(array_.extents[0] &&
+             elements.is_subset(declaredElements(array_, elements.space(), 0, 0)));
   }
 
   bool isBounded(const isl::set& elements) const {

@@ -34,6 +34,10 @@ private:
 /// The loops that isl generates for the tree, around the statements' bodies.
 code::Block generateLoops(Lowering& lowering);
 
+/// Where the source steps by a parameter, the model has every value of the iterator. A loop that
+/// runs through those values takes the steps again; elsewhere the statements get a condition.
+void followStrides(Lowering& lowering, Lowered& code);
+
 /// Declares each temporary in the innermost loops that hold whole lifetimes of it, so that each
 /// thread has its own, and renames it where its name would hide another.
 void declareTemporaries(Lowering& lowering, Lowered& code);
@@ -61,6 +65,11 @@ void recoverIterators(Lowering& lowering, Lowered& code);
 /// their speed does not depend on the compiler. A block of a loop around such a loop has a copy of
 /// each statement for each iteration. What fits no vector is left to `omp simd`.
 void runInLockstep(Lowering& lowering, Lowered& code);
+
+/// Where pointers take turns, picks each one's buffer once before an innermost loop:
+/// `double *u_now = t % 2 == 0 ? u : next;`. That is within any body that becomes a function, whose
+/// `restrict` parameters must not lead to one buffer.
+void namePointers(Lowering& lowering, Lowered& code);
 
 /// Moves each large temporary to the heap. Its memory is allocated once, with a part for each
 /// thread, as the guard's last test: the original runs if there is none to be had.
@@ -92,6 +101,10 @@ void outlineLoops(Lowering& lowering, Lowered& code);
 /// before the start, that count overflows, and an empty loop becomes a very long one. Such a loop
 /// is put under a test.
 void skipEmptyParallelLoops(Lowering& lowering, Lowered& code);
+
+/// Gives the pointers that the source moves the values that they have after the region. It comes
+/// after outlining, since a function has only copies of them.
+void movePointers(Lowering& lowering, Lowered& code);
 
 /// Adds the tests of all that the model takes for granted.
 void addGuard(Lowering& lowering, Lowered& code);

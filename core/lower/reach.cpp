@@ -26,9 +26,24 @@ isl::set reach(const Program& program, const Array& array) {
 }
 
 isl::set withinDeclared(const Array& array, const isl::set& elements) {
-  if (array.rank() == 0)
-    return elements;
-  const int first = boundedIn(elements, 0) ? 1 : 0;
+  const int first = array.rank() > 0 && boundedIn(elements, 0) ? 1 : 0;
+  return elements.intersect(declaredElements(array, elements.space(), first, array.rank() - 1));
+}
+
+bool isOpenEnded(const Program& program, const Array& array) {
+  bool throughPointer = false;
+  forEachNode(array.element, [&](const Expr& node) {
+    throughPointer =
+        throughPointer || (node.kind == Expr::Kind::Index && node[0].type.isPointer() &&
+                           subscriptsIn(node[0]) == 0 && subscriptsIn(node[1]) > 0);
+  });
+  // Other readers give a pointer an extent only if it is that of the object.
+  return throughPointer && program.region->source.expanded;
+}
+
+isl::set possibleElements(const Program& program, const Array& array, const isl::set& elements) {
+  const int first =
+      array.rank() > 0 && (boundedIn(elements, 0) || isOpenEnded(program, array)) ? 1 : 0;
   return elements.intersect(declaredElements(array, elements.space(), first, array.rank() - 1));
 }
 

@@ -12,7 +12,7 @@ bool isLargeRecord(const Variable& variable) {
 
 Expr parameterFor(const RegionDescription& region, const Variable& variable) {
   if (isPassedByAddress(variable)) {
-    const bool result = variable.kind == Variable::Kind::Result;
+    const bool result = variable.kind == Variable::Kind::Result || variable.moved;
     Type object = variable.type;
     object.isConst = !result;
     Type pointer = Type::pointerTo(object);
@@ -74,7 +74,7 @@ code::Node definition(const std::string& directive) {
 } // namespace
 
 bool isPassedByAddress(const Variable& variable) {
-  return variable.kind == Variable::Kind::Result || isLargeRecord(variable);
+  return variable.kind == Variable::Kind::Result || variable.moved || isLargeRecord(variable);
 }
 
 std::vector<Expr> parametersOf(const RegionDescription& region) {

@@ -86,7 +86,7 @@ public:
     for (Node& node : block) {
       Accumulators totals;
       For* loop = node.as<For>();
-      if (loop && loop->origin && loop->last && !loop->sharesLocals) {
+      if (loop && loop->origin && (loop->last || loop->stride) && !loop->sharesLocals) {
         const Loop& marks = loopAt(tree_, *loop->origin);
         loop->threads = marks.parallel && !threaded && !isThreadBound(node.body);
         loop->vector = marks.vector && !yieldsLanes(node);

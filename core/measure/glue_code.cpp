@@ -102,6 +102,24 @@ static void espalier_set{0}(void **espalier_variables, const long *espalier_at) 
       subscripts, stringLiteral("contents of " + place.label), place.contents);
 }
 
+/// The driver's own pointers stay as they are, so a region that moves one gets a copy.
+Expr pointerArgument(const RegionDescription& region, int at) {
+  const Variable& variable = region.variables[at];
+  const Type untyped = Type::pointerTo({});
+  Expr pointer = objectIn(at, untyped);
+  for (const Parameter& parameter : region.parameters) {
+    if (!isPointerDistance(parameter) || parameter.code[0].text != variable.name)
+      continue;
+    const auto begin = std::ranges::find(region.variables, parameter.code[1].text, &Variable::name);
+    const Expr first = objectIn(static_cast<int>(begin - region.variables.begin()), untyped);
+    pointer = build::cast(untyped, build::binary(build::cast(begin->type, first), Operator::Add,
+                                                 objectIn(at, longType())));
+  }
+  return variable.moved
+             ? build::literal(fmt::format("(void *)&(void *){{{}}}", toC(pointer)), untyped)
+             : pointer;
+}
+
 } // namespace
 
 std::string glueCode(const RegionDescription& region, const std::vector<Place>& places) {
@@ -131,10 +149,9 @@ static const struct espalier_place espalier_places[] = {{{}{{0, 0}}}};
 std::string entryCode(const RegionDescription& region, const std::string& function) {
   Expr call = build::call(function, {}, {});
   for (int at = 0; const Variable& variable : region.variables) {
-    call.operands.push_back(
-        isPassedByAddress(variable)
-            ? storageOf(at)
-            : objectIn(at, variable.type.isPointer() ? Type::pointerTo({}) : variable.type));
+    call.operands.push_back(variable.type.isPointer()     ? pointerArgument(region, at)
+                            : isPassedByAddress(variable) ? storageOf(at)
+                                                          : objectIn(at, variable.type));
     ++at;
   }
   return fmt::format("{} void espalier_call(void **espalier_variables) {{\n  {}\n}}\n", exported,

@@ -11,12 +11,15 @@ namespace {
 
 void addParameters(const RegionDescription& region, std::vector<Place>& places) {
   for (const Parameter& parameter : region.parameters) {
-    const Expr* root = rootOf(parameter.code);
+    const Expr element = isPointerDistance(parameter)
+                             ? build::variable(parameter.code[0].text, longType())
+                             : parameter.code;
+    const Expr* root = rootOf(element);
     const auto variable =
         std::ranges::find(region.variables, root ? root->text : "", &Variable::name);
     if (variable != region.variables.end() && parameter.factors.empty())
       places.push_back({.label = parameter.name,
-                        .element = parameter.code,
+                        .element = element,
                         .variable = static_cast<int>(variable - region.variables.begin()),
                         .parameter = parameter.name});
   }
@@ -82,6 +85,10 @@ void setContents(const std::map<std::string, std::string>& contents, std::vector
 }
 
 } // namespace
+
+bool isPointerDistance(const Parameter& parameter) {
+  return parameter.code.is(Operator::Subtract) && !parameter.code[0].type.isNumber();
+}
 
 std::vector<Place> placesOf(const Program& original,
                             const std::map<std::string, std::string>& contents) {

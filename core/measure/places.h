@@ -26,6 +26,9 @@ struct Place {
   std::vector<Expr> pointers;  ///< Those that the driver must set on the way to `element`.
 };
 
+/// Whether it is such as `end - begin`. The driver then keeps that number in the place of `end`.
+bool isPointerDistance(const Parameter& parameter);
+
 /// Parameters first. Throws Error if `contents` names no array.
 std::vector<Place> placesOf(const Program& original,
                             const std::map<std::string, std::string>& contents);

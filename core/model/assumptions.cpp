@@ -10,16 +10,19 @@
 namespace espalier {
 namespace {
 
-/// The elements of `space` whose inner subscripts are within the extents that are known.
+/// The elements of `space` whose subscript at this position is within its extent, if that is known.
+isl::set withinRow(const Array& array, const isl::space& space, int position) {
+  if (!array.extents[position])
+    return space.universe_set();
+  const isl::pw_aff subscript = dimension(space, position);
+  return subscript.ge_set(space.zero_aff_on_domain())
+      .intersect(subscript.lt_set(array.extents[position]->insert_domain(space)));
+}
+
 isl::set withinRows(const Array& array, const isl::space& space) {
   isl::set inside = space.universe_set();
-  for (int position = 1; position < array.rank(); ++position) {
-    if (!array.extents[position])
-      continue;
-    const isl::pw_aff subscript = dimension(space, position);
-    inside = inside.intersect(subscript.ge_set(space.zero_aff_on_domain()))
-                 .intersect(subscript.lt_set(array.extents[position]->insert_domain(space)));
-  }
+  for (int position = 1; position < array.rank(); ++position)
+    inside = inside.intersect(withinRow(array, space, position));
   return inside;
 }
 
@@ -39,10 +42,14 @@ isl::set elementsTouched(const isl::map& relation) {
 isl::set keepInRows(const Array& array, Access& access, const isl::set& context) {
   const isl::set inside = withinRows(array, access.relation.space().range());
   // What a condition or an index array rules out cannot be known; C forbids it for nested arrays.
-  if (!access.exact || (access.conditional && array.layout != Layout::Flattened)) {
+  if ((!access.exact || access.conditional) && array.layout != Layout::Flattened) {
     access.relation = access.relation.intersect_range(inside);
     return anyParameters();
   }
+  // In a flattened array any element is in some row, but a subscript that is known must fit.
+  for (int position = 1; !access.exact && position < array.rank(); ++position)
+    if (!outputDimension(access.relation, position).is_single_valued())
+      access.relation = access.relation.intersect_range(withinRow(array, inside.space(), position));
   const isl::set touched = elementsTouched(access.relation).intersect_params(context);
   const isl::set leaves = touched.subtract(inside).params();
   if (leaves.is_empty())
@@ -51,6 +58,8 @@ isl::set keepInRows(const Array& array, Access& access, const isl::set& context)
   if (!stays.is_empty())
     return stays.coalesce().gist(touched.params());
   access.relation = allPairs(access.relation.domain(), inside);
+  if (access.exact)
+    access.obscure = "it leaves its row";
   access.exact = false;
   if (access.writes())
     access.kind = AccessKind::MayWrite;

@@ -21,7 +21,7 @@ const Item* findNamed(const std::vector<Item>& items, const std::string& name) {
 bool mayReach(const Array& array, const Array& other) {
   const std::vector<Expr> own = pointersOn(array.element);
   const std::vector<Expr> others = pointersOn(other.element);
-  if (!array.pointer || (!own.empty() && own == others))
+  if (!array.pointer || other.owned || (!own.empty() && own == others))
     return false;
   const bool restricted = !other.pointer && !others.empty();
   return other.pointer || other.exposed || (restricted && array.derived);
@@ -115,7 +115,7 @@ bool Program::writes(const Array& array) const {
 }
 
 bool Program::escapes(const Array& array) const {
-  return !array.temporary && (array.exposed || !pointersOn(array.element).empty());
+  return !array.temporary && !array.owned && (array.exposed || !pointersOn(array.element).empty());
 }
 
 std::vector<std::pair<const Array*, const Array*>> Program::possibleOverlaps() const {

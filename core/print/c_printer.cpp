@@ -233,10 +233,13 @@ private:
     Line line;
     line << "for (" << declared(head.variable.type, name) << " = " << text(head.start);
     line.gap(";") << text(head.condition);
-    line.gap(";") << (std::abs(head.step) == 1
-                          ? name + sign + sign
-                          : fmt::format("{} {}= {}", name, sign, std::abs(head.step)))
-                  << ")";
+    if (head.stride)
+      line.gap(";") << fmt::format("{} {}= ", name, sign) << text(*head.stride) << ")";
+    else
+      line.gap(";") << (std::abs(head.step) == 1
+                            ? name + sign + sign
+                            : fmt::format("{} {}= {}", name, sign, std::abs(head.step)))
+                    << ")";
     AstRow row{.text = line.text(), .loop = head.origin ? toString(*head.origin) : ""};
     const bool braces = !standsAlone(node.body, false);
     const std::size_t first = listing_.lines.size();

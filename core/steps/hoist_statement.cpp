@@ -38,6 +38,8 @@ public:
       fail("its effects are not known");
     if (const auto loop = loopOnDataWithin(statement_, placement, placement.levels.size()))
       fail(fmt::format("whether it runs depends on data, as the end of {} does", *loop));
+    if (!statement_.strides.empty())
+      fail("a loop around it has a step that is no constant");
     uses_ = accessesBelow(state_, order_, loop_);
     for (const LoopAccess& use : uses_)
       if (use.placement->statement == index_)

@@ -168,6 +168,14 @@ void requireRewritable(const State& state, const Statement& statement, const Acc
         fmt::format("cannot {}: it is not known just which element of {} {} touches", aim, label,
                     statement.name),
         statement.lines.first);
+  if (std::ranges::any_of(statement.accesses, [&](const Access& other) {
+        return access.reference >= 0 && other.reference == access.reference && !other.rewritten &&
+               (other.array != access.array || !other.relation.is_equal(access.relation));
+      }))
+    throw NotApplicable(
+        fmt::format("cannot {}: {} reaches {} through a pointer that may also lead elsewhere", aim,
+                    statement.name, label),
+        statement.lines.first);
   if (statement.body && access.reference < 0)
     throw NotApplicable(
         fmt::format("cannot {}: {} reaches {} in a way that cannot be rewritten, as through a call",

@@ -1,6 +1,7 @@
 #include "core/trace/window.h"
 
 #include "core/legality/dependences.h"
+#include "core/legality/occurrence.h"
 #include "core/model/isl_tools.h"
 #include "core/trace/evaluator.h"
 
@@ -55,6 +56,8 @@ long nearest(const isl::set& allowed, const std::string& name, long wanted) {
       isl::manage(isl_set_lower_bound_val(values.copy(), isl_dim_set, 0, toVal(wanted).release()));
   return toLong(above.is_empty() ? greatestOf(values, 0) : leastOf(above, 0));
 }
+
+constexpr long usualStep = 3;
 
 class Chooser {
 public:
@@ -122,7 +125,8 @@ private:
     isl::set values = allowed_;
     for (const Parameter& parameter : program_.region->parameters) {
       const auto asked = request_.sizes.find(parameter.name);
-      const long wanted = asked == request_.sizes.end() ? usualSide() : asked->second;
+      const long usual = isStep(program_, parameter.name) ? usualStep : usualSide();
+      const long wanted = asked == request_.sizes.end() ? usual : asked->second;
       sizes[parameter.name] =
           nearest(values, parameter.name, std::min(wanted, limit.value_or(wanted)));
       values = values.intersect(parameterPoint(sizes));
@@ -133,7 +137,8 @@ private:
   Window windowAt(const Sizes& sizes) const {
     Window window{sizes};
     for (const Statement& statement : program_.statements)
-      window.instances.push_back(statement.typicalDomain().intersect_params(parameterPoint(sizes)));
+      window.instances.push_back(
+          onStrides(statement.typicalDomain().intersect_params(parameterPoint(sizes)), statement));
     return window;
   }
 

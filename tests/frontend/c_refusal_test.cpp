@@ -69,9 +69,6 @@ void CRefusalTest::aLoopThatCannotBeModelledIsLeftOutWithItsCause_data() {
   row("for (;;) report();", "no test");
   row(each + "port[i] = 0;", "volatile");
   row("for (int i = 0; i < stop; i++) x[i] = 0;", "volatile");
-  row(each + "*x++ = 0;", "changes a pointer");
-  row("for (double *p = x; p < x + n; p++) *p = 0;", "iterator p is a pointer");
-  row(each + "(i % 2 ? x : l->items)[i] = 0;", "several arrays");
   row("double *y = x + 1; " + each + "y[i] = x[i];", "same memory");
   row("double *y; y = l->items; " + each + "y[i] = l->items[i + 1];", "same memory");
   row("struct list copy = *l; " + each + "copy.items[i] = l->items[i + 1];", "same memory");
@@ -80,7 +77,6 @@ void CRefusalTest::aLoopThatCannotBeModelledIsLeftOutWithItsCause_data() {
   row(each + "u[i].real = u[i].whole;", "union");
   row(each + "l[i] = l[i + 1];", "changes a pointer");
   row(each + "{ static int seen; x[i] = seen++; }", "plain local variable");
-  row("for (int i = 0; i < n; i += s) x[i] = 0;", "constant");
   row(each + "{ __asm__(\"nop\"); x[i] = 0; }", "assembly");
   row(each + "{\n#define K 2\nx[K] = 0; }", "defines a macro");
   row("_Pragma(\"omp taskloop\") " + each + "x[i] = 0;", "#pragma");

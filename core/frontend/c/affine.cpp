@@ -4,6 +4,7 @@
 #include "core/frontend/c/calls.h"
 #include "core/frontend/c/place.h"
 #include "core/frontend/c/size_limits.h"
+#include "core/frontend/c/walks.h"
 #include "core/model/expr_text.h"
 
 #include <clang/Basic/Builtins.h>
@@ -89,7 +90,8 @@ void Evaluator::commit(const isl::set& points, const isl::set& runs) {
                       scope_->cite(wrap.expr) + " does not wrap around"))
       continue;
     scope_->premises = before;
-    fail(wrap.expr, "wraps around", "Use a signed type that is wide enough, such as int or long.");
+    failToFollow(wrap.expr, "wraps around",
+                 "Use a signed type that is wide enough, such as int or long.");
   }
   scope_->modelled.insert(notes_->read.begin(), notes_->read.end());
 }
@@ -118,13 +120,14 @@ isl::set Evaluator::truth(const Expr* expr) {
   }
   result = result.coalesce();
   if (isl_set_n_basic_set(result.get()) > limits::cases)
-    fail(expr, fmt::format("has more than {} cases", limits::cases));
+    failToFollow(expr, fmt::format("has more than {} cases", limits::cases));
   return result;
 }
 
 isl::set Evaluator::compared(const BinaryOperator* comparison) {
-  const isl::pw_aff left = value(comparison->getLHS());
-  const isl::pw_aff right = value(comparison->getRHS());
+  const bool pointers = comparison->getLHS()->getType()->isPointerType();
+  const isl::pw_aff left = pointers ? distance(comparison) : value(comparison->getLHS());
+  const isl::pw_aff right = pointers ? constant(0) : value(comparison->getRHS());
   switch (comparison->getOpcode()) {
   case BO_LT:
     return left.lt_set(right);
@@ -178,15 +181,27 @@ std::optional<Evaluator::Meaning> Evaluator::meaningOf(const Expr* expr) const {
   const VarDecl* name = variableOf(expr);
   if (!name)
     return std::nullopt;
-  const auto* parameter = dyn_cast<ParmVarDecl>(name);
-  if (parameter && frame_ && parameter->getDeclContext() == frame_->function &&
-      scope_->facts.neverChanges(parameter)) {
+  if (isa<ParmVarDecl>(name) && scope_->isInternal(name))
+    return scope_->facts.neverChanges(name) ? startOf(expr) : std::nullopt;
+  const Expr* definition = scope_->definitionOf(name);
+  return definition ? std::optional(Meaning{definition, *this}) : std::nullopt;
+}
+
+std::optional<Evaluator::Meaning> Evaluator::startOf(const Expr* name) const {
+  const VarDecl* variable = variableOf(name);
+  if (!variable || !scope_->isInternal(variable))
+    return std::nullopt;
+  if (const auto* parameter = dyn_cast<ParmVarDecl>(variable)) {
+    if (!frame_ || parameter->getDeclContext() != frame_->function)
+      return std::nullopt;
     Evaluator caller = *this;
     caller.frame_ = frame_->caller;
     return Meaning{frame_->call->getArg(parameter->getFunctionScopeIndex()), caller};
   }
-  const Expr* definition = scope_->definitionOf(name);
-  return definition ? std::optional(Meaning{definition, *this}) : std::nullopt;
+  const Expr* initial = initialiserOf(variable);
+  return initial && !llvm::is_contained(variablesIn(initial), variable)
+             ? std::optional(Meaning{initial, *this})
+             : std::nullopt;
 }
 
 Evaluator::Residue Evaluator::residue(const Expr* expr) {
@@ -198,6 +213,8 @@ Evaluator::Residue Evaluator::residue(const Expr* expr) {
       number && number->getBitWidth() <= 64) {
     const std::optional<long> exact = number->tryExtValue();
     result = {constant(exact.value_or(number->getSExtValue())), exact.has_value()};
+  } else if (const auto moved = targetOf(expr) ? walked(expr) : std::nullopt) {
+    result = {*moved};
   } else if (const auto* conversion = dyn_cast<CastExpr>(expr)) {
     result = converted(conversion);
   } else if (const auto* one = dyn_cast<UnaryOperator>(expr)) {
@@ -219,7 +236,7 @@ Evaluator::Residue Evaluator::residue(const Expr* expr) {
     fail(expr, "is not affine");
   }
   if (isl_pw_aff_n_piece(result.value.get()) > limits::cases)
-    fail(expr, fmt::format("has more than {} cases", limits::cases));
+    failToFollow(expr, fmt::format("has more than {} cases", limits::cases));
   return result;
 }
 
@@ -280,6 +297,8 @@ Evaluator::Residue Evaluator::binary(const BinaryOperator* operation) {
     return {indicator(truth(operation))};
   if (operation->isAssignmentOp() || operation->isCommaOp())
     fail(operation, "changes a variable", "Give the change a statement of its own.");
+  if (operation->getLHS()->getType()->isPointerType())
+    return {distance(operation)};
   if (!operation->isAdditiveOp() && operation->getOpcode() != BO_Mul)
     return withConstant(operation);
   const isl::pw_aff left = operandOf(operation, operation->getLHS());
@@ -292,16 +311,17 @@ Evaluator::Residue Evaluator::binary(const BinaryOperator* operation) {
   if (const auto product =
           products_ ? scope_->product(left, right, operation->getType()) : std::nullopt)
     return {*product};
-  fail(operation, "multiplies two variables", varies(left) || varies(right) ? "" : computeBefore);
+  failToFollow(operation, "multiplies two variables",
+               varies(left) || varies(right) ? "" : computeBefore);
 }
 
 Evaluator::Residue Evaluator::withConstant(const BinaryOperator* operation) {
   const isl::pw_aff left = value(operation->getLHS());
   const std::optional<long> right = constantOf(value(operation->getRHS()));
   if (!right)
-    fail(operation,
-         fmt::format("has a variable to the right of {}", operation->getOpcodeStr().str()),
-         varies(left) ? "Make that a constant." : computeBefore);
+    failToFollow(operation,
+                 fmt::format("has a variable to the right of {}", operation->getOpcodeStr().str()),
+                 varies(left) ? "Make that a constant." : computeBefore);
   const BinaryOperatorKind kind = operation->getOpcode();
   if ((kind == BO_Div || kind == BO_Rem) && *right != 0) {
     const isl::pw_aff divisor = constant(*right < 0 ? -*right : *right);
@@ -313,6 +333,8 @@ Evaluator::Residue Evaluator::withConstant(const BinaryOperator* operation) {
   if (operation->isShiftOp() && *right >= 0 && *right < 64)
     return kind == BO_Shr ? Residue{left.div(powerOfTwo(*right)).floor()}
                           : Residue{left.mul(powerOfTwo(*right)), !overflowWraps(operation)};
+  if (kind == BO_Xor && *right == 1)
+    return {withLowBitFlipped(left)};
   // A mask of the low bits, or of all but those.
   const unsigned width = scope_->unit.context.getIntWidth(operation->getType());
   const uint64_t cleared = ~static_cast<uint64_t>(*right) & llvm::maskTrailingOnes<uint64_t>(width);
@@ -320,13 +342,15 @@ Evaluator::Residue Evaluator::withConstant(const BinaryOperator* operation) {
     return {modulo(left, powerOfTwo(llvm::popcount<uint64_t>(*right)))};
   if (kind == BO_And && llvm::isMask_64(cleared))
     return {left.sub(modulo(left, powerOfTwo(llvm::popcount(cleared))))};
-  fail(operation, "is not affine", varies(left) ? "" : computeBefore);
+  failToFollow(operation, "is not affine", varies(left) ? "" : computeBefore);
 }
 
 isl::pw_aff Evaluator::variable(const Expr* name) {
   const VarDecl* variable = variableOf(name);
   if (variable->getType().isVolatileQualified())
     fail(name, "is volatile", "Copy it to a plain variable before the loops.");
+  if (const std::optional<isl::pw_aff> value = walked(name))
+    return *value;
   if (std::optional<Meaning> meaning = meaningOf(name))
     return meaning->evaluator.value(meaning->expr);
   if (frame_ && variable->hasGlobalStorage() && !isTable(variable) && !canName(variable, *scope_))
@@ -349,10 +373,39 @@ isl::pw_aff Evaluator::variable(const Expr* name) {
   if (const auto write = scope_->written.find(variable); write != scope_->written.end())
     fail(name, fmt::format("is changed at line {}", scope_->unit.line(write->second)),
          "Compute it from the iterators, or set it before the loops.");
-  if (scope_->isInternal(variable) || scope_->setbacks.changing.contains({variable}))
+  if (scope_->isInternal(variable))
+    failToFollow(name, "changes within one statement", "Compute it from the iterators.");
+  if (scope_->setbacks.changing.contains({variable}))
     fail(name, "is changed by the loops", "Copy it to another variable before the loops.");
   return scope_->parameter({variable}, variable->getNameAsString(),
                            variableCode(variable, scope_->unit), variable->getType());
+}
+
+/// The value of a variable, or of a change to it, if that has a position.
+std::optional<isl::pw_aff> Evaluator::walked(const Expr* expr) {
+  const std::optional<Position> position = positionAt(expr, *this);
+  if (!position)
+    return std::nullopt;
+  const std::optional<isl::pw_aff> value = affineValue(offsetOf(*position));
+  if (!value)
+    failToFollow(expr, "multiplies two variables");
+  if (mayWrap(expr->getType(), scope_->unit.context))
+    require(*value, expr->getType(), expr);
+  return value;
+}
+
+/// How far the left of two pointers is past the right.
+isl::pw_aff Evaluator::distance(const BinaryOperator* operation) {
+  const std::optional<Polynomial> sum =
+      distanceBetween(operation->getLHS(), operation->getRHS(), *this, products_);
+  if (!sum)
+    fail(operation, "is not about two places in one array", computeBefore);
+  const Polynomial plain = simplified(*sum, domain_);
+  const std::optional<isl::pw_aff> value =
+      products_ ? valueWithProducts(plain, *scope_) : affineValue(plain);
+  if (!value)
+    failToFollow(operation, "multiplies two variables");
+  return *value;
 }
 
 isl::pw_aff Evaluator::loaded(const Expr* object) {
@@ -439,7 +492,7 @@ isl::pw_aff Evaluator::sizeOf(QualType type, const Expr* expr) {
   const std::optional<isl::pw_aff> count = extentOf(array, *this);
   const isl::pw_aff each = sizeOf(array->getElementType(), expr);
   if (!count || (!count->is_cst() && !each.is_cst()))
-    fail(expr, "multiplies two variables", computeBefore);
+    failToFollow(expr, "multiplies two variables", computeBefore);
   return count->mul(each);
 }
 
@@ -465,6 +518,16 @@ void Evaluator::fail(const Expr* expr, const std::string& cause, const std::stri
   throw NotAffine{scope_->cite(expr) + " " + cause,
                   advice.empty() ? "Use sums of iterators and sizes, with constant factors."
                                  : advice};
+}
+
+void Evaluator::failToFollow(const Expr* expr, const std::string& cause,
+                             const std::string& advice) const {
+  try {
+    fail(expr, cause, advice);
+  } catch (NotAffine& failure) {
+    failure.obscure = true;
+    throw;
+  }
 }
 
 std::optional<isl::pw_aff> extentOf(const ArrayType* type, const Evaluator& around) {

@@ -44,6 +44,8 @@ public:
   /// The expression that stands for a variable or a call, and the evaluator that reads it.
   struct Meaning;
   std::optional<Meaning> meaningOf(const Expr* expr) const;
+  /// The same for the first value of a called function's or a statement's own variable.
+  std::optional<Meaning> startOf(const Expr* name) const;
 
   /// Lets a product of sizes count as a parameter, which suits a bound and spoils a subscript.
   void allowProducts() { products_ = true; }
@@ -82,6 +84,8 @@ private:
   bool overflowWraps(const Expr* operation) const;
   isl::pw_aff operandOf(const Expr* operation, const Expr* operand);
   isl::pw_aff variable(const Expr* name);
+  std::optional<isl::pw_aff> walked(const Expr* expr);
+  isl::pw_aff distance(const BinaryOperator* operation);
   isl::pw_aff loaded(const Expr* object);
   isl::pw_aff called(const CallExpr* call);
   isl::pw_aff returned(std::vector<const Stmt*> statements, const Expr* whole);
@@ -90,6 +94,9 @@ private:
   Evaluator entering(const CallExpr* call, const FunctionDecl* function) const;
   [[noreturn]] void fail(const Expr* expr, const std::string& cause,
                          const std::string& advice = "") const;
+  /// The same where no data is the cause.
+  [[noreturn]] void failToFollow(const Expr* expr, const std::string& cause,
+                                 const std::string& advice = "") const;
 
   Scope* scope_;
   isl::set domain_;

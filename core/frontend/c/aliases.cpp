@@ -56,7 +56,9 @@ public:
       outermost = isLoop(node) ? node : outermost;
     const int last = std::max(end, scope.unit.extent(outermost).end);
     for (const Stmt* node : descendants(scope.function->getBody())) {
-      if (scope.unit.offset(node->getBeginLoc()) >= last)
+      // The region's own copies are followed exactly.
+      if (const int at = scope.unit.offset(node->getBeginLoc());
+          at >= last || (at >= end && at < scope.unit.extent(scope.items.back()).end))
         continue;
       for (const VarDecl* variable : declaredBy(node))
         add({variable}, initialiserOf(variable));
@@ -162,7 +164,12 @@ void checkAliases(const std::vector<Array>& arrays, Scope& scope) {
     for (const Memory& second : all) {
       if (!first.indirect || first.key == second.key || (!first.written && !second.written))
         continue;
-      if (visiblyShare(first, second, copies))
+      // Buffers that take turns are often cut from one block, and the guard sees that they are
+      // apart.
+      const bool turns = first.pointer && second.pointer &&
+                         scope.written.contains(first.key.root) &&
+                         scope.written.contains(second.key.root);
+      if (!turns && visiblyShare(first, second, copies))
         throw Refusal{fmt::format("{} and {} name the same memory, which the loops write",
                                   first.label, second.label),
                       "Use one name for it in the loops, or move them into a function that takes "

@@ -2,7 +2,9 @@
 
 #include "core/frontend/c/bodies.h"
 #include "core/frontend/c/flatten.h"
+#include "core/frontend/c/ownership.h"
 #include "core/frontend/c/refusal.h"
+#include "core/frontend/c/walks.h"
 
 #include <fmt/format.h>
 
@@ -30,6 +32,7 @@ public:
   void shape() {
     const VarDecl* root = array_.key.root;
     array_.subscripts.resize(array_.references.size());
+    array_.obscure.resize(array_.references.size());
     QualType type = root->getType();
     for (size_t step = 0; step < array_.key.way.size(); ++step)
       type = array_.key.way[step] ? array_.key.way[step]->getType()
@@ -45,12 +48,36 @@ public:
     array_.narrowSubscript = scope_.narrowSubscripts && array_.layout == Layout::Flattened;
     array_.exposed =
         !array_.indirect && (root->hasGlobalStorage() || scope_.facts.addressTaken(root));
+    if (pointers.size() == (root->getType()->isPointerType() ? 1 : 0) && !array_.key.way.empty())
+      noteOwnership(ownershipOf(root, scope_));
     if (rows_)
       scope_.assume(
           fmt::format("the rows of {} overlap neither each other nor another array", array_.label));
   }
 
 private:
+  void noteOwnership(const Ownership& ownership) {
+    // A size that is read through a pointer may lie in memory that has been let out.
+    const bool sizesInMemory = llvm::any_of(scope_.parameters, [](const Parameter& parameter) {
+      return !pointersOn(parameter.code).empty();
+    });
+    if (ownership.confined || (ownership.allocated && !sizesInMemory))
+      array_.pointer = array_.derived = false;
+    array_.owned = ownership.confined;
+    array_.exposed &= !ownership.confined;
+    array_.liveOut = !ownership.dead;
+  }
+
+  /// Keeps the first reason why the subscripts of the reference at this position are not exact.
+  void noteObscure(size_t position, const Polynomial& sum, bool shaped) {
+    std::string& why = array_.obscure[position];
+    for (const isl::id& id : symbolsIn(sum))
+      if (why.empty() && isUnknownSymbol(id))
+        why = whyObscure(id);
+    if (why.empty() && !shaped && !affineValue(sum))
+      why = "its subscripts fit no one shape of rows";
+  }
+
   Code nextSubscript() const { return build::subscript(static_cast<int>(array_.extents.size())); }
 
   /// Returns the type of what the subscript selects.
@@ -81,40 +108,46 @@ private:
     const bool open = fixed && fixed->getZExtSize() <= 1 && step > 0 && array_.key.way[step - 1];
     const Evaluator evaluator(scope_, always());
     array_.extents.push_back(type && !open ? extentOf(type, evaluator) : std::nullopt);
-    for (auto [reference, subscripts] : llvm::zip(array_.references, array_.subscripts)) {
+    // C lets a caller pass a larger array than a parameter declares.
+    if (isPointer && step == 0)
+      array_.openEnded = true;
+    for (const auto [position, reference] : llvm::enumerate(array_.references)) {
       const std::optional<Polynomial>& sum = reference->place.steps[step].subscript;
-      subscripts.push_back(sum ? affineValue(*sum) : std::nullopt);
-      if (!subscripts.back() && isPointer && array_.extents.back())
-        scope_.assume(fmt::format("the subscripts of {} stay within its declared size",
-                                  array_.key.root->getNameAsString()),
-                      {}, false);
+      array_.subscripts[position].push_back(sum ? affineValue(*sum) : std::nullopt);
+      if (sum)
+        noteObscure(position, *sum, false);
     }
   }
 
   bool addFlattened(size_t step) {
-    std::vector<Subscript> known;
+    std::vector<Subscript> subscripts;
     for (const Reference* reference : array_.references)
-      if (llvm::all_of(reference->place.steps,
-                       [](const Step& s) { return s.field || s.subscript; }))
-        known.push_back({*reference->place.steps[step].subscript, reference->where});
-    if (llvm::all_of(known, [](const Subscript& s) { return affineValue(s.value).has_value(); }))
+      subscripts.push_back(
+          {reference->place.steps[step].subscript.value_or(Polynomial{{symbol(freshUnknown(""))}}),
+           reference->where});
+    if (llvm::all_of(subscripts,
+                     [](const Subscript& s) { return affineValue(s.value).has_value(); }))
       return false;
-    const auto shape =
-        known.size() == array_.references.size() ? unflatten(known, assumed_) : std::nullopt;
+    // The guard tests that a narrow subscript does not wrap at the array's ends, which must be
+    // known.
+    const bool testable =
+        !scope_.narrowSubscripts ||
+        llvm::none_of(subscripts, [](const Subscript& s) { return hasUnknowns(s.value); });
+    const std::vector<std::optional<Code>> zeros(array_.key.way.size());
+    const FlatArray flat{labelOf(objectCode(array_.key, zeros, scope_.unit)), array_.written,
+                         static_cast<int>(array_.extents.size())};
+    const auto shape = testable ? unflatten(subscripts, flat, scope_, assumed_) : std::nullopt;
     if (!shape && mayCut_)
-      throw Refusal{"an array is flattened in more than one way", "Mark each nest alone."};
+      throw Refusal{"an array is flattened in more than one way", "Mark each nest alone.",
+                    "subscript"};
     if (!shape)
       return false;
-    Code code = nextSubscript();
-    array_.extents.emplace_back();
-    for (const isl::pw_aff& extent : shape->extents) {
-      code = build::binary(build::binary(code, Operator::Multiply, scope_.operandCode(extent)),
-                           Operator::Add, nextSubscript());
-      array_.extents.emplace_back(extent);
+    codes_.emplace_back(shape->offset);
+    llvm::append_range(array_.extents, shape->extents);
+    for (const auto [position, values] : llvm::enumerate(shape->values)) {
+      llvm::append_range(array_.subscripts[position], values);
+      noteObscure(position, subscripts[position].value, true);
     }
-    codes_.emplace_back(code);
-    for (auto [values, subscripts] : llvm::zip(shape->values, array_.subscripts))
-      llvm::append_range(subscripts, values);
     array_.layout = Layout::Flattened;
     return true;
   }
@@ -126,6 +159,27 @@ private:
   bool rows_ = false;
   std::vector<std::optional<Code>> codes_;
 };
+
+bool isKnown(const std::optional<isl::pw_aff>& subscript) {
+  return subscript && llvm::none_of(symbolsIn(*subscript), isUnknownSymbol);
+}
+
+/// An inlined pointer is computed anew at each use, and so must come to the same each time.
+void checkRows(const Nest& nest, const Scope& scope) {
+  for (const Walks::Row& row : scope.walks().rows)
+    for (const Statement& statement : nest.statements)
+      if (const Effects& effects = statement.effects;
+          row.users.contains(statement.code.front()) &&
+          ((effects.writesAnything && row.loads) ||
+           llvm::any_of(effects.references, [&](const Reference& one) {
+             return one.kind != AccessKind::Read && row.reads.contains(one.place.key());
+           })))
+        throw Refusal{fmt::format("line {} may change what the pointer {} is computed from",
+                                  scope.unit.line(statement.code.front()),
+                                  row.pointer->getNameAsString()),
+                      "Copy that value to a variable of its own, and compute the pointer from it.",
+                      "pointer"};
+}
 
 /// An integer that the region writes is no parameter.
 void checkParameters(const Array& array, Scope& scope) {
@@ -150,7 +204,7 @@ void name(std::vector<Array>& arrays, const Nest& nest, const Scope& scope) {
       array.variable = locals ? "" : root->getNameAsString();
       array.localDepth = locals ? scope.declared.at(root) : 0;
       array.exposed &= !locals;
-      array.liveOut =
+      array.liveOut &=
           !locals && (!array.key.way.empty() || scope.facts.liveAfter(scope.items.back(), root));
     }
   }
@@ -165,8 +219,10 @@ isl::map Array::relation(size_t position, const Statement& statement) const {
   for (const auto [subscript, extent] : llvm::zip(subscripts[position], extents)) {
     dimensions.push_back(freshIterator(fmt::format("o{}", dimensions.size())));
     const isl::pw_aff value = symbol(dimensions.back());
-    if (subscript || extent)
-      pairs = pairs.intersect(subscript ? value.eq_set(*subscript) : within(value, *extent));
+    if (subscript)
+      pairs = pairs.intersect(value.eq_set(*subscript));
+    if (extent && !isKnown(subscript) && !(openEnded && dimensions.size() == 1))
+      pairs = pairs.intersect(within(value, *extent));
   }
   isl::set elements = pairs.unbind_params(tuple(name, dimensions));
   for (unsigned at = 0; at < dimensions.size(); ++at)
@@ -175,11 +231,11 @@ isl::map Array::relation(size_t position, const Statement& statement) const {
 }
 
 bool Array::isExact(size_t position) const {
-  return llvm::all_of(subscripts[position],
-                      [](const auto& subscript) { return subscript.has_value(); });
+  return llvm::all_of(subscripts[position], isKnown);
 }
 
 std::vector<Array> findArrays(const Nest& nest, Scope& scope, bool mayCut) {
+  checkRows(nest, scope);
   std::vector<Array> arrays;
   std::map<ArrayKey, std::set<int>> items;
   for (const Statement& statement : nest.statements) {

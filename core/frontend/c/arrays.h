@@ -10,10 +10,12 @@ struct Array : ArrayInfo {
   QualType elementType;
   bool indirect = false; ///< The way to it follows a pointer.
   bool written = false;
+  bool openEnded = false; ///< It may be longer than its first extent says.
   std::vector<std::optional<isl::pw_aff>> extents;
   std::vector<const Reference*> references;
   /// For each reference, its subscripts where they are known.
   std::vector<std::vector<std::optional<isl::pw_aff>>> subscripts;
+  std::vector<std::string> obscure; ///< For each reference, its AccessInfo::obscure.
 
   /// { Statement[] -> Array[] } for the reference at this position.
   isl::map relation(size_t position, const Statement& statement) const;

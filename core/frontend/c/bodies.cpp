@@ -72,6 +72,8 @@ public:
   Code read(const Stmt* node) {
     if (const std::optional<Code> guarded = underDirectives(node))
       return *guarded;
+    if (const auto found = context_.substitutes.find(node); found != context_.substitutes.end())
+      return found->second;
     // It stays a use of the macro whatever becomes of its condition, for builds with NDEBUG.
     if (const Expr* condition = assertedBy(node, unit_))
       return build::call("assert", {read(condition)}, {});
@@ -171,7 +173,7 @@ private:
     shown_ = nullptr;
     const bool spoilt = llvm::any_of(descendants(node), [&](const Stmt* part) {
       return measuresArray(part) || context_.exits.contains(part) ||
-             (unit_.cxx && !unit_.cxx->isVerbatim(part)) ||
+             (unit_.cxx && !unit_.cxx->isVerbatim(part)) || context_.substitutes.contains(part) ||
              (context_.inlined.contains(variableOf(dyn_cast<DeclRefExpr>(part))) &&
               !shown.contains(part));
     });
@@ -210,7 +212,7 @@ private:
   Code name(const DeclRefExpr* name) {
     const VarDecl* variable = variableOf(name);
     if (context_.inlined.contains(variable)) {
-      const Code value = read(initialiserOf(variable));
+      const Code value = read(context_.inlined.at(variable));
       return value.kind == Kind::Conversion ? build::cast(value.type, value[0]) : value;
     }
     if (variable && !isTable(variable) && !isLibraryHandle(variable) &&

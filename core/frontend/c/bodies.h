@@ -22,8 +22,8 @@ Code variableCode(const VarDecl* variable, const Unit& unit);
 bool measuresArray(const Stmt* node);
 
 struct BodyContext {
-  /// Variables that give way to their initialisers.
-  std::set<const VarDecl*> inlined;
+  /// Variables that give way to their values.
+  std::map<const VarDecl*, const Expr*> inlined;
   /// Those that the code declares for itself.
   std::set<const VarDecl*> own;
   /// The number of each node that names an element of the model.
@@ -32,6 +32,8 @@ struct BodyContext {
   std::map<int, std::string> directives;
   /// The label to which each `break` that leaves the code goes instead.
   std::map<const Stmt*, std::string> exits;
+  /// Nodes that give way to other code, as a pointer that moves does to its position.
+  std::map<const Stmt*, Code> substitutes;
 };
 
 /// The typed tree of an expression or a statement. It keeps the uses of macros that stand for whole

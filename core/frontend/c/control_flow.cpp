@@ -107,6 +107,20 @@ std::vector<const Expr*> surelyRun(const LoopParts& loop) {
   return found;
 }
 
+std::vector<const Expr*> movesIn(const Expr* statement) {
+  const auto* binary = dyn_cast<BinaryOperator>(statement);
+  std::vector<const Expr*> moves;
+  if (!isa<BinaryOperator, UnaryOperator, CastExpr, ParenExpr, ArraySubscriptExpr, MemberExpr,
+           CallExpr>(statement) ||
+      (binary && (binary->isLogicalOp() || binary->isCommaOp())))
+    return moves;
+  if (variableOf(targetOf(statement)))
+    moves.push_back(statement);
+  for (const Stmt* operand : statement->children())
+    llvm::append_range(moves, movesIn(cast<Expr>(operand)));
+  return moves;
+}
+
 const Expr* iteratorUpdate(const LoopParts& loop) {
   if (!loop.test)
     return nullptr;
@@ -118,11 +132,13 @@ const Expr* iteratorUpdate(const LoopParts& loop) {
   if (loop.increment)
     updates = commaOperands(loop.increment);
   const auto inHeader = std::ssize(updates);
-  llvm::append_range(updates, surelyRun(loop));
+  for (const Expr* statement : surelyRun(loop))
+    llvm::append_range(updates, movesIn(statement));
   for (auto update = updates.begin(); update != updates.end(); ++update)
     if (const VarDecl* target = variableOf(targetOf((*update)->IgnoreParenCasts()));
         llvm::is_contained(tested, target) &&
-        (update - updates.begin() < inHeader || target->getType()->isIntegerType()))
+        (update - updates.begin() < inHeader || target->getType()->isIntegerType() ||
+         target->getType()->isPointerType()))
       return (*update)->IgnoreParenCasts();
   return nullptr;
 }

@@ -28,6 +28,9 @@ LoopParts partsOf(const Stmt* loop);
 /// The expressions that each whole iteration runs as statements of the body.
 std::vector<const Expr*> surelyRun(const LoopParts& loop);
 
+/// The changes to variables that run just once whenever the statement does, from the outside in.
+std::vector<const Expr*> movesIn(const Expr* statement);
+
 /// The expression that changes the variable which the loop tests: in the test itself, as in
 /// `i-- > 0`, in the third clause, or as a statement of the body. Null if there is none.
 const Expr* iteratorUpdate(const LoopParts& loop);

@@ -6,6 +6,7 @@
 #include "core/frontend/c/printing.h"
 #include "core/frontend/c/refusal.h"
 #include "core/frontend/c/size_limits.h"
+#include "core/frontend/c/walks.h"
 
 #include <clang/AST/Attr.h>
 #include <fmt/format.h>
@@ -51,6 +52,7 @@ public:
     if (llvm::any_of(code, [](const Stmt* item) { return !loopsIn(item).empty(); }))
       effects_.privates = scratchIn(code, scope_);
     scope_.internal.insert(effects_.privates.begin(), effects_.privates.end());
+    pinPositions(code, scope_, domain_);
     inOrder(code, {domain_});
     for (const VarDecl* variable : effects_.privates)
       scope_.internal.erase(variable);
@@ -157,6 +159,8 @@ private:
 
   void evaluate(const Expr* expr, const Guard& guard) {
     expr = expr->IgnoreParens();
+    if (scope_.walks().pins.contains(expr))
+      return;
     const auto* conversion = dyn_cast<CastExpr>(expr);
     const auto* binary = dyn_cast<BinaryOperator>(expr);
     if (binary && expr->getType()->isFloatingType() && !binary->isCommaOp() &&
@@ -209,7 +213,7 @@ private:
       scope_.calleeGlobals.insert(variable);
     }
     if (scope_.inlined.contains(variable))
-      evaluate(initialiserOf(variable), guard);
+      evaluate(scope_.inlined.at(variable), guard);
     else if (scope_.tracked(variable) && !llvm::is_contained(effects_.tracked, variable))
       effects_.tracked.push_back(variable);
     else if (inArguments_ > 0 && scope_.isLocal(variable) && !scope_.tracked(variable) &&
@@ -237,9 +241,12 @@ private:
     scope_.ranged.erase(variable);
     if (variable && scope_.isInternal(variable))
       return;
+    if (isMovingPointer(variable, scope_) && scope_.isLocal(variable))
+      losePosition(variable, scope_);
     if (target->getType()->isPointerType() && !followsOwnPointer(target))
-      throw Refusal{fmt::format("{} changes a pointer", scope_.cite(assignment)),
-                    "Leave the pointer as it is and use a subscript, or load the file with --ir."};
+      throw Refusal{fmt::format("{} changes a pointer {}", scope_.cite(assignment),
+                                variable ? "in a way that depends on data" : "in memory"),
+                    "Leave the pointer as it is and use a subscript.", "pointer"};
     if (!binary || binary->isCompoundAssignmentOp())
       access(target, AccessKind::Read, guard);
     access(target, AccessKind::Write, guard);
@@ -250,12 +257,14 @@ private:
     if (followsOwnPointer(object) && !object->getType().isVolatileQualified() &&
         !findPlace(object, evaluator(guard)))
       return touchAnything(kind != AccessKind::Read, guard);
-    const Reference reference{placeOf(object, evaluator(guard)),
-                              kind,
-                              guard.where,
-                              guard.conditional,
-                              guard.frame ? nullptr : object,
-                              scope_.unit.line(object)};
+    Reference reference{placeOf(object, evaluator(guard)),
+                        kind,
+                        guard.where,
+                        guard.conditional,
+                        guard.frame ? nullptr : object,
+                        scope_.unit.line(object)};
+    if (guard.frame && !guard.frame->caller)
+      reference.inCallee = {guard.frame->call, object};
     const VarDecl* root = reference.place.root;
     if (scope_.isInternal(root))
       return;
@@ -276,6 +285,17 @@ private:
   }
 
   void record(Reference reference, const Guard& guard) {
+    reference.conditional |= reference.place.chosenByData;
+    if (!reference.place.fork.empty()) {
+      const Position choices = reference.place.choices(reference.where);
+      reference.conditional |= choices.size() > 1;
+      for (const Choice& choice : choices) {
+        reference.place = choice.place;
+        reference.where = choice.where;
+        record(reference, guard);
+      }
+      return;
+    }
     const VarDecl* root = reference.place.root;
     if (scope_.isInternal(root))
       return;

@@ -15,6 +15,8 @@ struct Reference {
   int line = 0;
   bool inBound = false;      ///< As in AccessInfo.
   bool certainIfRun = false; ///< Likewise.
+  /// If the statement itself calls the function that names the element: that call, and the node.
+  std::pair<const CallExpr*, const Stmt*> inCallee;
 };
 
 /// What one statement does.

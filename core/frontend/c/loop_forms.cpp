@@ -42,7 +42,7 @@ const VarDecl* newCounter(const std::vector<EnclosingLoop>& around, const Scope&
 void startFromOutside(const LoopParts& loop, Scope& scope) {
   const VarDecl* iterator = iteratorOf(loop);
   if (!iterator || !scope.tracked(iterator) || scope.declared.contains(iterator) ||
-      scope.facts.liveAfter(loop.loop, iterator))
+      scope.walks().fromEntry.contains(iterator) || scope.facts.liveAfter(loop.loop, iterator))
     return;
   size_t writes = 0;
   for (const Stmt* item : scope.items)

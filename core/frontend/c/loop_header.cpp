@@ -8,10 +8,36 @@
 namespace espalier::c {
 namespace {
 
+/// What an assignment such as `i -= B` or `i = i + B` adds to its variable, or takes from it.
+struct Amount {
+  const Expr* value = nullptr;
+  bool adds = true;
+};
+
+std::optional<Amount> amountOf(const BinaryOperator* assignment) {
+  const VarDecl* variable = variableOf(assignment->getLHS());
+  const BinaryOperatorKind kind = assignment->getOpcode();
+  if (kind == BO_AddAssign || kind == BO_SubAssign)
+    return Amount{assignment->getRHS(), kind == BO_AddAssign};
+  const auto* sum = dyn_cast<BinaryOperator>(assignment->getRHS()->IgnoreParenImpCasts());
+  if (kind != BO_Assign || !sum || !sum->isAdditiveOp())
+    return std::nullopt;
+  if (variableOf(sum->getLHS()) == variable)
+    return Amount{sum->getRHS(), sum->getOpcode() == BO_Add};
+  if (sum->getOpcode() == BO_Add && variableOf(sum->getRHS()) == variable)
+    return Amount{sum->getLHS()};
+  return std::nullopt;
+}
+
+bool isPointer(const VarDecl* variable) {
+  return variable->getType()->isPointerType();
+}
+
 class HeaderReader {
 public:
-  HeaderReader(const LoopParts& loop, Scope& scope, const isl::set& around, const Expr* start)
-      : loop_(loop), scope_(scope), around_(around), start_(start) {}
+  HeaderReader(const LoopParts& loop, Scope& scope, const isl::set& around, const Expr* start,
+               const Induction& induction)
+      : loop_(loop), scope_(scope), around_(around), start_(start), induction_(induction) {}
 
   Iterations read() {
     if (!loop_.test)
@@ -25,11 +51,11 @@ public:
     checkIterator();
     findFollowers();
     const auto& [variable, step, update] = result_.iterator;
-    result_.symbol = freshIterator(islName(variable->getNameAsString()));
+    result_.symbol = freshIterator(islName(iteratorCode(variable, scope_).text));
     const isl::pw_aff iterator = symbol(result_.symbol);
     const isl::set reachable = start_ ? around_ : stepFromStart();
     // A test that steps the iterator sees the value from before that.
-    scope_.values[variable] = iterator.sub(constant(stepsInTest() ? step : 0));
+    give(variable, iterator.sub(constant(stepsInTest() ? step : 0)));
     if (stepsInTest())
       scope_.stepped.insert(update);
     try {
@@ -38,12 +64,66 @@ public:
       throw Refusal{"its bound cannot be analysed: " + failure.cause, failure.advice, "bound"};
     }
     scope_.stepped.erase(update);
-    scope_.values[variable] = iterator;
+    give(variable, iterator);
+    if (stride_)
+      takeStride();
     return result_;
   }
 
 private:
+  /// Whether it has a position, and not just a value.
+  bool walks(const VarDecl* variable) const {
+    return isPointer(variable) || scope_.walks().fromEntry.contains(variable);
+  }
+
+  void give(const VarDecl* counter, const isl::pw_aff& value) {
+    counters_[counter] = value;
+    if (!walks(counter))
+      scope_.values[counter] = value;
+    else if (isPointer(counter))
+      setPosition(counter, advanced(induction_.startOf(counter), {{value}}), around_, scope_);
+    else
+      setPosition(counter, integerAt({{value}}, around_), around_, scope_);
+  }
+
+  /// The counter for an update whose amount is affine, but no constant.
+  std::optional<Counter> stridedCounter(const Expr* update) {
+    const auto* assignment = dyn_cast<BinaryOperator>(update);
+    const std::optional<Amount> amount =
+        assignment && !start_ ? amountOf(assignment) : std::nullopt;
+    if (!amount)
+      return std::nullopt;
+    try {
+      Evaluator evaluator(scope_, around_);
+      evaluator.allowProducts();
+      stride_ = evaluator.value(amount->value);
+      evaluator.commit();
+      return Counter{variableOf(targetOf(update)), amount->adds ? 1 : -1, update};
+    } catch (const NotAffine&) {
+      return std::nullopt;
+    }
+  }
+
+  void takeStride() {
+    const auto& [variable, step, update] = result_.iterator;
+    const isl::set& domain = result_.domain;
+    const isl::pw_aff iterator = symbol(result_.symbol);
+    const isl::pw_aff next = iterator.add(stride_->mul(constant(step)));
+    const bool wraps = !isPointer(variable) && mayWrap(variable->getType(), scope_.unit.context);
+    if (!scope_.avoid(domain.intersect(stride_->le_set(constant(0))), domain,
+                      fmt::format("the step of {} is positive", variable->getNameAsString())) ||
+        (wraps && !scope_.avoid(domain.subtract(scope_.inRange(next, variable->getType())), domain,
+                                scope_.cite(update) + " does not wrap around")))
+      throw Refusal{scope_.cite(update) + " does not lead towards the loop's end",
+                    "Add a positive amount to the iterator, or subtract one.", "step"};
+    result_.stride = {iterator.sub(first()).mul(constant(step)), *stride_};
+  }
+
   isl::pw_aff startOf(const VarDecl* variable) {
+    if (isPointer(variable))
+      return constant(0);
+    if (walks(variable))
+      return *affineValue(offsetOf(induction_.startOf(variable)));
     std::swap(before_, scope_.values);
     const isl::pw_aff start = scope_.valueOf(variable, around_);
     std::swap(before_, scope_.values);
@@ -61,13 +141,15 @@ private:
                                 scope_.cite(loop_.test)),
                     "Write it as for (int i = 0; i < n; i++).", "loop-form"};
     const VarDecl* variable = variableOf(targetOf(update));
-    if (!variable->getType()->isIntegerType())
+    if (!variable->getType()->isIntegerType() && !isPointer(variable))
       throw Refusal{fmt::format("its iterator {} is not an integer", variable->getNameAsString()),
                     "Count with an integer, and compute the value from it.", "loop-form"};
-    const std::optional<Counter> counter = counterOf(update, Evaluator(scope_, around_));
+    std::optional<Counter> counter = counterOf(update, Evaluator(scope_, around_));
     if (!counter)
-      throw Refusal{scope_.cite(update) + " does not step by a constant",
-                    "Add a number, a macro or a const variable to the iterator.", "step"};
+      counter = stridedCounter(update);
+    if (!counter)
+      throw Refusal{scope_.cite(update) + " does not step by a fixed amount",
+                    "Add a number or a size to the iterator.", "step"};
     result_.iterator = *counter;
     result_.body = loop_.items();
     if (const auto* last =
@@ -80,7 +162,10 @@ private:
   void findFollowers() {
     const auto follows = [&](const Expr* update) {
       const std::optional<Counter> counter = counterOf(update, Evaluator(scope_, around_));
-      const bool fits = counter && !start_ && scope_.tracked(counter->variable) &&
+      const bool fits = counter && !start_ && !stride_ &&
+                        (scope_.tracked(counter->variable) ||
+                         (isMovingPointer(counter->variable, scope_) &&
+                          llvm::is_contained(variablesIn(loop_.test), counter->variable))) &&
                         loop_.writes(counter->variable).size() == 1;
       if (fits)
         followers_.push_back(*counter);
@@ -90,11 +175,13 @@ private:
          loop_.increment ? commaOperands(loop_.increment) : std::vector<const Expr*>())
       if (update->IgnoreParenCasts() != result_.iterator.update && !follows(update))
         result_.updates.push_back(update);
-    for (const Expr* update : surelyRun(loop_))
-      if (const VarDecl* target = variableOf(targetOf(update->IgnoreParenCasts()));
-          target && target != result_.iterator.variable && before_.contains(target) &&
-          !mayWrap(target->getType(), scope_.unit.context))
-        follows(update);
+    for (const Expr* statement : surelyRun(loop_))
+      for (const Expr* update : movesIn(statement))
+        if (const VarDecl* target = variableOf(targetOf(update));
+            target != result_.iterator.variable &&
+            (isPointer(target) ||
+             (before_.contains(target) && !mayWrap(target->getType(), scope_.unit.context))))
+          follows(update);
   }
 
   void checkIterator() const {
@@ -102,14 +189,14 @@ private:
     const Expr* update = result_.iterator.update;
     const std::string name = variable->getNameAsString();
     for (const Stmt* write : loop_.writes(variable))
-      if (write != update || isCopiedBefore(update))
+      if (write != update || (!walks(variable) && isCopiedBefore(update)))
         throw Refusal{
             fmt::format("its iterator {} is changed at line {}", name, scope_.unit.line(write)),
             "Change the iterator in the loop's header only.", "loop-form"};
     if (variable->getType().isVolatileQualified())
       throw Refusal{fmt::format("its iterator {} is volatile", name), "Count with a plain int.",
                     "volatile"};
-    if (scope_.tracked(variable))
+    if (scope_.tracked(variable) || isMovingPointer(variable, scope_))
       return;
     const auto stored = scope_.setbacks.stored.find(variable);
     if (stored != scope_.setbacks.stored.end() && stored->second)
@@ -148,8 +235,8 @@ private:
     const isl::pw_aff distance = step > 0 ? iterator.sub(first()) : first().sub(iterator);
     const isl::pw_aff stride = constant(std::abs(step));
     for (const Counter& follower : followers_)
-      scope_.values[follower.variable] =
-          startOf(follower.variable).add(distance.div(stride).floor().mul(constant(follower.step)));
+      give(follower.variable, startOf(follower.variable)
+                                  .add(distance.div(stride).floor().mul(constant(follower.step))));
     return around_.intersect(distance.ge_set(constant(0)))
         .intersect(modulo(distance, stride).eq_set(constant(0)));
   }
@@ -162,13 +249,14 @@ private:
       if (!start_)
         passes = evaluator.truth(loop_.test);
     } catch (const NotAffine&) {
-      if (loop_.testsLast)
+      if (loop_.testsLast || walks(result_.iterator.variable))
         throw;
     }
     if (passes)
       return boundExactly(reachable, *passes, evaluator);
     for (const Counter& follower : followers_)
-      if (mayWrap(follower.variable->getType(), scope_.unit.context))
+      if (!isPointer(follower.variable) &&
+          mayWrap(follower.variable->getType(), scope_.unit.context))
         scope_.store(follower.variable);
     if (start_)
       result_.bounds.push_back(
@@ -194,19 +282,23 @@ private:
                     "Test the iterator against the bound that it moves towards.", "bound"};
     // The test itself is the plainer description, where it says the same.
     const isl::set passing = reachable.intersect(passes);
+    if (stride_ && !passing.is_subset(earlier) && !isPointer(variable))
+      throw Refusal{
+          fmt::format("{} may step over the value at which its test fails", scope_.cite(update)),
+          "Test the iterator with < or >.", "step"};
     result_.domain = (passing.is_subset(earlier) ? passing : passing.intersect(earlier)).coalesce();
     const isl::set tested = result_.domain.unite(reachable.intersect(iterator.eq_set(exit)));
     for (const Counter& counter : followers_) {
-      const isl::pw_aff value = scope_.values.at(counter.variable);
-      if (mayWrap(counter.variable->getType(), context))
+      const isl::pw_aff value = counters_.at(counter.variable);
+      if (!isPointer(counter.variable) && mayWrap(counter.variable->getType(), context))
         evaluator.require(value, counter.variable->getType(), counter.update);
       result_.exits[counter.variable] = substitute(value, result_.symbol, exit);
     }
     // In `i-- > 0` the last step may wrap around, as no test sees its result.
     const QualType type = variable->getType();
     const bool unseen = stepsInTest() && cast<UnaryOperator>(update)->isPostfix();
-    if (mayWrap(type, context))
-      evaluator.require(unseen ? scope_.values.at(variable) : iterator, type, update);
+    if (!isPointer(variable) && mayWrap(type, context))
+      evaluator.require(unseen ? counters_.at(variable) : iterator, type, update);
     result_.exits[variable] = unseen && mayWrap(type, context) ? wrappedOnce(exit, type) : exit;
     evaluator.commit(tested, result_.domain);
   }
@@ -225,6 +317,9 @@ private:
   Scope& scope_;
   isl::set around_;
   const Expr* start_;
+  const Induction& induction_;
+  std::optional<isl::pw_aff> stride_;
+  std::map<const VarDecl*, isl::pw_aff> counters_; ///< Their values, as `give` has last had them.
   std::map<const VarDecl*, isl::pw_aff> before_;
   std::vector<Counter> followers_;
   Iterations result_;
@@ -235,37 +330,28 @@ private:
 std::optional<Counter> counterOf(const Expr* update, Evaluator evaluator) {
   update = update->IgnoreParenCasts();
   const VarDecl* variable = variableOf(targetOf(update));
-  if (!variable || !variable->getType()->isIntegerType() || variable->getType()->isBooleanType())
+  if (!variable || (!variable->getType()->isIntegerType() && !isPointer(variable)) ||
+      variable->getType()->isBooleanType())
     return std::nullopt;
   if (const auto* unary = dyn_cast<UnaryOperator>(update))
     return Counter{variable, unary->isIncrementOp() ? 1 : -1, update};
-  const auto* assignment = cast<BinaryOperator>(update);
-  BinaryOperatorKind kind = assignment->getOpcode();
-  const Expr* amount = assignment->getRHS();
-  if (const auto* sum = dyn_cast<BinaryOperator>(amount->IgnoreParenImpCasts());
-      kind == BO_Assign && sum && sum->isAdditiveOp()) {
-    const bool left = variableOf(sum->getLHS()) == variable;
-    if (left || (sum->getOpcode() == BO_Add && variableOf(sum->getRHS()) == variable)) {
-      kind = sum->getOpcode() == BO_Add ? BO_AddAssign : BO_SubAssign;
-      amount = left ? sum->getRHS() : sum->getLHS();
-    }
-  }
-  if (kind != BO_AddAssign && kind != BO_SubAssign)
+  const std::optional<Amount> amount = amountOf(cast<BinaryOperator>(update));
+  if (!amount)
     return std::nullopt;
   try {
-    const long step = constantOf(evaluator.value(amount)).value_or(0);
+    const long step = constantOf(evaluator.value(amount->value)).value_or(0);
     if (step == 0)
       return std::nullopt;
     evaluator.commit();
-    return Counter{variable, kind == BO_AddAssign ? step : -step, update};
+    return Counter{variable, amount->adds ? step : -step, update};
   } catch (const NotAffine&) {
     return std::nullopt;
   }
 }
 
-Iterations enterLoop(const LoopParts& loop, Scope& scope, const isl::set& around,
-                     const Expr* start) {
-  return HeaderReader(loop, scope, around, start).read();
+Iterations enterLoop(const LoopParts& loop, Scope& scope, const isl::set& around, const Expr* start,
+                     const Induction& induction) {
+  return HeaderReader(loop, scope, around, start, induction).read();
 }
 
 } // namespace espalier::c

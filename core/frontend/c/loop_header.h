@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/frontend/c/affine.h"
-#include "core/frontend/c/control_flow.h"
+#include "core/frontend/c/induction.h"
 
 namespace espalier::c {
 
@@ -22,7 +21,13 @@ struct HeaderBound {
   long offset = 0; ///< To be added to the value.
 };
 
-/// The iterations of a loop that counts.
+/// A step that is no constant, as Stride describes it. The iterator's own step is then 1 or -1.
+struct HeaderStride {
+  isl::pw_aff distance;
+  isl::pw_aff step;
+};
+
+/// The iterations of a loop that counts. An iterator that is a pointer counts elements from 0.
 struct Iterations {
   Counter iterator;
   isl::id symbol;
@@ -33,12 +38,13 @@ struct Iterations {
   std::vector<const Stmt*> body; ///< Without an update of the iterator at its end.
   /// The rest of the third clause, which runs as statements after the body.
   std::vector<const Expr*> updates;
+  std::optional<HeaderStride> stride;
 };
 
 /// Reads the test and the step of a loop that starts at the points `around`, after its first
 /// clause has run. `start` is the iterator's first value if that is not affine. Leaves the scope's
 /// values as they are when the body begins. Throws Refusal if the loop does not count.
-Iterations enterLoop(const LoopParts& loop, Scope& scope, const isl::set& around,
-                     const Expr* start);
+Iterations enterLoop(const LoopParts& loop, Scope& scope, const isl::set& around, const Expr* start,
+                     const Induction& induction);
 
 } // namespace espalier::c

@@ -16,16 +16,6 @@ namespace {
 
 using BoundKind = DataBound::Kind;
 
-/// A pointer that the loop's third clause moves and its test compares, or null.
-const VarDecl* walkedPointer(const LoopParts& loop) {
-  for (const Stmt* node : descendants(loop.increment))
-    if (const VarDecl* moved = variableOf(targetOf(node));
-        moved && moved->getType()->isPointerType() &&
-        llvm::is_contained(variablesIn(loop.test), moved))
-      return moved;
-  return nullptr;
-}
-
 /// A region is entered at its start only.
 void checkCases(const Stmt* node, const Unit& unit) {
   if (isa<SwitchCase>(node))
@@ -38,6 +28,11 @@ void checkCases(const Stmt* node, const Unit& unit) {
 
 bool isAffine(const EnclosingLoop& loop) {
   return loop.bounds.empty();
+}
+
+/// Whether each point of its domain runs.
+bool isDense(const EnclosingLoop& loop) {
+  return isAffine(loop) && !loop.stride;
 }
 
 class NestReader {
@@ -138,6 +133,8 @@ private:
       return loop && scope_.setbacks.skips.contains(node) && innermostLoop(node) == loop;
     };
     while (!items.empty() && !reach_.is_empty()) {
+      if (ownsPointer(items.front(), items))
+        return add(items, parts);
       Items tied = items.take_front(gotos_.reach(items));
       if (llvm::any_of(tied,
                        [&](const Stmt* item) { return llvm::any_of(descendants(item), skips); }))
@@ -148,6 +145,17 @@ private:
         read(tied.front(), parts);
       items = items.drop_front(tied.size());
     }
+  }
+
+  /// Whether the node declares a pointer that cannot be followed, so that `code`, in which that
+  /// lives, is to be one statement. A nest in it is better off in a region of its own.
+  bool ownsPointer(const Stmt* node, Items code) const {
+    const auto holdsNest = [](const Stmt* item) {
+      return llvm::any_of(loopsIn(item), [](const Stmt* loop) { return loopsIn(loop).size() > 1; });
+    };
+    return !loops_.empty() && llvm::any_of(declaredBy(node), [&](const VarDecl* variable) {
+      return variable->getType()->isPointerType() && scope_.setbacks.stored.contains(variable);
+    }) && llvm::none_of(code, holdsNest);
   }
 
   const Stmt* innermostLoop(const Stmt* node) const {
@@ -199,11 +207,7 @@ private:
 
   void readLoop(const LoopParts& loop, Subtrees& parts) {
     try {
-      if (const VarDecl* pointer = loops_.empty() ? walkedPointer(loop) : nullptr)
-        throw Refusal{fmt::format("its iterator {} is a pointer", pointer->getNameAsString()),
-                      "Count with an integer and use subscripts, or load the file with --ir.",
-                      "pointer"};
-      if (scope_.setbacks.summarised.contains(loop.loop)) {
+      if (scope_.setbacks.summarised.contains(loop.loop) || ownsPointer(loop.init, loop.loop)) {
         nest_.irregular.push_back(item_);
         return add(loop.loop, parts);
       }
@@ -229,6 +233,7 @@ private:
     if (jump && !loops_.empty() && loopsIn(loop.body).empty())
       giveUp(loop, earlyExit(scope_.unit.line(jump)));
     const isl::set around = reach_;
+    Induction induction(loop, scope_, around, loops_.empty());
     if (loops_.empty())
       startFromOutside(loop, scope_);
     const auto before = scope_.values;
@@ -236,27 +241,31 @@ private:
     const size_t first = nest_.statements.size();
     Iterations iterations;
     try {
-      iterations = enterLoop(loop, scope_, around, start.value);
+      iterations = enterLoop(loop, scope_, around, start.value, induction);
     } catch (const Refusal& cause) {
       giveUp(loop, cause);
     }
     const Counter& iterator = iterations.iterator;
-    EnclosingLoop entered{iterator.variable, iterations.symbol, iterator.step};
+    EnclosingLoop entered{
+        iterator.variable, iterations.symbol, iterator.step, {}, iterations.stride};
     for (const HeaderBound& bound : iterations.bounds)
       entered.bounds.push_back(boundOf(bound, iterator.variable));
     if (jump)
       entered.bounds.push_back(boundOf({BoundKind::Exit}, iterator.variable));
-    if (!isAffine(entered) && isLiveAfter(loop, iterator.variable))
-      giveUp(loop, {fmt::format("{} is read after the loop, whose end depends on data",
-                                iterator.variable->getNameAsString()),
+    if (!isDense(entered) && isLiveAfter(loop, iterator.variable))
+      giveUp(loop, {fmt::format("{} is read after the loop, whose end depends on {}",
+                                iterator.variable->getNameAsString(),
+                                entered.stride ? "its step" : "data"),
                     "Give the loop an iterator of its own.", "bound"});
 
     Subtrees body;
     enter(loop, entered, iterations.domain);
-    readBlock(iterations.body, loop.loop, body);
-    reach_ = iterations.domain;
-    for (const Expr* update : iterations.updates)
-      read(update, body);
+    if (!start.value && !entered.stride)
+      induction.enter(iterations.symbol, iterator.step, iterations.domain, [&] {
+        Subtrees unused;
+        NestReader(*this).readIteration(loop, iterations, unused);
+      });
+    readIteration(loop, iterations, body);
     leave(around);
     for (const LoopBound& bound : entered.bounds)
       if (const auto cause =
@@ -268,19 +277,27 @@ private:
                         scope_)
                   : std::nullopt)
         giveUp(loop, *cause);
-    if (isAffine(entered))
-      temporaries_.leave(loop.loop, iterations, before, around);
+    if (isDense(entered))
+      temporaries_.leave(loop.loop, iterations, before, around, induction);
     else
-      forget(loop, before);
+      forget(loop, before, induction);
     if (jump)
       checkWorthKeeping(first, 1, earlyExit(scope_.unit.line(jump)));
     addLoop(loop, entered, before, body, parts, iterations.domain);
+  }
+
+  void readIteration(const LoopParts& loop, const Iterations& iterations, Subtrees& body) {
+    readBlock(iterations.body, loop.loop, body);
+    reach_ = iterations.domain;
+    for (const Expr* update : iterations.updates)
+      read(update, body);
   }
 
   void readOpen(const LoopParts& loop, Subtrees& parts) {
     const Refusal cause = scope_.setbacks.open.at(loop.loop);
     const isl::set around = reach_;
     auto before = scope_.values;
+    Induction induction(loop, scope_, around, false);
     for (const VarDecl* variable : loop.changing())
       scope_.values.erase(variable);
     const VarDecl* counter = newCounter(loops_, scope_);
@@ -310,7 +327,7 @@ private:
     leave(around);
     if (std::ranges::count(nest_.statements, entered.bounds.front().name, &Statement::exit) == 0)
       throw Refusal(cause);
-    forget(loop, before);
+    forget(loop, before, induction);
     // A while loop may never end on the data of a run, where a loop inside it would.
     checkWorthKeeping(first, loop.increment ? 1 : 0, cause);
     before[counter] = constant(0);
@@ -327,18 +344,20 @@ private:
   }
 
   void enter(const LoopParts& loop, const EnclosingLoop& entered, const isl::set& domain) {
+    scope_.walks().iterators[entered.symbol.get()] = {
+        entered.symbol, iteratorCode(entered.iterator, scope_), static_cast<int>(loops_.size())};
     loops_.push_back(entered);
     nest_.loops.push_back(loop.loop);
     nest_.depth = std::max(nest_.depth, static_cast<int>(loops_.size()));
     if (!isAffine(entered))
       nest_.irregular.push_back(item_);
-    scope_.underBounds = !llvm::all_of(loops_, isAffine);
+    scope_.underBounds = !llvm::all_of(loops_, isDense);
     reach_ = domain;
   }
 
   void leave(const isl::set& around) {
     loops_.pop_back();
-    scope_.underBounds = !llvm::all_of(loops_, isAffine);
+    scope_.underBounds = !llvm::all_of(loops_, isDense);
     reach_ = around;
   }
 
@@ -350,7 +369,9 @@ private:
   }
 
   /// What a loop leaves in a variable is not known if the data ends it.
-  void forget(const LoopParts& loop, const std::map<const VarDecl*, isl::pw_aff>& before) {
+  void forget(const LoopParts& loop, const std::map<const VarDecl*, isl::pw_aff>& before,
+              Induction& induction) {
+    induction.forget();
     for (const VarDecl* variable : loop.changing())
       if (scope_.tracked(variable) && isLiveAfter(loop, variable))
         scope_.store(variable);
@@ -379,7 +400,7 @@ private:
       outer.push_back(enclosing.symbol);
     LoopDescription description{.name = entered.iterator->getNameAsString(),
                                 .lines = scope_.unit.lines(loop.loop),
-                                .step = entered.step};
+                                .step = entered.stride ? 0 : entered.step};
     if (const auto first = start.find(entered.iterator); first != start.end())
       description.first = toText(over(tuple("", outer), first->second));
     outer.push_back(entered.symbol);
@@ -442,6 +463,9 @@ private:
       throw Refusal{fmt::format("the effects of line {} are not known",
                                 scope_.unit.line(statement.code.front())),
                     "Move it out of the region.", "unknown-call"};
+    if (llvm::any_of(loops_, [](const EnclosingLoop& loop) { return loop.stride.has_value(); }))
+      for (Reference& reference : statement.effects.references)
+        reference.conditional = true;
     if (!llvm::all_of(loops_, isAffine))
       addBounds(statement.effects);
     for (const VarDecl* variable : statement.effects.tracked) {

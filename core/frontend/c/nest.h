@@ -16,6 +16,7 @@ struct EnclosingLoop {
   isl::id symbol;
   long step = 1;
   std::vector<LoopBound> bounds;
+  std::optional<HeaderStride> stride;
 };
 
 /// A statement of the model.

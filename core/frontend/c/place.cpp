@@ -2,101 +2,22 @@
 
 #include "core/frontend/c/bodies.h"
 #include "core/frontend/c/refusal.h"
+#include "core/frontend/c/walks.h"
 
 #include <fmt/format.h>
 
 namespace espalier::c {
 namespace {
 
-constexpr size_t mostTerms = 64;
-
-Polynomial negated(Polynomial sum) {
-  for (Term& term : sum)
-    term.factor = term.factor.neg();
-  return sum;
-}
-
-std::optional<Term> product(Term left, Term right) {
-  if (varies(right.factor) && !left.factor.is_cst())
-    std::swap(left, right);
-  llvm::append_range(left.strides, right.strides);
-  if (left.factor.is_cst() || right.factor.is_cst())
-    return Term{left.factor.mul(right.factor), left.strides};
-  if (varies(right.factor))
-    return std::nullopt;
-  left.strides.push_back(right.factor);
-  return left;
-}
-
-std::optional<Polynomial> combined(const BinaryOperator* operation, Evaluator& evaluator) {
-  Polynomial left = polynomialOf(operation->getLHS(), evaluator);
-  const Polynomial right = polynomialOf(operation->getRHS(), evaluator);
-  if (left.size() * right.size() > mostTerms)
-    return std::nullopt;
-  if (operation->isAdditiveOp()) {
-    llvm::append_range(left, operation->getOpcode() == BO_Add ? right : negated(right));
-    return left;
-  }
-  Polynomial result;
-  for (const Term& first : left) {
-    for (const Term& second : right) {
-      const std::optional<Term> term = product(first, second);
-      if (!term)
-        return std::nullopt;
-      result.push_back(*term);
-    }
-  }
-  return result;
-}
-
-/// Reads an expression that is not affine from its parts.
-std::optional<Polynomial> decomposed(const Expr* expr, Evaluator& evaluator) {
-  Scope& scope = evaluator.scope();
-  const ASTContext& context = scope.unit.context;
-  const auto width = [&](const Expr* part) { return context.getIntWidth(part->getType()); };
-  if (!expr->getType()->isIntegerType() || width(expr) < context.getIntWidth(context.IntTy))
-    return std::nullopt;
-  std::optional<Polynomial> result;
-  bool canWrap = mayWrap(expr->getType(), context);
-  if (const auto* conversion = dyn_cast<CastExpr>(expr)) {
-    const Expr* operand = conversion->getSubExpr()->IgnoreParens();
-    if (conversion->getCastKind() == CK_LValueToRValue)
-      return decomposed(operand, evaluator);
-    result = polynomialOf(operand, evaluator);
-    canWrap |= width(expr) < width(operand);
-  } else if (std::optional<Evaluator::Meaning> meaning = evaluator.meaningOf(expr)) {
-    return polynomialOf(meaning->expr, meaning->evaluator);
-  } else if (const auto* minus = dyn_cast<UnaryOperator>(expr);
-             minus && minus->getOpcode() == UO_Minus) {
-    result = negated(polynomialOf(minus->getSubExpr(), evaluator));
-  } else if (const auto* operation = dyn_cast<BinaryOperator>(expr);
-             operation && (operation->isAdditiveOp() || operation->getOpcode() == BO_Mul)) {
-    result = combined(operation, evaluator);
-  }
-  scope.narrowSubscripts |= result && canWrap && width(expr) < 64;
-  return result;
-}
-
-std::optional<Polynomial> subscriptOf(const Expr* expr, const Evaluator& around) {
-  try {
-    Evaluator evaluator = around.apart();
-    Polynomial sum = polynomialOf(expr, evaluator);
-    evaluator.commit();
-    return sum;
-  } catch (const NotAffine&) {
-    return std::nullopt;
-  }
-}
-
 Place advanced(const Expr* pointer, const Expr* offset, bool backwards,
                const Evaluator& evaluator) {
   Place place = pointeeOf(pointer, evaluator);
-  const std::optional<Polynomial> sum = subscriptOf(offset, evaluator);
+  const Polynomial sum = estimateOf(offset, evaluator);
   if (!place.steps.empty() && !place.steps.back().field) {
-    place.advance(sum && backwards ? negated(*sum) : sum);
+    place.advance(backwards ? negated(sum) : sum);
     return place;
   }
-  if (const auto value = sum ? affineValue(*sum) : std::nullopt; value && constantOf(*value) == 0)
+  if (const auto value = affineValue(sum); value && constantOf(*value) == 0)
     return place;
   throw Refusal{evaluator.scope().cite(pointer) + " points to one object, but is used as an array",
                 "Declare that object as an array."};
@@ -121,37 +42,70 @@ Place fieldOf(const MemberExpr* member, const Evaluator& evaluator) {
 }
 
 Place loadedPointee(const Expr* holder, const Evaluator& evaluator) {
+  if (const std::optional<Position> position = positionAt(holder, evaluator))
+    return pointeeAt(*position);
   if (const std::optional<Evaluator::Meaning> meaning = evaluator.meaningOf(holder))
     return pointeeOf(meaning->expr, meaning->evaluator);
-  const Place place = placeOf(holder, evaluator);
   const Scope& scope = evaluator.scope();
-  if (scope.isInternal(place.root) || scope.written.contains(place.root))
+  if (const std::optional<Evaluator::Meaning> start = evaluator.startOf(holder);
+      start && walksWithinStatement(variableOf(holder), scope)) {
+    Place place = pointeeOf(start->expr, start->evaluator);
+    if (!place.steps.empty() && !place.steps.back().field) {
+      place.advance(
+          Polynomial{{symbol(freshUnknown(scope.cite(holder) + " moves within one statement"))}});
+      return place;
+    }
+  }
+  const Place place = placeOf(holder, evaluator);
+  if (scope.isInternal(place.root) || scope.declared.contains(place.root) ||
+      (scope.written.contains(place.root) && !place.root->getType()->isPointerType()))
     throw Refusal{fmt::format("the pointer {} changes within the loops", scope.cite(holder)),
-                  "Leave the pointer as it is and use a subscript, or load the file with --ir."};
+                  "Leave the pointer as it is and use a subscript.", "pointer"};
   return firstElement(place);
 }
 
+/// No access can happen where the choice is null.
+Place chosenPointee(const ConditionalOperator* choice, const Evaluator& evaluator) {
+  Scope& scope = evaluator.scope();
+  const Outcomes outcomes = evaluator.outcomes(choice->getCond());
+  bool byData = !outcomes.holds.is_disjoint(outcomes.fails);
+  Position position;
+  for (const auto& [branch, points] : {std::pair(choice->getTrueExpr(), outcomes.holds),
+                                       std::pair(choice->getFalseExpr(), outcomes.fails)}) {
+    if (points.is_empty())
+      continue;
+    if (branch->isNullPointerConstant(scope.unit.context, Expr::NPC_NeverValueDependent) ||
+        constantOf(branch->IgnoreParenCasts(), scope.unit.context) == 0) {
+      byData = true;
+      continue;
+    }
+    const Place place = pointeeOf(branch, evaluator.where(points).underData(byData));
+    byData |= place.chosenByData;
+    llvm::append_range(position, place.choices(points));
+  }
+  if (position.empty() || llvm::any_of(position, [&](const Choice& one) {
+        return scope.isInternal(one.place.root) || one.place.steps.empty() ||
+               one.place.steps.back().field;
+      }))
+    throw Refusal{scope.cite(choice) + " does not choose between arrays",
+                  "Make the choice with an if around the statements.", "pointer"};
+  Place place = pointeeAt(byData ? position : joined(position));
+  place.chosenByData = byData;
+  return place;
+}
+
+bool isSameRow(const Place& left, const Place& right) {
+  const auto same = [](const auto& steps) {
+    const auto& [one, other] = steps;
+    return one.field ||
+           (one.subscript && other.subscript &&
+            simplified(sumOf(*one.subscript, negated(*other.subscript)), always()).empty());
+  };
+  return left.key() == right.key() &&
+         llvm::all_of(llvm::zip(llvm::drop_end(left.steps), llvm::drop_end(right.steps)), same);
+}
+
 } // namespace
-
-Polynomial polynomialOf(const Expr* expr, Evaluator& evaluator) {
-  try {
-    return {{evaluator.value(expr)}};
-  } catch (const NotAffine&) {
-    if (const std::optional<Polynomial> sum = decomposed(expr->IgnoreParens(), evaluator))
-      return *sum;
-    throw;
-  }
-}
-
-std::optional<isl::pw_aff> affineValue(const Polynomial& sum) {
-  isl::pw_aff value = constant(0);
-  for (const Term& term : sum) {
-    if (!term.strides.empty())
-      return std::nullopt;
-    value = value.add(term.factor);
-  }
-  return value;
-}
 
 ArrayKey Place::key() const {
   ArrayKey key{root};
@@ -161,6 +115,8 @@ ArrayKey Place::key() const {
 }
 
 std::optional<Code> Place::fixedCode(const Unit& unit) const {
+  if (!fork.empty())
+    return std::nullopt;
   std::vector<std::optional<Code>> subscripts;
   for (const Step& step : steps) {
     if (step.field)
@@ -181,6 +137,68 @@ void Place::advance(const std::optional<Polynomial>& offset) {
     llvm::append_range(*last.subscript, *offset);
   else
     last.subscript.reset();
+}
+
+Position Place::choices(const isl::set& points) const {
+  if (fork.empty())
+    return {{points, *this}};
+  Position all;
+  for (Choice choice : fork) {
+    choice.where = choice.where.intersect(points).coalesce();
+    if (steps.front().stated)
+      choice.place.advance(steps.front().subscript);
+    llvm::append_range(choice.place.steps, llvm::drop_begin(steps));
+    if (!choice.where.is_empty())
+      all.push_back(choice);
+  }
+  return all;
+}
+
+Place pointeeAt(const Position& position) {
+  if (position.size() == 1)
+    return position.front().place;
+  return {position.front().place.root, {{.subscript = Polynomial()}}, position};
+}
+
+std::optional<Polynomial> distanceBetween(const Expr* left, const Expr* right,
+                                          const Evaluator& evaluator, bool anyTwo) {
+  Place to;
+  Place from;
+  try {
+    to = pointeeOf(left, evaluator);
+    from = pointeeOf(right, evaluator);
+  } catch (const Refusal&) {
+    return std::nullopt;
+  }
+  for (const Place* place : {&to, &from})
+    if (!place->fork.empty() || place->chosenByData || place->steps.empty() ||
+        !place->steps.back().subscript || hasUnknowns(*place->steps.back().subscript))
+      return std::nullopt;
+  const Polynomial distance =
+      sumOf(*to.steps.back().subscript, negated(*from.steps.back().subscript));
+  if (isSameRow(to, from))
+    return distance;
+  Scope& scope = evaluator.scope();
+  if (!anyTwo || to.steps.size() != 1 || from.steps.size() != 1 || scope.isLocal(to.root) ||
+      scope.isLocal(from.root) || scope.isInternal(to.root) || scope.isInternal(from.root))
+    return std::nullopt;
+  // The end is the one that the loops do not move, or else the one that is declared later.
+  const auto rank = [&](const VarDecl* root) {
+    return std::tuple(root->getType()->isPointerType(), !scope.written.contains(root),
+                      scope.unit.offset(root->getLocation()));
+  };
+  const bool forward = rank(to.root) > rank(from.root);
+  const VarDecl* end = forward ? to.root : from.root;
+  const VarDecl* begin = forward ? from.root : to.root;
+  if (!end->getType()->isPointerType())
+    return std::nullopt;
+  const Code code{Code::Kind::Binary,
+                  longType(),
+                  Operator::Subtract,
+                  {variableCode(end, scope.unit), variableCode(begin, scope.unit)}};
+  const isl::pw_aff length =
+      scope.parameter({}, end->getNameAsString(), code, scope.unit.context.LongTy);
+  return sumOf(distance, {{forward ? length : length.neg()}});
 }
 
 Code objectCode(const ArrayKey& key, const std::vector<std::optional<Code>>& subscripts,
@@ -228,6 +246,14 @@ Place placeOf(const Expr* object, const Evaluator& evaluator) {
 
 Place pointeeOf(const Expr* pointer, const Evaluator& evaluator) {
   pointer = pointer->IgnoreParens();
+  if (const std::optional<Position> moved =
+          targetOf(pointer) ? positionAt(pointer, evaluator) : std::nullopt)
+    return pointeeAt(*moved);
+  if (const Expr* moved = targetOf(pointer);
+      moved && walksWithinStatement(variableOf(moved), evaluator.scope()))
+    return loadedPointee(moved->IgnoreParens(), evaluator);
+  if (const auto* choice = dyn_cast<ConditionalOperator>(pointer))
+    return chosenPointee(choice, evaluator);
   if (const auto* conversion = dyn_cast<CastExpr>(pointer)) {
     const Expr* operand = conversion->getSubExpr();
     if (conversion->getCastKind() == CK_ArrayToPointerDecay)
@@ -254,7 +280,7 @@ Place pointeeOf(const Expr* pointer, const Evaluator& evaluator) {
   throw Refusal{
       fmt::format("{} {}", evaluator.scope().cite(pointer),
                   targetOf(pointer) ? "moves a pointer" : "can point into several arrays"),
-      "Use one array with a subscript, or load the file with --ir."};
+      "Use one array with a subscript.", "pointer"};
 }
 
 std::optional<Place> findPlace(const Expr* object, const Evaluator& evaluator) {

@@ -1,23 +1,8 @@
 #pragma once
 
-#include "core/frontend/c/affine.h"
+#include "core/frontend/c/sums.h"
 
 namespace espalier::c {
-
-/// `factor` times each of `strides`, which are functions of the parameters alone.
-struct Term {
-  isl::pw_aff factor;
-  std::vector<isl::pw_aff> strides;
-};
-
-/// A sum, such as the `i * ld + j` of a flattened array.
-using Polynomial = std::vector<Term>;
-
-/// Throws NotAffine.
-Polynomial polynomialOf(const Expr* expr, Evaluator& evaluator);
-
-/// The value of a sum that has no strides.
-std::optional<isl::pw_aff> affineValue(const Polynomial& sum);
 
 /// One step from a variable towards an object: a field, or else a subscript.
 struct Step {
@@ -26,17 +11,39 @@ struct Step {
   bool stated = false;                 ///< False for the zero of `*p` and `p->x`.
 };
 
+struct Choice;
+/// The values of a pointer or an integer: which it has depends on the point, or on data.
+using Position = std::vector<Choice>;
+
 /// An object in memory.
 struct Place {
   const VarDecl* root = nullptr;
   std::vector<Step> steps;
+  /// If the way leads through a pointer that may point into several arrays: its values. The first
+  /// step is then a subscript of that pointer, and only `choices` tells which objects are meant.
+  Position fork;
+  bool chosenByData = false; ///< Data decides between the values of a pointer on the way.
 
   ArrayKey key() const;
   /// The path to the object, if all its subscripts are constants: `grid->n`.
   std::optional<Code> fixedCode(const Unit& unit) const;
   /// Moves the last subscript; by an unknown amount if `offset` is empty.
   void advance(const std::optional<Polynomial>& offset);
+  /// The objects that it may be at these points, none of them with a fork.
+  Position choices(const isl::set& points) const;
 };
+
+struct Choice {
+  isl::set where;
+  Place place;
+};
+
+/// The object that a pointer with these values points to.
+Place pointeeAt(const Position& position);
+/// `left - right` for two pointers into one array. With `anyTwo`, two pointer variables are taken
+/// to point into one array, and their distance becomes a parameter.
+std::optional<Polynomial> distanceBetween(const Expr* left, const Expr* right,
+                                          const Evaluator& evaluator, bool anyTwo);
 
 /// The path to an object of the array. Each subscript that is missing is the zero of `*` or `->`.
 Code objectCode(const ArrayKey& key, const std::vector<std::optional<Code>>& subscripts,

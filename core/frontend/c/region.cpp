@@ -2,11 +2,13 @@
 
 #include "core/frontend/c/aliases.h"
 #include "core/frontend/c/cxx/translation.h"
+#include "core/frontend/c/expanded_calls.h"
 #include "core/frontend/c/refusal.h"
 #include "core/frontend/c/source.h"
 #include "core/frontend/c/statement_code.h"
 #include "core/frontend/c/threading.h"
 #include "core/frontend/c/threads.h"
+#include "core/frontend/c/value_code.h"
 
 #include <fmt/format.h>
 
@@ -29,6 +31,7 @@ public:
 
   Region describe() {
     checkAliases(arrays_, scope_);
+    substitutes_ = substitutesIn(scope_);
     describeFinalValues();
     noteParameters();
     for (const Array& array : arrays_)
@@ -40,6 +43,7 @@ public:
     describeParameters();
     describeSource();
     describeThreading(region_, nest_, scope_);
+    checkMovesOnThreads();
     noteOpenLoops();
     return {region_, nest_.loops, original_, nest_.irregular, scope_.setbacks.summarised};
   }
@@ -50,8 +54,8 @@ private:
       used_.insert(id.get());
   }
 
-  bool isUsed(const Parameter& parameter) const {
-    return used_.contains(parameterId(parameter.name).get());
+  bool isUsed(const ParameterSymbol& parameter) const {
+    return parameter.needed || used_.contains(parameterId(parameter.name).get());
   }
 
   /// An attempt that failed may have left parameters that nothing needs.
@@ -63,6 +67,9 @@ private:
       use(symbolsIn(statement.domain));
       for (const auto& [_, value] : statement.bindings)
         use(symbolsIn(value));
+      for (const EnclosingLoop& loop : statement.loops)
+        if (loop.stride)
+          use(symbolsIn(Polynomial{{loop.stride->distance, {loop.stride->step}}}));
     }
     const auto useAll = [&](const std::vector<std::optional<isl::pw_aff>>& values) {
       for (const std::optional<isl::pw_aff>& value : values)
@@ -84,7 +91,7 @@ private:
         use(symbolsIn(parameter.read));
     }
     llvm::copy_if(scope_.parameters, std::back_inserter(parameters_),
-                  [&](const Parameter& parameter) { return isUsed(parameter); });
+                  [&](const ParameterSymbol& parameter) { return isUsed(parameter); });
   }
 
   /// Scalars that are only read are just variables, and parameters are no arrays.
@@ -111,20 +118,88 @@ private:
     return {variable->getNameAsString(), valueTypeOf(variable->getType(), scope_.unit)};
   }
 
+  /// The names in a substitute mean the parameters and the iterators. In the statement, an
+  /// iterator's name may stand for a value that the body has stepped, and its own variables may
+  /// hide any name.
+  void keepSubstitutesApart(const Statement& statement, BodyContext& context,
+                            StatementDescription& described) const {
+    if (context.substitutes.empty())
+      return;
+    for (const EnclosingLoop& loop : statement.loops) {
+      if (!llvm::is_contained(llvm::make_first_range(statement.bindings), loop.iterator))
+        continue;
+      const Code stepped = iteratorCode(loop.iterator, scope_);
+      const Code unstepped =
+          build::variable(unusedName(stepped.text + "_at", scope_.unit), stepped.type);
+      described.bindings.push_back({{unstepped.text, unstepped.type},
+                                    toText(over(statement.instance(), symbol(loop.symbol)))});
+      for (auto& [_, code] : context.substitutes)
+        code = rewritten(code, [&](const Code& node) {
+          return node == stepped ? std::optional(unstepped) : std::nullopt;
+        });
+    }
+    std::set<std::string> own;
+    for (const Stmt* code : statement.declares ? Items() : Items(statement.code)) {
+      for (const Stmt* node : descendants(code)) {
+        for (const VarDecl* variable : declaredBy(node))
+          own.insert(variable->getNameAsString());
+        const auto found = context.substitutes.find(node);
+        for (const std::string& name : own)
+          if (found != context.substitutes.end() && mentions(found->second, name))
+            throw Refusal{
+                fmt::format(
+                    "line {} hides the variable {}, by which the loops move a pointer or a counter",
+                    scope_.unit.line(code), name),
+                "Rename one of them.", "name-clash"};
+      }
+    }
+  }
+
+  /// Those that hide a subscript which the guard has to compute.
+  std::set<const CallExpr*> callsToExpand(const Statement& statement) const {
+    std::set<const CallExpr*> calls;
+    for (const Reference& reference : statement.effects.references) {
+      const auto found = positions_.find(&reference);
+      const CallExpr* call = reference.inCallee.first;
+      if (call && found != positions_.end() && found->second.first->pointer &&
+          !found->second.first->isExact(found->second.second) && canExpand(call, statement, scope_))
+        calls.insert(call);
+    }
+    return calls;
+  }
+
+  /// Of the iterator that was described last. No variable can have the names of its bindings.
+  static void describeStride(const HeaderStride& stride, const Statement& statement,
+                             StatementDescription& described) {
+    const auto bind = [&](const std::string& part, const isl::pw_aff& value) {
+      const std::string name = described.iterators.back().name + "." + part;
+      described.bindings.push_back(
+          {{name, longType()}, toText(over(statement.instance(), value.gist(statement.domain)))});
+      return name;
+    };
+    described.strides.push_back({bind("distance", stride.distance), bind("step", stride.step)});
+  }
+
   StatementDescription describeStatement(const Statement& statement) const {
-    BodyContext context{.inlined = scope_.inlined};
+    BodyContext context{.inlined = scope_.inlined, .substitutes = substitutes_};
     StatementDescription described{{.name = statement.name,
                                     .lines = {scope_.unit.line(statement.code.front()),
                                               scope_.unit.lines(statement.code.back()).last},
                                     .text = displayText(statement, scope_.unit),
                                     .flops = statement.effects.flops,
                                     .threadBound = whyThreadBound(statement, parameters_, scope_)}};
-    for (const EnclosingLoop& loop : statement.loops)
-      described.iterators.push_back(iteratorOf(loop.iterator));
+    for (const EnclosingLoop& loop : statement.loops) {
+      const Code iterator = iteratorCode(loop.iterator, scope_);
+      described.iterators.push_back({iterator.text, iterator.type});
+      if (loop.stride)
+        describeStride(*loop.stride, statement, described);
+    }
     described.domain = toText(statement.domain.unbind_params(statement.instance()));
     for (const auto& [variable, value] : statement.bindings)
       described.bindings.push_back(
           {iteratorOf(variable), toText(over(statement.instance(), asLong(value, scope_)))});
+    keepSubstitutesApart(statement, context, described);
+    const std::set<const CallExpr*> expanded = callsToExpand(statement);
     for (const Reference& reference : statement.effects.references) {
       const auto found = positions_.find(&reference);
       if (found == positions_.end())
@@ -132,22 +207,27 @@ private:
       const auto [array, position] = found->second;
       const bool exact = array->isExact(position);
       const bool sure = reference.kind == AccessKind::Read || (exact && !reference.conditional);
+      const Stmt* node =
+          expanded.contains(reference.inCallee.first) ? reference.inCallee.second : reference.node;
       const int number =
-          reference.node ? context.references.try_emplace(reference.node, context.references.size())
-                               .first->second
-                         : -1;
+          node ? context.references.try_emplace(node, context.references.size()).first->second : -1;
       described.accesses.push_back(
           {{sure ? reference.kind : AccessKind::MayWrite, array->name, exact, reference.conditional,
             number, reference.inBound,
-            reference.certainIfRun && exact && reference.kind != AccessKind::MayWrite},
+            reference.certainIfRun && exact && reference.kind != AccessKind::MayWrite,
+            array->obscure[position]},
            toText(array->relation(position, statement))});
     }
+    for (const CallExpr* call : expanded)
+      context.substitutes[call] = expansionOf(call, context, scope_.unit);
     described.bounds = boundsOf(statement, context, scope_.unit);
     if (!statement.exit.empty())
       described.exits = {statement.exit};
     described.unknownCalls = statement.effects.unknownCalls;
     described.touchesAnything = statement.effects.touchesAnything;
-    described.body = std::make_shared<const Code>(bodyOf(statement, context, scope_.unit));
+    const Code body = bodyOf(statement, context, scope_.unit);
+    described.body =
+        std::make_shared<const Code>(substitutes_.empty() ? body : withPlainSubscripts(body));
     return described;
   }
 
@@ -172,7 +252,31 @@ private:
                         open->second.reason, open->second.advice);
   }
 
+  /// Each thread that runs the region gives a pointer its last value, whatever the directives say.
+  void checkMovesOnThreads() const {
+    const Threading& threading = region_.threading;
+    for (const FinalValueDescription& last : region_.finalValues) {
+      const auto names = [&](const SourcePragma& pragma) {
+        return pragma.line >= region_.lines.first - 1 && pragma.line <= region_.lines.last &&
+               llvm::any_of(pragma.directives, [&](const LoopDirective& directive) {
+                 return llvm::any_of(directive.variables, [&](const DataClause& clause) {
+                   return clause.variable == last.variable &&
+                          (clause.kind == DataClause::Kind::Private ||
+                           clause.kind == DataClause::Kind::FirstPrivate);
+                 });
+               });
+      };
+      if (last.code &&
+          ((threading.team && !llvm::is_contained(threading.perThread, last.variable)) ||
+           llvm::any_of(scope_.facts.pragmas, names)))
+        throw Refusal{fmt::format("what the loops leave in {} depends on which thread changes it",
+                                  last.variable),
+                      "Give the loops a variable of their own for it.", "directive"};
+    }
+  }
+
   void describeFinalValues() {
+    region_.finalValues = finalPositions(scope_);
     for (const auto& [variable, value] : scope_.values) {
       if (scope_.isLocal(variable) || !scope_.facts.liveAfter(scope_.items.back(), variable) ||
           value.domain().is_empty())
@@ -210,6 +314,10 @@ private:
     const std::vector<const VarDecl*> variables = outerVariables(scope_, parameters_);
     for (const VarDecl* variable : variables)
       region_.variables.push_back(describeVariable(variable, arrays_, scope_));
+    for (Variable& variable : region_.variables)
+      variable.moved =
+          variable.type.isPointer() && std::ranges::count(region_.finalValues, variable.name,
+                                                          &FinalValueDescription::variable) > 0;
     RegionSource& source = region_.source;
     source.span = span_;
     source.function = {scope_.unit.offset(scope_.function->getBeginLoc()),
@@ -226,6 +334,7 @@ private:
   Span span_;
   Nest nest_;
   std::vector<Array> arrays_;
+  std::map<const Stmt*, Code> substitutes_;
   std::set<isl_id*> used_;
   std::vector<ParameterSymbol> parameters_;
   std::map<const Reference*, std::pair<const Array*, size_t>> positions_;

@@ -3,6 +3,8 @@
 #include "core/frontend/c/bodies.h"
 #include "core/frontend/c/control_flow.h"
 #include "core/frontend/c/printing.h"
+#include "core/frontend/c/value_code.h"
+#include "core/frontend/c/walks.h"
 #include "core/frontend/isl_keywords.h"
 
 #include <fmt/format.h>
@@ -20,8 +22,9 @@ std::vector<const Stmt*> controlsOf(const Stmt* node) {
     return {branch->getCond()};
   if (const auto* element = dyn_cast<ArraySubscriptExpr>(node))
     return {element->getIdx()};
-  if (const auto* sum = dyn_cast<BinaryOperator>(node); sum && sum->getType()->isPointerType())
-    return {sum};
+  if (isa<BinaryOperator, ConditionalOperator>(node) &&
+      cast<Expr>(node)->getType()->isPointerType())
+    return {node};
   if (const auto* call = dyn_cast<CallExpr>(node))
     if (llvm::any_of(call->arguments(),
                      [](const Expr* a) { return a->getType()->isPointerType(); }))
@@ -33,7 +36,8 @@ std::vector<const Stmt*> controlsOf(const Stmt* node) {
 
 Scope::Scope(const Unit& unit, const Facts& facts, const FunctionDecl* function, Items items,
              Setbacks& setbacks)
-    : unit(unit), facts(facts), function(function), items(items), setbacks(setbacks) {
+    : unit(unit), facts(facts), function(function), items(items), setbacks(setbacks),
+      walks_(std::make_shared<Walks>()) {
   std::multimap<const VarDecl*, const Stmt*> definitions;
   std::vector<const Stmt*> pending;
   for (const Stmt* item : items) {
@@ -77,9 +81,10 @@ isl::pw_aff Scope::valueOf(const VarDecl* variable, const isl::set& domain) {
 }
 
 const Expr* Scope::definitionOf(const VarDecl* variable) const {
-  const bool follows = inlined.contains(variable) ||
-                       (isInternal(variable) && facts.neverChanges(variable) &&
-                        variable->getType()->isScalarType() && !isa<ParmVarDecl>(variable));
+  if (const auto found = inlined.find(variable); found != inlined.end())
+    return found->second;
+  const bool follows = isInternal(variable) && facts.neverChanges(variable) &&
+                       variable->getType()->isScalarType() && !isa<ParmVarDecl>(variable);
   const Expr* definition = follows ? initialiserOf(variable) : nullptr;
   return llvm::is_contained(variablesIn(definition), variable) ? nullptr : definition;
 }
@@ -132,8 +137,16 @@ const ParameterSymbol& Scope::parameter(const isl::id& id) const {
   return *std::ranges::find(parameters, id.name(), &Parameter::name);
 }
 
+const ParameterSymbol& Scope::need(const isl::id& id) {
+  ParameterSymbol& own = *std::ranges::find(parameters, id.name(), &Parameter::name);
+  own.needed = true;
+  return own;
+}
+
 void Scope::noteRead(const isl::pw_aff& value, const isl::set& points, bool surely) {
   surely &= !underBounds;
+  if (walks_->inTrial)
+    return;
   const auto own = std::ranges::find(parameters, symbolsIn(value).front().name(), &Parameter::name);
   const isl::set values = overParameters(points).coalesce();
   const bool earlier =
@@ -147,7 +160,9 @@ void Scope::noteRead(const isl::pw_aff& value, const isl::set& points, bool sure
   own->optional = own->optional && !(surely && earlier);
 }
 
-Code Scope::operandCode(const isl::pw_aff& value) const {
+Code Scope::operandCode(const isl::pw_aff& value) {
+  if (!isLinear(value))
+    return codeOf(value, always(), *this);
   const isl::aff affine = value.as_aff();
   std::optional<Code> sum;
   const auto add = [&](const isl::val& number, const std::optional<Code>& symbol) {
@@ -172,7 +187,8 @@ Code Scope::operandCode(const isl::pw_aff& value) const {
 
 std::optional<isl::pw_aff> Scope::product(const isl::pw_aff& left, const isl::pw_aff& right,
                                           QualType type) {
-  if (!isLinear(left) || !isLinear(right) || varies(left) || varies(right))
+  if (varies(left) || varies(right) || !always().is_subset(left.domain()) ||
+      !always().is_subset(right.domain()))
     return std::nullopt;
   std::vector<std::string> names;
   const espalier::Type wanted = valueTypeOf(type, unit);
@@ -181,7 +197,8 @@ std::optional<isl::pw_aff> Scope::product(const isl::pw_aff& left, const isl::pw
     for (const isl::id& id : symbolsIn(factor)) {
       // C must compute each factor as the model does.
       const espalier::Type& own = parameter(id).code.type;
-      if (own != wanted && own != intType())
+      const bool converts = equal(factor, symbol(id)) && wanted.holds(own);
+      if (own != wanted && own != intType() && !converts)
         return std::nullopt;
       widens |= own != wanted;
       names.push_back(id.name());
@@ -195,6 +212,45 @@ std::optional<isl::pw_aff> Scope::product(const isl::pw_aff& left, const isl::pw
   return result;
 }
 
+std::optional<isl::pw_aff> Scope::product(const std::vector<isl::pw_aff>& factors) {
+  if (factors.size() < 2)
+    return factors.empty() ? constant(1) : factors.front();
+  const std::function<std::vector<isl::pw_aff>(const isl::pw_aff&)> primes =
+      [&](const isl::pw_aff& value) -> std::vector<isl::pw_aff> {
+    const auto own = llvm::find_if(parameters, [&](const ParameterSymbol& known) {
+      return !known.operands.empty() && equal(value, symbol(parameterId(known.name)));
+    });
+    if (own == parameters.end())
+      return {value};
+    std::vector<isl::pw_aff> all = primes(own->operands[0]);
+    llvm::append_range(all, primes(own->operands[1]));
+    return all;
+  };
+  if (llvm::any_of(factors, varies))
+    return std::nullopt;
+  for (const ParameterSymbol& known : parameters)
+    if (const isl::pw_aff value = symbol(parameterId(known.name));
+        !known.operands.empty() && std::ranges::is_permutation(primes(value), factors, equal))
+      return value;
+  const bool unsignedLong = llvm::any_of(factors, [&](const isl::pw_aff& factor) {
+    return llvm::any_of(symbolsIn(factor), [&](const isl::id& id) {
+      return !longType().holds(parameter(id).code.type);
+    });
+  });
+  const std::optional<isl::pw_aff> first = product({factors.begin(), factors.end() - 1});
+  return first ? product(*first, factors.back(),
+                         unsignedLong ? unit.context.UnsignedLongTy : unit.context.LongTy)
+               : std::nullopt;
+}
+
+isl::set Scope::assumed() const {
+  isl::set known = always();
+  for (const Premise& premise : premises)
+    if (!premise.holds.is_null())
+      known = known.intersect(premise.holds);
+  return known;
+}
+
 isl::set Scope::inRange(const isl::pw_aff& value, QualType type) const {
   const unsigned width = unit.context.getIntWidth(type);
   const bool isSigned = type->isSignedIntegerOrEnumerationType();
@@ -202,10 +258,9 @@ isl::set Scope::inRange(const isl::pw_aff& value, QualType type) const {
 }
 
 bool Scope::avoid(const isl::set& violation, const isl::set& domain, const std::string& text) {
-  isl::set known = typeRanges_;
-  for (const Premise& premise : premises)
-    if (!premise.holds.is_null())
-      known = known.intersect(premise.holds);
+  if (walks_->inTrial)
+    return true;
+  const isl::set known = typeRanges_.intersect(assumed());
   const isl::set bad = overParameters(violation).intersect(known);
   if (bad.is_empty())
     return true;

@@ -10,6 +10,7 @@ namespace espalier::c {
 struct NotAffine {
   std::string cause; ///< "`i * j` at line 4 multiplies two variables"
   std::string advice;
+  bool obscure = false; ///< It is the arithmetic that cannot be followed, and not the data.
 };
 
 /// Names an array: a variable, and the way from it to the elements. Null stands for a subscript.
@@ -42,6 +43,7 @@ struct ParameterSymbol : Parameter {
   QualType declared;
   std::vector<isl::pw_aff> operands; ///< Of a product.
   isl::set read;                     ///< Parameter::readable; null unless it is behind a pointer.
+  bool needed = false;               ///< Code that the reader has made up uses it.
 };
 
 /// An assumption, if `holds` is not null about the parameters.
@@ -51,11 +53,15 @@ struct Premise {
   bool tested = true; ///< By the guard.
 };
 
+struct Walks;
+
 /// The variables of a region, and what is known of them at the point that is being read.
 ///
 /// An integer that the region writes is *tracked* if bounds or subscripts need its value: it has no
 /// statement, and its value is a function of the iterators. A temporary such as `i * n` or `A[i]`,
-/// which is no such function, is *inlined*: its initialiser stands for it. All others are stored.
+/// which is no such function, is *inlined*: its initialiser stands for it. A pointer that moves,
+/// and a tracked integer whose value is not affine, have a position (walks.h). All others are
+/// stored.
 class Scope {
 public:
   Scope(const Unit& unit, const Facts& facts, const FunctionDecl* function, Items items,
@@ -73,7 +79,8 @@ public:
   std::map<const VarDecl*, int> declared;
   /// Those declared within one statement, or in a function that it calls.
   std::set<const VarDecl*> internal;
-  std::set<const VarDecl*> inlined;
+  /// Each with the value that stands for it.
+  std::map<const VarDecl*, const Expr*> inlined;
   /// Of tracked variables; undefined where the value is from before the region or the iteration.
   std::map<const VarDecl*, isl::pw_aff> values;
   /// Of the counters of loops within the statement that is being read; see inner_ranges.h.
@@ -92,7 +99,10 @@ public:
   /// The expressions whose values entered the model.
   std::set<const Expr*> modelled;
 
+  Walks& walks() const { return *walks_; }
   bool tracked(const VarDecl* variable) const;
+  /// Whether bounds or subscripts use it.
+  bool controls(const VarDecl* variable) const { return controlling_.contains(variable); }
   /// Gives up tracking the variable.
   [[noreturn]] void store(const VarDecl* variable, const std::optional<NotAffine>& cause = {});
   /// A tracked variable's value, which must be known throughout the domain.
@@ -109,13 +119,19 @@ public:
   isl::pw_aff parameter(const ArrayKey& key, const std::string& name, const Code& code,
                         QualType type);
   const ParameterSymbol& parameter(const isl::id& id) const;
+  /// The same, and the region keeps it though no set may mention it.
+  const ParameterSymbol& need(const isl::id& id);
   /// Notes that the source reads the parameter at these points, or if not `surely`, that it may.
   void noteRead(const isl::pw_aff& value, const isl::set& points, bool surely);
   /// A parameter that stands for the product of two functions of the others, if C can compute it.
   std::optional<isl::pw_aff> product(const isl::pw_aff& left, const isl::pw_aff& right,
                                      QualType type);
-  /// A linear function of the parameters as a C operand.
-  Code operandCode(const isl::pw_aff& value) const;
+  /// The same for any number of factors, in a type of 64 bits unless the source has that product.
+  std::optional<isl::pw_aff> product(const std::vector<isl::pw_aff>& factors);
+  /// A function of the parameters as a C operand.
+  Code operandCode(const isl::pw_aff& value);
+  /// The values of the parameters that the premises so far allow.
+  isl::set assumed() const;
   /// The values that the parameters' types allow, and for 64 bits the guard.
   const isl::set& typeRanges() const { return typeRanges_; }
   /// Where the value is one of the type's.
@@ -132,6 +148,7 @@ public:
 private:
   std::set<const VarDecl*> controlling_;
   isl::set typeRanges_ = always();
+  std::shared_ptr<Walks> walks_;
 };
 
 /// The name as isl can read it, and none that `taken` is true of.

@@ -19,8 +19,23 @@ isl::ctx context() {
   return shared;
 }
 
+/// What sets an iterator or an unknown apart from the other symbols of its name.
+struct Identity {
+  bool unknown = false;
+  std::string obscure;
+};
+
+isl::id freshSymbol(const std::string& name, const Identity& identity) {
+  static std::deque<Identity> identities;
+  return isl::id::alloc(context(), name, &identities.emplace_back(identity));
+}
+
+const Identity* identityOf(const isl::id& id) {
+  return static_cast<const Identity*>(isl_id_get_user(id.get()));
+}
+
 bool isIterator(const isl::id& id) {
-  return isl_id_get_user(id.get()) != nullptr;
+  return identityOf(id) != nullptr;
 }
 
 std::vector<isl::id> symbolsOf(const isl::space& space) {
@@ -47,8 +62,19 @@ isl::id parameterId(const std::string& name) {
 }
 
 isl::id freshIterator(const std::string& name) {
-  static std::deque<char> identities;
-  return isl::id::alloc(context(), name, &identities.emplace_back());
+  return freshSymbol(name, {});
+}
+
+isl::id freshUnknown(const std::string& obscure) {
+  return freshSymbol("unknown", {true, obscure});
+}
+
+bool isUnknownSymbol(const isl::id& id) {
+  return isIterator(id) && identityOf(id)->unknown;
+}
+
+const std::string& whyObscure(const isl::id& unknown) {
+  return identityOf(unknown)->obscure;
 }
 
 isl::set always() {
@@ -86,6 +112,10 @@ isl::pw_aff modulo(const isl::pw_aff& value, const isl::pw_aff& divisor) {
   return value.sub(value.div(divisor).floor().mul(divisor));
 }
 
+isl::pw_aff withLowBitFlipped(const isl::pw_aff& value) {
+  return value.add(constant(1L)).sub(modulo(value, constant(2L)).mul(constant(2L)));
+}
+
 isl::set within(const isl::pw_aff& value, const isl::pw_aff& extent) {
   return value.ge_set(constant(0L)).intersect(value.lt_set(extent));
 }
@@ -113,6 +143,13 @@ std::vector<isl::id> symbolsIn(const isl::set& set) {
 
 bool isLinear(const isl::pw_aff& value) {
   return value.isa_aff() && !value.involves_locals();
+}
+
+isl::pw_aff coefficientOf(const isl::pw_aff& value, const isl::id& id) {
+  const isl::aff linear = value.as_aff();
+  const int at = isl_space_find_dim_by_id(linear.space().get(), isl_dim_param, id.get());
+  return at < 0 ? constant(0L)
+                : constant(isl_aff_get_coefficient_val(linear.get(), isl_dim_param, at));
 }
 
 bool varies(const isl::pw_aff& value) {
@@ -146,6 +183,17 @@ isl::pw_aff firstOf(const isl::set& set, const isl::id& iterator, long step) {
 
 isl::pw_aff lastOf(const isl::set& set, const isl::id& iterator, long step) {
   return firstOf(set, iterator, -step);
+}
+
+std::optional<isl::pw_aff> greatestOf(const isl::pw_aff& value, const isl::set& points) {
+  const isl::id result = freshIterator("value");
+  isl::set values = along(points.intersect(symbol(result).eq_set(value)), result);
+  for (const isl::id& id : symbolsOf(values.space()))
+    if (isIterator(id))
+      values = values.project_out_param(id);
+  if (isl_set_dim_has_upper_bound(values.get(), isl_dim_set, 0) != isl_bool_true)
+    return std::nullopt;
+  return values.lexmax_pw_multi_aff().at(0).coalesce();
 }
 
 isl::pw_aff substitute(const isl::pw_aff& value, const isl::id& iterator, const isl::pw_aff& by) {

@@ -15,6 +15,12 @@ isl::id parameterId(const std::string& name);
 /// A symbol that is no parameter of the region, and differs from all others of its name.
 isl::id freshIterator(const std::string& name);
 
+/// A symbol for an integer of which nothing is known. If that is not because it depends on data,
+/// `obscure` says why. It counts as an iterator.
+isl::id freshUnknown(const std::string& obscure);
+bool isUnknownSymbol(const isl::id& id);
+const std::string& whyObscure(const isl::id& unknown);
+
 isl::set always();
 isl::set never();
 isl::pw_aff constant(long value);
@@ -27,6 +33,8 @@ isl::pw_aff choose(const isl::set& condition, const isl::pw_aff& then,
                    const isl::pw_aff& otherwise);
 /// The remainder of floor division by a positive constant.
 isl::pw_aff modulo(const isl::pw_aff& value, const isl::pw_aff& divisor);
+/// `value ^ 1`
+isl::pw_aff withLowBitFlipped(const isl::pw_aff& value);
 /// Where 0 <= value < extent.
 isl::set within(const isl::pw_aff& value, const isl::pw_aff& extent);
 
@@ -37,6 +45,8 @@ std::vector<isl::id> symbolsIn(const isl::pw_aff& value);
 std::vector<isl::id> symbolsIn(const isl::set& set);
 /// Whether it has one piece and no division.
 bool isLinear(const isl::pw_aff& value);
+/// The constant by which a linear value multiplies the symbol.
+isl::pw_aff coefficientOf(const isl::pw_aff& value, const isl::id& id);
 /// Whether it depends on an iterator.
 bool varies(const isl::pw_aff& value);
 /// The values of the parameters for which some values of the iterators are in the set.
@@ -49,6 +59,8 @@ isl::set along(const isl::set& set, const isl::id& iterator);
 /// The first or last of the iterator's values in the set, in a loop with this step.
 isl::pw_aff firstOf(const isl::set& set, const isl::id& iterator, long step);
 isl::pw_aff lastOf(const isl::set& set, const isl::id& iterator, long step);
+/// The greatest value at these points, as a function of the parameters; empty if there is none.
+std::optional<isl::pw_aff> greatestOf(const isl::pw_aff& value, const isl::set& points);
 isl::pw_aff substitute(const isl::pw_aff& value, const isl::id& iterator, const isl::pw_aff& by);
 
 /// A tuple with the symbols for dimensions; without a name if that is empty.

@@ -20,14 +20,23 @@ public:
   bool assign(const Expr* expr, const Loops& loops, const isl::set& reach, bool inHeader);
   /// Gives the tracked variables the values that the loop leaves, from those `before` it.
   void leave(const Stmt* loop, const Iterations& iterations,
-             const std::map<const VarDecl*, isl::pw_aff>& before, const isl::set& around);
+             const std::map<const VarDecl*, isl::pw_aff>& before, const isl::set& around,
+             Induction& induction);
 
 private:
   void set(const VarDecl* variable, const isl::pw_aff& value, const isl::set& where);
-  isl::pw_aff assignedValue(const Expr* assignment, Evaluator& evaluator, bool inHeader);
+  /// Gives the variable `value`, or if that is null, makes the compound assignment, ++ or --.
+  void follow(const VarDecl* variable, const Expr* value, const Expr* assignment,
+              const isl::set& reach, bool inHeader, bool affine = false);
+  /// For an integer whose value is not affine, by this cause.
+  void followOrGiveUp(const VarDecl* variable, const Expr* value, const Expr* assignment,
+                      const isl::set& reach, const NotAffine& cause, bool outsideLoops);
+  void noteEstimate(const VarDecl* variable, const isl::set& reach);
+  void inlinePointer(const VarDecl* pointer, const Expr* value, const Stmt* statement,
+                     const isl::set& reach);
+  bool isOnlyValue(const BinaryOperator* assignment) const;
   bool canInline(const VarDecl* variable, const Loops& loops, const isl::set& reach);
   void checkStorage(const VarDecl* variable, const isl::set& reach);
-  [[noreturn]] void giveUp(const VarDecl* variable, const NotAffine& cause, bool outsideLoops);
 
   Scope& scope_;
   bool mayCut_;

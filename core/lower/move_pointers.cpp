@@ -1,0 +1,50 @@
+#include "core/lower/passes.h"
+#include "core/model/check.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace espalier {
+
+void movePointers(Lowering& lowering, Lowered& code) {
+  const RegionDescription& region = *lowering.program.region;
+  struct Move {
+    Expr pointer;
+    Expr value;
+    std::vector<Expr> conditions;
+  };
+  std::vector<Move> moves;
+  for (const FinalValue& last : lowering.program.finalValues) {
+    const auto variable = std::ranges::find(region.variables, last.variable, &Variable::name);
+    const auto described =
+        std::ranges::find(region.finalValues, last.variable, &FinalValueDescription::variable);
+    ensure(variable != region.variables.end(), "a final value belongs to a variable of the region");
+    const isl::set where = last.value.domain().params();
+    if (variable->type.isPointer() && !where.is_disjoint(lowering.program.context))
+      moves.push_back({build::variable(variable->name, variable->type), *described->code,
+                       lowering.parameters.conditions(where)});
+  }
+
+  // Each value is in terms of the pointers as they were, so all are computed before any is stored.
+  const bool alike = std::ranges::all_of(
+      moves, [&](const Move& move) { return move.conditions == moves.front().conditions; });
+  code::Block values;
+  code::Block stores;
+  for (Move& move : moves) {
+    for (auto condition = move.conditions.rbegin(); !alike && condition != move.conditions.rend();
+         ++condition)
+      move.value = build::select(*condition, move.value, move.pointer);
+    if (&move != &moves.back()) {
+      const Expr kept = build::variable(lowering.freshName(move.pointer.text + "_after"),
+                                        Type::pointerTo(move.pointer.type.target()));
+      values.push_back({code::Declare{kept, std::exchange(move.value, kept)}});
+    }
+    stores.insert(stores.begin(), {code::Evaluate{build::assign(move.pointer, move.value)}});
+  }
+  code::append(values, std::move(stores));
+  if (!moves.empty())
+    code::append(code.loops, code::when(alike ? moves.front().conditions : std::vector<Expr>(),
+                                        std::move(values)));
+}
+
+} // namespace espalier
