@@ -14,8 +14,8 @@ const std::vector<Step>& catalog() {
          {tileSteps,           bandSteps,      distributeSteps, cutSteps,        edgeSteps,
           detachSteps,         fuseSteps,      reorderSteps,    affineSteps,     hoistSteps,
           hoistConditionSteps, extensionSteps, parallelSteps,   permissionSteps, unrollSteps,
-          isolateSteps,        privatizeSteps, packSteps,       insertSteps,     nodeSteps,
-          setTreeSteps})
+          isolateSteps,        privatizeSteps, foldSteps,       packSteps,       insertSteps,
+          nodeSteps,           setTreeSteps})
       std::ranges::move(list(), std::back_inserter(listed));
     std::vector<Step> steps;
     for (const char* group : {"Loops", "Values", "Hoist", "Parallel", "Code", "Storage", "Nodes"})

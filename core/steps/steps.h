@@ -24,6 +24,7 @@ StepList permissionSteps();
 StepList unrollSteps();
 StepList isolateSteps();
 StepList privatizeSteps();
+StepList foldSteps();
 StepList packSteps();
 StepList insertSteps();
 StepList nodeSteps();

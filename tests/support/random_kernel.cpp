@@ -198,6 +198,7 @@ std::string randomStep(Dice& dice, const State& state) {
                                                       "expand A",
                                                       "expand A",
                                                       "expand A L",
+                                                      "fold A L",
                                                       "pack A L",
                                                       "pack A L",
                                                       "pack A L L",
