@@ -139,6 +139,18 @@ const char* const recurrences = R"(void f(int n, int m, double a[m][m][n]) {
     }
 })";
 
+const char* const pipeline = R"(void free(void *), *malloc(unsigned long);
+void f(int n, float in[n][n], float out[n][n]) {
+  float (*across)[n] = malloc(sizeof(float[n][n]));
+  for (int y = 0; y < n; y++)
+    for (int x = 0; x < n; x++)
+      across[y][x] = in[y][x] * 3;
+  for (int v = 1; v < n - 1; v++)
+    for (int u = 0; u < n; u++)
+      out[v][u] = across[v - 1][u] + across[v + 1][u];
+  free(across);
+})";
+
 const char* const clamped = R"(void f(int n, const float *in, float *out) {
   for (int x = 0; x < n; x++)
     out[x] = in[x > 0 ? x - 1 : 0] + in[x];
@@ -171,12 +183,13 @@ void OptimizeTest::eachKindOfNestGetsItsStepsAndComputesTheSame_data() {
   QTest::newRow("columns") << columnSums << 1 << "sink c" << "s_all[c] += A[";
   QTest::newRow("row sums") << kernels::localSum << 1 << "unroll-jam i 3" << "A[i_tile + 2][j]";
   QTest::newRow("transposition") << transpose << 1 << "tile i 32 32" << "j_tile += 32";
-  QTest::newRow("pivots") << closure << 2 << "detach S0 a > via" << "ESPALIER_SELECT(";
+  QTest::newRow("pivots") << closure << 2 << "detach S0 a > via" << "_u *)&R[a][b] =";
   QTest::newRow("dynamic programme") << chainOrder << 1 << "pack cost" << "cost_pack[";
   QTest::newRow("strips") << projections << 1 << "tile j 32" << "A_pack[";
   QTest::newRow("filter") << filter << 2 << "split-edges i; hold i" << "sum_i1 += h[k] *";
   QTest::newRow("distances") << distances << 1 << "pack point p d p; hold p" << "_u *)&point_pack[";
   QTest::newRow("recurrences") << recurrences << 1 << "privatize carry x" << "carry_own_x0[";
+  QTest::newRow("pipeline") << pipeline << 1 << "shift v 1; fuse y v; fold across y" << "[4][";
   QTest::newRow("clamps") << clamped << 1 << "split-edges x; vectorize x" << "_u *)&in[x - 1]";
 }
 

@@ -130,6 +130,10 @@ void improve(Draft& draft, const Tracked& top) {
 }
 
 void improveAll(Draft& draft, std::vector<Tracked> siblings) {
+  for (auto next = siblings.begin(); next != siblings.end();) {
+    const auto done = static_cast<long>(fusePipeline(draft, {next, siblings.end()}));
+    next = done > 0 ? siblings.erase(next, next + done) : next + 1;
+  }
   for (std::size_t k = 0; k + 1 < siblings.size();) {
     if (const std::optional<Tracked> fused = fuseSweeps(draft, siblings[k], siblings[k + 1])) {
       siblings[k] = *fused;

@@ -25,6 +25,11 @@ int serialDepth(const Draft& draft, const Tracked& top);
 /// Runs a block of the independent iterations around those loops in lockstep, in vectors.
 bool blockInRegisters(Draft& draft, const Tracked& top);
 
+// pipelines.cpp
+/// Fuses the first sibling with those that use the images which it makes, and folds the images.
+/// Returns how many of the siblings it has dealt with.
+std::size_t fusePipeline(Draft& draft, std::span<const Tracked> siblings);
+
 // time_tiles.cpp
 /// Tiles a loop that sweeps the same arrays again and again together with the sweeps.
 bool tileTime(Draft& draft, const Tracked& top);
@@ -50,6 +55,9 @@ void vectorize(Draft& draft, const Tracked& loop);
 void improveInnermost(Draft& draft, const Tracked& loop);
 
 // structure.cpp
+/// Fuses two siblings, and first lets the second lag as far as it must. The draft may be left with
+/// the shift alone.
+bool shiftAndFuse(Draft& draft, const LoopRef& first, const LoopRef& second);
 /// Gives each group of statements that can have one a copy of the loop, and returns the copies.
 std::vector<Tracked> distributeFully(Draft& draft, const Tracked& loop);
 /// For a loop that carries dependences only to and from the iteration in which it equals a loop

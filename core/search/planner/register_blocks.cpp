@@ -2,6 +2,7 @@
 // filters, convolutions, contractions, all-pairs loops, batches of recurrences. A block of those
 // outer iterations runs in lockstep, in the lanes of vectors.
 
+#include "core/lower/lanes.h"
 #include "core/search/planner/block_cost.h"
 #include "core/search/planner/passes.h"
 
@@ -49,6 +50,29 @@ Chain chainOf(const Draft& draft, const Tracked& top) {
     side.insert(side.begin(), draft.track(loop, survey.statementOf(main).name));
   }
   return chain;
+}
+
+/// Whether the nest's statements can be written in vectors: none jumps, and those that run most
+/// often neither call a function nor store under a condition.
+bool suitsLanes(const Draft& draft, const Tracked& top) {
+  const Survey& survey = draft.survey();
+  const LoopRef loop = draft.find(top);
+  return std::ranges::all_of(survey.inside(loop), [&](const Placement* one) {
+    const Statement& statement = survey.statementOf(*one);
+    const bool hot = 2 * survey.work(*one) > survey.work(survey.mainOf(loop));
+    bool suits = statement.body && statement.unknownCalls.empty();
+    if (suits)
+      forEachNode(*statement.body, [&](const Expr& node) {
+        const bool slow =
+            (node.kind == Expr::Kind::Call && node.text != "sqrt" && node.text != "sqrtf") ||
+            (node.type.isFloating() && !fitsLanes(node.type));
+        suits = suits && node.kind != Expr::Kind::Control && !(hot && slow);
+      });
+    return suits && !(hot && std::ranges::any_of(statement.accesses, [&](const Access& access) {
+                        return access.conditional && !access.certainIfRun && access.writes() &&
+                               !access.lifetime;
+                      }));
+  });
 }
 
 /// Gives each iteration its own scratch variables, if only those tie the iterations together.
@@ -275,7 +299,7 @@ int serialDepth(const Draft& draft, const Tracked& top) {
 bool blockInRegisters(Draft& draft, const Tracked& top) {
   constexpr double leastGain = 2;
   const Chain chain = chainOf(draft, top);
-  if (chain.serial.empty() || chain.outer.empty() || isMinor(draft, top))
+  if (chain.serial.empty() || chain.outer.empty() || isMinor(draft, top) || !suitsLanes(draft, top))
     return false;
   for (const Candidate& candidate : candidatesFor(draft, chain)) {
     if (candidate.blocks.front().gain < leastGain || candidate.width < 2)

@@ -22,18 +22,18 @@ std::optional<std::string> valueBeside(const Survey& survey, const LoopRef& loop
 }
 
 /// How far `second` must be shifted to need nothing of `first` too early, within one iteration of
-/// `top`. None if no number does that.
-std::optional<long> lead(const Survey& survey, const LoopRef& top, const LoopRef& first,
-                         const LoopRef& second) {
+/// the loops around them. None if no number does that.
+std::optional<long> lead(const Survey& survey, const LoopRef& first, const LoopRef& second) {
+  const Path shared(first.band.begin(), std::ranges::mismatch(first.band, second.band).in1);
   isl::val most = toVal(0);
   forEachDependence(
-      dependencesOf(survey.state().program), survey.order(), top.band,
+      dependencesOf(survey.state().program), survey.order(), shared,
       [&](const auto&, const Placement& source, const Placement& sink, const isl::map& pairs) {
         const int from = source.levelOf(first);
         const int to = sink.levelOf(second);
         if (from < 0 || to < 0)
           return;
-        const isl::set leads = sameIteration(pairs, source, sink, source.levelOf(top) + 1)
+        const isl::set leads = sameIteration(pairs, source, sink, sharedLevels(source, sink))
                                    .apply_domain(source.levels[from].value->as_map())
                                    .apply_range(sink.levels[to].value->as_map())
                                    .reverse()
@@ -68,8 +68,7 @@ std::vector<Part> partsOf(const Survey& survey, const LoopRef& parent, const Pat
 
 /// Makes two of the parts one: it embeds the shallowest that has a deeper neighbour, else fuses.
 /// Loops deeper than `levels` stay imperfect, so a part that has them takes guests first.
-bool joinParts(Draft& draft, const LoopRef& top, const std::vector<Part>& parts, int levels,
-               Embedding embedding) {
+bool joinParts(Draft& draft, const std::vector<Part>& parts, int levels, Embedding embedding) {
   const auto rank = [&](std::size_t guest, std::size_t host) {
     return std::pair(parts[host].depth < levels, parts[guest].depth);
   };
@@ -85,13 +84,7 @@ bool joinParts(Draft& draft, const LoopRef& top, const std::vector<Part>& parts,
                                    best->first > best->second || embedding == Embedding::Last);
     return value && draft.take("embed", parts[best->first].statement, host, *value);
   }
-  if (parts.size() < 2)
-    return false;
-  const LoopRef first = *parts[0].loop;
-  const LoopRef second = *parts[1].loop;
-  const std::optional<long> shift = lead(draft.survey(), top, first, second);
-  return shift && (*shift == 0 || draft.take("shift", second, std::to_string(*shift))) &&
-         draft.take("fuse", first, second);
+  return parts.size() >= 2 && shiftAndFuse(draft, *parts[0].loop, *parts[1].loop);
 }
 
 /// The deepest of the first `levels` - 1 levels of loops that has a loop beside something else.
@@ -123,6 +116,12 @@ bool carriesOnlyAt(const Survey& survey, const LoopRef& loop, const LoopRef& piv
 }
 
 } // namespace
+
+bool shiftAndFuse(Draft& draft, const LoopRef& first, const LoopRef& second) {
+  const std::optional<long> shift = lead(draft.survey(), first, second);
+  return shift && (*shift == 0 || draft.take("shift", second, std::to_string(*shift))) &&
+         draft.take("fuse", first, second);
+}
 
 std::vector<Tracked> distributeFully(Draft& draft, const Tracked& loop) {
   const Survey& survey = draft.survey();
@@ -184,7 +183,7 @@ bool makePerfect(Draft& draft, const Tracked& top, int levels, Embedding embeddi
       return false;
     const std::vector<Part> parts = partsOf(trial.survey(), *loop, sequence);
     if (std::ranges::none_of(parts, [](const Part& part) { return part.loop.has_value(); }) ||
-        !joinParts(trial, trial.find(top), parts, levels, embedding))
+        !joinParts(trial, parts, levels, embedding))
       return false;
   }
   draft = trial;

@@ -141,11 +141,16 @@ bool Survey::hasLikeIterations(const LoopRef& loop) const {
     values = values ? values->unite(own) : own;
   }
   return std::ranges::all_of(placements, [&](const Placement* one) {
+    const auto setsOwnBound = [&](const Access& access) {
+      return access.inBound && (access.lifetime || stride(*one, access, loop) > Stride::Zero);
+    };
     const isl::set points = one->values(one->levels.size()).range();
-    return isl::manage(isl_set_eliminate(points.copy(), isl_dim_set, position, 1))
-        .intersect(padded(*values, static_cast<int>(points.tuple_dim())))
-        .intersect_params(state_.program->context)
-        .is_subset(points);
+    return statementOf(*one).exits.empty() &&
+           std::ranges::none_of(statementOf(*one).accesses, setsOwnBound) &&
+           isl::manage(isl_set_eliminate(points.copy(), isl_dim_set, position, 1))
+               .intersect(padded(*values, static_cast<int>(points.tuple_dim())))
+               .intersect_params(state_.program->context)
+               .is_subset(points);
   });
 }
 
