@@ -38,6 +38,16 @@ isl::pw_aff envelope(const isl::pw_aff& bound, bool upper) {
 /// parameters ask for.
 constexpr long largestFixedSide = 4096;
 
+/// The function itself where it is defined, in the simplest form that is found. A bound such as
+/// min(n, limit) must not become the greater of the two, which may stand for "no limit".
+isl::pw_aff everywhere(const isl::pw_aff& function) {
+  for (const bool greatest : {false, true})
+    if (const isl::pw_aff simple = envelope(function, greatest);
+        function.domain().is_subset(function.eq_set(simple)))
+      return simple;
+  return function.union_add(function.domain().complement().pw_aff_on_domain(0));
+}
+
 struct Side {
   isl::pw_aff offset; ///< On the outer values.
   isl::pw_aff extent; ///< On the parameters.
@@ -66,7 +76,7 @@ Side sideOf(const isl::map& needed) {
   const isl::pw_aff low = !least.is_int()
                               ? envelope(values.min_multi_pw_aff().at(0), false)
                               : one.scale(least.is_nonneg() && least.le(slack) ? toVal(0) : least);
-  const isl::pw_aff high = envelope(values.max_multi_pw_aff().at(0), true);
+  const isl::pw_aff high = everywhere(values.max_multi_pw_aff().at(0));
   return {low.insert_domain(needed.space().domain()), high.sub(low).add(one).max(one).coalesce()};
 }
 
