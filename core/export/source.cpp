@@ -172,8 +172,13 @@ std::string exportSource(const Input& input, std::vector<TransformedRegion> regi
     edits.define(layout.functionsAt, assembly.functions().text(), false);
     called.insert(assembly.called().begin(), assembly.called().end());
   }
+  const bool inlined = std::ranges::any_of(input.file.regions, [](const RegionDescription& region) {
+    return region.source.layout.externInline;
+  });
   edits.define(first.layout.helpersAt,
-               helperDefinitions(called, {first.reserved.begin(), first.reserved.end()}), true);
+               helperDefinitions(called, {first.reserved.begin(), first.reserved.end()},
+                                 inlined ? Linkage::Weak : Linkage::Internal),
+               true);
   return edits.applied();
 }
 

@@ -46,7 +46,7 @@ const std::vector<Helper>& helpers() {
 )"},
       {{helper::roundsToNearest},
        R"(/* Whether the caller rounds to nearest and traps nothing, as other threads do. */
-__attribute__((__unused__)) static int espalier_rounds_to_nearest(void) {
+ESPALIER_FUNCTION int espalier_rounds_to_nearest(void) {
 #ifdef __x86_64__
   return (__builtin_ia32_stmxcsr() & 0x7f80) == 0x1f80;
 #else
@@ -74,7 +74,7 @@ struct espalier_pieces {
   int espalier_failed;
 };
 /* Adds a piece to the list, or joins it with the last one if that has the same owner. */
-static __inline__ void espalier_add(struct espalier_pieces *espalier_list,
+ESPALIER_FUNCTION void espalier_add(struct espalier_pieces *espalier_list,
                                     struct espalier_piece espalier_new) {
   const long espalier_n = espalier_list->espalier_count;
   struct espalier_piece *espalier_all = espalier_list->espalier_items;
@@ -103,7 +103,7 @@ static __inline__ void espalier_add(struct espalier_pieces *espalier_list,
       (__UINTPTR_TYPE__)(p) + (__UINTPTR_TYPE__)(first) * sizeof *(p), \
       (__UINTPTR_TYPE__)(p) + ((__UINTPTR_TYPE__)(last) + 1) * sizeof *(p), written})
 /* Shell sort, by key. */
-static void espalier_sort(struct espalier_piece *espalier_all, long espalier_n) {
+ESPALIER_FUNCTION void espalier_sort(struct espalier_piece *espalier_all, long espalier_n) {
   long espalier_gap = espalier_n, espalier_i, espalier_j;
   while (espalier_gap > 1) {
     espalier_gap = espalier_gap < 5 ? 1 : espalier_gap * 5 / 11;
@@ -118,7 +118,7 @@ static void espalier_sort(struct espalier_piece *espalier_all, long espalier_n) 
   }
 }
 /* Whether no written piece overlaps a piece of another owner. It frees the list. */
-__attribute__((__unused__)) static int espalier_disjoint(struct espalier_pieces *espalier_list) {
+ESPALIER_FUNCTION int espalier_disjoint(struct espalier_pieces *espalier_list) {
   struct espalier_piece *espalier_all = espalier_list->espalier_items;
   const long espalier_noted = espalier_list->espalier_count;
   __UINTPTR_TYPE__ espalier_used_to = 0, espalier_written_to = 0;
@@ -146,8 +146,8 @@ __attribute__((__unused__)) static int espalier_disjoint(struct espalier_pieces 
 )"},
       {{helper::allocate, helper::release},
        R"(/* Memory for some parts of that size, each at the start of a cache line; or null. */
-__attribute__((__unused__)) static void *espalier_allocate(int espalier_parts,
-                                                           double espalier_bytes) {
+ESPALIER_FUNCTION void *espalier_allocate(int espalier_parts,
+                                          double espalier_bytes) {
   const double espalier_total = espalier_parts * (espalier_bytes + 64) + 64;
   unsigned char *espalier_block =
       espalier_total < 0x1p47 && espalier_total < (double)__PTRDIFF_MAX__
@@ -158,7 +158,7 @@ __attribute__((__unused__)) static void *espalier_allocate(int espalier_parts,
   espalier_block[espalier_skipped - 1] = (unsigned char)espalier_skipped;
   return espalier_block + espalier_skipped;
 }
-__attribute__((__unused__)) static void espalier_release(void *espalier_memory) {
+ESPALIER_FUNCTION void espalier_release(void *espalier_memory) {
   unsigned char *espalier_start = (unsigned char *)espalier_memory;
   if (espalier_start)
     __builtin_free(espalier_start - espalier_start[-1]);
@@ -181,8 +181,8 @@ extern int omp_get_max_threads(void), omp_get_thread_num(void);
 #define ESPALIER_THREAD() 0
 #endif
 /* The calling thread's part of memory from espalier_allocate. */
-__attribute__((__unused__)) static void *espalier_thread_part(void *espalier_memory,
-                                                              double espalier_bytes) {
+ESPALIER_FUNCTION void *espalier_thread_part(void *espalier_memory,
+                                             double espalier_bytes) {
   const __SIZE_TYPE__ espalier_lines = ((__SIZE_TYPE__)espalier_bytes + 63) / 64;
   return (char *)espalier_memory + ESPALIER_THREAD() * espalier_lines * 64;
 }
@@ -193,12 +193,22 @@ __attribute__((__unused__)) static void *espalier_thread_part(void *espalier_mem
 } // namespace
 
 std::string helperDefinitions(const std::set<std::string>& called,
-                              const std::set<std::string>& present) {
+                              const std::set<std::string>& present, Linkage linkage) {
+  const auto isFunction = [](std::string_view name) { return name.starts_with("espalier_"); };
   std::string text;
-  for (const Helper& one : helpers())
-    if (!present.contains(one.names.front()) &&
-        std::ranges::any_of(one.names, [&](const char* name) { return called.contains(name); }))
-      text += one.text;
+  bool functions = false;
+  for (const Helper& one : helpers()) {
+    if (present.contains(one.names.front()) ||
+        std::ranges::none_of(one.names, [&](const char* name) { return called.contains(name); }))
+      continue;
+    text += one.text;
+    functions = functions || std::ranges::any_of(one.names, isFunction);
+  }
+  if (functions && !present.contains("ESPALIER_FUNCTION"))
+    text.insert(0, linkage == Linkage::Internal
+                       ? "#define ESPALIER_FUNCTION __attribute__((__unused__)) static\n"
+                       : "/* An inline function may not call a static one. */\n"
+                         "#define ESPALIER_FUNCTION __attribute__((__weak__))\n");
   text += vectorDefinitions(called, present);
   return text.empty() ? text : "/* Helpers of the loops that Espalier made. */\n" + text + "\n";
 }

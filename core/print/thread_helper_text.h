@@ -21,7 +21,7 @@ extern int *espalier_errno(void) __asm__("__errno_location");
 #include <fenv.h>
 #endif
 /* Sets the calling thread's status, and returns what it was. */
-__attribute__((__noinline__)) static struct espalier_status
+__attribute__((__noinline__)) ESPALIER_FUNCTION struct espalier_status
 espalier_swap_status(struct espalier_status espalier_new) {
   struct espalier_status espalier_old = {ESPALIER_ERRNO, 0};
 #if defined(__x86_64__)
@@ -49,16 +49,16 @@ espalier_swap_status(struct espalier_status espalier_new) {
 #else
 #define espalier_swap_status(status) (status)
 #endif
-__attribute__((__unused__)) static struct espalier_status espalier_take_status(void) {
+ESPALIER_FUNCTION struct espalier_status espalier_take_status(void) {
   const struct espalier_status espalier_none = {0, 0};
   return espalier_swap_status(espalier_none);
 }
-__attribute__((__unused__)) static void espalier_put_status(struct espalier_status espalier_all) {
+ESPALIER_FUNCTION void espalier_put_status(struct espalier_status espalier_all) {
   (void)espalier_swap_status(espalier_all);
 }
 /* Adds what the thread has raised to the status of all, and gives the thread its own back. */
-__attribute__((__unused__)) static void espalier_pass_status(struct espalier_status *espalier_all,
-                                                             struct espalier_status espalier_own) {
+ESPALIER_FUNCTION void espalier_pass_status(struct espalier_status *espalier_all,
+                                            struct espalier_status espalier_own) {
   const struct espalier_status espalier_new = espalier_swap_status(espalier_own);
   __atomic_fetch_or(&espalier_all->espalier_flags, espalier_new.espalier_flags, __ATOMIC_RELAXED);
   if (espalier_new.espalier_error != 0)
@@ -68,7 +68,7 @@ __attribute__((__unused__)) static void espalier_pass_status(struct espalier_sta
 
 inline constexpr const char* team =
     R"(/* One thread's pointer, for all threads of the team. All of them must call it. */
-__attribute__((__unused__)) static void *espalier_team_pointer(void *espalier_own) {
+ESPALIER_FUNCTION void *espalier_team_pointer(void *espalier_own) {
 #ifdef _OPENMP
 #pragma omp single copyprivate(espalier_own)
 #endif
@@ -80,7 +80,7 @@ struct espalier_vote {
   int espalier_against;
 };
 /* Whether all threads of the team pass, and have the same inputs. All of them must call it. */
-__attribute__((__unused__)) static int
+ESPALIER_FUNCTION int
 espalier_team_agrees(int espalier_passed, int espalier_n, const unsigned long long *espalier_own) {
   struct espalier_vote espalier_mine = {espalier_own, 0};
   struct espalier_vote *espalier_all = (struct espalier_vote *)espalier_team_pointer(&espalier_mine);
@@ -100,7 +100,7 @@ espalier_team_agrees(int espalier_passed, int espalier_n, const unsigned long lo
 )";
 
 inline constexpr const char* bits =
-    R"(__attribute__((__unused__)) static unsigned long long espalier_bits(double espalier_value) {
+    R"(ESPALIER_FUNCTION unsigned long long espalier_bits(double espalier_value) {
   unsigned long long espalier_word;
   __builtin_memcpy(&espalier_word, &espalier_value, sizeof espalier_word);
   return espalier_word;
@@ -108,8 +108,8 @@ inline constexpr const char* bits =
 )";
 
 inline constexpr const char* digest = R"(/* The FNV-1a hash of some bytes. */
-__attribute__((__unused__)) static unsigned long long espalier_digest(const void *espalier_at,
-                                                                      __SIZE_TYPE__ espalier_n) {
+ESPALIER_FUNCTION unsigned long long espalier_digest(const void *espalier_at,
+                                                     __SIZE_TYPE__ espalier_n) {
   unsigned long long espalier_hash = 0xcbf29ce484222325;
   while (espalier_n-- > 0)
     espalier_hash = (espalier_hash ^ ((const unsigned char *)espalier_at)[espalier_n]) * 0x100000001b3;

@@ -195,7 +195,8 @@ int FileLayout::placeBefore(int word) const {
 
 void FileLayout::describe(RegionSource& source, const FunctionDecl* function, bool marked,
                           const std::string& text) const {
-  SourceLayout& layout = source.layout = {.span = source.span, .width = width_};
+  SourceLayout& layout = source.layout = {
+      .span = source.span, .width = width_, .externInline = source.layout.externInline};
   const int firstWord = wordAt(source.span.begin);
   int code = firstWord;
   while (inDirective(code, {}))

@@ -47,12 +47,14 @@ std::string forFileScope(const DeclStmt* declaration, const Unit& unit) {
   return text;
 }
 
+bool isExternInline(const FunctionDecl* function) {
+  return function->isInlineSpecified() && function->getStorageClass() != SC_Static;
+}
+
 /// Whether code in the function is compiled otherwise than code just before it.
 bool hasOwnSettings(const Scope& scope, const RegionSource& source) {
   const FunctionDecl* function = scope.function;
-  const bool externalInline =
-      function->isInlineSpecified() && function->getStorageClass() != SC_Static;
-  return externalInline || function->hasAttr<TargetAttr>() ||
+  return isExternInline(function) || function->hasAttr<TargetAttr>() ||
          function->hasAttr<TargetClonesAttr>() ||
          llvm::any_of(scope.unit.directives, [&](const Directive& directive) {
            const StringRef text = directive.text;
@@ -68,6 +70,7 @@ bool hasOwnSettings(const Scope& scope, const RegionSource& source) {
 void describeSurroundings(RegionSource& source, const Scope& scope) {
   const Unit& unit = scope.unit;
   const std::vector<const DeclStmt*> declarations = earlierDeclarations(scope);
+  source.layout.externInline = !unit.cxx && isExternInline(scope.function);
   source.movable = declarations.empty() && !hasOwnSettings(scope, source);
   for (const DeclStmt* declaration : declarations)
     if (isNeeded(declaration))
