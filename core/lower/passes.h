@@ -91,6 +91,9 @@ void shareInTeam(Lowering& lowering, Lowered& code);
 /// Says above the loops of each copy that a step added, as `pack` does, what they copy.
 void commentCopies(Lowering& lowering, Lowered& code);
 
+/// Says above the loops that `isolate` has parted from the full tiles what they are.
+void commentPartialTiles(Lowering& lowering, Lowered& code);
+
 /// Moves loops into functions with `restrict` parameters. Compilers trust `restrict` on parameters
 /// only, and forget it inside a parallel loop; they then test for overlaps in each inner loop, or
 /// do not vectorise it. So the body of each parallel nest becomes a function, and so does the whole

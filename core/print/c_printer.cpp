@@ -8,6 +8,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <climits>
+
 namespace espalier {
 namespace {
 
@@ -72,7 +74,8 @@ private:
   }
 
   void comment(const std::string& text) {
-    for (const std::string& line : commentLines(text, options_.width - columnsOf(margin())))
+    for (const std::string& line :
+         commentLines(text, options_.width == 0 ? INT_MAX : options_.width - columnsOf(margin())))
       put(line);
   }
 

@@ -1,0 +1,49 @@
+#include "core/lower/passes.h"
+
+namespace espalier {
+namespace {
+
+/// The instances that the bands with isolated tiles leave outside those.
+isl::union_set inPartialTiles(const Lowering& lowering) {
+  isl::union_set instances = isl::union_set::empty(lowering.program.context.ctx());
+  lowering.state.tree.walk([&](const Tree& node, const Path& path) {
+    const Band* band = node.as<Band>();
+    if (!band || !band->isolated)
+      return;
+    const isl::set full = isl::manage(isl_set_reset_tuple_id(band->isolated->flatten().release()));
+    for (const Placement* placement : lowering.order.below(path))
+      instances =
+          instances.unite(placement->values(placement->levelOf({path, 0}) + band->loops.size())
+                              .subtract_range(full)
+                              .domain());
+  });
+  return instances;
+}
+
+void comment(code::Block& block, const isl::union_set& partial) {
+  bool said = false;
+  for (auto node = block.begin(); node != block.end(); ++node) {
+    const code::Block alone = {*node};
+    const std::vector<const code::Instance*> instances = code::collect<code::Instance>(alone);
+    const bool edge =
+        !instances.empty() && std::ranges::all_of(instances, [&](const code::Instance* instance) {
+          return instance->points && isl::union_set(*instance->points).is_subset(partial);
+        });
+    if (!edge) {
+      comment(node->body, partial);
+      comment(node->otherwise, partial);
+    } else if (!said) {
+      node = block.insert(node, {code::Comment{"The tiles at the edges, which are not full."}}) + 1;
+    }
+    said = edge;
+  }
+}
+
+} // namespace
+
+void commentPartialTiles(Lowering& lowering, Lowered& code) {
+  if (const isl::union_set partial = inPartialTiles(lowering); !partial.is_empty())
+    comment(code.loops, partial);
+}
+
+} // namespace espalier
