@@ -53,6 +53,8 @@ public:
     setting_.name = [this](const std::string& wanted) {
       return name(wanted + std::to_string(++counts_[wanted]));
     };
+    for (const Declare* declaration : code::collect<Declare>(loop.body))
+      declaredInLoop_.insert(declaration->variable.text);
     setting_.failedRoots =
         build::variable(name("failed_roots"), Type::vectorOf(intType(), shape.width));
   }
@@ -240,6 +242,10 @@ private:
     forEachPart(node, [&](const Expr& part) {
       if (const Expr* root = part.stores() ? rootOf(part[0]) : nullptr)
         changed.insert(root->text);
+      // Iterations that share a variable from outside must take turns.
+      if (part.stores() && part[0].meaning().kind == Kind::Variable)
+        fits_ = fits_ &&
+                (scope.lanes.varies(part[0]) || declaredInLoop_.contains(part[0].meaning().text));
     });
     for (const std::string& name : changed)
       if (const auto shared = scope.shared.find(name); shared != scope.shared.end())
@@ -270,6 +276,7 @@ private:
   Lowering& lowering_;
   BlockNames& names_;
   VectorSetting setting_;
+  std::set<std::string> declaredInLoop_;
   std::set<const Declare*> owned_;
   std::map<std::string, int> counts_;
   LockstepBody result_;

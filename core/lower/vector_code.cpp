@@ -280,6 +280,10 @@ private:
       return choice(node);
     if (!std::ranges::all_of(node.operands, fitsLanes, &Expr::type))
       return std::nullopt;
+    // A wide counter would set the number of lanes.
+    if (node.type.isInteger() && node.operands.size() == 1 && node[0].type.bits > node.type.bits &&
+        !mask_ && lanes_.strideOf(node[0], false))
+      return std::nullopt;
     if (node.kind == Kind::Cast || node.kind == Kind::Conversion)
       return converted(idleAsOne(node[0], node[0].type.isFloating()), vectorOf(node.type));
     if (node.is(Operator::Plus))
@@ -361,7 +365,8 @@ private:
       const auto side = [&](const Expr& part) {
         const Expr value = vector(part);
         certain_ = certain;
-        return value;
+        // gcc takes a vector that lies in an array to be of another type.
+        return value.kind == Kind::Call ? value : build::cast(value.type, value);
       };
       const Expr chosen{Kind::Select,
                         vectorOf(node.type),

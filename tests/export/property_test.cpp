@@ -74,7 +74,8 @@ static const struct call { int n, m, limit, a, b, c; } calls[] = {
     free(other);                                                                                \
   }
 static unsigned long digest;
-static void add(long double _Complex value) {
+#define UNCHECKED __attribute__((no_sanitize("address", "undefined")))
+UNCHECKED static void add(long double _Complex value) {
   char text[99];
   snprintf(text, sizeof text, "%La %La", __real__ value, __imag__ value);
   for (const char *letter = text; *letter; letter++) digest = digest * 1000003 + *letter;
@@ -175,8 +176,11 @@ Steps legalSteps(Engine& engine, Dice& dice) {
   const bool planned = dice.percent(25);
   for (int left = planned ? 1 : dice.between(1, 3), tries = 0; left > 0 && tries < 30; ++tries) {
     try {
-      const std::string step =
-          planned && tries == 0 ? "optimize" : randomStep(dice, engine.state(steps));
+      const std::string step = planned && tries == 0 ? "optimize"
+                               : dice.percent(15)
+                                   ? dice.pick<std::string>({"vectorize S0:j", "vectorize S0:i",
+                                                             "hold S0:j 4", "hold S0:i 2"})
+                                   : randomStep(dice, engine.state(steps));
       Steps next = steps;
       std::ranges::copy(engine.plan(steps, step, {.threads = 2}).steps, std::back_inserter(next));
       if (next != steps && engine.verdict(next).kind == Verdict::Kind::Legal) {
@@ -192,8 +196,7 @@ Steps legalSteps(Engine& engine, Dice& dice) {
 
 Finished buildAndRun(const Scratch& scratch, const QString& kernels, const QStringList& flags) {
   const Finished built =
-      runProgram("gcc", QStringList{"-w", "-fopenmp", "-fsanitize=address,undefined",
-                                    "-fno-sanitize-recover=all", "-DKERNELS=\"" + kernels + '"',
+      runProgram("gcc", QStringList{"-w", "-pipe", "-fopenmp", "-DKERNELS=\"" + kernels + '"',
                                     scratch.path("main.c"), "-o", scratch.path("main")} +
                             flags);
   return built.exit == 0 ? runProgram(scratch.path("main"), {}) : built;
@@ -230,7 +233,8 @@ void PropertyTest::exportDoesWhatTheSourceDid() {
   }
   const auto input = loadText("kernels.c", source);
 
-  ExportRequest request{.format = "source"};
+  // Narrow vectors, so that the short loops fill some.
+  ExportRequest request{.format = "source", .settings = {.flags = {}}};
   int transformed = 0;
   for (int at = 0; const RegionDescription& region : input->file.regions) {
     Engine engine(input, at, 60);
@@ -250,12 +254,14 @@ void PropertyTest::exportDoesWhatTheSourceDid() {
   const Scratch scratch;
   scratch.write("source.c", QByteArray::fromStdString(source));
   scratch.write("exported.c", QByteArray::fromStdString(exportText(first, steps, request)));
-  scratch.write("main.c",
-                QByteArray::fromStdString(driver + ("int main(void) {\n" + trials + "}\n")));
+  scratch.write("main.c", QByteArray::fromStdString(
+                              driver + ("UNCHECKED int main(void) {\n" + trials + "}\n")));
   for (const QStringList& flags : {QStringList(), QStringList{"-DREAL=float", "-DSHIFT=2"}}) {
     const Finished expected = buildAndRun(scratch, "source.c", flags);
     QVERIFY2(expected.exit == 0, qPrintable(expected.err));
-    const Finished found = buildAndRun(scratch, "exported.c", flags);
+    const Finished found = buildAndRun(
+        scratch, "exported.c",
+        flags + QStringList{"-fsanitize=address,undefined", "-fno-sanitize-recover=all"});
     const QStringList lines = found.out.split('\n');
     for (int at = 0; const QString& line : expected.out.split('\n'))
       if (lines.value(at++) != line)

@@ -76,6 +76,8 @@ const std::vector<Case> cases = {
     {"for (int i = 0; i < n; i++) { long double s = 0; for (int j = 0; j < m; j++) s += x[i + j]; "
      "d[i] = s; }",
      "hold i 3", "s_i2 += x[i + 2 + j];"},
+    {"for (int i = 0; i < n; i++) y[i] = k[0] ? x[i] : 2;", "vectorize i",
+     "k[0] ? (espalier_f32x8)"},
     {"for (int i = 0; i < n; i++) y[i] = x[i] * 3;", "vectorize i; parallel i", "i += 8"},
 };
 
