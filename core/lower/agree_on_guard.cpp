@@ -169,9 +169,9 @@ private:
     });
     if (first == stage.conditions.end() && inputs.empty())
       return;
-    Expr passed = first == stage.conditions.end() ? build::integer(1) : *first;
-    for (auto test = first; test != stage.conditions.end() && ++test != stage.conditions.end();)
-      passed = build::binary(passed, Operator::And, *test);
+    Expr passed = build::integer(1);
+    for (auto test = first; test != stage.conditions.end(); ++test)
+      passed = test == first ? *test : build::binary(passed, Operator::And, *test);
     if (passed.type.isPointer())
       passed = build::binary(passed, Operator::NotEqual, build::integer(0));
     stage.conditions.erase(first, stage.conditions.end());

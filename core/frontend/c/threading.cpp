@@ -329,12 +329,13 @@ private:
   void describeTeam() {
     if (team_ && (*team_)->privateByDefault)
       refuse(team_->refusal("makes variables private by default", "List them in its clauses."), 0);
-    for (const VarDecl* variable : namedVariables())
+    const std::vector<const VarDecl*> named = namedVariables();
+    for (const VarDecl* variable : named)
       if (variables_.isPerThread(variable, team_) && !isTable(variable) &&
           !llvm::is_contained(threading_.perThread, variable->getNameAsString()))
         threading_.perThread.push_back(variable->getNameAsString());
     for (ArrayDescription& array : region_.arrays)
-      for (const VarDecl* variable : namedVariables())
+      for (const VarDecl* variable : named)
         if (variable->getName() == array.variable && pointersOn(array.element).empty() &&
             variables_.isPerThread(variable, team_) && !isNamedLater(variable))
           array.liveOut = false;
