@@ -173,7 +173,8 @@ void checkAliases(const std::vector<Array>& arrays, Scope& scope) {
         throw Refusal{fmt::format("{} and {} name the same memory, which the loops write",
                                   first.label, second.label),
                       "Use one name for it in the loops, or move them into a function that takes "
-                      "both as arguments."};
+                      "both as arguments.",
+                      "aliasing"};
       if (mayPointTo(first, second, scope))
         scalars.insert(second.label);
     }

@@ -402,7 +402,7 @@ private:
                     "Write it with plain operators and variables."};
     throw Refusal{fmt::format("line {} has {}, whose effects are not known", line,
                               isa<AsmStmt>(node) ? "inline assembly" : "a statement"),
-                  "Move it out of the loop."};
+                  "Move it out of the loop.", "unknown-call"};
   }
 
   Scope& scope_;
@@ -426,12 +426,12 @@ void checkElementType(QualType type, const std::string& what) {
   if (type.isVolatileQualified() || type->isAtomicType())
     throw Refusal{fmt::format("{} is {}, so its accesses must keep their order", what,
                               type->isAtomicType() ? "atomic" : "volatile"),
-                  "Work on a plain copy of it."};
+                  "Work on a plain copy of it.", "volatile"};
   if (type->isRecordType())
     throw Refusal{what + " is a whole struct or union", "Use its fields one by one.", "type"};
   if (!type->isArithmeticType())
-    throw Refusal{what + " is not a number",
-                  "Use scalars and arrays of integer or floating types."};
+    throw Refusal{what + " is not a number", "Use scalars and arrays of integer or floating types.",
+                  "type"};
 }
 
 void checkDeclaration(const Stmt* declaration, const Unit& unit) {
@@ -441,7 +441,7 @@ void checkDeclaration(const Stmt* declaration, const Unit& unit) {
         (!variable->hasLocalStorage() && !variable->getType().isConstant(unit.context)))
       throw Refusal{fmt::format("line {} declares something other than a plain local variable",
                                 unit.line(declaration)),
-                    "Move the declaration before the loops."};
+                    "Move the declaration before the loops.", "declaration"};
   }
 }
 

@@ -20,7 +20,7 @@ Place advanced(const Expr* pointer, const Expr* offset, bool backwards,
   if (const auto value = affineValue(sum); value && constantOf(*value) == 0)
     return place;
   throw Refusal{evaluator.scope().cite(pointer) + " points to one object, but is used as an array",
-                "Declare that object as an array."};
+                "Declare that object as an array.", "pointer"};
 }
 
 Place firstElement(Place array) {
@@ -34,7 +34,7 @@ Place fieldOf(const MemberExpr* member, const Evaluator& evaluator) {
     throw Refusal{fmt::format("{} is {}, which shares its memory with others",
                               evaluator.scope().cite(member),
                               field->isBitField() ? "a bit-field" : "in a union"),
-                  "Use plain fields of a struct."};
+                  "Use plain fields of a struct.", "type"};
   Place place = member->isArrow() ? pointeeOf(member->getBase(), evaluator)
                                   : placeOf(member->getBase(), evaluator);
   place.steps.push_back({.field = field});
@@ -241,7 +241,7 @@ Place placeOf(const Expr* object, const Evaluator& evaluator) {
   if (const auto* unary = dyn_cast<UnaryOperator>(object); unary && unary->getOpcode() == UO_Deref)
     return pointeeOf(unary->getSubExpr(), evaluator);
   throw Refusal{evaluator.scope().cite(object) + " is no variable, element or field",
-                "Put it in a variable that is declared before the loops."};
+                "Put it in a variable that is declared before the loops.", "pointer"};
 }
 
 Place pointeeOf(const Expr* pointer, const Evaluator& evaluator) {
@@ -266,7 +266,7 @@ Place pointeeOf(const Expr* pointer, const Evaluator& evaluator) {
             pointee(pointer).getUnqualifiedType(), pointee(operand).getUnqualifiedType(), true))
       return pointeeOf(operand, evaluator);
     throw Refusal{evaluator.scope().cite(pointer) + " reads memory as another type",
-                  "Convert the pointer once, into a variable before the loops."};
+                  "Convert the pointer once, into a variable before the loops.", "type"};
   }
   if (const auto* sum = dyn_cast<BinaryOperator>(pointer); sum && sum->isAdditiveOp())
     return sum->getLHS()->getType()->isPointerType()

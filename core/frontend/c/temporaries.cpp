@@ -39,7 +39,7 @@ bool Temporaries::declare(const VarDecl* variable, const Loops& loops, const isl
   for (const EnclosingLoop& loop : loops)
     if (loop.iterator->getName() == name)
       throw Refusal{fmt::format("{} at line {} hides the iterator of an outer loop", name, line),
-                    "Rename one of them."};
+                    "Rename one of them.", "name-clash"};
   const Expr* initial = initialiserOf(variable);
   if (variable->getType()->isPointerType()) {
     if (!scope_.isLocal(variable) || !variable->hasLocalStorage() ||
@@ -136,12 +136,12 @@ void Temporaries::checkStorage(const VarDecl* variable, const isl::set& reach) {
     checkElementType(element, what);
   if (!variable->hasLocalStorage() ||
       (!variable->getType()->isScalarType() && !scope_.isLocal(variable)))
-    throw Refusal{what + " outlives the loops", "Move the declaration before them."};
+    throw Refusal{what + " outlives the loops", "Move the declaration before them.", "declaration"};
   for (const ArrayType* array = context.getAsArrayType(variable->getType()); array;
        array = context.getAsArrayType(array->getElementType()))
     if (!extentOf(array, Evaluator(scope_, reach)))
       throw Refusal{what + " has a size that changes or is not affine",
-                    "Declare it before the loops, with its largest size."};
+                    "Declare it before the loops, with its largest size.", "declaration"};
 }
 
 bool Temporaries::canInline(const VarDecl* variable, const Loops& loops, const isl::set& reach) {
