@@ -40,8 +40,11 @@ std::string inStorage(const RegionDescription& region, const Place& place, const
   return toC(rewritten(path, [&](const Expr& node) -> std::optional<Expr> {
     if (node.kind == Expr::Kind::Subscript)
       return build::literal(fmt::format("espalier_at[{}]", node.value), longType());
-    if (node.kind == Expr::Kind::Variable && node.text == root.name)
-      return objectIn(place.variable, root.type);
+    // The length of a row may be a field of another struct than the one that leads to the array.
+    const auto variable = std::ranges::find(region.variables, node.text, &Variable::name);
+    if (node.kind == Expr::Kind::Variable && variable != region.variables.end() &&
+        (node.text == root.name || !variable->type.isNumber()))
+      return objectIn(static_cast<int>(variable - region.variables.begin()), variable->type);
     return std::nullopt;
   }));
 }

@@ -133,6 +133,10 @@ void CPointersTest::exportDoesWhatTheSourceDid_data() {
       "x++) "
       "a[i++] = b[x] + y - z; return i;",
       "interchange z x");
+  row("counter through two loops",
+      "for (int y = 0; y < n; y++) { for (int x = 0; x < m; x++) a[s++] = x; for (int x = 0; x < "
+      "n; x++) a[s++] = -y; }",
+      "parallel y");
   row("subscript in a variable",
       "int i = -1; for (int y = 0; y < n; y++) for (int x = 0; x < m; x++) { i = y * m + x; a[i] "
       "+= "

@@ -475,7 +475,7 @@ std::optional<Unflattened> unflatten(const std::vector<Subscript>& subscripts,
         term = forLargeSizes({term}, sizes).front();
       else if (!term.factor.isa_aff() && !hasUnknowns({term}) &&
                !scope.assumed().is_disjoint(subscript.where))
-        term.factor = term.factor.gist(scope.assumed().intersect(subscript.where)).coalesce();
+        term.factor = *affineValue(simplified({term}, scope.assumed().intersect(subscript.where)));
   try {
     Offsets offsets(usual);
     ShapeFinder finder(offsets, scope, assumed);

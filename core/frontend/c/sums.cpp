@@ -38,6 +38,19 @@ Polynomial spread(const isl::pw_aff& size) {
   return sum;
 }
 
+/// The value at these points, in one piece if one of its own is right at all of them.
+isl::pw_aff plainAt(const isl::pw_aff& value, const isl::set& points) {
+  const isl::pw_aff here = value.gist(points).coalesce();
+  isl::pw_aff plain = here;
+  if (!here.isa_aff())
+    here.foreach_piece([&](const isl::set&, const isl::aff& piece) {
+      if (isl::pw_aff(piece).ne_set(here).is_disjoint(points))
+        plain = piece;
+      return isl::stat::ok();
+    });
+  return plain;
+}
+
 void addTerm(Polynomial& sum, Term term) {
   if (term.strides.size() == 1 && term.factor.is_cst())
     term = {term.factor.mul(term.strides[0])};
@@ -199,7 +212,8 @@ Polynomial merged(const Polynomial& then, const isl::set& first, const Polynomia
 Polynomial simplified(const Polynomial& sum, const isl::set& points) {
   Polynomial result;
   for (const Term& term : sum) {
-    const isl::pw_aff factor = term.factor.gist(points).coalesce();
+    const isl::pw_aff factor =
+        hasUnknowns({term}) ? term.factor.gist(points).coalesce() : plainAt(term.factor, points);
     Polynomial parts = varies(factor) || !isLinear(factor) ? Polynomial{{factor}} : spread(factor);
     for (const isl::pw_aff& stride : term.strides) {
       const isl::pw_aff own = stride.gist(overParameters(points)).coalesce();
