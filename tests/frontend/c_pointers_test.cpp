@@ -25,6 +25,7 @@ private Q_SLOTS:
   void allocatedArraysAreTheFunctionsOwn_data();
   void allocatedArraysAreTheFunctionsOwn();
   void aDeclaredSizeIsNotTrusted();
+  void aLocalScalarIsNoReasonToJam();
   void runsAreVerified_data();
   void runsAreVerified();
 
@@ -364,6 +365,15 @@ void CPointersTest::aDeclaredSizeIsNotTrusted() {
   const QString program = scratch_.path("program");
   QCOMPARE(runProgram("gcc", {scratch_.write("program.c", text.toUtf8()), "-o", program}).exit, 0);
   QCOMPARE(runProgram(program, {}).exit, 0);
+}
+
+void CPointersTest::aLocalScalarIsNoReasonToJam() {
+  const QString sweep = "for (int y = 1; y < n; y++) for (int x = 1; x < m; x++) { double c = s * "
+                        "0.5; a[y * m + x] = c * b[y * m + x - 1]; }";
+  const Finished shown = runEspalier({"show", scratch_.write("kernel.c", kernel(sweep).toUtf8()),
+                                      "-e", "optimize", "--param", "n=1000,m=1000"});
+  QVERIFY2(shown.exit == 0 && !shown.out.contains("side by side"),
+           qPrintable(shown.out + shown.err));
 }
 
 void CPointersTest::runsAreVerified_data() {

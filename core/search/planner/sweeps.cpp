@@ -103,8 +103,12 @@ std::vector<long> jamFactors(const Draft& draft, const Tracked& top,
     if (survey.carries(own))
       chains += survey.inside(own).size();
     const Placement& main = survey.mainOf(own);
+    // A scalar that an iteration declares is nothing that jammed iterations would share.
+    const auto isOwn = [](const Access& access) {
+      return access.lifetime && access.relation.range_tuple_dim() == 0;
+    };
     for (const Access& access : survey.statementOf(main).accesses)
-      rewrites = rewrites || (access.writes() &&
+      rewrites = rewrites || (access.writes() && !isOwn(access) &&
                               survey.inside(own).size() == survey.inside(draft.find(top)).size() &&
                               survey.stride(main, access, draft.find(top)) == Stride::Zero);
   }
