@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(espalier ${sources})
 target_link_libraries(espalier PRIVATE espalier_core espalier_ui CLI11::CLI11)
-target_precompile_headers(espalier PRIVATE <CLI/CLI.hpp> <QFile> <fmt/format.h> <nlohmann/json.hpp>)
+target_precompile_headers(espalier PRIVATE <CLI/CLI.hpp> <QFile> <fmt/format.h> <nlohmann/json.hpp>
+  ../core/session/session.h)
 add_dependencies(espalier espalier-worker)

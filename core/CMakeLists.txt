@@ -11,6 +11,11 @@ add_custom_target(espalier_room_order ALL VERBATIM
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/check_includes.cmake)
 add_dependencies(espalier-worker espalier_room_order)
 
+set(library_headers
+  <algorithm> <chrono> <functional> <map> <memory> <optional> <ranges> <set> <string>
+  <variant> <vector> <fmt/format.h> <fmt/ranges.h> <isl/cpp.h> <nlohmann/json.hpp>
+  <QDir> <QFile> <QProcess> <QString>)
+
 # A library for each room. A room links the one before it, so it cannot use those after it.
 set(below espalier_description ${ISL_LIBRARY} Qt6::Core Threads::Threads yaml-cpp)
 foreach(room ${ESPALIER_ROOMS})
@@ -18,13 +23,14 @@ foreach(room ${ESPALIER_ROOMS})
   list(REMOVE_ITEM sources ${shared_sources})
   add_library(espalier_${room} STATIC ${sources})
   target_link_libraries(espalier_${room} PUBLIC ${below})
+  # Precompiled headers count as the system's, so a room's own are never among them.
   if(room STREQUAL "model")
-    target_precompile_headers(espalier_model PRIVATE
-      <algorithm> <chrono> <functional> <map> <memory> <optional> <ranges> <set> <string>
-      <variant> <vector> <fmt/format.h> <fmt/ranges.h> <isl/cpp.h> <nlohmann/json.hpp>
-      <QDir> <QFile> <QProcess> <QString>)
+    target_precompile_headers(espalier_model PRIVATE ${library_headers})
+  elseif(room STREQUAL "target")
+    target_precompile_headers(espalier_target PRIVATE ${library_headers}
+      model/error.h model/isl_tools.h model/state.h)
   else()
-    target_precompile_headers(espalier_${room} REUSE_FROM espalier_model)
+    target_precompile_headers(espalier_${room} REUSE_FROM espalier_target)
   endif()
   set(below espalier_${room})
 endforeach()

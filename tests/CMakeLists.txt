@@ -5,7 +5,8 @@ target_link_libraries(espalier_test_support PUBLIC espalier_core Qt6::Test)
 set_source_files_properties(support/paths.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
   COMPILE_DEFINITIONS "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
 target_precompile_headers(espalier_test_support PRIVATE
-  <QTest> <QProcess> <QTemporaryDir> <fmt/format.h> <isl/cpp.h> <nlohmann/json.hpp>)
+  <QTest> <QProcess> <QTemporaryDir> <fmt/format.h> <isl/cpp.h> <nlohmann/json.hpp>
+  ../core/publish/exporting.h)
 
 add_library(espalier_test_sanitizers OBJECT ui/sanitizers.cpp)
 target_link_libraries(espalier_test_sanitizers PRIVATE Qt6::Core ${CMAKE_DL_LIBS})

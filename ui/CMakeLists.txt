@@ -4,7 +4,8 @@ set_target_properties(espalier_ui PROPERTIES AUTOMOC ON)
 target_link_libraries(espalier_ui PUBLIC espalier_core Qt6::Widgets Qt6::Svg)
 target_precompile_headers(espalier_ui PRIVATE
   <algorithm> <chrono> <cmath> <deque> <functional> <map> <memory> <optional> <set> <string>
-  <vector> <QtWidgets>)
+  <vector> <QtWidgets> ../core/engine/engine.h ../core/session/attempt.h
+  ../core/workspace/workspace.h)
 
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
 qt_add_resources(espalier_ui icons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources

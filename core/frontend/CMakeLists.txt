@@ -27,7 +27,7 @@ function(add_reader folder)
   target_link_libraries(espalier_frontend_${folder} PUBLIC espalier_llvm)
   target_precompile_headers(espalier_frontend_${folder} PRIVATE
     <algorithm> <functional> <map> <optional> <set> <string> <vector>
-    <fmt/format.h> <fmt/ranges.h> <isl/isl-noexceptions.h> ${ARGN})
+    <fmt/format.h> <fmt/ranges.h> <isl/isl-noexceptions.h> ../model/description.h ${ARGN})
   target_link_libraries(espalier-worker PRIVATE espalier_frontend_${folder})
 endfunction()
 
