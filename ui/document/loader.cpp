@@ -238,7 +238,7 @@ void Loader::reload() {
     return;
   LoadRequest request = opening_.request;
   request.path = document_.input()->path;
-  request.before = document_.input();
+  request.before = document_.workspace().input;
   waiting_.reset();
   reloading_.start(
       [this, request](Engine*, const Cancel& cancel) {
