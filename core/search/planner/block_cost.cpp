@@ -9,6 +9,8 @@ namespace {
 constexpr double perCycle = 2;
 constexpr double latency = 4;
 constexpr double loopOverhead = 0.5;
+/// What it takes to begin a new row in memory, while several others are on their way.
+constexpr double jumpCycles = 30;
 
 long copiesOf(const Operand& operand, long rows, long vectors) {
   return (operand.inLanes ? vectors : 1) * (operand.inRows ? rows : 1);
@@ -21,8 +23,12 @@ double cycles(const InnerLoop& loop, long rows, long vectors, long width) {
     if (!operand.stays)
       loads += static_cast<double>(copiesOf(operand, rows, vectors) *
                                    (operand.gathered ? 2 * width - 1 : 1));
+  double jumps = 0;
+  for (const Operand& operand : loop.operands)
+    jumps += operand.jumps ? static_cast<double>(copiesOf(operand, rows, 1)) : 0;
   const double operations = loop.operations * static_cast<double>(rows * vectors);
-  return std::max({operations / perCycle, loads / perCycle, latency}) + loopOverhead;
+  return std::max({operations / perCycle, loads / perCycle, latency}) + loopOverhead +
+         jumps * jumpCycles;
 }
 
 /// Of all the lanes' iterations in some rows. What fills no block runs in ever narrower ones.
@@ -55,6 +61,11 @@ long registersFor(const InnerLoop& loop, long rows, long vectors) {
 } // namespace
 
 std::vector<RegisterBlock> rankBlocks(const InnerLoop& loop, const Target& target) {
+  // Filling lanes one by one pays only where much is then done with them.
+  constexpr double leastOperationsToGather = 8;
+  const auto gathers = [](const Operand& operand) { return operand.gathered && !operand.stays; };
+  if (loop.operations < leastOperationsToGather && std::ranges::any_of(loop.operands, gathers))
+    return {RegisterBlock()};
   const double before =
       static_cast<double>(loop.lanes.length * loop.rows.length) * cycles(loop, 1, 1, 1);
   std::vector<RegisterBlock> blocks;

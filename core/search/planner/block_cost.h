@@ -14,6 +14,7 @@ struct Operand {
   bool inRows = false;   ///< It differs among the iterations of the loop around the lanes.
   bool stays = false;    ///< It is the same throughout the innermost loop, so it takes registers.
   bool gathered = false; ///< Its lanes do not lie side by side.
+  bool jumps = false;    ///< Each iteration reads another row of an array that no cache holds.
 };
 
 /// The loop that runs in lanes, or the one around it whose iterations are the block's rows.

@@ -102,6 +102,13 @@ std::optional<long> edgesOf(Draft draft, const Tracked& loop) {
   return std::min(whole - draft.survey().length(draft.find(loop)), whole / 4);
 }
 
+/// Whether the data choose a row, as in `x[column[at]][v]`, and the loop walks along it.
+bool followsChosenRow(const Statement& statement, const Access& access, const Tracked& loop) {
+  const Expr* element = access.exact ? nullptr : findReference(*statement.body, access.reference);
+  return element &&
+         Lanes(build::variable(loop.name, intType()), 0, 1, 2, {}).walksInSequence(*element, false);
+}
+
 class Ranker {
 public:
   Ranker(const Chain& chain, Candidate& candidate)
@@ -143,7 +150,16 @@ private:
     Operand operand{.inLanes = stride(candidate_.lanes) > Stride::Zero,
                     .inRows = candidate_.rows && stride(*candidate_.rows) > Stride::Zero,
                     .stays = survey_.stride(one, access, innermost) <= Stride::Zero,
-                    .gathered = stride(candidate_.lanes) == Stride::Large};
+                    .gathered =
+                        stride(candidate_.lanes) == Stride::Large &&
+                        !followsChosenRow(survey_.statementOf(one), access, candidate_.lanes)};
+    operand.jumps = operand.inLanes && !operand.gathered &&
+                    survey_.stride(one, access, innermost) == Stride::Large &&
+                    survey_.bytesOf(survey_.state().program->array(access.array)) >
+                        static_cast<double>(draft_.goal().target.secondCache) &&
+                    std::ranges::none_of(chain_.outer, [&](const Tracked& loop) {
+                      return stride(loop) == Stride::Zero;
+                    });
     if (!operand.gathered || operand.stays || access.writes() || !access.exact ||
         access.conditional)
       return operand;
