@@ -133,8 +133,9 @@ void FiguresTest::usersTextStaysTextInSvgAndHtml() {
   Engine engine(
       kernel(square, "A[i - 1, j + 1]", "statements:\n  S: \"A[i][j] = 1; /* <b>&\xE9 */\"\n"), 0,
       120);
-  for (const ExportRequest& request :
-       {ExportRequest{"svg", true}, {"svg", true, {}, "tree"}, {"html", true}}) {
+  for (const ExportRequest& request : {ExportRequest{"svg", true},
+                                       {.format = "svg", .force = true, .figure = "tree"},
+                                       {"html", true}}) {
     QXmlStreamReader reader(
         QByteArray::fromStdString(exportText(engine, {"interchange i j"}, request)));
     QString text;
