@@ -144,7 +144,8 @@ State splitEdges(const State& state, Arguments& arguments) {
   std::erase_if(parts, [&](const isl::union_set& part) { return instances.is_disjoint(part); });
   if (parts.size() < 2)
     refuse(state, loop,
-           fmt::format("cannot split the edges off {}: all its iterations are alike",
+           fmt::format("cannot split the edges off {}: no bound, condition or choice of subscript "
+                       "sets its first or last iterations apart",
                        nameOf(state, loop)));
   return state.with(inParts(state, loop, parts, instances.is_disjoint(first) ? 0 : 1));
 }

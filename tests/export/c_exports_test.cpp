@@ -226,7 +226,10 @@ void CExportsTest::untestableOverlapIsRefused() {
       "void f(int n, int *at, double *x, double *y) {\n"
       "  for (int i = 0; i < n; i++) {\n    at[i] /= 2;\n    y[i] = x[at[i]];\n  }\n}\n";
   ESPALIER_CONTAINS(messageOf<Error>([&] { exported(code, "reverse i"); }), "assume distinct x y");
-  ESPALIER_CONTAINS(exported(QString(code).replace("*x", "x[n]"), "reverse i"), "x, 0, n - 1");
+  // A caller may pass a longer array than the parameter declares.
+  ESPALIER_CONTAINS(
+      messageOf<Error>([&] { exported(QString(code).replace("*x", "x[n]"), "reverse i"); }),
+      "assume distinct x y");
 }
 
 void CExportsTest::functionCompilesAloneAndComputesTheSame_data() {

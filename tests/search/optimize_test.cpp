@@ -134,8 +134,8 @@ const char* const recurrences = R"(void f(int n, int m, double a[m][m][n]) {
       carry[0] = a[0][y][x];
       for (int z = 1; z < m; z++)
         carry[z] = carry[z - 1] / 2 + a[z][y][x];
-      for (int z = 0; z < m; z++)
-        a[z][y][x] = carry[m - 1 - z];
+      for (int z = m - 2; z >= 0; z--)
+        a[z][y][x] = carry[z] - a[z + 1][y][x] / 2;
     }
 })";
 
@@ -189,7 +189,8 @@ void OptimizeTest::eachKindOfNestGetsItsStepsAndComputesTheSame_data() {
   QTest::newRow("filter") << filter << 2 << "split-edges i; hold i" << "sum_i1 += h[k] *";
   QTest::newRow("distances") << distances << 1 << "pack point p d p; hold p" << "_u *)&point_pack[";
   QTest::newRow("recurrences") << recurrences << 1 << "privatize carry x" << "carry_own_x0[";
-  QTest::newRow("pipeline") << pipeline << 1 << "shift v 1; fuse y v; fold across y" << "[4][";
+  QTest::newRow("pipeline") << pipeline << 1 << "shift v 1; fuse y v; fold across y"
+                            << "across_window[y % 4][x]";
   QTest::newRow("clamps") << clamped << 1 << "split-edges x; vectorize x" << "_u *)&in[x - 1]";
 }
 

@@ -160,7 +160,8 @@ private:
     if (!result || !canWrap || width(expr) >= 64)
       return result;
     // The guard tests that such a sum does not wrap around, which it cannot do for unknown parts.
-    if (hasUnknowns(*result))
+    // An affine one comes here only if it does wrap.
+    if (hasUnknowns(*result) || affineValue(*result))
       return std::nullopt;
     scope.narrowSubscripts = true;
     return result;
