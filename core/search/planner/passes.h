@@ -55,9 +55,10 @@ void vectorize(Draft& draft, const Tracked& loop);
 void improveInnermost(Draft& draft, const Tracked& loop);
 
 // structure.cpp
-/// Fuses two siblings, and first lets the second lag as far as it must. The draft may be left with
-/// the shift alone.
-bool shiftAndFuse(Draft& draft, const LoopRef& first, const LoopRef& second);
+/// Fuses two siblings, and first lets the second lag as far as it must within one iteration of
+/// `top`. The draft may be left with the shift alone.
+bool shiftAndFuse(Draft& draft, const std::optional<LoopRef>& top, const LoopRef& first,
+                  const LoopRef& second);
 /// Gives each group of statements that can have one a copy of the loop, and returns the copies.
 std::vector<Tracked> distributeFully(Draft& draft, const Tracked& loop);
 /// For a loop that carries dependences only to and from the iteration in which it equals a loop

@@ -53,8 +53,10 @@ std::size_t fusePipeline(Draft& draft, std::span<const Tracked> siblings) {
       images.merge(imagesFrom(draft, siblings[stages]));
   }
   Draft trial = draft;
+  const std::vector<LoopRef> around = loopsAround(draft.state().tree, draft.find(first));
+  const auto top = around.empty() ? std::nullopt : std::optional(around.back());
   for (const Tracked& stage : siblings.subspan(1, stages - 1))
-    if (!shiftAndFuse(trial, trial.find(first), trial.find(stage)))
+    if (!shiftAndFuse(trial, top, trial.find(first), trial.find(stage)))
       return 0;
   std::vector<std::string> folded;
   for (const std::string& image : images)

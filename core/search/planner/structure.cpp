@@ -22,22 +22,23 @@ std::optional<std::string> valueBeside(const Survey& survey, const LoopRef& loop
 }
 
 /// How far `second` must be shifted to need nothing of `first` too early, within one iteration of
-/// the loops around them. None if no number does that.
-std::optional<long> lead(const Survey& survey, const LoopRef& first, const LoopRef& second) {
-  const Path shared(first.band.begin(), std::ranges::mismatch(first.band, second.band).in1);
+/// `top`, if there is such a loop. None if no number does that.
+std::optional<long> lead(const Survey& survey, const std::optional<LoopRef>& top,
+                         const LoopRef& first, const LoopRef& second) {
   isl::val most = toVal(0);
   forEachDependence(
-      dependencesOf(survey.state().program), survey.order(), shared,
+      dependencesOf(survey.state().program), survey.order(), top ? top->band : Path(),
       [&](const auto&, const Placement& source, const Placement& sink, const isl::map& pairs) {
         const int from = source.levelOf(first);
         const int to = sink.levelOf(second);
         if (from < 0 || to < 0)
           return;
-        const isl::set leads = sameIteration(pairs, source, sink, sharedLevels(source, sink))
-                                   .apply_domain(source.levels[from].value->as_map())
-                                   .apply_range(sink.levels[to].value->as_map())
-                                   .reverse()
-                                   .deltas();
+        const isl::set leads =
+            sameIteration(pairs, source, sink, top ? source.levelOf(*top) + 1 : 0)
+                .apply_domain(source.levels[from].value->as_map())
+                .apply_range(sink.levels[to].value->as_map())
+                .reverse()
+                .deltas();
         if (!leads.is_empty())
           most = most.max(greatestOf(leads, 0));
       });
@@ -68,7 +69,8 @@ std::vector<Part> partsOf(const Survey& survey, const LoopRef& parent, const Pat
 
 /// Makes two of the parts one: it embeds the shallowest that has a deeper neighbour, else fuses.
 /// Loops deeper than `levels` stay imperfect, so a part that has them takes guests first.
-bool joinParts(Draft& draft, const std::vector<Part>& parts, int levels, Embedding embedding) {
+bool joinParts(Draft& draft, const LoopRef& top, const std::vector<Part>& parts, int levels,
+               Embedding embedding) {
   const auto rank = [&](std::size_t guest, std::size_t host) {
     return std::pair(parts[host].depth < levels, parts[guest].depth);
   };
@@ -84,7 +86,7 @@ bool joinParts(Draft& draft, const std::vector<Part>& parts, int levels, Embeddi
                                    best->first > best->second || embedding == Embedding::Last);
     return value && draft.take("embed", parts[best->first].statement, host, *value);
   }
-  return parts.size() >= 2 && shiftAndFuse(draft, *parts[0].loop, *parts[1].loop);
+  return parts.size() >= 2 && shiftAndFuse(draft, top, *parts[0].loop, *parts[1].loop);
 }
 
 /// The deepest of the first `levels` - 1 levels of loops that has a loop beside something else.
@@ -117,8 +119,9 @@ bool carriesOnlyAt(const Survey& survey, const LoopRef& loop, const LoopRef& piv
 
 } // namespace
 
-bool shiftAndFuse(Draft& draft, const LoopRef& first, const LoopRef& second) {
-  const std::optional<long> shift = lead(draft.survey(), first, second);
+bool shiftAndFuse(Draft& draft, const std::optional<LoopRef>& top, const LoopRef& first,
+                  const LoopRef& second) {
+  const std::optional<long> shift = lead(draft.survey(), top, first, second);
   return shift && (*shift == 0 || draft.take("shift", second, std::to_string(*shift))) &&
          draft.take("fuse", first, second);
 }
@@ -183,7 +186,7 @@ bool makePerfect(Draft& draft, const Tracked& top, int levels, Embedding embeddi
       return false;
     const std::vector<Part> parts = partsOf(trial.survey(), *loop, sequence);
     if (std::ranges::none_of(parts, [](const Part& part) { return part.loop.has_value(); }) ||
-        !joinParts(trial, parts, levels, embedding))
+        !joinParts(trial, trial.find(top), parts, levels, embedding))
       return false;
   }
   draft = trial;
