@@ -62,9 +62,10 @@ long registersFor(const InnerLoop& loop, long rows, long vectors) {
 
 std::vector<RegisterBlock> rankBlocks(const InnerLoop& loop, const Target& target) {
   // Filling lanes one by one pays only where much is then done with them.
-  constexpr double leastOperationsToGather = 8;
+  constexpr double operationsPerGather = 8;
   const auto gathers = [](const Operand& operand) { return operand.gathered && !operand.stays; };
-  if (loop.operations < leastOperationsToGather && std::ranges::any_of(loop.operands, gathers))
+  if (loop.operations <
+      operationsPerGather * static_cast<double>(std::ranges::count_if(loop.operands, gathers)))
     return {RegisterBlock()};
   const double before =
       static_cast<double>(loop.lanes.length * loop.rows.length) * cycles(loop, 1, 1, 1);
