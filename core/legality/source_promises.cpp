@@ -116,8 +116,7 @@ Promise promiseFor(const Program& program, const StatementDependences& between,
   if (source.exclusive && sink.exclusive)
     return Promise::Exclusion;
   // Under an `if` clause, the word holds only for some calls.
-  if (std::ranges::any_of(share->construct.teamClauses,
-                          [](const std::string& clause) { return clause.starts_with("if"); }))
+  if (std::ranges::count(share->construct.teamClauses, TeamClause::Kind::If, &TeamClause::kind) > 0)
     return Promise::None;
   const bool calls = !source.unknownCalls.empty() || !sink.unknownCalls.empty();
   if (!array ||

@@ -35,9 +35,9 @@ struct For {
   bool threads = false;
   bool dynamic = false; ///< Threads take one iteration at a time.
   bool vector = false;
-  bool lockstep = false; ///< It has a vector mark, and no dependence rules out what that asks for.
+  bool lockstep = false; ///< Its iterations are independent, and can be interleaved.
   long lanes = 0;        ///< Of the vectors in which its body is written; 0 if it is not.
-  long unrolled = 0;     ///< Its length, if the compiler is asked to unroll it whole.
+  long unrolled = 0;     ///< The iterations that are to run as one block; 0 for one vector.
   std::vector<ReductionClause> reductions;
   bool inTeam = false; ///< Its threads are those of a team that runs already.
   bool nowait = false; ///< They do not wait for each other at its end.

@@ -52,22 +52,20 @@ private:
     if (share && std::ranges::any_of(share->construct.names, isMissing))
       return;
     if (share && !share->construct.schedule.empty()) {
-      const std::string& schedule = share->construct.schedule;
       // A chunk size counts the source's iterations, of which a tile has many.
-      const std::size_t chunk =
-          schedule.find(", ", schedule.find(':') == std::string::npos ? 0 : schedule.find(':'));
       const bool tiled = loopAt(lowering_.state.tree, *loop.origin).tileSize > 1;
-      loop.schedule =
-          tiled && chunk != std::string::npos ? schedule.substr(0, chunk) + ')' : schedule;
+      loop.schedule = tiled ? share->construct.unchunked : share->construct.schedule;
     }
-    if (share && !loop.inTeam)
-      loop.teamClauses = share->construct.teamClauses;
+    if (!share || loop.inTeam)
+      return;
     // A buffer on the heap has parts for the usual number of threads.
-    if (std::ranges::any_of(collect<code::Declare>(node.body), [](const code::Declare* declared) {
+    const bool buffered =
+        std::ranges::any_of(collect<code::Declare>(node.body), [](const code::Declare* declared) {
           return declared->array && declared->variable.type.isPointer() && declared->value;
-        }))
-      std::erase_if(loop.teamClauses,
-                    [](const std::string& clause) { return clause.starts_with("num_threads"); });
+        });
+    for (const TeamClause& clause : share->construct.teamClauses)
+      if (!buffered || clause.kind != TeamClause::Kind::NumThreads)
+        loop.teamClauses.push_back(clause.text);
   }
 
   const Lowering& lowering_;

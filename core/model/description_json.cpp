@@ -55,8 +55,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(LoopDirective::Kind,
                               {LoopDirective::Kind::Distribute, "distribute"}})
 
 ESPALIER_JSON_FIELDS(DataClause, kind, variable, op, item)
-ESPALIER_JSON_FIELDS(Construct, kind, variables, privateByDefault, nowait, schedule, isStatic,
-                     teamClauses, names, listed)
+ESPALIER_JSON_FIELDS(TeamClause, kind, text)
+ESPALIER_JSON_FIELDS(Construct, kind, variables, privateByDefault, nowait, schedule, unchunked,
+                     isStatic, teamClauses, names, listed)
 ESPALIER_JSON_FIELDS(WorkShare, construct, line, depth, loops, pinned)
 ESPALIER_JSON_FIELDS(Threading, shares, team, alwaysShares, hasBarriers, perThread, clauseOnly)
 ESPALIER_JSON_FIELDS(LoopDirective, kind, numbers, threads, lanes, reassociates, collapse,
@@ -93,7 +94,8 @@ ESPALIER_JSON_FIELDS(ConstantValue, name, value)
 ESPALIER_JSON_FIELDS(Configuration, conditions, macros, types, constants, testsOpenMp)
 ESPALIER_JSON_FIELDS(SourceLayout, span, startsLine, endsLine, inBlock, margin, step, commentsAbove,
                      commentsBelow, functionsAt, helpersAt, width, externInline)
-ESPALIER_JSON_FIELDS(CxxForm, name, owner, pieces, objects, cast, closedClass, closedName)
+ESPALIER_JSON_FIELDS(CxxForm, name, owner, pieces, objects, cast, closedClass, closedName, computed,
+                     subscripted)
 ESPALIER_JSON_FIELDS(CxxSource, variables, fields, functions, types, instantiation, standard)
 ESPALIER_JSON_FIELDS(RegionSource, cxx, span, function, layout, declarations, original, annotated,
                      expanded, configuration, reserved, movable, prelude, localDeclarations,

@@ -43,6 +43,13 @@ struct LoopDirective {
   std::vector<DataClause> variables;
 };
 
+/// A clause about the threads that a `parallel` starts.
+struct TeamClause {
+  enum class Kind { If, NumThreads, ProcBind };
+  Kind kind = Kind::If;
+  std::string text; ///< As written: "num_threads(4)".
+};
+
 /// An OpenMP directive that starts threads, shares out work among them, or makes them wait.
 struct Construct {
   enum class Kind {
@@ -60,11 +67,12 @@ struct Construct {
   std::vector<DataClause> variables;
   bool privateByDefault = false;
   bool nowait = false;
-  std::string schedule;                 ///< The clause, if it has one: "schedule(dynamic, 4)".
-  bool isStatic = false;                ///< That clause fixes which thread gets which iteration.
-  std::vector<std::string> teamClauses; ///< Its `if`, `num_threads` and `proc_bind`, as written.
-  std::vector<std::string> names;       ///< The identifiers that those and the schedule mention.
-  std::vector<std::string> listed;      ///< Those in all its other clauses.
+  std::string schedule;  ///< The clause, if it has one: "schedule(dynamic, 4)".
+  std::string unchunked; ///< The same without a chunk size.
+  bool isStatic = false; ///< That clause fixes which thread gets which iteration.
+  std::vector<TeamClause> teamClauses;
+  std::vector<std::string> names;  ///< The identifiers that those and the schedule mention.
+  std::vector<std::string> listed; ///< Those in all its other clauses.
 };
 
 /// A construct that runs the statements in it once for a whole team of threads.

@@ -87,6 +87,8 @@ struct CxxForm {
   /// For a field that the region's function may not name: its class, and its name there.
   std::string closedClass;
   std::string closedName;
+  bool computed = false;    ///< C++ gets the field by a call, so it has no address.
+  bool subscripted = false; ///< It points to the elements of a container, which has `[]` itself.
 };
 
 /// The model of a C++ region is C: references are pointers, member functions take `this`, and

@@ -6,7 +6,6 @@
 
 #include <fmt/format.h>
 
-#include <cctype>
 #include <ranges>
 
 namespace espalier {
@@ -73,10 +72,6 @@ Expr withCast(const CxxForm& form, const Expr& value, bool asObject) {
 
 bool hasVariableSize(const Type& type) {
   return !variablesIn(type).empty();
-}
-
-bool isWordCharacter(char letter) {
-  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
 }
 
 } // namespace
@@ -155,14 +150,11 @@ Expr CxxSpelling::spelt(const Expr& node, bool asObject) {
         node[1].bare().value == 0)
       return base[0];
     // A container has a subscript of its own.
-    if (const CxxForm* form = formOf(node[0]);
-        form && form->pieces.size() == 2 && form->pieces[1] == ".data()")
+    if (const CxxForm* form = formOf(node[0]); form && form->subscripted)
       copy.operands[0] = spelt(node[0][0], false);
   }
   if (node.kind == Kind::Cast)
     copy.type = spelt(node.type);
-  for (std::string& piece : copy.pieces)
-    piece = node.type.isArray() ? piece : withTypesSpelt(piece);
   return copy;
 }
 
@@ -177,7 +169,8 @@ Expr CxxSpelling::asPointer(const Expr& operand) {
 }
 
 Expr CxxSpelling::variable(const Expr& node, bool asObject) {
-  const CxxForm* form = find(forms_.variables, node.text);
+  const bool isType = node.kind == Kind::Name && node.type.kind == Type::Kind::Void;
+  const CxxForm* form = find(isType ? forms_.types : forms_.variables, node.text);
   if (!form || (node.kind == Kind::Name ? !form->objects.empty() : parameters_.contains(node.text)))
     return node;
   if (form->pieces.empty()) {
@@ -200,7 +193,6 @@ Expr CxxSpelling::member(const Expr& node, bool asObject) {
   const Expr plain = text({"", "." + node.text}, {object}, node.type);
   if (!form)
     return plain;
-  const bool computed = !form->pieces.empty() && form->pieces.back().ends_with("()");
   if (!form->closedClass.empty() && (form->pieces.empty() || asObject))
     return withCast(*form, compiles_ ? opened(*form, object) : plain, asObject);
   if (form->pieces.empty()) {
@@ -208,7 +200,7 @@ Expr CxxSpelling::member(const Expr& node, bool asObject) {
     return plain;
   }
   // The guard wants to know where a container's size or pointer is: somewhere in the container.
-  if ((computed && asObject) || form->pieces == std::vector<std::string>{"", ""})
+  if ((form->computed && asObject) || form->pieces == std::vector<std::string>{"", ""})
     return object;
   const bool refers = !form->objects.empty();
   const Expr field = text(form->pieces, {object}, refers ? node.type.target() : node.type);
@@ -275,23 +267,6 @@ Type CxxSpelling::spelt(Type type) {
   else if (form)
     type.name = form->pieces[0];
   return type;
-}
-
-/// The declarations inside a statement, and the operands of sizeof, are text that the reader made.
-std::string CxxSpelling::withTypesSpelt(const std::string& text) {
-  std::string result = text;
-  for (const CxxForm& form : forms_.types) {
-    for (std::size_t at = 0; (at = result.find(form.name, at)) != std::string::npos; ++at) {
-      const std::size_t end = at + form.name.size();
-      if ((at > 0 && isWordCharacter(result[at - 1])) || isWordCharacter(result[end]))
-        continue;
-      if (form.pieces.empty())
-        cannotName(form.name);
-      else
-        result.replace(at, form.name.size(), form.pieces[0]);
-    }
-  }
-  return result;
 }
 
 std::string CxxSpelling::declaration(const Type& type, const std::string& name) {

@@ -40,7 +40,6 @@ private:
   Expr asCondition(const Expr& node);
   Expr asPointer(const Expr& operand);
   Type spelt(Type type);
-  std::string withTypesSpelt(const std::string& text);
   const CxxForm* formOf(const Expr& member) const;
   void cannotName(const std::string& name) const;
 

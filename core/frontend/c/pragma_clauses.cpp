@@ -188,9 +188,20 @@ void readConstruct(Tokens tokens, SourcePragma& pragma) {
     const bool forTeam =
         clause.name == "if" || clause.name == "num_threads" || clause.name == "proc_bind";
     if (forTeam)
-      construct.teamClauses.push_back(text);
+      construct.teamClauses.push_back({clause.name == "if"            ? TeamClause::Kind::If
+                                       : clause.name == "num_threads" ? TeamClause::Kind::NumThreads
+                                                                      : TeamClause::Kind::ProcBind,
+                                       text});
     if (clause.name == "schedule") {
       construct.schedule = text;
+      // Commas also part the modifiers, which end in a colon.
+      const auto colon = std::ranges::find(clause.arguments, tok::colon, &PragmaToken::kind);
+      const bool modified = std::ranges::count(clause.arguments.begin(), colon, tok::question,
+                                               &PragmaToken::kind) == 0 &&
+                            colon != clause.arguments.end();
+      const auto comma = std::ranges::find(modified ? colon : clause.arguments.begin(),
+                                           clause.arguments.end(), tok::comma, &PragmaToken::kind);
+      construct.unchunked = "schedule(" + textOf({clause.arguments.begin(), comma}) + ')';
       construct.isStatic =
           std::ranges::count(clause.arguments, "static", &PragmaToken::spelling) > 0;
     }

@@ -153,8 +153,8 @@ private:
   void dropClauseArguments(const PlacedConstruct& construct, WorkShare& share) const {
     if (construct->isStatic && threading_.team)
       refuse(construct, "has a chunk size that the loops change");
-    if (llvm::any_of(share.construct.teamClauses,
-                     [](const std::string& clause) { return clause.starts_with("if"); }))
+    if (std::ranges::count(share.construct.teamClauses, TeamClause::Kind::If, &TeamClause::kind) >
+        0)
       share.loops = 0;
     share.construct.schedule.clear();
     share.construct.teamClauses.clear();

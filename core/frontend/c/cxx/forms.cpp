@@ -4,6 +4,7 @@
 #include "core/frontend/c/cxx/mirror.h"
 #include "core/frontend/c/cxx/naming.h"
 #include "core/frontend/c/cxx/translation.h"
+#include "core/frontend/c/cxx/type_names.h"
 #include "core/frontend/c/refusal.h"
 #include "core/frontend/c/scope.h"
 
@@ -214,6 +215,8 @@ private:
       form.pieces = {"", form.name == sizeField                    ? ".size()"
                          : libraryClassOf(owner) == Library::Owner ? ".get()"
                                                                    : ".data()"};
+      form.computed = true;
+      form.subscripted = form.name != sizeField && libraryClassOf(owner) != Library::Owner;
     } else if (const auto* base = dyn_cast<CXXRecordDecl>(original)) {
       if (isTransparent(record))
         form.pieces = {"", ""};
@@ -238,8 +241,10 @@ private:
       form.pieces = {"", name.empty() ? "" : "." + name};
       return;
     }
-    if (const CXXMethodDecl* getter = getterOf(field))
+    if (const CXXMethodDecl* getter = getterOf(field)) {
       form.pieces = {"", "." + getter->getNameAsString() + "()"};
+      form.computed = true;
+    }
     if (!refers && naming_.canName(owner, true)) {
       form.closedClass = naming_.nameOf(owner);
       form.closedName = name;
@@ -357,6 +362,7 @@ private:
 
 void describeCxx(RegionDescription& region, const Scope& scope) {
   FormFinder(scope).describe(region);
+  liftTypeNames(region);
 }
 
 } // namespace espalier::c
