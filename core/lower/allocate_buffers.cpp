@@ -2,6 +2,8 @@
 #include "core/lower/passes.h"
 #include "core/model/expr_text.h"
 
+#include <ranges>
+
 namespace espalier {
 namespace {
 
@@ -51,8 +53,8 @@ public:
       const Expr parts =
           buffer.perThread ? build::call(helper::threadCount, {}, intType()) : build::integer(1);
       stage.setup.push_back(
-          {Declare{buffer.memory,
-                   build::call(helper::allocate, {parts, buffer.bytes}, buffer.memory.type)}});
+          {Declare{buffer.memory, build::call(helper::allocate, {parts, bytesNeeded(buffer)},
+                                              buffer.memory.type)}});
       stage.conditions.push_back(buffer.memory);
       stage.cleanup.push_back({code::Evaluate{build::call(helper::release, {buffer.memory}, {})}});
     }
@@ -98,6 +100,20 @@ private:
     declaration.value = threaded ? build::call(helper::threadPart, {buffer->memory, buffer->bytes},
                                                buffer->memory.type)
                                  : buffer->memory;
+  }
+
+  /// A call whose loops never reach the buffer needs none, whatever its other sizes are.
+  Expr bytesNeeded(const Buffer& buffer) const {
+    if (buffer.variable.type.bits > 0)
+      return buffer.bytes;
+    const std::vector<Expr> used = lowering_.parameters.conditions(
+        lowering_.program.footprint(*buffer.array).params().coalesce());
+    if (used.empty())
+      return buffer.bytes;
+    Expr all = used.front();
+    for (const Expr& next : used | std::views::drop(1))
+      all = build::binary(all, Operator::And, next);
+    return build::select(all, buffer.bytes, build::integer(0));
   }
 
   Lowering& lowering_;

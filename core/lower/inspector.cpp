@@ -189,7 +189,9 @@ std::optional<Inspector> inspectorFor(const Program& program, const Statement& s
     return findReference(bound.value, access.reference) != nullptr;
   });
   const Expr* code = holder == statement.bounds.end() ? statement.body.get() : &holder->value;
-  if (!code || access.reference < 0 || !findConditions(*code, access.reference, conditions) ||
+  // What is evaluated whatever the data may stand anywhere, as in an initialiser.
+  if (!code || !findReference(*code, access.reference) ||
+      (access.conditional && !findConditions(*code, access.reference, conditions)) ||
       std::ranges::any_of(program.statements, &Statement::touchesAnything))
     return std::nullopt;
   const Forecaster forecaster(program, statement);

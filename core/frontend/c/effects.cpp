@@ -11,8 +11,6 @@
 #include <clang/AST/Attr.h>
 #include <fmt/format.h>
 
-#include <numeric>
-
 namespace espalier::c {
 namespace {
 
@@ -123,15 +121,13 @@ private:
   /// Whether a jump may lead into the code, past the condition before it.
   static bool isEntered(const Stmt* code) {
     const std::vector<const Stmt*> nodes = descendants(code);
-    return !labelsIn(code).empty() ||
-           llvm::count_if(nodes, llvm::IsaPred<SwitchCase>) >
-               std::accumulate(nodes.begin(), nodes.end(), 0L, [](long cases, const Stmt* node) {
-                 const auto* choice = dyn_cast<SwitchStmt>(node);
-                 for (const SwitchCase* one = choice ? choice->getSwitchCaseList() : nullptr; one;
-                      one = one->getNextSwitchCase())
-                   ++cases;
-                 return cases;
-               });
+    long ownCases = 0;
+    for (const Stmt* node : nodes)
+      if (const auto* choice = dyn_cast<SwitchStmt>(node))
+        for (const SwitchCase* one = choice->getSwitchCaseList(); one;
+             one = one->getNextSwitchCase())
+          ++ownCases;
+    return !labelsIn(code).empty() || llvm::count_if(nodes, llvm::IsaPred<SwitchCase>) > ownCases;
   }
 
   Evaluator evaluator(const Guard& guard) const {

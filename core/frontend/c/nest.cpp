@@ -98,10 +98,9 @@ private:
     if (!node || isa<NullStmt>(node) || reach_.is_empty())
       return;
     node = unwrapped(node);
-    if (!loops_.empty() &&
-        scope_.unit.exclusions.contains(scope_.unit.offset(node->getBeginLoc()))) {
-      addCompound(node, parts);
-    } else if (const auto* block = dyn_cast<CompoundStmt>(node)) {
+    if (!loops_.empty() && scope_.unit.exclusions.contains(scope_.unit.offset(node->getBeginLoc())))
+      return addCompound(node, parts);
+    if (const auto* block = dyn_cast<CompoundStmt>(node)) {
       readBlock(Items(block->body_begin(), block->body_end()), nullptr, parts);
     } else if (isLoop(node)) {
       readLoop(partsOf(node), parts);

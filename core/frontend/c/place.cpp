@@ -174,8 +174,7 @@ std::optional<Polynomial> distanceBetween(const Expr* left, const Expr* right,
     if (!place->fork.empty() || place->chosenByData || place->steps.empty() ||
         !place->steps.back().subscript || hasUnknowns(*place->steps.back().subscript))
       return std::nullopt;
-  const Polynomial distance =
-      sumOf(*to.steps.back().subscript, negated(*from.steps.back().subscript));
+  Polynomial distance = sumOf(*to.steps.back().subscript, negated(*from.steps.back().subscript));
   if (isSameRow(to, from))
     return distance;
   Scope& scope = evaluator.scope();

@@ -229,7 +229,7 @@ std::optional<isl::pw_aff> Scope::product(const std::vector<isl::pw_aff>& factor
   if (llvm::any_of(factors, varies))
     return std::nullopt;
   for (const ParameterSymbol& known : parameters)
-    if (const isl::pw_aff value = symbol(parameterId(known.name));
+    if (isl::pw_aff value = symbol(parameterId(known.name));
         !known.operands.empty() && std::ranges::is_permutation(primes(value), factors, equal))
       return value;
   const bool unsignedLong = llvm::any_of(factors, [&](const isl::pw_aff& factor) {

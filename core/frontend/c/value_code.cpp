@@ -175,7 +175,7 @@ Code codeOf(const Polynomial& sum, const isl::set& points, Scope& scope) {
 
 Code codeOf(const Position& position, const isl::set& points, Scope& scope) {
   const Choice& first = position.front();
-  const Code code = codeOf(first.place, points.intersect(first.where), scope);
+  Code code = codeOf(first.place, points.intersect(first.where), scope);
   if (position.size() == 1)
     return code;
   return build::select(

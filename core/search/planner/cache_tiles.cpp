@@ -1,5 +1,6 @@
 // Deep nests that are neither products nor stencils, and come back to data that no cache holds.
 
+#include "core/legality/reduction.h"
 #include "core/search/planner/passes.h"
 
 namespace espalier::planner {
@@ -131,7 +132,13 @@ bool keepColumns(Draft& draft, const Tracked& top) {
   if (!access || !draft.choices().whether(question("columns", top), true, shareOf(draft, top) / 4))
     return false;
   const Array& array = draft.state().program->array(access->array);
-  for (const auto keep : {inStrips, withPackedColumns}) {
+  // An update that may be reordered runs in vectors along a packed column, and needs no strips.
+  const Survey& survey = draft.survey();
+  const bool reorders = reorderableReduction(*draft.state().program,
+                                             survey.statementOf(survey.mainOf(draft.find(top))))
+                            .has_value();
+  for (const auto keep : reorders ? std::array{withPackedColumns, inStrips}
+                                  : std::array{inStrips, withPackedColumns}) {
     if (Draft trial = draft; keep(trial, top, array)) {
       draft = trial;
       return true;

@@ -296,13 +296,13 @@ Expr* Translator::list(const InitListExpr* list) {
   if (!list->getType().isTrivialType(context_) || type->isUnionType())
     throw Untranslatable();
   std::vector<Expr*> elements;
-  for (const Expr* element : list->inits())
-    if (element->getType()->isEnumeralType())
+  for (const Expr* element : list->inits()) {
+    const bool filler = isa<ImplicitValueInitExpr>(element) && type->isArrayType();
+    if (element->getType()->isEnumeralType() || (filler && element != list->inits().back()))
       throw Untranslatable();
-    else if (!isa<ImplicitValueInitExpr>(element) || !type->isArrayType())
+    if (!filler)
       elements.push_back(value(element));
-    else if (element != list->inits().back())
-      throw Untranslatable();
+  }
   return at(list).list(elements, type);
 }
 
