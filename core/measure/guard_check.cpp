@@ -106,7 +106,7 @@ bool GuardCheck::isValid(const Trial& trial) {
   } catch (const Crashed&) {
     return false;
   }
-  return true;
+  return !hasDirectives() || !data_.crashesTimedOriginal(trial);
 }
 
 std::string GuardCheck::summary() const {

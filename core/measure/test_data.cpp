@@ -205,6 +205,21 @@ void TestData::grow(Trial& trial, const Outgrown& overrun) const {
   }
 }
 
+void TestData::tryTimedOriginal(const Trial& trial) {
+  const Version& original = builder_.timedOriginal();
+  load(trial);
+  driver().run(original, builder_.threadsOfOriginal(), 1, trial.limit);
+}
+
+bool TestData::crashesTimedOriginal(const Trial& trial) {
+  try {
+    tryTimedOriginal(trial);
+  } catch (const Crashed&) {
+    return true;
+  }
+  return false;
+}
+
 void TestData::loadWithResults(Trial& trial) {
   // New elements that hold subscripts can lead further still.
   constexpr int rounds = 6;

@@ -50,6 +50,10 @@ public:
   /// numbers. Failing that it takes the best kind, and throws Crashed if every one crashed.
   /// With `wantsResults`, data on which the original changes nothing does not suit either.
   void loadSuitable(Trial& trial, bool wantsResults = false);
+  /// Runs the original as it is timed, with its own directives, which the strict build ignores.
+  /// Throws Crashed if that build does not survive the trial.
+  void tryTimedOriginal(const Trial& trial);
+  bool crashesTimedOriginal(const Trial& trial);
   /// Counts the calls of `load`, which tells a user whether its input is still there.
   long loads() const { return loads_; }
 

@@ -148,8 +148,14 @@ Verifier::Difference Verifier::atAwkwardSizes(Measurement& result) {
       continue; // The user's code need not work at sizes that the user never asked for.
     }
     result.sizes = sizes;
-    if (Difference difference = checkBothBuilds(trial))
-      return difference;
+    try {
+      if (Difference difference = checkBothBuilds(trial))
+        return difference;
+    } catch (const Crashed&) {
+      if (data_.crashesTimedOriginal(trial))
+        continue;
+      throw;
+    }
     data_.setLikelyFlavour(trial.flavour);
     if (!fallback_)
       compared_.push_back(std::move(trial));
@@ -165,8 +171,13 @@ Verifier::Difference Verifier::atTimedSizes(Measurement& result) {
   trial.footprints.indices = std::max(trial.footprints.indices, data_.firstIndices());
   data_.loadSuitable(trial, true);
   result.sizes = trial.sizes;
-  if (Difference difference = checkBothBuilds(trial))
-    return difference;
+  try {
+    if (Difference difference = checkBothBuilds(trial))
+      return difference;
+  } catch (const Crashed&) {
+    data_.tryTimedOriginal(trial); // If that crashes too, it gets the blame.
+    throw;
+  }
   if (fallback_)
     return fallback_;
   if (verdict_.witness && verdict_.witness->cause == Witness::Cause::Unordered)

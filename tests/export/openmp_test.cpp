@@ -309,6 +309,10 @@ void OpenMpTest::runsAreVerified_data() {
          "private(row, unused) schedule(dynamic, chunk)\n" +
              mirror + "\n#pragma endscop"
       << "reverse p";
+  QTest::newRow("a clause that the original does not survive at size 0")
+      << "if (n == 0) return;\n@parallel for reduction(+ : b[:n])\n"
+         "for (int i = 0; i < 20; i++) for (int j = 0; j < n; j++) b[j] += at[i];"
+      << "tile i 8";
 }
 
 void OpenMpTest::runsAreVerified() {
