@@ -102,6 +102,21 @@ std::vector<long> reversed(std::vector<long> values) {
 
 } // namespace
 
+bool ownCallIsIdle(const Program& program, const Sizes& given) {
+  isl::set call = anyParameters();
+  for (const Parameter& parameter : program.region->parameters)
+    if (parameter.value && !given.contains(parameter.name)) {
+      const isl::pw_aff value = anyParameters().param_pw_aff_on_domain(idNamed(parameter.name));
+      call = call.intersect(isl::manage(
+          isl_pw_aff_zero_set(value.add_constant(toVal(*parameter.value).neg()).release())));
+    }
+  const auto inLoop = [](const Statement& statement) { return !statement.iterators.empty(); };
+  return std::ranges::any_of(program.statements, inLoop) &&
+         std::ranges::none_of(program.statements, [&](const Statement& statement) {
+           return inLoop(statement) && !statement.domain.intersect_params(call).is_empty();
+         });
+}
+
 Sizer::Sizer(const std::shared_ptr<const Program>& original, const Program& assumed,
              const Sizes& given)
     : parameters_(original->region->parameters), integers_(integersOf(*original->region, given)),
@@ -117,9 +132,10 @@ Sizer::Sizer(const std::shared_ptr<const Program>& original, const Program& assu
                                   : fmt::format("there are: {}", fmt::join(names, ", "))));
   findValid(conditionsOn(*original, assumed), given);
 
+  const bool idle = ownCallIsIdle(*original, given);
   for (size_t at = 0; at < integers_.size(); ++at)
     if (const auto value = integers_[at].value;
-        value && !set_[at] && !withValue(timed_, at, *value).is_empty()) {
+        value && !idle && !set_[at] && !withValue(timed_, at, *value).is_empty()) {
       timed_ = withValue(timed_, at, *value);
       set_[at] = true;
       // The model says nothing of what other values would do.

@@ -55,4 +55,8 @@ private:
   isl::set timed_; ///< Valid, with the values that are set; busy if those allow it.
 };
 
+/// Whether the values that the file's own call passes, but for those that are `given`, let no loop
+/// run a statement. Such a call tells nothing of the sizes that matter.
+bool ownCallIsIdle(const Program& program, const Sizes& given);
+
 } // namespace espalier

@@ -387,6 +387,10 @@ void RunningTest::sizesAreChosen_data() {
       << "void f(int n, double *A) { for (int i = 0; i < n; i++) for (int j = 0; j < 2 * n; j++) "
          "A[i] += j; }"
       << "n = 10000";
+  QTest::newRow("not from a call that does nothing")
+      << "void f(int n, double *A) { for (int i = 0; i < n; i++) for (int j = 0; j < 2 * n; j++) "
+         "A[i] += j; }\nint main(void) { f(0, 0); }"
+      << "n = 10000";
 }
 
 void RunningTest::sizesAreChosen() {

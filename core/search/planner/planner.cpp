@@ -1,7 +1,7 @@
 #include "core/search/planner/planner.h"
 
 #include "core/legality/flatten.h"
-#include "core/measure/workload.h"
+#include "core/measure/sizer.h"
 #include "core/search/log.h"
 #include "core/search/planner/passes.h"
 
@@ -30,10 +30,12 @@ std::string whyLeftAlone(const Survey& survey, const LoopRef& top) {
 
 Sizes likelySizes(const Program& program, const Sizes& given) {
   constexpr long large = 1200;
+  const bool idle = ownCallIsIdle(program, given);
   Sizes sizes;
   for (const Parameter& parameter : program.region->parameters)
     sizes[parameter.name] = !parameter.factors.empty()       ? productAt(parameter, sizes)
                             : given.contains(parameter.name) ? given.at(parameter.name)
+                            : idle                           ? large
                                                              : parameter.value.value_or(large);
   return sizes;
 }
