@@ -36,6 +36,18 @@ const Expr* soleResult(const FunctionDecl* function) {
   return only ? only->getRetValue() : nullptr;
 }
 
+/// A loop that is one statement, and that steps the variable; or null.
+const Stmt* loopThatCounts(const VarDecl* variable, const Scope& scope) {
+  if (!scope.written.contains(variable))
+    return nullptr;
+  for (const Stmt* write : scope.facts.writes(variable))
+    for (const Stmt* node = write; node; node = scope.facts.parent(node))
+      if (isa<UnaryOperator, CompoundAssignOperator>(write) &&
+          scope.setbacks.summarised.contains(node))
+        return node;
+  return nullptr;
+}
+
 } // namespace
 
 const FunctionDecl* Frame::definitionFor(const CallExpr* call, const Frame* caller) {
@@ -370,6 +382,9 @@ isl::pw_aff Evaluator::variable(const Expr* name) {
   if (const auto stored = scope_->setbacks.stored.find(variable);
       stored != scope_->setbacks.stored.end() && stored->second)
     throw NotAffine(*stored->second);
+  if (const Stmt* loop = loopThatCounts(variable, *scope_))
+    failToFollow(name, fmt::format("is counted by the loop at line {}", scope_->unit.line(loop)),
+                 "Compute it from the iterators, or set it before the loops.");
   if (const auto write = scope_->written.find(variable); write != scope_->written.end())
     fail(name, fmt::format("is changed at line {}", scope_->unit.line(write->second)),
          "Compute it from the iterators, or set it before the loops.");

@@ -51,7 +51,11 @@ public:
       effects_.privates = scratchIn(code, scope_);
     scope_.internal.insert(effects_.privates.begin(), effects_.privates.end());
     pinPositions(code, scope_, domain_);
-    inOrder(code, {domain_});
+    const auto ranged = scope_.ranged;
+    const std::optional<isl::set> left = rangeCountersLeft(code, evaluator({domain_, true}));
+    inOrder(code, {left.value_or(domain_), left.has_value()});
+    if (left)
+      scope_.ranged = ranged;
     for (const VarDecl* variable : effects_.privates)
       scope_.internal.erase(variable);
     // A local must be declared wherever it is passed on, even to a function that leaves it alone.

@@ -19,4 +19,9 @@ namespace espalier::c {
 isl::set rangeCounters(const LoopParts& loop, const Evaluator& around,
                        const std::vector<const VarDecl*>& copied);
 
+/// Gives symbols to the counters that such loops left before the statement, and that its subscripts
+/// use, as `j` in `while (j >= 0 && a[j] > key) j--; a[j + 1] = key;`. Returns the points of the
+/// evaluator's domain with the values that they can have, or nothing if there is no such counter.
+std::optional<isl::set> rangeCountersLeft(Items code, const Evaluator& around);
+
 } // namespace espalier::c
