@@ -1,15 +1,55 @@
 #include "core/lower/inspector.h"
 
 #include "core/legality/order.h"
+#include "core/legality/statement_forms.h"
 #include "core/lower/elements.h"
 #include "core/lower/inspect_bounds.h"
 #include "core/lower/isl_ast.h"
 #include "core/model/isl_tools.h"
 
+#include <numeric>
+
 namespace espalier {
 namespace {
 
 using Kind = Expr::Kind;
+
+bool isTruth(const Expr& test, bool value) {
+  return test.kind == Kind::Integer && (test.value != 0) == value;
+}
+
+Expr both(const Expr& first, const Expr& second) {
+  return isTruth(first, true) || isTruth(second, false) ? second
+         : isTruth(second, true) || isTruth(first, false)
+             ? first
+             : build::binary(first, Operator::And, second);
+}
+
+/// The condition under which no `continue` leaves the statement. None if it may jump in other ways.
+std::optional<Expr> runsToItsEnd(const Expr& statement) {
+  const Expr& node = statement.meaning();
+  if (isContinue(node))
+    return build::integer(0);
+  if (node.kind == Kind::Control && !isExclusive(node) && !initialises(node))
+    return std::nullopt;
+  std::vector<Expr> parts;
+  for (const Expr& operand : node.operands) {
+    const std::optional<Expr> part = runsToItsEnd(operand);
+    if (!part)
+      return std::nullopt;
+    parts.push_back(*part);
+  }
+  if (std::ranges::all_of(parts, [](const Expr& part) { return isTruth(part, true); }))
+    return build::integer(1);
+  if (node.kind == Kind::Block)
+    return std::accumulate(parts.begin(), parts.end(), build::integer(1), both);
+  if (node.kind != Kind::If || !isTruth(parts[0], true))
+    return std::nullopt;
+  parts.resize(3, build::integer(1));
+  if (isTruth(parts[1], false))
+    return both(build::unary(Operator::Not, node[0]), parts[2]);
+  return build::select(node[0], parts[1], parts[2]);
+}
 
 /// Finds the conditions under which a reference is evaluated, the outermost first. False if it is
 /// not in the node, or if more than conditions decide.
@@ -19,11 +59,13 @@ bool findConditions(const Expr& root, int reference, std::vector<Expr>& conditio
     return true;
   for (std::size_t at = 0; at < node.operands.size(); ++at) {
     if (!findReference(node[at], reference)) {
-      // Such a statement may jump over the rest.
-      bool jumps = false;
-      forEachNode(node[at], [&](const Expr& part) { jumps = jumps || part.kind == Kind::Control; });
-      if (jumps && node.kind == Kind::Block)
+      if (node.kind != Kind::Block)
+        continue;
+      const std::optional<Expr> passed = runsToItsEnd(node[at]);
+      if (!passed)
         return false;
+      if (!isTruth(*passed, true))
+        conditions.push_back(*passed);
       continue;
     }
     const bool branches = node.kind == Kind::If || node.kind == Kind::Select ||
@@ -31,8 +73,9 @@ bool findConditions(const Expr& root, int reference, std::vector<Expr>& conditio
     if (branches && at > 0)
       conditions.push_back(at == 2 || node.is(Operator::Or) ? build::unary(Operator::Not, node[0])
                                                             : node[0]);
-    return node.kind != Kind::Control && node.kind != Kind::Opaque &&
-           findConditions(node[at], reference, conditions);
+    const bool entered = node.kind != Kind::Control || endsAtContinue(node) || isExclusive(node) ||
+                         initialises(node);
+    return entered && node.kind != Kind::Opaque && findConditions(node[at], reference, conditions);
   }
   return false;
 }
@@ -90,8 +133,10 @@ private:
     // Beside a declaration, a name may be the statement's own variable.
     bool declares = false;
     if (node.kind == Kind::Name)
-      forEachNode(*statement_.body,
-                  [&](const Expr& part) { declares = declares || part.kind == Kind::Control; });
+      forEachNode(*statement_.body, [&](const Expr& part) {
+        declares = declares || (part.kind == Kind::Control && !isContinue(part) &&
+                                !endsAtContinue(part) && !isExclusive(part));
+      });
     return !declares && !node.stores() && !node.isStatement();
   }
 
@@ -111,6 +156,11 @@ private:
         writers.push_back(index);
     const auto later = std::ranges::lower_bound(writers, own.statement);
     if (scalar.rank() > 0 || later == writers.begin())
+      return nullptr;
+    // Unless it is a plain assignment, this statement may change the scalar before it reads it.
+    if (const Expr& body = statement_.body->meaning();
+        later != writers.end() && *later == own.statement &&
+        (body.kind != Kind::Assign || body[0].meaning().kind != Kind::Variable))
       return nullptr;
     const Statement& writer = program_.statements[later[-1]];
     const unsigned depth = writer.domain.tuple_dim();
