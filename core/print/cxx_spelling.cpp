@@ -155,6 +155,10 @@ Expr CxxSpelling::spelt(const Expr& node, bool asObject) {
   }
   if (node.kind == Kind::Cast)
     copy.type = spelt(node.type);
+  // C++ has `T{...}` for the compound literal `(T){...}`, whose operands are the type and the list.
+  if (node.kind == Kind::Opaque && node.type.kind == Type::Kind::Record &&
+      node.operands.size() == 2 && node[0].kind == Kind::Name && node[0].text == node.type.name)
+    copy.pieces = {"", "", ""};
   return copy;
 }
 

@@ -128,6 +128,17 @@ void halves(real *a, real *b, int n, const int &m) {
     }
 }
 
+struct Pair {
+  double x, y;
+  Pair operator*(double s) const { return {x * s, y * s}; }
+  Pair &operator+=(const Pair &other) { x += other.x; y += other.y; return *this; }
+};
+void advance(int n, Pair *place, const Pair *speed, double dt) {
+  for (int i = 0; i < n; ++i) {
+    place[i] += speed[i] * dt; /*original*/
+  }
+}
+
 int main() {
   Matrix<real> a(5, 5), b(5, 5), c(5, 5);
   const auto show = [](const char *name, double x, double y) {
@@ -164,6 +175,9 @@ int main() {
   real f[8] = {1, 2, 3, 4, 5, 6, 7, 8}, g[8] = {};
   halves(f, g, 2, 3);
   show("halves", f[6], g[5]);
+  Pair place[2] = {{1, 2}, {3, 4}}, speed[2] = {{5, 6}, {7, 8}};
+  advance(2, place, speed, 0.5);
+  show("advance", place[0].x, place[1].y);
 }
 )cxx";
 
@@ -174,7 +188,8 @@ const QList<std::pair<QString, QString>> plans = {
     {"ranges", "interchange x w"},
     {"mix", "reassociate S2; parallel i"},
     {"histogram", "distribute i"},
-    {"halves", "reverse j; parallel i"}};
+    {"halves", "reverse j; parallel i"},
+    {"advance", "parallel i"}};
 
 std::shared_ptr<const Input> loadCxx(const std::string& text) {
   return load({.path = "kernel.cpp", .text = text});
@@ -221,7 +236,7 @@ private Q_SLOTS:
   void regionsRunVerified() {
     const Scratch scratch;
     const QString source = scratch.write("kernel.cpp", program);
-    for (const auto& [function, steps] : {plans[0], plans[4]}) {
+    for (const auto& [function, steps] : {plans[0], plans[4], plans[7]}) {
       const Finished done = runEspalier({"run", source, "--function", function, "-e", steps,
                                          "--verify-only", "--", "-std=c++20"});
       QVERIFY2(done.exit == 0 && done.out.contains("Verified"), qPrintable(done.err + done.out));

@@ -55,6 +55,24 @@ bool takesNumbers(const FunctionDecl* function) {
   });
 }
 
+/// Whether each reference that it returns is `*this` or a parameter that it can change, as with +=.
+bool returnsItsTarget(const FunctionDecl* function) {
+  return function->hasBody() &&
+         llvm::all_of(descendants(function->getBody()), [](const Stmt* node) {
+           const auto* result = dyn_cast<ReturnStmt>(node);
+           if (!result || !result->getRetValue())
+             return true;
+           const Expr* object = result->getRetValue()->IgnoreParenImpCasts();
+           if (const auto* pointee = dyn_cast<UnaryOperator>(object))
+             return pointee->getOpcode() == UO_Deref &&
+                    isa<CXXThisExpr>(pointee->getSubExpr()->IgnoreParenImpCasts());
+           const auto* name = dyn_cast<DeclRefExpr>(object);
+           return name && isa<ParmVarDecl>(name->getDecl()) &&
+                  name->getDecl()->getType()->isLValueReferenceType() &&
+                  !name->getType().isConstQualified();
+         });
+}
+
 /// Whether the call may go to a function that overrides the one that it names.
 bool isDynamic(const CXXMethodDecl* method, const Expr* object) {
   return method->isVirtual() && method->getDevirtualizedMethod(object, false) != method;
@@ -232,13 +250,14 @@ Expr* Translator::called(const CallExpr* call, const FunctionDecl* function, Exp
       (library && (method || !function->hasBody() || !takesNumbers(function))))
     throw Untranslatable();
   const Nodes nodes = at(call);
+  const bool mayReturnArgument = call->isGLValue() && !returnsItsTarget(function);
   std::set<unsigned> copied;
   std::vector<Expr*> values = self ? std::vector{self} : std::vector<Expr*>();
   for (const auto [position, argument] : llvm::enumerate(arguments)) {
     const bool refers = position < function->getNumParams() &&
                         function->getParamDecl(position)->getType()->isReferenceType();
     const QualType type = argument.first->getType();
-    const bool copies = refers && !call->isGLValue() && canBeCopied(argument);
+    const bool copies = refers && !mayReturnArgument && canBeCopied(argument);
     if (copies)
       copied.insert(position);
     if ((!refers || copies) && type->isRecordType() && !type.isTrivialType(context_) &&

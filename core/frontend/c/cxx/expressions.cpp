@@ -99,7 +99,7 @@ Expr* Translator::object(Expr* translated) const {
   // An inlined function changes nothing, so it needs no copy of an object that it takes by value.
   if (auto* load = dyn_cast<ImplicitCastExpr>(translated->IgnoreParens());
       load && inlined_ && load->getCastKind() == CK_LValueToRValue &&
-      load->getType()->isRecordType())
+      load->getType()->isRecordType() && !isa<CompoundLiteralExpr>(load->getSubExpr()))
     return load->getSubExpr();
   if (!translated->isGLValue())
     throw Untranslatable();
@@ -301,9 +301,10 @@ Expr* Translator::list(const InitListExpr* list) {
     if (element->getType()->isEnumeralType() || (filler && element != list->inits().back()))
       throw Untranslatable();
     if (!filler)
-      elements.push_back(value(element));
+      elements.push_back(asInitialiser(value(element)));
   }
-  return at(list).list(elements, type);
+  Expr* made = at(list).list(elements, type);
+  return type->isRecordType() ? at(list).record(made) : made;
 }
 
 /// The value of a constant expression such as sizeof, a template's parameter or a numeric limit.

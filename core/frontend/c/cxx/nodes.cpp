@@ -117,6 +117,12 @@ Expr* Nodes::list(ArrayRef<Expr*> elements, QualType type) const {
   return made;
 }
 
+Expr* Nodes::record(Expr* list) const {
+  const QualType type = list->getType().getUnqualifiedType();
+  return value(new (context) CompoundLiteralExpr(
+      range.getBegin(), context.getTrivialTypeSourceInfo(type), type, VK_LValue, list, false));
+}
+
 Expr* Nodes::parentheses(Expr* inner) const {
   return new (context) ParenExpr(range.getBegin(), range.getEnd(), inner);
 }
@@ -248,6 +254,11 @@ Expr* Nodes::unknown(ArrayRef<Expr*> operands, QualType type) const {
   for (Expr* operand : operands)
     all = binary(operand, BO_Comma, all, context.IntTy);
   return new (context) CXXThrowExpr(all, type, range.getBegin(), false);
+}
+
+Expr* asInitialiser(Expr* value) {
+  auto* literal = dyn_cast<CompoundLiteralExpr>(value->IgnoreParenImpCasts());
+  return literal ? literal->getInitializer() : value;
 }
 
 bool isUnknown(const Stmt* node) {

@@ -23,6 +23,8 @@ struct Nodes {
   /// A copy of a literal of the source, spelt as it is there.
   Expr* literal(const Expr* original) const;
   Expr* list(ArrayRef<Expr*> elements, QualType type) const;
+  /// A list as the value of a struct, which C takes only as a compound literal.
+  Expr* record(Expr* list) const;
   Expr* parentheses(Expr* inner) const;
 
   /// What an object holds, or an array's first element's address. A value is returned as it is.
@@ -54,6 +56,9 @@ private:
   Expr* real(const llvm::APFloat& value, QualType type) const;
   SourceLocation token(const std::string& text) const;
 };
+
+/// The list of a value that Nodes::record made, for an initialiser. Any other is returned as it is.
+Expr* asInitialiser(Expr* value);
 
 bool isUnknown(const Stmt* node);
 

@@ -262,6 +262,9 @@ Expr* Translator::initialValue(const VarDecl* variable, QualType written, QualTy
                    !construction->requiresZeroInitialization()))
     return nullptr;
   Expr* made = expression(initial);
+  // A call keeps its text.
+  if (!isa<CallExpr>(initial->IgnoreImplicit()))
+    made = asInitialiser(made);
   const Nodes nodes = at(initial);
   if (written->isReferenceType())
     return made->isGLValue() ? nodes.conversion(nodes.address(made), type)
