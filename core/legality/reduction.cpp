@@ -3,6 +3,9 @@
 
 #include "core/legality/reduction.h"
 
+#include "core/legality/statement_forms.h"
+#include "core/model/isl_tools.h"
+
 #include <algorithm>
 #include <array>
 
@@ -34,6 +37,29 @@ bool converts(const Expr& node) {
   return node.kind == Kind::Conversion || node.kind == Kind::Cast;
 }
 
+/// If not, parts that are written alike may differ, as in `if (x[k++] > m) m = x[k++]`.
+bool changesOneThing(const Expr& update) {
+  int changes = 0;
+  forEachNode(update, [&](const Expr& node) {
+    const auto isNumber = [](const Expr& argument) { return argument.type.isNumber(); };
+    if (node.stores() || (node.kind == Kind::Call && !std::ranges::all_of(node.operands, isNumber)))
+      ++changes;
+  });
+  return changes == 1;
+}
+
+/// Whether all its writes are in sight, and it has no directive, so that a lock may go around it.
+bool isPlain(const Statement& statement) {
+  bool directed = statement.exclusive;
+  forEachNode(*statement.body, [&](const Expr& node) {
+    directed = directed || (node.kind == Kind::Control && node.text == "omp");
+  });
+  return !directed && statement.unknownCalls.empty() &&
+         std::ranges::none_of(statement.accesses, [](const Access& access) {
+           return access.writes() && access.reference < 0;
+         });
+}
+
 class Recogniser {
 public:
   explicit Recogniser(const Expr& target) : target_(target), type_(target.type) {}
@@ -53,6 +79,18 @@ public:
                                      ? std::nullopt
                                      : associative(node.op);
     return op ? std::optional(std::pair(*op, &node)) : std::nullopt;
+  }
+
+  /// The same for an update among other work, none of which names the target.
+  std::optional<std::pair<Op, const Expr*>> amongOthers(const Expr& whole) const {
+    const Expr& node = whole.meaning();
+    const auto holds = [&](const Expr& part) { return holdsTarget(part); };
+    if (node.kind != Kind::Block && !endsAtContinue(node) &&
+        (node.kind != Kind::If || holds(node[0])))
+      return changesOneThing(node) ? statement(node) : std::nullopt;
+    return std::ranges::count_if(node.operands, holds) == 1
+               ? amongOthers(*std::ranges::find_if(node.operands, holds))
+               : std::nullopt;
   }
 
 private:
@@ -152,6 +190,41 @@ private:
   const Type& type_;
 };
 
+std::optional<Reduction> reductionBy(const Statement& statement, int position) {
+  const Access& write = statement.accesses[position];
+  const Expr* target = findReference(*statement.body, write.reference);
+  if (!target || (!target->type.isInteger() && !target->type.isFloating()) ||
+      std::ranges::count_if(statement.accesses, [&](const Access& other) {
+        return other.writes() && (other.array == write.array || other.reference == write.reference);
+      }) != 1)
+    return std::nullopt;
+  const Recogniser recogniser(*target);
+  auto found = std::ranges::count_if(statement.accesses, &Access::writes) == 1
+                   ? recogniser.statement(*statement.body)
+                   : std::nullopt;
+  const bool alone = found.has_value();
+  if (!alone && isPlain(statement))
+    found = recogniser.amongOthers(*statement.body);
+  if (!found)
+    return std::nullopt;
+
+  const auto [op, update] = *found;
+  Reduction reduction{op,
+                      write.array,
+                      {position},
+                      target->type.isInteger(),
+                      alone && update->op != Operator::None,
+                      update};
+  for (int at = 0; const Access& access : statement.accesses) {
+    if (!access.writes() && access.array == write.array)
+      if (const Expr* read = findReference(*statement.body, access.reference);
+          read && *read == *target)
+        reduction.accesses.push_back(at);
+    ++at;
+  }
+  return reduction;
+}
+
 } // namespace
 
 std::string toString(Reduction::Op op) {
@@ -160,32 +233,22 @@ std::string toString(Reduction::Op op) {
 }
 
 std::optional<Reduction> findReduction(const Program& /*program*/, const Statement& statement) {
-  const auto write = std::ranges::find_if(statement.accesses, &Access::writes);
-  if (std::ranges::count_if(statement.accesses, &Access::writes) != 1 || !statement.body ||
-      statement.generated || statement.touchesAnything || !statement.exits.empty())
+  if (!statement.body || statement.generated || statement.touchesAnything ||
+      !statement.exits.empty())
     return std::nullopt;
-  const Expr* target = findReference(*statement.body, write->reference);
-  if (!target || (!target->type.isInteger() && !target->type.isFloating()))
+  std::vector<Reduction> all;
+  for (int position = 0; position < std::ssize(statement.accesses); ++position)
+    if (statement.accesses[position].writes())
+      if (const std::optional<Reduction> reduction = reductionBy(statement, position))
+        all.push_back(*reduction);
+  if (all.empty())
     return std::nullopt;
-  const auto found = Recogniser(*target).statement(*statement.body);
-  if (!found)
-    return std::nullopt;
-
-  const auto [op, update] = *found;
-  Reduction reduction{op,
-                      write->array,
-                      {static_cast<int>(write - statement.accesses.begin())},
-                      target->type.isInteger(),
-                      update->op != Operator::None,
-                      update};
-  for (int position = 0; const Access& access : statement.accesses) {
-    if (!access.writes() && access.array == write->array)
-      if (const Expr* read = findReference(*statement.body, access.reference);
-          read && *read == *target)
-        reduction.accesses.push_back(position);
-    ++position;
-  }
-  return reduction;
+  // Of several updates, it is the first that meets an element twice.
+  return *std::find_if(all.begin(), all.end() - 1, [&](const Reduction& reduction) {
+    const Access& write = statement.accesses[reduction.accesses.front()];
+    return !(write.lifetime ? joinRanges(write.relation, *write.lifetime) : write.relation)
+                .is_injective();
+  });
 }
 
 std::optional<Reduction> reorderableReduction(const Program& program, const Statement& statement) {

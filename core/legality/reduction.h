@@ -4,15 +4,15 @@
 
 namespace espalier {
 
-/// A statement that only folds a value into an element, such as `s += e`, `m = fmax(m, e)` or
-/// `if (c) n++`.
+/// A statement that folds a value into an element, and makes no other use of that element, such as
+/// `s += e`, `m = fmax(m, e)` or `if (c) { hit[i] = 1; n++; }`.
 struct Reduction {
   enum class Op { Sum, Product, And, Or, Xor, Min, Max };
   Op op = Op::Sum;
   std::string array;
   std::vector<int> accesses;    ///< The write, then the reads of the same element.
   bool exact = false;           ///< Any order gives the same bits, as with integers.
-  bool compound = false;        ///< Written with an operator such as += or ++.
+  bool compound = false;        ///< Written with += or the like, and all that the statement does.
   const Expr* update = nullptr; ///< The node of the statement's body that stores the element.
 };
 

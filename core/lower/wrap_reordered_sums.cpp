@@ -61,12 +61,15 @@ void wrapReorderedSums(Lowering& lowering, Lowered& code) {
     const std::optional<Reduction> reduction = findReduction(lowering.program, statement);
     if (!reduction || !canOverflow(*reduction) || !isReordered(lowering, index))
       continue;
+    const int target = statement.accesses[reduction->accesses.front()].reference;
     for (code::Instance* instance : code::collect<code::Instance>(code.loops)) {
       if (instance->statement != &statement)
         continue;
       instance->wraps = true;
-      instance->code = rewritten(instance->code, [](const Expr& node) {
-        return node.kind == Expr::Kind::Assign ? std::optional(wrapping(node)) : std::nullopt;
+      instance->code = rewritten(instance->code, [&](const Expr& node) {
+        return node.kind == Expr::Kind::Assign && findReference(node[0], target)
+                   ? std::optional(wrapping(node))
+                   : std::nullopt;
       });
     }
   }

@@ -23,6 +23,7 @@ private Q_SLOTS:
   void boundsAreReadOnceWhereTheSourceWould();
   void aNestKeepsItsOwnRegionWhereThatIsBetter();
   void exportsDoWhatTheSourceDid();
+  void aGuardForecastsOnlyWhatItCan();
   void runsAreVerified_data();
   void runsAreVerified();
 };
@@ -120,6 +121,14 @@ const std::vector<Case> cases = {
     {eachRow + "{ double own = x[i]; for (int j = 0; j < m; j++) a[i][j] += scale; report(&own);"
                "y[i] = own; }",
      "i { S0 j { S1 } S2 S3 }", "reverse j"},
+    {eachRow + "for (int p = 1; p < m; p++) { double key = y[i * m + p]; int j = p - 1;"
+               "while (j >= 0 && y[i * m + j] > key) { y[i * m + j + 1] = y[i * m + j]; j--; }"
+               "y[i * m + j + 1] = key; }",
+     "i { p { S0 S1 S2 S3 } }", "parallel i"},
+    {eachRow + "{ int j = column[i] - 1; if (j < 0) continue; double d = x[j]; y[i] += d; }",
+     "i { S0 S1 }", "parallel i"},
+    {eachRow + "{ if (x[i] < 3) continue; calls++; }", "i { S0 }", "parallel i"},
+    {eachRow + "if (x[i] > 3) { y[i] = -0.5; calls += column[i]; }", "i { S0 }", "parallel i"},
 };
 
 /// Calls each function on the same data, and prints what it leaves.
@@ -203,6 +212,10 @@ void ControlFlowTest::stepsAreJudgedForTheTrueReason_data() {
   row(eachRow + "points[i] = points[i + 1];", "reverse i", "points.x[1]");
   row(eachRow + "{ int j = 0; while (x[j] > 0 && j < m) { y[i + j] = 0; j++; } }", "parallel i",
       "y[1]");
+  row(eachRow + "{ int j = 0; while (j < 2 && x[j] > 0) j++; y[2 * i + j] = i; }", "parallel i",
+      "write y[2]");
+  row(eachRow + "{ int j = 0; while (x[j] > 0) j++; y[j] = i; }", "parallel i",
+      "is counted by the loop");
 }
 
 void ControlFlowTest::stepsAreJudgedForTheTrueReason() {
@@ -280,6 +293,17 @@ void ControlFlowTest::exportsDoWhatTheSourceDid() {
   qputenv("OMP_NUM_THREADS", "2");
   QCOMPARE(outputOf(scratch, exports),
            outputOf(scratch, {main, scratch.write("originals.c", originals.toUtf8())}));
+}
+
+void ControlFlowTest::aGuardForecastsOnlyWhatItCan() {
+  const auto exported = [](const QString& rest) {
+    Stepper stepper(
+        kernel("#pragma omp parallel for\n" + eachRow + "{ int j = column[i] / 2;" + rest + "}"));
+    return asText(exportText(stepper.engine(), stepsOf("tile i 4"), {"source"}));
+  };
+  QVERIFY(exported("\n#pragma omp atomic\ny[j]++;").contains("&y[column[(int)i] / 2]"));
+  QVERIFY_THROWS_EXCEPTION(Error, exported("if (j < 0) continue; j *= 2; y[i] += x[j];"));
+  QVERIFY_THROWS_EXCEPTION(Error, exported("if (j > 0) { j *= 2; y[i] += x[j]; }"));
 }
 
 void ControlFlowTest::runsAreVerified_data() {

@@ -166,13 +166,16 @@ void VerdictsTest::onlyUpdatesThatCommuteAreReductions_data() {
   QTest::addColumn<QString>("verdict");
   for (const char* statement :
        {"*s += a[i];", "*s -= a[i] * 2;", "s[0] = a[i] + s[0] - 1;", "*s = (*s * a[i]) * 3;",
-        "*s ^= a[i];", "(*s)++;", "s[a[i] & 3] += 1;", "if (a[i] < *s) *s = a[i];"})
+        "*s ^= a[i];", "(*s)++;", "s[a[i] & 3] += 1;", "if (a[i] < *s) *s = a[i];",
+        "{ if (a[i]) continue; (*s)++; }", "if (a[i]) { c[i]++; *s += a[i]; }"})
     QTest::newRow(statement) << statement << "legal";
   for (const char* statement :
        {"*s = a[i] - *s;", "*s = *s * 2 + a[i];", "*s += *s * a[i];", "*s += d[i];",
         "*s += a[i] * 0.5;", "*s /= a[i];", "*s = *s * a[i] / 2;", "*s = *s + a[i] > 3;",
         "*s += s[i];", "*s = a[i] > *s ? *s + 1 : a[i];", "*d += a[i];", "a[i] = (*s += a[i]);",
-        "*c = *c < a[i] ? a[i] : *c;"})
+        "*c = *c < a[i] ? a[i] : *c;", "{ if (*s > 9) continue; (*s)++; }",
+        "if (a[i]) { c[i] = *s; (*s)++; }", "if (a[i] > *s) { *s = a[i]; c[i] = 1; }",
+        "if (a[i]) { *s += 1; *s *= 2; }"})
     QTest::newRow(statement) << statement << "illegal";
 }
 
