@@ -251,7 +251,7 @@ std::optional<LoopRef> placeOfExit(const Program& program, const Order& order,
                                .intersect_params(program.context);
       runs = runs ? runs->unite(own) : own;
     }
-    const LoopRef place = placeAfter(first, count);
+    LoopRef place = placeAfter(first, count);
     if (runs->is_bijective() && std::ranges::all_of(order.below(place.band), inside))
       return place;
   }

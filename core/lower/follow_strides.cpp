@@ -9,7 +9,6 @@ using code::Block;
 using code::collect;
 using code::For;
 using code::Instance;
-using code::Node;
 
 /// An instance runs if `distance` is a multiple of `step`.
 struct Spacing {

@@ -113,7 +113,7 @@ bool Lanes::walksInSequence(const Expr& element, bool neverWraps) const {
 Expr Lanes::at(const Expr& expr, long copy, bool inLane) const {
   const auto moved = [&](const Expr& variable, long offset) {
     const long stride = strides_.at(variable.text);
-    const Expr start = plus(variable, offset + stride * (first_ + copy * width_));
+    Expr start = plus(variable, offset + stride * (first_ + copy * width_));
     if (!inLane)
       return start;
     return build::binary(

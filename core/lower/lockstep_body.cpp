@@ -19,7 +19,7 @@ void forEachPart(const Node& node, const std::function<void(const Expr&)>& visit
   code::forEachExpr({node}, [&](const Expr& expr) { forEachNode(expr, visit); });
 }
 
-const Type& elementOf(const Type& type) {
+Type elementOf(const Type& type) {
   return type.isArray() ? elementOf(type.target()) : type;
 }
 
@@ -94,7 +94,7 @@ private:
 
   /// A variable for each copy in the place of `variable`.
   std::vector<Expr> copiesOf(const Expr& variable) {
-    const Type& element = elementOf(variable.type);
+    const Type element = elementOf(variable.type);
     fits_ = fits_ && (shape_.width == 1 || fitsLanes(element));
     result_.needs.widestBits = std::max(result_.needs.widestBits, element.bits);
     std::vector<Expr> copies;

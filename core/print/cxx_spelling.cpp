@@ -193,8 +193,8 @@ const CxxForm* CxxSpelling::formOf(const Expr& member) const {
 
 Expr CxxSpelling::member(const Expr& node, bool asObject) {
   const CxxForm* form = formOf(node);
-  const Expr object = spelt(node[0], false);
-  const Expr plain = text({"", "." + node.text}, {object}, node.type);
+  Expr object = spelt(node[0], false);
+  Expr plain = text({"", "." + node.text}, {object}, node.type);
   if (!form)
     return plain;
   if (!form->closedClass.empty() && (form->pieces.empty() || asObject))
@@ -279,7 +279,7 @@ std::string CxxSpelling::declaration(const Type& type, const std::string& name) 
 
 Expr CxxSpelling::initialiser(const code::Declare& declaration) {
   const Expr& variable = declaration.variable;
-  const Expr value = asPointer(*declaration.value);
+  Expr value = asPointer(*declaration.value);
   const Type untyped = Type::pointerTo({});
   if (declaration.value->type.unqualified() != untyped || variable.type.unqualified() == untyped)
     return value;
