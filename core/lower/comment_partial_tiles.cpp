@@ -23,7 +23,7 @@ isl::union_set inPartialTiles(const Lowering& lowering) {
 void comment(code::Block& block, const isl::union_set& partial) {
   bool said = false;
   for (auto node = block.begin(); node != block.end(); ++node) {
-    const code::Block alone = {*node};
+    const std::span<const code::Node> alone(&*node, 1);
     const std::vector<const code::Instance*> instances = code::collect<code::Instance>(alone);
     const bool edge =
         !instances.empty() && std::ranges::all_of(instances, [&](const code::Instance* instance) {

@@ -18,18 +18,32 @@ constexpr long mostElements = 512;
 /// Twice what any processor has.
 constexpr long mostRegisters = 64;
 
-/// Loops of constant length around one statement.
+/// Short loops around one statement. At the edges of an array, their lengths vary.
 struct Tile {
   std::vector<For*> loops;
   Instance* instance = nullptr;
 };
 
+std::vector<Affine> partsOf(const Affine& bound, Affine::Op extreme) {
+  return bound.op == extreme ? bound.operands : std::vector{bound};
+}
+
+bool isFull(const For& loop) {
+  return (*loop.last - loop.first).isNumber();
+}
+
+/// The most iterations that it can have; 0 if there is no such number.
 long lengthOf(const For& loop) {
-  return (*loop.last - loop.first).constant + 1;
+  long length = 0;
+  for (const Affine& last : partsOf(*loop.last, Affine::Op::Min))
+    for (const Affine& first : partsOf(loop.first, Affine::Op::Max))
+      if (const Affine span = last - first; span.isNumber())
+        length = length > 0 ? std::min(length, span.constant + 1) : span.constant + 1;
+  return length;
 }
 
 std::optional<Tile> tileIn(Node& node) {
-  std::set<std::string> varying = {node.as<For>()->variable.text};
+  const std::set<std::string> outer = {node.as<For>()->variable.text};
   Tile tile;
   long elements = 1;
   for (Block* body = &node.body; body->size() == 1; body = &body->front().body) {
@@ -40,15 +54,28 @@ std::optional<Tile> tileIn(Node& node) {
                  ? std::nullopt
                  : std::optional(tile);
     For* loop = body->front().as<For>();
-    if (!loop || !loop->last || loop->step != 1 || loop->concurrent() ||
-        loop->first.mentions(varying) || !(*loop->last - loop->first).isNumber() ||
-        lengthOf(*loop) < 1 || lengthOf(*loop) > mostElements / elements)
+    if (!loop || !loop->last || loop->step != 1 || loop->stride || loop->concurrent() ||
+        loop->first.mentions(outer) || loop->last->mentions(outer) || lengthOf(*loop) < 1 ||
+        lengthOf(*loop) > mostElements / elements)
       break;
     elements *= lengthOf(*loop);
-    varying.insert(loop->variable.text);
     tile.loops.push_back(loop);
   }
   return std::nullopt;
+}
+
+/// How many iterations of a loop of the tile run as one block. A partial tile gets small blocks,
+/// which fit into it more often.
+long blockOf(const Tile& tile, const For& loop, bool vectors) {
+  constexpr long partialRows = 4;
+  const std::set<std::string> own = {loop.variable.text};
+  if (std::ranges::any_of(tile.loops, [&](const For* inner) {
+        return inner->first.mentions(own) || inner->last->mentions(own);
+      }))
+    return 1;
+  if (isFull(loop))
+    return lengthOf(loop);
+  return vectors ? 0 : std::min(lengthOf(loop), partialRows);
 }
 
 bool isPlain(const Access& access) {
@@ -92,10 +119,6 @@ std::set<std::string> declaredIn(const Block& block) {
   for (const code::Declare* declaration : code::collect<code::Declare>(block))
     names.insert(declaration->variable.text);
   return names;
-}
-
-std::vector<Affine> partsOf(const Affine& bound, Affine::Op extreme) {
-  return bound.op == extreme ? bound.operands : std::vector{bound};
 }
 
 /// The values that are at least 0 where the loop is at `position`: one for each part of its bound.
@@ -177,7 +200,8 @@ private:
     for (const For* outer : tile.loops | std::views::take(tile.loops.size() - 1))
       registers *= lengthOf(*outer);
     const std::vector<int> updates = updatesOf(instance, *write, *loop.origin);
-    if (updates.size() < 2 || registers > mostRegisters)
+    if (updates.size() < 2 || registers > mostRegisters ||
+        (!vectors && !std::ranges::all_of(tile.loops, [](const For* one) { return isFull(*one); })))
       return false;
 
     const Sum sum = sumFor(write->array, element);
@@ -189,7 +213,7 @@ private:
     for (For* inner : tile.loops | std::views::reverse) {
       inner->lockstep = true;
       inner->vector = vectors && inner == &last;
-      inner->unrolled = lengthOf(*inner);
+      inner->unrolled = blockOf(tile, *inner, inner->vector);
       body = {{*inner, std::move(body)}};
     }
     body.insert(body.begin(), {code::Comment{"A block of " + program_.array(write->array).label +

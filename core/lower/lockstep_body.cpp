@@ -44,6 +44,48 @@ std::set<std::string> escapingFrom(const Node& node) {
   return names;
 }
 
+/// The statements of a block, as they are written. Copies of scalars come one after another, each
+/// with all its statements, so that few of their values need registers at a time.
+class Output {
+public:
+  explicit Output(const BlockShape& shape) : waiting_(shape.width == 1 ? shape.copies : 0) {}
+
+  /// For what all copies do together.
+  Block& joint() {
+    for (Block& copy : waiting_)
+      code::append(done_, std::exchange(copy, {}));
+    return done_;
+  }
+  /// For what needs nothing of the copies.
+  Block& ahead() { return done_; }
+  Block& ofCopy(long copy) { return waiting_.empty() ? done_ : waiting_[copy]; }
+
+private:
+  Block done_;
+  std::vector<Block> waiting_;
+};
+
+bool isLoad(const Expr& node) {
+  return (node.kind == Kind::Index || node.is(Operator::Dereference)) &&
+         (fitsLanes(node.type) || node.type.isVector());
+}
+
+/// Whether it always evaluates all its operands.
+bool isArithmetic(const Expr& node) {
+  return node.kind == Kind::Conversion || node.kind == Kind::Cast || node.is(Operator::Negate) ||
+         (node.kind == Kind::Binary && node.op <= Operator::BitXor);
+}
+
+/// The variable through which a load reaches its element.
+std::string arrayOf(const Expr& load) {
+  std::string name;
+  forEachNode(load, [&](const Expr& part) {
+    if (name.empty() && part.kind == Kind::Variable)
+      name = part.text;
+  });
+  return name;
+}
+
 class Widener {
 public:
   Widener(const Node& loop, const BlockShape& shape, Lowering& lowering, BlockNames& names)
@@ -132,23 +174,23 @@ private:
   }
 
   Block visit(const Block& block, Scope scope) {
-    Block out;
+    Output out(shape_);
     for (const Node& node : block) {
       if (!fits_)
         break;
       if (const auto* declaration = node.as<Declare>())
         declare(*declaration, scope, out);
       else if (node.as<code::Comment>())
-        out.push_back(node);
+        out.joint().push_back(node);
       else if (node.as<For>() || node.as<code::If>())
         control(node, scope, out);
       else
         statement(node, scope, out);
     }
-    return out;
+    return std::move(out.joint());
   }
 
-  void declare(const Declare& declaration, Scope& scope, Block& out) {
+  void declare(const Declare& declaration, Scope& scope, Output& out) {
     const Expr& variable = declaration.variable;
     const bool varies = declaration.value && scope.lanes.varies(*declaration.value);
     const std::optional<long> stride = varies && variable.type.isConst && variable.type.isInteger()
@@ -157,7 +199,7 @@ private:
     if (stride || (!varies && !owned_.contains(&declaration))) {
       scope.lanes.follow(variable.text, stride.value_or(0));
       scope.shared[variable.text] = &declaration;
-      out.push_back({declaration});
+      out.joint().push_back({declaration});
       return;
     }
     const bool users = declaration.array && declaration.array->localDepth > 0;
@@ -175,12 +217,12 @@ private:
         own.value = before.inCopy(*own.value, copy);
       else if (own.value)
         own.value = valueInVectors(build::conversion(variable.type, *own.value), before, copy,
-                                   setting_, result_.needs, out);
-      out.push_back({std::move(own)});
+                                   setting_, result_.needs, out.ofCopy(copy));
+      out.ofCopy(copy).push_back({std::move(own)});
     }
   }
 
-  void control(const Node& node, const Scope& scope, Block& out) {
+  void control(const Node& node, const Scope& scope, Output& out) {
     const For* loop = node.as<For>();
     Scope inside = scope;
     if (loop) {
@@ -191,14 +233,34 @@ private:
       result_.needs.branchesByLane = true;
       return oneByOne(node, scope, out);
     }
-    out.push_back({node.head, visit(node.body, inside), visit(node.otherwise, inside)});
+    out.joint().push_back({node.head, visit(node.body, inside), visit(node.otherwise, inside)});
   }
 
-  void statement(const Node& node, const Scope& scope, Block& out) {
+  /// The arithmetic with a variable for each load that is the same in all iterations. None of them
+  /// writes that element, or they would depend on each other.
+  Expr withSharedLoads(const Expr& expr, const Scope& scope, Output& out) {
+    if (isLoad(expr) && !scope.lanes.varies(expr) && !declaredInLoop_.contains(arrayOf(expr))) {
+      Expr variable = build::variable(setting_.name(arrayOf(expr) + "_for_" + head_.variable.text),
+                                      expr.type.unqualified());
+      variable.type.isConst = true;
+      out.ahead().push_back({Declare{variable, expr}});
+      return variable;
+    }
+    Expr result = expr;
+    if (isArithmetic(expr))
+      for (Expr& operand : result.operands)
+        operand = withSharedLoads(operand, scope, out);
+    return result;
+  }
+
+  void statement(Node node, const Scope& scope, Output& out) {
     if (!varies(node, scope) && storesOnlyShared(node, scope)) {
-      out.push_back(node);
+      out.joint().push_back(node);
       return;
     }
+    if (auto* instance = node.as<Instance>();
+        instance && instance->code.kind == Kind::Assign && shape_.copies > 1)
+      instance->code.operands[1] = withSharedLoads(instance->code[1], scope, out);
     if (shape_.width == 1)
       return oneByOne(node, scope, out);
     claim(node, scope);
@@ -214,11 +276,11 @@ private:
       }
       code::append(all, std::move(*part));
     }
-    code::append(out, std::move(all));
+    code::append(out.joint(), std::move(all));
   }
 
   /// Runs the whole node for one iteration after another.
-  void oneByOne(const Node& node, const Scope& scope, Block& out) {
+  void oneByOne(const Node& node, const Scope& scope, Output& out) {
     claim(node, scope);
     const Block whole = {node};
     for (const For* loop : code::collect<For>(whole))
@@ -230,7 +292,7 @@ private:
       code::rewriteAll(one, [&](const Expr& expr) { return scope.lanes.inLane(expr, copy); });
       if (shape_.width > 1)
         one = {overLanes(scope.lanes, std::move(one))};
-      code::append(out, std::move(one));
+      code::append(out.ofCopy(copy), std::move(one));
     }
   }
 

@@ -100,10 +100,8 @@ void commentPartialTiles(Lowering& lowering, Lowered& code);
 /// region if it is the guard that shows its arrays to be apart.
 void outlineLoops(Lowering& lowering, Lowered& code);
 
-/// gcc counts the iterations of a parallel loop in the type of its variable. If the bound lies far
-/// before the start, that count overflows, and an empty loop becomes a very long one. Such a loop
-/// is put under a test.
-void skipEmptyParallelLoops(Lowering& lowering, Lowered& code);
+/// Puts a test around the loops that might take long to find that they have nothing to do.
+void skipEmptyLoops(Lowering& lowering, Lowered& code);
 
 /// Gives the pointers that the source moves the values that they have after the region. It comes
 /// after outlining, since a function has only copies of them.

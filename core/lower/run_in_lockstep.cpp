@@ -63,7 +63,10 @@ public:
         parts = inBlocks(node);
       if (loop && loop->vector && usesVectors(node.body))
         leaveLanesToInnerLoops(*loop);
-      code::append(out, parts ? std::move(*parts) : Block{std::move(node)});
+      if (parts)
+        code::append(out, std::move(*parts));
+      else
+        out.push_back(std::move(node));
     }
     block = std::move(out);
   }
