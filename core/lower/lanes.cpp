@@ -41,6 +41,10 @@ bool fitsLanes(const Type& type) {
          type.name == "float" || type.name == "double";
 }
 
+bool isSquareRoot(const Expr& node) {
+  return node.kind == Kind::Call && node.text == (node.type.bits > 32 ? "sqrt" : "sqrtf");
+}
+
 Lanes::Lanes(const Expr& variable, long first, long copies, long width, Expr lane)
     : first_(first), copies_(copies), width_(width), lane_(std::move(lane)),
       strides_{{variable.text, 1}} {}

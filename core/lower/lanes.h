@@ -8,6 +8,8 @@ namespace espalier {
 
 /// Whether GCC's vectors can hold the type, the same in every build.
 bool fitsLanes(const Type& type);
+/// Whether it is a call for which vectors have an instruction.
+bool isSquareRoot(const Expr& node);
 
 /// The block has `copies` of each statement. Each copy covers `width` iterations in the lanes of
 /// vectors; a width of 1 means plain scalars. Iterations count up from the loop's least value.

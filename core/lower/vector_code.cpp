@@ -295,7 +295,7 @@ private:
                   {idleAsOne(node[0], !node.type.isFloating() && canFail(node.op, node.type))}};
     if (node.kind == Kind::Binary && node.op <= Operator::BitXor)
       return arithmetic(node, vectorOf(node.type));
-    if (node.kind == Kind::Call && node.text == (node.type.bits > 32 ? "sqrt" : "sqrtf"))
+    if (isSquareRoot(node))
       return root(node);
     return std::nullopt;
   }

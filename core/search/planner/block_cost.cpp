@@ -1,16 +1,46 @@
 #include "core/search/planner/block_cost.h"
 
+#include "core/lower/lanes.h"
+
 #include <algorithm>
 
 namespace espalier::planner {
 namespace {
 
-/// Processors start about two operations and two loads in a cycle, and a sum waits four.
+/// Processors start about two operations, two loads and one store in a cycle.
 constexpr double perCycle = 2;
-constexpr double latency = 4;
 constexpr double loopOverhead = 0.5;
-/// What it takes to begin a new row in memory, while several others are on their way.
-constexpr double jumpCycles = 30;
+/// Loads that keep within that rate still get in the way a little, the wide ones more.
+constexpr double loadFriction = 0.02;
+
+bool isProduct(const Expr& node) {
+  return node.bare().is(Operator::Multiply) && node.type.isFloating();
+}
+
+void count(const Expr& expr, Work& work) {
+  constexpr double division = 8;
+  constexpr double call = 40;
+  static const std::set<std::string> instructions = {"abs",   "fabs", "fabsf", "fmax",
+                                                     "fmaxf", "fmin", "fminf"};
+  const Expr& node = expr.meaning();
+  if (node.reference >= 0 && !node.stores())
+    return;
+  if (isSquareRoot(node)) {
+    work += {.operations = division, .roots = true};
+  } else if (node.kind == Expr::Kind::Call) {
+    work += instructions.contains(node.text) ? Work{1} : Work{call, call};
+  } else if (node.op == Operator::Divide || node.op == Operator::Remainder) {
+    work.operations += division;
+  } else if (node.op == Operator::Add || node.op == Operator::Subtract) {
+    // A product and the sum that takes it are one instruction.
+    work.operations += std::ranges::any_of(node.operands, isProduct) ? 0 : 1;
+  } else if (node.op != Operator::None || node.kind == Expr::Kind::Select ||
+             node.kind == Expr::Kind::If) {
+    work.operations += 1;
+  }
+  for (const Expr& operand : node.operands)
+    count(operand, work);
+}
 
 long copiesOf(const Operand& operand, long rows, long vectors) {
   return (operand.inLanes ? vectors : 1) * (operand.inRows ? rows : 1);
@@ -19,16 +49,23 @@ long copiesOf(const Operand& operand, long rows, long vectors) {
 /// Of one iteration of the innermost loop, for a whole block.
 double cycles(const InnerLoop& loop, long rows, long vectors, long width) {
   double loads = 0;
-  for (const Operand& operand : loop.operands)
-    if (!operand.stays)
-      loads += static_cast<double>(copiesOf(operand, rows, vectors) *
-                                   (operand.gathered ? 2 * width - 1 : 1));
+  double stores = 0;
   double jumps = 0;
-  for (const Operand& operand : loop.operands)
+  double friction = 0;
+  for (const Operand& operand : loop.operands) {
+    if (operand.stays)
+      continue;
+    const auto moves = static_cast<double>(copiesOf(operand, rows, vectors) *
+                                           (operand.gathered ? 2 * width - 1 : 1));
+    (operand.stores ? stores : loads) += moves;
+    friction += loadFriction * moves * (operand.inLanes ? 2 : 1);
     jumps += operand.jumps ? static_cast<double>(copiesOf(operand, rows, 1)) : 0;
-  const double operations = loop.operations * static_cast<double>(rows * vectors);
-  return std::max({operations / perCycle, loads / perCycle, latency}) + loopOverhead +
-         jumps * jumpCycles;
+  }
+  const double each = loop.operations + loop.calls * static_cast<double>(width - 1);
+  const double operations =
+      (each * static_cast<double>(vectors) + loop.rowOperations) * static_cast<double>(rows);
+  return std::max({operations / perCycle, loads / perCycle, stores, loop.latency}) + loopOverhead +
+         friction + jumps * jumpCycles;
 }
 
 /// Of all the lanes' iterations in some rows. What fills no block runs in ever narrower ones.
@@ -49,8 +86,8 @@ double cyclesOfRows(const InnerLoop& loop, long rows, long vectors) {
 }
 
 long registersFor(const InnerLoop& loop, long rows, long vectors) {
-  constexpr long spare = 2;
-  long count = spare;
+  // One holds what a row shares, and one a value on its way.
+  long count = loop.operations + loop.rowOperations > 1 ? 2 : 1;
   for (const Operand& operand : loop.operands)
     count += operand.stays                                    ? copiesOf(operand, rows, vectors)
              : operand.inLanes && rows > 1 && !operand.inRows ? vectors
@@ -59,6 +96,26 @@ long registersFor(const InnerLoop& loop, long rows, long vectors) {
 }
 
 } // namespace
+
+Work& Work::operator+=(const Work& other) {
+  operations += other.operations;
+  calls += other.calls;
+  roots = roots || other.roots;
+  return *this;
+}
+
+Work workOf(const StatementInfo& statement) {
+  Work work;
+  if (statement.body)
+    count(*statement.body, work);
+  else
+    work.operations = std::max(statement.flops, 1);
+  return work;
+}
+
+double cyclesEach(const InnerLoop& loop, long rows, long vectors) {
+  return cyclesOfRows(loop, rows, vectors) / static_cast<double>(loop.lanes.length * rows);
+}
 
 std::vector<RegisterBlock> rankBlocks(const InnerLoop& loop, const Target& target) {
   // Filling lanes one by one pays only where much is then done with them.
@@ -81,7 +138,7 @@ std::vector<RegisterBlock> rankBlocks(const InnerLoop& loop, const Target& targe
           static_cast<double>(loop.rows.length - whole * rows) * cyclesOfRows(loop, 1, vectors);
       // Of two that are alike, the smaller makes less code.
       const double size = loop.operations * static_cast<double>(rows * vectors);
-      blocks.push_back({rows, vectors, before / after / (1 + 0.002 * size)});
+      blocks.push_back({rows, vectors, before / after / (1 + 0.001 * size)});
     }
   }
   std::ranges::sort(blocks, {},

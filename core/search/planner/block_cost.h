@@ -1,12 +1,29 @@
 #pragma once
 
-// What an innermost loop costs when several iterations of the loops around it run in lockstep.
+// The part of the cost model for the processor: what an innermost loop costs, when several
+// iterations of the loops around it may run in lockstep.
 
+#include "core/model/description.h"
 #include "core/target/target.h"
 
 #include <vector>
 
 namespace espalier::planner {
+
+/// How many cycles a floating-point sum waits for its last term.
+inline constexpr double sumLatency = 4;
+/// What it takes to begin a new row in memory, while several others are on their way.
+inline constexpr double jumpCycles = 30;
+
+/// What one instance of a statement computes, in additions.
+struct Work {
+  double operations = 0;
+  double calls = 0;   ///< The part of them that no vector can do.
+  bool roots = false; ///< It takes a square root, for which compilers give up vectors.
+
+  Work& operator+=(const Work& other);
+};
+Work workOf(const StatementInfo& statement);
 
 /// An element that the innermost loop reads, or a variable that it updates.
 struct Operand {
@@ -15,6 +32,7 @@ struct Operand {
   bool stays = false;    ///< It is the same throughout the innermost loop, so it takes registers.
   bool gathered = false; ///< Its lanes do not lie side by side.
   bool jumps = false;    ///< Each iteration reads another row of an array that no cache holds.
+  bool stores = false;
 };
 
 /// The loop that runs in lanes, or the one around it whose iterations are the block's rows.
@@ -26,6 +44,9 @@ struct BlockSide {
 struct InnerLoop {
   std::vector<Operand> operands;
   double operations = 1;
+  double calls = 0;         ///< As in Work.
+  double rowOperations = 0; ///< Further ones, which a row's vectors share.
+  double latency = 0;       ///< For which an iteration waits for the one before it.
   long width = 1; ///< The lanes of a vector.
   BlockSide lanes;
   BlockSide rows;
@@ -36,6 +57,9 @@ struct RegisterBlock {
   long vectors = 1;
   double gain = 1; ///< The time of the loops as they are, over the time with this block.
 };
+
+/// Of one iteration in one lane, with that block.
+double cyclesEach(const InnerLoop& loop, long rows, long vectors);
 
 /// The blocks that fit the target's registers, the fastest first.
 std::vector<RegisterBlock> rankBlocks(const InnerLoop& loop, const Target& target);

@@ -128,8 +128,10 @@ std::optional<Tracked> tileForReuse(Draft& draft, const std::vector<Tracked>& ne
 }
 
 bool keepColumns(Draft& draft, const Tracked& top) {
-  const Access* access = revisited(draft, top);
-  if (!access || !draft.choices().whether(question("columns", top), true, shareOf(draft, top) / 4))
+  const bool perfect = std::ssize(perfectNest(draft.state().tree, draft.find(top))) ==
+                       draft.survey().depth(draft.find(top));
+  const Access* access = perfect ? nullptr : revisited(draft, top);
+  if (!access)
     return false;
   const Array& array = draft.state().program->array(access->array);
   // An update that may be reordered runs in vectors along a packed column, and needs no strips.

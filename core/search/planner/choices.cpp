@@ -28,6 +28,11 @@ long Choices::size(const std::string& question, long usual, long least, long mos
   return chosen;
 }
 
+void Choices::adopt(const Choices& part) {
+  for (const auto& [question, others, weight] : part.decisions_)
+    record(question, others, weight);
+}
+
 void Choices::record(const std::string& question, const std::vector<long>& others, double weight) {
   const auto known = std::ranges::find(decisions_, question, &Decision::question);
   if (known == decisions_.end())

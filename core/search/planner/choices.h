@@ -28,6 +28,10 @@ public:
   /// A size. Its neighbours are twice and half as large.
   long size(const std::string& question, long usual, long least, long most, double weight);
 
+  bool hasAnswers() const { return !answers_.empty(); }
+  /// Takes over the questions that came up in a part of the plan.
+  void adopt(const Choices& part);
+
   const std::vector<Decision>& decisions() const { return decisions_; }
 
 private:

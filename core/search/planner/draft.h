@@ -45,6 +45,12 @@ public:
   const Goal& goal() const { return *goal_; }
   Choices& choices() const { return *choices_; }
   const CallPlan& plan() const { return plan_; }
+  /// A copy that puts its questions to other choices.
+  Draft with(Choices& choices) const {
+    Draft copy = *this;
+    copy.choices_ = &choices;
+    return copy;
+  }
 
   /// By the loop's main statement.
   Tracked track(const LoopRef& loop) const;

@@ -1,4 +1,4 @@
-// Decides which pass a nest gets.
+// The rules that a nest is offered to.
 
 #include "core/search/planner/passes.h"
 
@@ -59,13 +59,7 @@ double costInnermost(const Survey& survey, const LoopRef& loop) {
   return survey.largeStrides(loop) + (sums ? waiting : 0);
 }
 
-/// Whether the nest does so much with each byte that memory does not bound it.
-bool reusesMuch(const Draft& draft, const Tracked& top) {
-  constexpr double instancesPerByte = 1;
-  return draft.survey().work(draft.find(top)) >
-         instancesPerByte * draft.survey().bytesIn(draft.find(top));
-}
-
+/// Orders and tiles the nest if it is perfect, and goes on with the loops in it.
 void improveDeep(Draft& draft, Tracked top) {
   if (std::ssize(perfectNest(draft.state().tree, draft.find(top))) ==
       draft.survey().depth(draft.find(top))) {
@@ -73,8 +67,6 @@ void improveDeep(Draft& draft, Tracked top) {
     top = nest.front();
     if (const std::optional<Tracked> tiles = tileForReuse(draft, nest))
       parallelize(draft, *tiles);
-  } else if (keepColumns(draft, top) || blockInRegisters(draft, top)) {
-    return;
   }
   parallelize(draft, top);
   improveAll(draft, draft.loopsIn(top));
@@ -114,19 +106,28 @@ std::vector<Tracked> improveOrder(Draft& draft, const Tracked& top) {
 
 void improve(Draft& draft, const Tracked& top) {
   const int depth = draft.survey().depth(draft.find(top));
+  const auto rule = [&](const char* name, auto* pass) {
+    return Rule{name, [&top, pass](Draft& trial) {
+                  if constexpr (std::is_void_v<decltype(pass(trial, top))>)
+                    return pass(trial, top), true;
+                  else
+                    return pass(trial, top);
+                }};
+  };
+  const Rule block = rule("register block", blockInRegisters);
+  const Rule product = rule("matrix product", blockProducts);
+  const Rule time = rule("time tiles", tileTime);
+  std::vector<Rule> rules;
   if (depth == 1)
-    return improveInnermost(draft, top);
-  // A matrix product has one loop that adds up, which its own pass can cut to fit the cache.
-  if (depth > 2 && serialDepth(draft, top) > 1 && blockInRegisters(draft, top))
-    return;
-  if ((depth > 2 && blockProducts(draft, top)) || tileTime(draft, top))
-    return;
-  if (depth == 2 && reusesMuch(draft, top) && blockInRegisters(draft, top))
-    return;
-  if (depth == 2)
-    improveSweep(draft, top);
+    rules = {rule("vectors", improveInnermost)};
+  else if (depth == 2)
+    rules = {time, rule("sweep", improveSweep), block};
   else
-    improveDeep(draft, top);
+    rules = {product, block, time, rule("columns", keepColumns), rule("order", improveDeep)};
+  // A matrix product has just one loop that adds up.
+  if (depth > 2 && serialDepth(draft, top) > 1)
+    std::swap(rules[0], rules[1]);
+  takeBest(draft, fmt::format("rule {}", depth), {&top, 1}, rules);
 }
 
 void improveAll(Draft& draft, std::vector<Tracked> siblings) {

@@ -8,6 +8,20 @@
 
 namespace espalier::planner {
 
+// ranking.cpp
+/// A way to improve some loops. It returns false where it does not apply.
+struct Rule {
+  const char* name;
+  std::function<bool(Draft&)> propose;
+};
+/// Takes the proposal that the cost model ranks first, unless that is to leave the loops alone.
+bool takeBest(Draft& draft, const std::string& what, std::span<const Tracked> loops,
+              const std::vector<Rule>& rules);
+
+// size_guard.cpp
+/// Leaves the sizes at which the plan would be slower to the loops of `before`.
+void guardBySize(Draft& draft, const State& before);
+
 // nests.cpp
 void improve(Draft& draft, const Tracked& top);
 /// Fuses sibling loops that sweep the same matrix, and improves each.

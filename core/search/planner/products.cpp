@@ -2,6 +2,7 @@
 // from operands that each ignore one of the matrix's two loops.
 
 #include "core/measure/workload.h"
+#include "core/search/planner/block_cost.h"
 #include "core/search/planner/passes.h"
 
 #include <cmath>
@@ -74,43 +75,26 @@ std::vector<Product> productsIn(const Draft& draft, const Tracked& top) {
   return products;
 }
 
-/// A register tile as one number: a hundred times its rows, plus its width in vectors.
-struct Shape {
-  long rows;
-  long vectors;
-  long code() const { return 100 * rows + vectors; }
-};
-
-/// The shapes that fit the registers, the one that should be fastest first.
+/// The register tiles that should be fastest, each as one number: a hundred times its rows, plus
+/// its width in vectors.
 std::vector<long> shapesFor(const Draft& draft, const Product& product) {
-  constexpr double borderCost = 5;
+  constexpr std::size_t mostTried = 6;
   const Survey& survey = draft.survey();
-  const std::vector<Shape> all =
-      draft.goal().target.vectorRegisters > 16
-          ? std::vector<Shape>{{8, 3}, {6, 4}, {8, 2}, {4, 4}, {6, 2}, {4, 3}}
-          : std::vector<Shape>{{4, 3}, {6, 2}, {3, 3}, {4, 2}, {3, 4}, {2, 4}, {5, 2}};
-  const auto operands = static_cast<long>(product.right.size());
-  // A factor such as alpha costs a multiplication for each row, and registers.
-  const long scaled = product.flops > 2 * operands ? 1 : 0;
-  const auto time = [&](const Shape& shape) {
-    const long sums = shape.rows * shape.vectors;
-    const long registers = sums + operands * std::min(shape.vectors, shape.rows) + 1 + scaled;
-    const long spills = std::max(registers - draft.goal().target.vectorRegisters, 0L);
-    const double busy = static_cast<double>(operands * (sums + scaled * shape.rows) + 3 * spills);
-    const auto border = [&](const Tracked& loop, long side) {
-      const long length = survey.length(draft.find(loop));
-      return borderCost * static_cast<double>(length % side) / static_cast<double>(length);
-    };
-    return std::max(busy, 9.0) / static_cast<double>(sums) *
-           (1 + border(product.i, shape.rows) + border(product.j, shape.vectors * product.lanes));
-  };
-  std::vector<std::pair<double, std::size_t>> ranked;
-  for (std::size_t k = 0; k < all.size(); ++k)
-    ranked.emplace_back(time(all[k]) * (1 + 0.01 * static_cast<double>(k)), k);
-  std::ranges::sort(ranked);
+  const auto terms = static_cast<double>(product.right.size());
+  InnerLoop loop{.operands = {{.inLanes = true, .inRows = true, .stays = true}},
+                 .latency = sumLatency,
+                 .width = product.lanes,
+                 .lanes = {survey.length(draft.find(product.j))},
+                 .rows = {survey.length(draft.find(product.i))}};
+  // A factor such as alpha is multiplied in once for each row.
+  loop.operations = terms;
+  loop.rowOperations = product.flops > 2 * terms ? terms : 0;
+  loop.operands.insert(loop.operands.end(), product.left.size(), {.inRows = true});
+  loop.operands.insert(loop.operands.end(), product.right.size(), {.inLanes = true});
   std::vector<long> codes;
-  for (const auto& [cost, k] : ranked)
-    codes.push_back(all[k].code());
+  for (const RegisterBlock& block : rankBlocks(loop, draft.goal().target))
+    if (codes.size() < mostTried && block.rows > 1 && block.vectors <= 4)
+      codes.push_back(100 * block.rows + block.vectors);
   return codes;
 }
 
@@ -264,8 +248,7 @@ bool blockProducts(Draft& draft, const Tracked& top) {
   Draft trial = draft;
   const std::vector<std::string> scratch = expandScratch(trial, top);
   arrangeProducts(trial, top, scratch);
-  if (trial.products == draft.products ||
-      !draft.choices().whether("products", true, shareOf(draft, top) / 16))
+  if (trial.products == draft.products)
     return false;
   draft = trial;
   return true;

@@ -64,7 +64,7 @@ bool suitsLanes(const Draft& draft, const Tracked& top) {
     if (suits)
       forEachNode(*statement.body, [&](const Expr& node) {
         const bool slow =
-            (node.kind == Expr::Kind::Call && node.text != "sqrt" && node.text != "sqrtf") ||
+            (node.kind == Expr::Kind::Call && !isSquareRoot(node)) ||
             (node.type.isFloating() && !fitsLanes(node.type));
         suits = suits && node.kind != Expr::Kind::Control && !(hot && slow);
       });
@@ -115,23 +115,22 @@ public:
       : chain_(chain), candidate_(candidate), draft_(candidate.draft), survey_(draft_.survey()) {}
 
   void rank(const BlockSide& lanes, const BlockSide& rows) {
-    InnerLoop loop{.operations = 0, .lanes = lanes, .rows = rows};
+    InnerLoop loop{.operations = 0, .latency = sumLatency, .lanes = lanes, .rows = rows};
     long widest = 1;
     const LoopRef innermost = draft_.find(chain_.serial.back());
     for (const Placement* one : survey_.inside(innermost)) {
       const Statement& statement = survey_.statementOf(*one);
-      loop.operations += std::max(statement.flops, 1);
+      loop.operations += workOf(statement).operations;
       for (const Access& access : statement.accesses) {
         widest = std::max(widest, survey_.state().program->array(access.array).type.bytes());
         const bool sums = survey_.accumulates(*one, access, innermost);
-        // A product and the sum that takes it are one instruction.
-        loop.operations -= sums && statement.flops > 1 ? 1 : 0;
         if (sums)
           loop.operands.push_back({.inLanes = true, .inRows = true, .stays = true});
         else if (!access.lifetime && !isSum(*one, access, innermost))
           loop.operands.push_back(operandFor(*one, access, innermost));
       }
     }
+    loop.operations = std::max(loop.operations, 1.0);
     loop.width = candidate_.width = std::max(draft_.goal().target.vectorBytes / widest, 1L);
     candidate_.blocks = rankBlocks(loop, draft_.goal().target);
   }
@@ -321,8 +320,6 @@ bool blockInRegisters(Draft& draft, const Tracked& top) {
     if (candidate.blocks.front().gain < leastGain || candidate.width < 2)
       return false;
     if (Draft trial = draft; carryOut(trial, chain, candidate)) {
-      if (!draft.choices().whether(question("lockstep", top), true, shareOf(draft, top) / 4))
-        return false;
       draft = trial;
       return true;
     }

@@ -73,6 +73,12 @@ int Survey::depth(const LoopRef& loop) const {
   return static_cast<int>(deepest);
 }
 
+const StatementShape& Survey::shape(const Placement& placement) const {
+  const auto known = shapes_.find(&placement);
+  return known != shapes_.end() ? known->second
+                                : shapes_[&placement] = shapeOf(*state_.program, placement, sizes_);
+}
+
 Stride Survey::stride(const Placement& placement, const Access& access, const LoopRef& loop) const {
   const auto key = std::tuple(&placement, &access, loop);
   const auto known = strides_.find(key);
@@ -126,8 +132,10 @@ bool Survey::accumulates(const Placement& placement, const Access& access,
   const bool reads = std::ranges::any_of(accesses, [&](const Access& other) {
     return !other.writes() && other.array == access.array;
   });
+  if (!access.writes() || !reads)
+    return false;
   const isl::map outer = placement.values(placement.levelOf(loop));
-  return access.writes() && reads && access.relation.apply_domain(outer).is_single_valued() &&
+  return access.relation.apply_domain(outer).is_single_valued() &&
          (!access.lifetime || access.lifetime->apply_domain(outer).is_single_valued()) &&
          !runsOnceIn(placement, loop);
 }
@@ -237,8 +245,8 @@ long Survey::length(const LoopRef& loop) const {
 double Survey::work(const Placement& placement) const {
   const auto [entry, isNew] = work_.try_emplace(&placement, 1);
   if (isNew) {
-    const isl::set points =
-        isl::manage(isl_set_remove_divs(fixedAt(placement.instances, sizes_).release()));
+    const isl::set typical = placement.instances.intersect(statementOf(placement).typicalDomain());
+    const isl::set points = isl::manage(isl_set_remove_divs(fixedAt(typical, sizes_).release()));
     if (isl_set_is_bounded(points.get()) == isl_bool_true)
       entry->second = std::max(countPoints(points, 2), 1.0);
   }
@@ -260,11 +268,13 @@ double Survey::share(const LoopRef& loop) const {
 }
 
 double Survey::bytesOf(const Array& array) const {
+  if (const auto known = bytes_.find(array.name); known != bytes_.end())
+    return known->second;
   const isl::set elements = fixedAt(state_.program->footprint(array), sizes_);
   auto bytes = static_cast<double>(array.type.bytes());
   for (int position = 0; position < array.rank() && !elements.is_empty(); ++position)
     bytes *= static_cast<double>(spanOf(elements, position));
-  return bytes;
+  return bytes_[array.name] = bytes;
 }
 
 double Survey::bytesIn(const LoopRef& loop) const {

@@ -5,18 +5,11 @@
 #include "core/legality/order.h"
 #include "core/measure/measurement.h"
 #include "core/model/state.h"
+#include "core/search/planner/shape.h"
 
 #include <map>
 
 namespace espalier::planner {
-
-/// How an access moves from one iteration of a loop to the next.
-enum class Stride {
-  Absent, ///< The statement runs in only one iteration.
-  Zero,
-  Unit, ///< To a neighbour in memory.
-  Large,
-};
 
 class Survey {
 public:
@@ -38,6 +31,7 @@ public:
   /// Of the deepest nest from this loop on; 1 for an innermost loop.
   int depth(const LoopRef& loop) const;
 
+  const StatementShape& shape(const Placement& placement) const;
   Stride stride(const Placement& placement, const Access& access, const LoopRef& loop) const;
   /// The accesses with a large stride in the loop, weighted by their statements' share of its work.
   double largeStrides(const LoopRef& loop) const;
@@ -74,6 +68,8 @@ private:
   Order order_;
   mutable std::map<std::tuple<const Placement*, const Access*, LoopRef>, Stride> strides_;
   mutable std::map<const Placement*, double> work_;
+  mutable std::map<const Placement*, StatementShape> shapes_;
+  mutable std::map<std::string, double> bytes_;
   mutable std::map<LoopRef, bool> carries_;
 };
 

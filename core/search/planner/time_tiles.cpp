@@ -7,6 +7,19 @@
 namespace espalier::planner {
 namespace {
 
+/// Whether the loop leaves the access where it is, or takes it through a few buffers in turn.
+bool comesBack(const Survey& survey, const Placement& placement, const Access& access,
+               const LoopRef& loop) {
+  constexpr double mostBuffers = 4;
+  const StatementShape& shape = survey.shape(placement);
+  const auto level = std::ranges::find(shape.loops, loop, &LoopShape::place);
+  if (level == shape.loops.end())
+    return true;
+  const AccessShape& own = *std::ranges::find(shape.accesses, &access, &AccessShape::access);
+  return own.reach(level->extents).lines() <= mostBuffers * own.reach(level[1].extents).lines() &&
+         level->trips > mostBuffers;
+}
+
 /// Whether each iteration rewrites the same elements, row by row, and there are too many for the
 /// cache to keep from one iteration to the next.
 bool isTimeLoop(const Draft& draft, const LoopRef& loop) {
@@ -19,7 +32,7 @@ bool isTimeLoop(const Draft& draft, const LoopRef& loop) {
              const bool large =
                  survey.state().program->array(access.array).rank() >= std::ssize(loops) - 1;
              return survey.stride(*placement, access, loops.back()) != Stride::Large &&
-                    (!large || survey.stride(*placement, access, loop) == Stride::Zero ||
+                    (!large || comesBack(survey, *placement, access, loop) ||
                      survey.stride(*placement, access, loops.back()) == Stride::Zero);
            });
   };
@@ -45,7 +58,7 @@ std::vector<long> tileSizes(const Draft& draft, const Tracked& top, long tiled) 
   const double side = std::pow(points / static_cast<double>(std::max(row, 1L)),
                                1.0 / static_cast<double>(std::max(outer, 1L)));
   const auto usual = static_cast<long>(
-      std::bit_floor(static_cast<unsigned long>(std::clamp(1.2 * side, 8.0, 256.0))));
+      std::bit_floor(static_cast<unsigned long>(std::clamp(1.2 * side, 16.0, 256.0))));
   std::vector<long> sizes = {
       draft.choices().size("time tile", tiled > 1 && !rowsTiled ? 8 : 32, 2, 256, share)};
   for (long level = 1; level <= outer; ++level)

@@ -1,0 +1,22 @@
+#pragma once
+
+// The part of the cost model that follows data through the caches.
+
+#include "core/search/planner/shape.h"
+
+#include <span>
+
+namespace espalier::planner {
+
+struct CacheLevel {
+  double bytes = 0;
+  double lineCycles = 0; ///< To fill a line, where the processor sees the next ones coming.
+  double jumpCycles = 0; ///< To begin at a new place.
+};
+
+/// For each statement, the cycles that go to filling that cache. What one iteration of a loop
+/// touches is taken to stay for the next if it fits, so the loop loads each of its lines once.
+std::vector<double> fillingCycles(std::span<const StatementShape* const> statements,
+                                  const CacheLevel& cache);
+
+} // namespace espalier::planner
