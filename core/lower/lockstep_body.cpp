@@ -70,10 +70,19 @@ bool isLoad(const Expr& node) {
          (fitsLanes(node.type) || node.type.isVector());
 }
 
-/// Whether it always evaluates all its operands.
-bool isArithmetic(const Expr& node) {
-  return node.kind == Kind::Conversion || node.kind == Kind::Cast || node.is(Operator::Negate) ||
-         (node.kind == Kind::Binary && node.op <= Operator::BitXor);
+/// Adds the loads that the expression makes whatever its data are.
+void addCertainLoads(const Expr& expr, std::vector<Expr>& loads) {
+  const Expr& node = expr.meaning();
+  const bool arithmetic = node.kind == Kind::Conversion || node.kind == Kind::Cast ||
+                          node.is(Operator::Negate) ||
+                          (node.kind == Kind::Binary && node.op <= Operator::NotEqual);
+  if (isLoad(node) && std::ranges::count(loads, node) == 0)
+    loads.push_back(node);
+  else if (node.kind == Kind::Select)
+    addCertainLoads(node[0], loads);
+  else if (arithmetic)
+    for (const Expr& operand : node.operands)
+      addCertainLoads(operand, loads);
 }
 
 /// The variable through which a load reaches its element.
@@ -125,6 +134,7 @@ private:
   struct Scope {
     Lanes lanes;
     std::map<std::string, const Declare*> shared;
+    bool nested = false; ///< It is in a loop or under a condition of the body.
   };
 
   std::string name(const std::string& wanted) {
@@ -225,6 +235,7 @@ private:
   void control(const Node& node, const Scope& scope, Output& out) {
     const For* loop = node.as<For>();
     Scope inside = scope;
+    inside.nested = true;
     if (loop) {
       inside.lanes.follow(loop->variable.text, 0);
       inside.shared.erase(loop->variable.text);
@@ -236,21 +247,31 @@ private:
     out.joint().push_back({node.head, visit(node.body, inside), visit(node.otherwise, inside)});
   }
 
-  /// The arithmetic with a variable for each load that is the same in all iterations. None of them
-  /// writes that element, or they would depend on each other.
-  Expr withSharedLoads(const Expr& expr, const Scope& scope, Output& out) {
-    if (isLoad(expr) && !scope.lanes.varies(expr) && !declaredInLoop_.contains(arrayOf(expr))) {
-      Expr variable = build::variable(setting_.name(arrayOf(expr) + "_for_" + head_.variable.text),
-                                      expr.type.unqualified());
+  /// Gives a variable to each load that is the same in all iterations. None of them writes that
+  /// element, or they would depend on each other; a compiler cannot know that.
+  void shareLoads(Expr& value, const Scope& scope, Output& out) {
+    std::vector<Expr> loads;
+    addCertainLoads(value, loads);
+    for (const Expr& load : loads) {
+      const bool early = !scope.nested && !head_.threads &&
+                         std::ranges::none_of(variablesIn(load), [&](const Expr& variable) {
+                           return declaredInLoop_.contains(variable.text);
+                         });
+      bool plain = true;
+      forEachNode(load, [&](const Expr& part) {
+        plain = plain && !part.stores() && part.kind != Kind::Opaque && part.kind != Kind::Name;
+      });
+      if (!plain || scope.lanes.varies(load) || declaredInLoop_.contains(arrayOf(load)) ||
+          (!early && shape_.copies == 1))
+        continue;
+      Expr variable = build::variable(setting_.name(arrayOf(load) + "_for_" + head_.variable.text),
+                                      load.type.unqualified());
       variable.type.isConst = true;
-      out.ahead().push_back({Declare{variable, expr}});
-      return variable;
+      (early ? result_.before : out.ahead()).push_back({Declare{variable, load}});
+      value = rewritten(value, [&](const Expr& part) {
+        return isLoad(part) && part == load ? std::optional(variable) : std::nullopt;
+      });
     }
-    Expr result = expr;
-    if (isArithmetic(expr))
-      for (Expr& operand : result.operands)
-        operand = withSharedLoads(operand, scope, out);
-    return result;
   }
 
   void statement(Node node, const Scope& scope, Output& out) {
@@ -259,8 +280,8 @@ private:
       return;
     }
     if (auto* instance = node.as<Instance>();
-        instance && instance->code.kind == Kind::Assign && shape_.copies > 1)
-      instance->code.operands[1] = withSharedLoads(instance->code[1], scope, out);
+        instance && instance->code.kind == Kind::Assign)
+      shareLoads(instance->code.operands[1], scope, out);
     if (shape_.width == 1)
       return oneByOne(node, scope, out);
     claim(node, scope);

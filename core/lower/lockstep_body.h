@@ -15,7 +15,7 @@ struct BlockShape {
 
 /// A loop's body for a whole block of its iterations.
 struct LockstepBody {
-  code::Block before; ///< Goes before the loop.
+  code::Block before; ///< Goes before the loop, if that has an iteration.
   code::Block body;
   code::Block after;
   VectorNeeds needs;

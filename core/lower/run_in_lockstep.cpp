@@ -12,6 +12,8 @@ using code::Node;
 
 /// More statements than this in a block would only spill their sums, and slow the compiler down.
 constexpr long mostCopies = 64;
+/// From this width on, too many iterations would be left to run alone.
+constexpr long manyLanes = 16;
 
 /// How many of the loop's iterations fill whole blocks of that size.
 Affine inWholeBlocks(const For& loop, long size) {
@@ -108,6 +110,8 @@ private:
     // An iteration with loops in it takes long, so few are left to run alone.
     if (!innermost)
       shapes.insert(shapes.end(), {{1, width / 2}, {1, width / 4}});
+    else if (width >= manyLanes)
+      shapes.push_back({1, width / 4});
     std::erase_if(shapes, [](const BlockShape& shape) { return shape.iterations() < 2; });
     return shapes;
   }
@@ -130,9 +134,13 @@ private:
                 std::move(block->body)};
       part.as<For>()->lanes = shape.width > 1 ? shape.width : 0;
       if (!block->before.empty()) {
+        const For& head = *part.as<For>();
+        const code::If runs{(*head.last - head.first).isNumber()
+                                ? std::vector<Expr>()
+                                : std::vector{toExpr(head.runs())}};
         block->before.push_back(std::move(part));
         code::append(block->before, std::move(block->after));
-        part = {code::If{}, std::move(block->before)};
+        part = {runs, std::move(block->before)};
       }
       parts.push_back(std::move(part));
     }
