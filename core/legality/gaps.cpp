@@ -2,6 +2,8 @@
 
 #include "core/model/isl_tools.h"
 
+#include <isl/lp.h>
+
 #include <cmath>
 
 namespace espalier {
@@ -58,14 +60,15 @@ Gap linearGap(const ValueShape::Linear& source, const ValueShape::Linear& sink,
 
 Gaps iteratorGaps(const isl::basic_map& pairs) {
   const auto sources = static_cast<int>(pairs.domain_tuple_dim());
-  const isl::set both = pairs.wrap().flatten();
+  // Bounds over the rational points hold too, and take a small part of the time.
+  const isl::basic_set both = isl::manage(isl_basic_set_flatten(isl_basic_map_wrap(pairs.copy())));
   const isl::multi_aff dimensions = both.space().identity_multi_aff_on_domain();
   Gaps gaps(std::min(pairs.domain_tuple_dim(), pairs.range_tuple_dim()));
   for (int position = 0; Gap& gap : gaps) {
     const isl::aff difference = dimensions.at(sources + position).sub(dimensions.at(position));
-    if (const isl::val least = both.min_val(difference); isSmall(least))
+    if (const isl::val least = isl::manage(isl_basic_set_min_lp_val(both.get(), difference.get())).ceil(); isSmall(least))
       gap.least = static_cast<double>(least.num_si());
-    if (const isl::val most = both.max_val(difference); isSmall(most))
+    if (const isl::val most = isl::manage(isl_basic_set_max_lp_val(both.get(), difference.get())).floor(); isSmall(most))
       gap.most = static_cast<double>(most.num_si());
     ++position;
   }

@@ -52,7 +52,7 @@ bool inStrips(Draft& draft, const Tracked& top, const Array& array) {
         .push_back(draft.survey().statementOf(*placement).name);
   if (!others.empty() && !sweeps.empty())
     draft.take("distribute", across, others, sweeps);
-  if (!interchangeSweep(draft, main))
+  if (!blockInRegisters(draft, main) && !interchangeSweep(draft, main))
     return false;
   if (draft.choices().whether("pack strip", true, share / 2))
     draft.take("pack", array.name, top);

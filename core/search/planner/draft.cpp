@@ -14,7 +14,10 @@ Stage* Stage::after(const StepCall& step) {
   for (const auto& [known, stage] : next_)
     if (known == step)
       return stage.get();
-  const std::optional<StepOutcome> next = tryLegalStep(state(), step, plannerLog(), true);
+  // What only concedes something leaves a legal order legal.
+  const std::optional<StepOutcome> next = step.traits().concedes
+                                              ? tryStep(state(), step, plannerLog())
+                                              : tryLegalStep(state(), step, plannerLog(), true);
   return next_.emplace_back(step, next ? std::make_unique<Stage>(*next) : nullptr).second.get();
 }
 

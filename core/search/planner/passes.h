@@ -20,7 +20,7 @@ bool takeBest(Draft& draft, const std::string& what, std::span<const Tracked> lo
 
 // size_guard.cpp
 /// Leaves the sizes at which the plan would be slower to the loops of `before`.
-void guardBySize(Draft& draft, const State& before);
+void guardBySize(Draft& draft, const Survey& before);
 
 // nests.cpp
 void improve(Draft& draft, const Tracked& top);

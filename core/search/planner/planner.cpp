@@ -57,7 +57,7 @@ Planned Planner::plan(Choices& choices) const {
                              statementsAt(draft.state(), top.band), why));
   }
   improveAll(draft, nests);
-  guardBySize(draft, start_->state());
+  guardBySize(draft, start_->survey(goal_.sizes));
   logTo(plannerLog(), "the plan is: {}", fmt::join(toStrings(draft.plan().steps), "; "));
   return {draft.plan(), draft.state()};
 }

@@ -26,7 +26,7 @@ bool costsToStart(const State& before, const State& after) {
 
 class Comparison {
 public:
-  Comparison(const State& before, const Draft& after) : before_(before), after_(after) {}
+  Comparison(const Survey& before, const Draft& after) : before_(before), after_(after) {}
 
   /// The least power of two, below their likely values, from which on the plan pays while these
   /// parameters are no larger. None if it pays for all.
@@ -53,19 +53,19 @@ private:
   /// None if nothing runs at these sizes.
   std::optional<bool> pays(Sizes sizes) const {
     constexpr double tolerated = 1.1;
-    for (const Parameter& parameter : before_.program->region->parameters)
+    for (const Parameter& parameter : before_.state().program->region->parameters)
       if (!parameter.factors.empty())
         sizes[parameter.name] = productAt(parameter, sizes);
-    if (fixedAt(before_.program->context, sizes).is_empty())
+    if (fixedAt(before_.state().program->context, sizes).is_empty())
       return std::nullopt;
     const Target& target = after_.goal().target;
-    const double old = estimate(Survey(before_, sizes), target).cycles;
+    const double old = estimate(before_.at(sizes), target).cycles;
     if (old == 0)
       return std::nullopt;
-    return estimate(Survey(after_.state(), sizes), target).cycles <= tolerated * old;
+    return estimate(after_.survey().at(sizes), target).cycles <= tolerated * old;
   }
 
-  const State& before_;
+  const Survey& before_;
   const Draft& after_;
 };
 
@@ -88,13 +88,13 @@ std::vector<std::string> lengthsOf(const Program& program) {
 
 } // namespace
 
-void guardBySize(Draft& draft, const State& before) {
-  if (!costsToStart(before, draft.state()))
+void guardBySize(Draft& draft, const Survey& before) {
+  if (!costsToStart(before.state(), draft.state()))
     return;
   const Comparison comparison(before, draft);
-  const std::vector<std::string> lengths = lengthsOf(*before.program);
+  const std::vector<std::string> lengths = lengthsOf(*before.state().program);
   std::vector<std::string> conditions;
-  long settled = 2;
+  long settled = 4;
   for (const std::string& name : lengths) {
     if (const std::optional<long> least = comparison.threshold({name}, 1)) {
       conditions.push_back(fmt::format("{} >= {}", name, *least));

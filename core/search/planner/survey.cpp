@@ -30,6 +30,16 @@ isl::map valuesOf(const Placement& placement, const std::vector<LoopRef>& loops)
 Survey::Survey(State state, Sizes sizes)
     : state_(std::move(state)), sizes_(std::move(sizes)), order_(*state_.program, state_.tree) {}
 
+Survey Survey::at(Sizes sizes) const {
+  Survey other = *this;
+  other.sizes_ = std::move(sizes);
+  other.strides_.clear();
+  other.work_.clear();
+  other.shapes_.clear();
+  other.bytes_.clear();
+  return other;
+}
+
 const Statement& Survey::statementOf(const Placement& placement) const {
   return state_.program->statements[placement.statement];
 }

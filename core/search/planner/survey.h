@@ -16,6 +16,9 @@ public:
   /// Lengths and amounts of work are those at `sizes`.
   Survey(State state, Sizes sizes);
 
+  /// The same at other sizes.
+  Survey at(Sizes sizes) const;
+
   const State& state() const { return state_; }
   const Order& order() const { return order_; }
   const Statement& statementOf(const Placement& placement) const;
