@@ -80,6 +80,8 @@ public:
       return variable(node, affine);
     if (node.kind == Kind::Macro)
       return macro(node, affine);
+    if (node.kind == Kind::Index && node.reference >= 0 && !isExact(node.reference) && macros_ == 0)
+      return inexactElement(node);
     Expr copy = node;
     const int before = changes_;
     const bool inside = node.reference >= 0 ? isExact(node.reference) : affine && keepsValue(node);
@@ -98,6 +100,24 @@ private:
     const auto& accesses = instance_.statement->accesses;
     const auto access = std::ranges::find(accesses, reference, &Access::reference);
     return access != accesses.end() && access->exact;
+  }
+
+  /// The signed sums at the top of its subscripts do not wrap, whatever their terms are.
+  Expr inexactElement(const Expr& node) {
+    Expr copy = node;
+    copy.operands = {node[0].kind == Kind::Index && node[0].reference < 0 ? inexactElement(node[0])
+                                                                          : visit(node[0], false),
+                     signedSum(node[1])};
+    return copy;
+  }
+
+  Expr signedSum(const Expr& node) {
+    if (node.type.kind != Type::Kind::Signed || !isSum(node))
+      return visit(node, node.type.kind == Type::Kind::Signed && node.kind == Kind::Variable);
+    const int before = changes_;
+    const Expr left = signedSum(node[0]);
+    const Expr right = signedSum(node[1]);
+    return changes_ == before ? node : foldedIn(node.type, left, node.op, right);
   }
 
   static bool keepsValue(const Expr& node) {

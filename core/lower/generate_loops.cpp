@@ -2,6 +2,7 @@
 #include "core/lower/isl_ast.h"
 #include "core/lower/passes.h"
 #include "core/lower/read_bounds.h"
+#include "core/lower/unrolling.h"
 #include "core/model/isl_id.h"
 #include "core/model/lower.h"
 
@@ -49,7 +50,8 @@ public:
         astBuild(program_.context, deepest_ + widest)
             .set_at_each_domain(
                 [this](isl::ast_node node, isl::ast_build at) { return annotate(node, at); });
-    code::Block loops = convert(build.node_from(grouped(lower(marked))),
+    const auto generate = [&](const Tree& tree) { return build.node_from(grouped(lower(tree))); };
+    code::Block loops = convert(unrolledWherePossible(marked, generate),
                                 bounds_->withBounds(lowering_.parameters.meanings()));
     bounds_->declare(loops);
     return loops;

@@ -26,8 +26,7 @@ bool mayRaise(const Statement& statement) {
 /// The source's own threads do not hand theirs back either.
 bool losesStatus(const Lowering& lowering, const Node& node) {
   return std::ranges::any_of(statementsIn(lowering, {node}), [&](const Statement* statement) {
-    return statement->body && !statement->generated && !shareOf(lowering.program, *statement) &&
-           mayRaise(*statement);
+    return statement->body && !shareOf(lowering.program, *statement) && mayRaise(*statement);
   });
 }
 

@@ -130,7 +130,7 @@ private:
     });
   }
 
-  /// The threads share inner loops too if the source does, and those carry no reduction of ours.
+  /// The threads share inner loops too if those are marked, and carry no reduction of ours.
   int collapsedLoops(const Node& node) const {
     const std::vector<const For*> loops = collapsibleLoops(lowering_, node);
     int count = 1;

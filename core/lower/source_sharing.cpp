@@ -156,7 +156,7 @@ std::vector<const For*> collapsibleLoops(const Lowering& lowering, const Node& n
   std::vector<const For*> loops = {node.as<For>()};
   std::set<std::string> counters = {loops.front()->variable.text};
   for (const Node* outer = &node;
-       share && std::ssize(loops) < share->loops && outer->body.size() == 1;) {
+       (!share || std::ssize(loops) < share->loops) && outer->body.size() == 1;) {
     outer = &outer->body.front();
     const For* inner = outer->as<For>();
     if (!inner || !inner->origin || !inner->last || inner->sharesLocals ||

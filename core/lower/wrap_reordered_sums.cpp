@@ -12,24 +12,45 @@ bool canOverflow(const Reduction& reduction) {
           (reduction.op == Reduction::Op::Sum && update.type.bits >= intType().bits));
 }
 
+/// The placements of one of the source's statements and of the copies that steps made of it, each
+/// with { Copy[] -> Statement[] }. A copy's name starts with the statement's, and it has the
+/// statement's iterators last.
+std::vector<std::pair<const Placement*, isl::map>> placementsOf(const Lowering& lowering,
+                                                                const Statement& source) {
+  std::vector<std::pair<const Placement*, isl::map>> found;
+  for (const Placement* placement : lowering.order.below({})) {
+    const Statement& own = lowering.program.statements[placement->statement];
+    const auto extra = std::ssize(own.iterators) - std::ssize(source.iterators);
+    if (extra < 0 || (own.name != source.name && !own.name.starts_with(source.name + '_')))
+      continue;
+    isl_map* last = isl_map_project_out(placement->instances.identity().release(), isl_dim_out, 0,
+                                        static_cast<unsigned>(extra));
+    found.emplace_back(placement,
+                       isl::manage(isl_map_set_tuple_name(last, isl_dim_out, source.name.c_str())));
+  }
+  return found;
+}
+
 /// Whether some of the statement's updates may run out of the source's order.
 bool isReordered(Lowering& lowering, int statement) {
+  const std::vector<Statement>& originals = lowering.original()->statements;
   for (const StatementDependences& between : dependencesOf(lowering.original())) {
-    if (between.source != statement && between.sink != statement)
+    if (std::ranges::none_of(between.parts, &Dependence::reorderable))
       continue;
-    for (const Dependence& part : between.parts) {
-      if (!part.reorderable)
-        continue;
-      for (const Placement& source : lowering.order.of(between.source))
-        for (const Placement& sink : lowering.order.of(between.sink))
-          if (!possiblyInOrder(part.pairs.intersect_params(lowering.program.context)
-                                   .intersect_domain(source.instances)
-                                   .intersect_range(sink.instances)
-                                   .reverse(),
-                               sink, source, 0, Threads::Many)
-                   .is_empty())
+    const auto sources = placementsOf(lowering, originals[between.source]);
+    const auto sinks = placementsOf(lowering, originals[between.sink]);
+    const auto isOwn = [&](const auto& one) { return one.first->statement == statement; };
+    if (std::ranges::none_of(sources, isOwn) && std::ranges::none_of(sinks, isOwn))
+      continue;
+    for (const Dependence& part : between.parts)
+      for (const auto& [source, fromSource] : sources)
+        for (const auto& [sink, fromSink] : sinks)
+          if (part.reorderable && !possiblyInOrder(fromSink.apply_range(part.pairs.reverse())
+                                                       .apply_range(fromSource.reverse())
+                                                       .intersect_params(lowering.program.context),
+                                                   *sink, *source, 0, Threads::Many)
+                                       .is_empty())
             return true;
-    }
   }
   return false;
 }

@@ -11,11 +11,12 @@ const std::vector<Step>& catalog() {
   static const std::vector<Step> all = [] {
     std::vector<Step> listed;
     for (const auto list :
-         {tileSteps,           bandSteps,      distributeSteps, cutSteps,        edgeSteps,
-          detachSteps,         fuseSteps,      reorderSteps,    affineSteps,     hoistSteps,
-          hoistConditionSteps, extensionSteps, parallelSteps,   permissionSteps, unrollSteps,
-          isolateSteps,        privatizeSteps, foldSteps,       packSteps,       insertSteps,
-          nodeSteps,           setTreeSteps})
+         {tileSteps,       bandSteps,       distributeSteps,     cutSteps,       edgeSteps,
+          detachSteps,     specializeSteps, collapseSteps,       fuseSteps,      reorderSteps,
+          affineSteps,     hoistSteps,      hoistConditionSteps, extensionSteps, parallelSteps,
+          permissionSteps, unrollSteps,     isolateSteps,        privatizeSteps, inlineSteps,
+          computeAtSteps,  foldSteps,       packSteps,           bufferSteps,    invariantSteps,
+          insertSteps,     nodeSteps,       setTreeSteps})
       std::ranges::move(list(), std::back_inserter(listed));
     std::vector<Step> steps;
     for (const char* group : {"Loops", "Values", "Hoist", "Parallel", "Code", "Storage", "Nodes"})

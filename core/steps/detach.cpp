@@ -1,47 +1,9 @@
 #include "core/steps/steps.h"
 #include "core/steps/storage.h"
+#include "core/steps/twins.h"
 
 namespace espalier {
 namespace {
-
-isl::map fromTuple(const isl::map& map, const std::string& name) {
-  return isl::manage(isl_map_set_tuple_name(map.copy(), isl_dim_in, name.c_str()));
-}
-
-/// The statement on some of its instances, and maybe under another name.
-Statement partOf(Statement statement, const isl::set& instances, const std::string& name) {
-  statement.name = name;
-  statement.domain = isl::manage(isl_set_set_tuple_name(instances.copy(), name.c_str()));
-  for (Access& access : statement.accesses) {
-    access.relation = fromTuple(access.relation.intersect_domain(instances), name);
-    if (access.lifetime)
-      access.lifetime = fromTuple(*access.lifetime, name);
-  }
-  for (Binding& binding : statement.bindings)
-    binding.value = isl::manage(isl_pw_aff_set_tuple_id(
-        binding.value.release(), isl_dim_in, isl_set_get_tuple_id(statement.domain.get())));
-  return statement;
-}
-
-/// Sends the twin the way that the statement takes to its leaf, and runs it there, second.
-Tree withTwin(Tree root, const Path& leaf, const Statement& kept, const Statement& twin) {
-  const isl::set old = kept.domain.space().universe_set();
-  const isl::map toOld = fromTuple(old.identity(), twin.name);
-  for (Path path = {0}; path.size() < leaf.size(); path.push_back(leaf[path.size()])) {
-    Tree::Content content = root.at(path).content();
-    if (auto* filter = std::get_if<Filter>(&content))
-      filter->instances = filter->instances.unite(filter->instances.apply(toOld.reverse()));
-    if (auto* band = std::get_if<Band>(&content))
-      for (Loop& loop : band->loops)
-        loop.value = loop.value.union_add(
-            loop.value.pullback(isl::union_pw_multi_aff(toOld.as_pw_multi_aff())));
-    root = root.replaced(path, root.at(path).withContent(content));
-  }
-  const isl::union_set others = root.as<Domain>()->instances.subtract(old);
-  return root
-      .replaced(leaf, sequenceOf({{old, Tree()}, {twin.domain.space().universe_set(), Tree()}}))
-      .withContent(Domain{others.unite(kept.domain).unite(twin.domain)});
-}
 
 State detach(const State& state, Arguments& arguments) {
   const Statement& statement = arguments.statement();
@@ -69,17 +31,19 @@ State detach(const State& state, Arguments& arguments) {
   if (rest.intersect_params(state.program->context).is_empty())
     throw refusal("the condition holds for all its instances");
 
-  std::string name;
-  for (int number = 2;
-       name.empty() || state.program->findStatement(name) || state.program->findArray(name);
-       ++number)
-    name = fmt::format("{}_{}", statement.name, number);
   Program program = *state.program;
-  const Statement twin = partOf(statement, chosen, name);
-  const Statement kept = partOf(statement, rest, statement.name);
-  program.statements[index] = kept;
+  const isl::map projection = projectionOnto(statement, twinName(program, statement.name));
+  const Statement twin = twinOf(statement, projection, chosen.apply(projection.reverse()));
+  narrow(program.statements[index], rest);
   program.statements.push_back(twin);
-  return asReference(program, withTwin(state.tree, placement.leaf, kept, twin));
+  const isl::set old = rest.space().universe_set();
+  const isl::union_set others = state.tree.as<Domain>()->instances.subtract(old);
+  return asReference(
+      program,
+      withTwinsAbove(state.tree, placement.leaf, projection)
+          .replaced(placement.leaf,
+                    sequenceOf({{old, Tree()}, {twin.domain.space().universe_set(), Tree()}}))
+          .withContent(Domain{others.unite(rest).unite(twin.domain)}));
 }
 
 Proposal proposeDetach(const State& state, const Selection& selection) {

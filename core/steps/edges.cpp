@@ -1,8 +1,11 @@
 // The edges of a loop are the values at which something else happens than in most: a subscript is
-// clamped, a test for padding fails, or a window reaches past the start of its signal.
+// clamped or wraps around, a test for padding fails, or a window reaches past the start of its
+// signal.
 
-#include "core/steps/edit.h"
 #include "core/steps/steps.h"
+#include "core/steps/storage.h"
+#include "core/steps/twins.h"
+#include "core/steps/wraps.h"
 
 #include <isl/constraint.h>
 
@@ -56,6 +59,26 @@ public:
     return {instancesAt(first), instancesAt(interior), instancesAt(last)};
   }
 
+  /// For each wrap-around that moves with the loop, the instances in which it is as usual.
+  std::vector<isl::set> wrapsOf(const Placement& placement) const {
+    return interiorsOfWraps(
+        *state_.program, placement, placement.levelOf(loop_), [&](const isl::set& instances) {
+          return widthOf(
+              instances.intersect_params(state_.program->context).apply(outerValues(placement)),
+              position_);
+        });
+  }
+
+  /// The statements that have such wrap-arounds.
+  std::vector<const Statement*> wrapping() const {
+    std::vector<const Statement*> found;
+    for (const Placement* placement : order_.below(loop_.band))
+      if (const Statement* own = &state_.program->statements[placement->statement];
+          std::ranges::count(found, own) == 0 && !wrapsOf(*placement).empty())
+        found.push_back(own);
+    return found;
+  }
+
 private:
   isl::map outerValues(const Placement& placement) const {
     return placement.values(placement.levelOf(loop_) + 1);
@@ -76,6 +99,8 @@ private:
   void addEdgesOf(const Placement& placement) {
     const isl::map all = placement.values(placement.levels.size());
     addEdgesOf(placement.instances.apply(all));
+    for (const isl::set& usual : wrapsOf(placement))
+      addEdgesOfWrap(placement, usual);
     for (const Access& access : state_.program->statements[placement.statement].accesses) {
       if (!access.exact || !access.relation.is_single_valued())
         continue;
@@ -87,6 +112,22 @@ private:
               addEdgesOf(where.apply(all));
           });
     }
+  }
+
+  /// The edges are all iterations in which some instance is not among the `usual` ones.
+  void addEdgesOfWrap(const Placement& placement, const isl::set& usual) {
+    const isl::map outer = outerValues(placement);
+    const isl::set all = outer.range();
+    const isl::set unusual = placement.instances.subtract(usual).apply(outer).coalesce();
+    const isl::space space = all.space();
+    isl::map later = lessMap(dimension(space, position_), dimension(space, position_));
+    for (int outside = 0; outside < position_; ++outside)
+      later = later.intersect(equalMap(dimension(space, outside), dimension(space, outside)));
+    const isl::set afterInterior = all.subtract(unusual).apply(later);
+    unusual.foreach_basic_set([&](const isl::basic_set& piece) {
+      const isl::set edge = isl::set(piece).gist(all);
+      add(edge, afterInterior.is_disjoint(piece) ? edges_->first : edges_->last);
+    });
   }
 
   /// Whether the element moves with the loop, as it does where a subscript is not clamped.
@@ -135,9 +176,64 @@ private:
   std::optional<Edges> edges_;
 };
 
-State splitEdges(const State& state, Arguments& arguments) {
+/// Inlines the local variables that hold wrap-arounds, as in `int right = (x + 1) % w`.
+State withWrapsInPlace(const State& state, const LoopRef& loop) {
+  for (const Statement* statement : EdgeFinder(state, loop).wrapping()) {
+    const Expr& body = statement->body->meaning();
+    if (statement->accesses.size() != 1 || body.kind != Expr::Kind::Assign ||
+        body[0].kind != Expr::Kind::Variable || !body.type.isInteger())
+      continue;
+    const Array& variable = state.program->array(statement->accesses.front().array);
+    if (variable.liveOut && !variable.temporary)
+      continue;
+    try {
+      const State inlined = inlineArray(state, variable);
+      if (inlined.program->findStatement(statement->name))
+        continue;
+      for (const LoopRef& same : allLoops(inlined.tree))
+        if (same == loop && loopAt(inlined.tree, same).id() == loopAt(state.tree, loop).id())
+          return withWrapsInPlace(inlined, loop);
+    } catch (const NotApplicable&) {
+      continue; // The variable stays, and gets a plain value in the interior.
+    }
+  }
+  return state;
+}
+
+/// Gives each of the loop's parts its own copies of the statements, and unwraps those.
+State withoutWraps(const State& state, const LoopRef& loop,
+                   const std::vector<isl::union_set>& parts, std::size_t interior,
+                   const std::vector<std::string>& statements) {
+  requireSoundOrder(state, "split the wrap-arounds off " + nameOf(state, loop));
+  Program program = *state.program;
+  Tree tree = inParts(state, loop, parts, interior);
+  Path first = startBand(state.tree, loop).path;
+  // The parts have joined a sequence around the loop, or else they make one in its place.
+  if (first.size() > 1 && tree.at({first.begin(), first.end() - 2}).as<Sequence>())
+    first.pop_back();
+  else
+    first.push_back(0);
+  const auto detach = [&](std::size_t part) {
+    Path filter = first;
+    filter.back() += static_cast<int>(part);
+    tree = detachBelow(program, tree, filter + 0, statements);
+  };
+  for (std::size_t part = 0; part < parts.size(); ++part)
+    if (part != interior)
+      detach(part);
+  detach(interior);
+  for (Statement& statement : program.statements)
+    if (!state.program->findStatement(statement.name) ||
+        std::ranges::count(statements, statement.name) != 0)
+      unwrap(program, statement);
+  return asReference(program, tree);
+}
+
+State splitEdges(const State& given, Arguments& arguments) {
   const LoopRef loop = arguments.loop();
-  const auto [first, interior, last] = EdgeFinder(state, loop).parts();
+  const State state = withWrapsInPlace(given, loop);
+  EdgeFinder finder(state, loop);
+  const auto [first, interior, last] = finder.parts();
   const isl::union_set instances =
       instancesAt(state.tree, loop.band).intersect_params(state.program->context);
   std::vector<isl::union_set> parts = {first, interior, last};
@@ -147,7 +243,12 @@ State splitEdges(const State& state, Arguments& arguments) {
            fmt::format("cannot split the edges off {}: no bound, condition or choice of subscript "
                        "sets its first or last iterations apart",
                        nameOf(state, loop)));
-  return state.with(inParts(state, loop, parts, instances.is_disjoint(first) ? 0 : 1));
+  const std::size_t kept = instances.is_disjoint(first) ? 0 : 1;
+  std::vector<std::string> wrapping;
+  for (const Statement* statement : finder.wrapping())
+    wrapping.push_back(statement->name);
+  return wrapping.empty() ? state.with(inParts(state, loop, parts, kept))
+                          : withoutWraps(state, loop, parts, kept, wrapping);
 }
 
 } // namespace

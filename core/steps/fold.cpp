@@ -13,15 +13,24 @@ constexpr long widestWindow = 1024;
 void requireLocalValues(const State& state, const Order& order, const Array& array,
                         const LoopRef& loop, const std::vector<LoopAccess>& uses,
                         const std::string& aim) {
-  if (array.liveOut || array.temporary)
-    refuse(state, loop,
-           fmt::format("cannot {}: {}", aim,
-                       array.liveOut ? "it may be read after the region"
-                                     : "it is local to a loop already"));
+  const bool isLocal = std::ranges::any_of(uses, [](const LoopAccess& use) {
+    return use.access->lifetime &&
+           !use.access->lifetime->apply_domain(use.outer).is_single_valued();
+  });
+  if (isLocal || (array.liveOut && !array.temporary))
+    refuse(
+        state, loop,
+        fmt::format("cannot {}: {}", aim,
+                    isLocal ? "it is local to a loop already" : "it may be read after the region"));
+  // Another version of the nest runs for other sizes, and keeps the array.
+  isl::set sizes = isl::set::empty(state.program->context.space());
+  for (const LoopAccess& use : uses)
+    sizes = sizes.unite(use.touched.domain().params());
   for (const Placement* placement : order.below({})) {
     const Statement& statement = state.program->statements[placement->statement];
     if (placement->levelOf(loop) < 0 &&
-        std::ranges::count(statement.accesses, array.name, &Access::array) != 0)
+        std::ranges::count(statement.accesses, array.name, &Access::array) != 0 &&
+        !placement->instances.intersect_params(sizes).is_empty())
       refuse(state, loop,
              fmt::format("cannot {}: {} touches it outside {}. Fuse their loops first", aim,
                          statement.name, nameOf(state, loop)));
@@ -79,7 +88,9 @@ State fold(const State& state, Arguments& arguments) {
 
   const isl::set distances = distancesInUse(*state.program, uses);
   const isl::space elements = uses.front().touched.space().range();
-  const isl::set touched = state.program->footprint(array).intersect_params(state.program->context);
+  isl::set touched = isl::set::empty(elements);
+  for (const LoopAccess& use : uses)
+    touched = touched.unite(use.touched.range().intersect_params(state.program->context));
   isl::map folded = toNothing(elements.universe_set());
   isl::map room = folded; // { element -> any place in the window that it might take }
   bool shrinks = false;

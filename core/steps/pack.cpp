@@ -1,6 +1,7 @@
 #include "core/steps/layout.h"
 #include "core/steps/steps.h"
 #include "core/steps/storage.h"
+#include "core/steps/transplant.h"
 
 namespace espalier {
 namespace {
@@ -41,8 +42,34 @@ Edited stage(Program& program, Edited at, const std::vector<LoopAccess>& uses,
   return at;
 }
 
-/// Whether its elements are touched whatever the data, if only by another access of the statement.
-bool isCertain(const LoopAccess& use, const std::vector<LoopAccess>& uses) {
+/// { Statement[] -> Array[] }: what the expression reads through `uses` whichever way its
+/// conditions go. `use` is one of the statement's.
+isl::map readOnEveryPath(const Expr& expr, const LoopAccess& use,
+                         const std::vector<LoopAccess>& uses) {
+  const Expr& node = expr.meaning();
+  isl::map read = isl::map::empty(use.touched.space());
+  if (node.is(Operator::AddressOf))
+    return read;
+  for (const LoopAccess& other : uses)
+    if (other.placement == use.placement && node.reference >= 0 &&
+        other.access->reference == node.reference && !other.access->writes())
+      read = read.unite(other.touched);
+  const std::vector<const Expr*> certain = certainOperands(node);
+  for (const Expr* operand : certain)
+    read = read.unite(readOnEveryPath(*operand, use, uses));
+  if ((node.kind == Expr::Kind::Select || node.kind == Expr::Kind::If) && node.operands.size() == 3)
+    read = read.unite(
+        readOnEveryPath(node[1], use, uses).intersect(readOnEveryPath(node[2], use, uses)));
+  return read;
+}
+
+/// Whether its elements are touched whatever the data, if only by other accesses of the statement.
+bool isCertain(const Statement& statement, const LoopAccess& use,
+               const std::vector<LoopAccess>& uses) {
+  if (!use.access->writes() && statement.body && statement.bounds.empty() &&
+      statement.strides.empty() && use.access->conditional &&
+      use.touched.is_subset(readOnEveryPath(*statement.body, use, uses)))
+    return true;
   const auto always = [](const LoopAccess& one) {
     return !one.access->conditional && one.access->kind != AccessKind::MayWrite;
   };
@@ -72,7 +99,7 @@ State pack(const State& state, Arguments& arguments) {
     requireRewritable(state, order, use, aim);
     if (use.access->lifetime)
       refuse(state, loop, fmt::format("cannot {}: it is local to a loop already", aim));
-    if (!isCertain(use, uses))
+    if (!isCertain(state.program->statements[use.placement->statement], use, uses))
       refuse(state, loop,
              fmt::format(
                  "cannot {}: {} touches it only under a condition, so a copy might leave the array",

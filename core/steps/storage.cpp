@@ -7,24 +7,6 @@
 namespace espalier {
 namespace {
 
-std::set<std::string> takenNames(const Program& program) {
-  std::set<std::string> names;
-  for (const Statement& statement : program.statements) {
-    if (statement.body)
-      names.merge(namesIn(*statement.body));
-    for (const DataBound& bound : statement.bounds)
-      names.merge(namesIn(bound.value));
-    names.insert(statement.name);
-    for (const Iterator& iterator : statement.iterators)
-      names.insert(iterator.name);
-  }
-  for (const Array& array : program.arrays)
-    names.insert(array.name);
-  for (const Variable& variable : program.region->variables)
-    names.insert(variable.name);
-  return names;
-}
-
 /// A function of the parameters that is nowhere on the wrong side of `bound`, and defined
 /// everywhere.
 isl::pw_aff envelope(const isl::pw_aff& bound, bool upper) {
@@ -84,24 +66,6 @@ isl::map intoTuple(const isl::map& map, const std::string& name) {
   return isl::manage(isl_map_set_tuple_name(map.copy(), isl_dim_out, name.c_str()));
 }
 
-/// A copy has no bounds from data, and so cannot stand in a loop that has.
-void requireOutsideLoopsOnData(const Program& program, const Edited& at) {
-  if (std::ranges::all_of(program.statements,
-                          [](const Statement& statement) { return statement.bounds.empty(); }))
-    return;
-  const Order order(program, at.tree);
-  for (const Placement* placement : order.below(at.path)) {
-    const auto above = std::ranges::count_if(placement->levels, [&](const Level& level) {
-      return level.place.band.size() < at.path.size();
-    });
-    const Statement& statement = program.statements[placement->statement];
-    if (const std::optional<std::string> loop = loopOnDataWithin(statement, *placement, above))
-      throw NotApplicable(
-          fmt::format("no copy can be made there, since the end of {} depends on data", *loop),
-          statement.lines.first);
-  }
-}
-
 Statement copyStatement(const Copy& copy, const std::vector<std::string>& iterators,
                         const std::string& name) {
   // { Copy[outer values, subscripts] -> [outer values, subscripts] }, and its two halves.
@@ -140,6 +104,28 @@ Statement copyStatement(const Copy& copy, const std::vector<std::string>& iterat
 }
 
 } // namespace
+
+std::set<std::string> takenNames(const Program& program) {
+  std::set<std::string> names;
+  for (const Statement& statement : program.statements) {
+    if (statement.body)
+      names.merge(namesIn(*statement.body));
+    for (const DataBound& bound : statement.bounds)
+      names.merge(namesIn(bound.value));
+    names.insert(statement.name);
+    for (const Iterator& iterator : statement.iterators)
+      names.insert(iterator.name);
+    for (const Binding& binding : statement.bindings)
+      names.insert(binding.name);
+  }
+  for (const Array& array : program.arrays)
+    names.insert(array.name);
+  for (const ArrayInfo& array : program.region->arrays)
+    names.insert(array.name);
+  for (const Variable& variable : program.region->variables)
+    names.insert(variable.name);
+  return names;
+}
 
 void requireSoundOrder(const State& state, const std::string& aim) {
   if (!state.program->region->hasAccesses || state.program->region->dependences)
@@ -261,6 +247,35 @@ void redirect(Access& access, const Buffer& buffer, const isl::map& element,
   access.relation = element.apply_range(buffer.place);
   access.lifetime = lifetime;
   access.rewritten = true;
+}
+
+void requireOutsideLoopsOnData(const Program& program, const Edited& at) {
+  if (std::ranges::all_of(program.statements,
+                          [](const Statement& statement) { return statement.bounds.empty(); }))
+    return;
+  const Order order(program, at.tree);
+  for (const Placement* placement : order.below(at.path)) {
+    const auto above = std::ranges::count_if(placement->levels, [&](const Level& level) {
+      return level.place.band.size() < at.path.size();
+    });
+    const Statement& statement = program.statements[placement->statement];
+    if (const std::optional<std::string> loop = loopOnDataWithin(statement, *placement, above))
+      throw NotApplicable(
+          fmt::format("no copy can be made there, since the end of {} depends on data", *loop),
+          statement.lines.first);
+  }
+}
+
+bool isBuffer(const Program& program, const Array& array) {
+  return array.temporary &&
+         std::ranges::count(program.region->arrays, array.name, &ArrayInfo::name) == 0;
+}
+
+void requireBuffer(const Program& program, const Array& array, const std::string& aim) {
+  if (!isBuffer(program, array))
+    throw NotApplicable(
+        fmt::format("cannot {}: it is the source's own. Make a copy first, as with pack {} LOOP",
+                    aim, array.name));
 }
 
 Edited addCopy(Program& program, const Edited& at, const Copy& copy, bool before) {

@@ -8,6 +8,9 @@
 
 namespace espalier {
 
+/// The names that a new array, statement or variable must not have.
+std::set<std::string> takenNames(const Program& program);
+
 /// Refuses unless the state has accesses, no extension or expansion nodes, and would be legal on
 /// one thread.
 void requireSoundOrder(const State& state, const std::string& aim);
@@ -57,6 +60,13 @@ struct Copy {
   bool toBuffer;
   isl::map elements; ///< { [outer values] -> Array[] }
 };
+
+/// Whether a step made the array.
+bool isBuffer(const Program& program, const Array& array);
+void requireBuffer(const Program& program, const Array& array, const std::string& aim);
+
+/// A new statement has no bounds from data, and so cannot stand in a loop that has.
+void requireOutsideLoopsOnData(const Program& program, const Edited& at);
 
 /// Adds the copy to the program, and its loops before or after the node at `path`, which the outer
 /// loops must be just above. The result is the tree, and where that node is now.

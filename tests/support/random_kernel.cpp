@@ -221,7 +221,21 @@ std::string randomStep(Dice& dice, const State& state) {
                                                       "insert-filter P I",
                                                       "insert-set P I I",
                                                       "insert-sequence P I I",
-                                                      "insert-guard P { : 0 = 0 }"});
+                                                      "insert-guard P { : 0 = 0 }",
+                                                      "specialize P n >= N",
+                                                      "specialize L m > n",
+                                                      "collapse L",
+                                                      "collapse L",
+                                                      "inline A",
+                                                      "inline A",
+                                                      "inline A",
+                                                      "compute-at A L",
+                                                      "compute-at A L",
+                                                      "compute-at A L",
+                                                      "hoist-invariants L",
+                                                      "hoist-into A",
+                                                      "transpose A",
+                                                      "pad A N"});
   std::string step;
   for (const char letter : pattern)
     step += fillers.contains(letter) ? fillers.at(letter)() : std::string(1, letter);
