@@ -8,6 +8,7 @@
 #include "core/model/names.h"
 #include "core/print/assembly.h"
 #include "core/search/automatic.h"
+#include "core/search/log.h"
 #include "core/search/repairs.h"
 #include "core/search/starts/source_marks.h"
 #include "core/search/step_table.h"
@@ -198,17 +199,18 @@ Plan Engine::plan(const Steps& before, const std::string& step, const Target& ta
 }
 
 std::vector<Suggestion> Engine::suggestions(const Steps& steps, const std::string& loop,
-                                            const Cancel& cancel) {
+ const Target& target, const Cancel& cancel) {
   const State& now = state(steps, cancel);
   std::vector<Suggestion> found;
   try {
     runLimited(cancel, timeLimit(), [&] {
-      findSuggestions(now, findLoop(now, loop),
+      findSuggestions(now, findLoop(now, loop), target,
                       [&](const Suggestion& one) { found.push_back(one); });
     });
   } catch (const TimedOut&) {
-    return found; // Each was checked in full before time ran out.
+    logTo(adviceLog(), "time ran out after {} suggestions", found.size());
   }
+  std::ranges::sort(found, std::greater(), &Suggestion::gain);
   return found;
 }
 

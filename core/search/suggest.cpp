@@ -1,6 +1,8 @@
 #include "core/search/suggest.h"
 
 #include "core/legality/checker.h"
+#include "core/search/planner/cost.h"
+#include "core/search/planner/planner.h"
 #include "core/search/repairs.h"
 #include "core/search/solve.h"
 #include "core/search/trial.h"
@@ -13,36 +15,10 @@
 namespace espalier {
 namespace {
 
-/// How an access moves from one iteration of a loop to the next.
-enum class Walk { Unknown, Stays, Rows, Columns };
-
-Walk walkOf(const Placement& placement, const Access& access, const LoopRef& loop) {
-  int position = 0;
-  for (const Level& level : placement.levels | std::views::take(placement.levelOf(loop)))
-    position += level.value ? 1 : 0;
-  const isl::map touched = placement.values(placement.levels.size())
-                               .intersect_domain(placement.instances)
-                               .reverse()
-                               .apply_range(access.relation);
-  const isl::multi_aff same = touched.space().domain().identity_multi_aff_on_domain();
-  const isl::map next = same.set_at(position, same.at(position).add_constant(1)).as_map();
-  const isl::set moves = next.apply_domain(touched).apply_range(touched).deltas();
-  if (!access.exact || moves.is_empty())
-    return Walk::Unknown;
-  const int rank = static_cast<int>(moves.tuple_dim());
-  for (int subscript = 0; subscript < rank; ++subscript)
-    if (!leastOf(moves, subscript).is_zero() || !greatestOf(moves, subscript).is_zero())
-      return subscript + 1 == rank ? Walk::Rows : Walk::Columns;
-  return Walk::Stays;
-}
+using planner::Stride;
 
 /// The labels of the arrays that a statement walks in each way.
-using Walks = std::map<Walk, std::set<std::string>>;
-
-/// About the cache lines that eight iterations bring in.
-std::size_t costOf(Walks walks) {
-  return (8 * walks[Walk::Columns].size()) + walks[Walk::Rows].size();
-}
+using Walks = std::map<Stride, std::set<std::string>>;
 
 std::string listed(const std::set<std::string>& arrays) {
   return fmt::format("{}", fmt::join(arrays, " and "));
@@ -50,14 +26,14 @@ std::string listed(const std::set<std::string>& arrays) {
 
 class Adviser {
 public:
-  Adviser(const State& state, const LoopRef& loop,
+  Adviser(const State& state, const LoopRef& loop, const Target& target,
           const std::function<void(const Suggestion&)>& report)
-      : state_(state), loop_(loop), report_(report), order_(*state.program, state.tree),
+      : state_(state), loop_(loop), target_(target), report_(report),
+        sizes_(planner::likelySizes(*state.program, target.sizes)), survey_(state, sizes_),
         properties_(loopProperties(state)) {}
 
-  /// In the order of their usual gain: strides, threads and caches, and then registers.
   void run() {
-    for (const Placement* placement : order_.below(loop_.band))
+    for (const Placement* placement : survey_.order().below(loop_.band))
       if (!deepest_ || depthOf(*placement) > depthOf(*deepest_))
         deepest_ = placement;
     if (!deepest_)
@@ -79,12 +55,16 @@ private:
   const std::string& name(const LoopRef& loop) const { return nameOf(state_, loop); }
   const LoopRef& innermost() const { return around_.back(); }
 
+  Stride strideOf(const Access& access, const LoopRef& loop) const {
+    return access.exact ? survey_.stride(*deepest_, access, loop) : Stride::Absent;
+  }
+
   /// Of the deepest statement in the loop.
   Walks walks(const LoopRef& loop) const {
     Walks all;
     for (const Access& access : state_.program->statements[deepest_->statement].accesses)
       if (const Array& array = state_.program->array(access.array); array.rank() > 0)
-        all[walkOf(*deepest_, access, loop)].insert(array.label);
+        all[strideOf(access, loop)].insert(array.label);
     return all;
   }
 
@@ -92,16 +72,21 @@ private:
   std::set<std::string> reusedIn(const LoopRef& loop) const {
     std::set<std::string> arrays;
     for (const Access& access : state_.program->statements[deepest_->statement].accesses)
-      if (walkOf(*deepest_, access, loop) == Walk::Stays &&
-          walkOf(*deepest_, access, innermost()) > Walk::Stays)
+      if (strideOf(access, loop) == Stride::Zero &&
+          strideOf(access, innermost()) > Stride::Zero)
         arrays.insert(state_.program->array(access.array).label);
     return arrays;
   }
 
   bool offer(const StepCalls& steps, const std::string& reason) {
-    if (!tryLegalSteps(state_, steps, adviceLog()))
+    constexpr double leastGain = 0.9;
+    const std::optional<State> after = tryLegalSteps(state_, steps, adviceLog());
+    if (!after)
       return false;
-    report_({toStrings(steps), reason});
+    const double cycles = planner::estimate(planner::Survey(*after, sizes_), target_).cycles;
+    const double gain = cycles > 0 ? planner::estimate(survey_, target_).cycles / cycles : 1;
+    if (gain >= leastGain)
+      report_({toStrings(steps), reason, gain});
     return true;
   }
 
@@ -116,24 +101,21 @@ private:
           steps.back().signature == step.signature)
         repair = steps;
     });
-    if (repair)
-      report_({toStrings(*repair), reason});
-    return repair.has_value();
+    return repair && offer(*repair, reason);
   }
 
   void interchange() {
     Walks inner = walks(innermost());
-    std::multimap<std::size_t, LoopRef> better;
+    std::vector<LoopRef> better;
     for (const LoopRef& outer : around_)
       if (Walks own = walks(outer); (loop_ == innermost() || loop_ == outer) &&
-                                    !own.contains(Walk::Unknown) &&
-                                    own[Walk::Columns].size() < inner[Walk::Columns].size())
-        better.emplace(costOf(own), outer);
+                                    !own.contains(Stride::Absent) &&
+                                    own[Stride::Large].size() < inner[Stride::Large].size())
+        better.push_back(outer);
     const std::string reason =
-        fmt::format("{} walks {} by columns", name(innermost()), listed(inner[Walk::Columns]));
-    for (const auto& [cost, outer] : better)
-      if (offerRepaired(makeCall("interchange", {target(outer), target(innermost())}), reason))
-        return;
+        fmt::format("{} walks {} by columns", name(innermost()), listed(inner[Stride::Large]));
+    for (const LoopRef& outer : better)
+      offerRepaired(makeCall("interchange", {target(outer), target(innermost())}), reason);
   }
 
   void tile() {
@@ -152,9 +134,9 @@ private:
                                       "in the cache",
                                       name(loop_), listed(reused)));
     else if (Walks inner = walks(innermost());
-             inner.contains(Walk::Columns) && walks(loop_).contains(Walk::Rows))
+             inner.contains(Stride::Large) && walks(loop_).contains(Stride::Unit))
       offerRepaired(step, fmt::format("{} walks {} by columns, and a tile uses whole cache lines",
-                                      name(innermost()), listed(inner[Walk::Columns])));
+                                      name(innermost()), listed(inner[Stride::Large])));
   }
 
   void parallel() {
@@ -175,7 +157,7 @@ private:
 
   std::set<std::string> arraysIn(const LoopRef& loop) const {
     std::set<std::string> arrays;
-    for (const Placement* placement : order_.below(loop.band))
+    for (const Placement* placement : survey_.order().below(loop.band))
       for (const Access& access : state_.program->statements[placement->statement].accesses)
         if (const Array& array = state_.program->array(access.array); array.rank() > 0)
           arrays.insert(array.label);
@@ -216,10 +198,10 @@ private:
   void vectorize() {
     if (loop_ == innermost() && !loopAt(state_.tree, loop_).vector &&
         properties_.at(loop_).parallel)
-      if (Walks own = walks(loop_); !own.contains(Walk::Columns) && own.contains(Walk::Rows))
+      if (Walks own = walks(loop_); !own.contains(Stride::Large) && own.contains(Stride::Unit))
         offer({makeCall("vectorize", {target(loop_)})},
               fmt::format("{} carries no dependence, and walks {} along rows", name(loop_),
-                          listed(own[Walk::Rows])));
+                          listed(own[Stride::Unit])));
   }
 
   void unrollAndJam() {
@@ -233,8 +215,10 @@ private:
 
   const State& state_;
   LoopRef loop_;
+  const Target& target_;
   const std::function<void(const Suggestion&)>& report_;
-  Order order_;
+  Sizes sizes_;
+  planner::Survey survey_;
   std::map<LoopRef, LoopProperties> properties_;
   const Placement* deepest_ = nullptr;
   std::vector<LoopRef> around_; ///< The loops around the deepest statement.
@@ -242,10 +226,10 @@ private:
 
 } // namespace
 
-void findSuggestions(const State& state, const LoopRef& loop,
+void findSuggestions(const State& state, const LoopRef& loop, const Target& target,
                      const std::function<void(const Suggestion&)>& found) {
   if (canBeChecked(state))
-    Adviser(state, loop, found).run();
+    Adviser(state, loop, target, found).run();
 }
 
 } // namespace espalier

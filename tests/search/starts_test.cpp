@@ -311,7 +311,7 @@ void StartsTest::suggestionsAreRankedAndLegal() {
   const auto suggested = [](const QString& body, const std::string& loop) {
     Stepper kernel(kernelOf(body));
     QStringList lines;
-    for (const Suggestion& one : kernel.engine().suggestions({}, loop))
+    for (const Suggestion& one : kernel.engine().suggestions({}, loop, {.threads = 2}))
       lines << (kernel.engine().verdict(one.steps).refused()
                     ? "refused"
                     : asText(one.reason) + ": " + joined(one.steps));

@@ -63,7 +63,7 @@ double cycles(const InnerLoop& loop, long rows, long vectors, long width) {
   }
   const double each = loop.operations + loop.calls * static_cast<double>(width - 1);
   const double operations =
-      (each * static_cast<double>(vectors) + loop.rowOperations) * static_cast<double>(rows);
+each * static_cast<double>(vectors * rows);
   return std::max({operations / perCycle, loads / perCycle, stores, loop.latency}) + loopOverhead +
          friction + jumps * jumpCycles;
 }
@@ -87,7 +87,7 @@ double cyclesOfRows(const InnerLoop& loop, long rows, long vectors) {
 
 long registersFor(const InnerLoop& loop, long rows, long vectors) {
   // One holds what a row shares, and one a value on its way.
-  long count = loop.operations + loop.rowOperations > 1 ? 2 : 1;
+  long count = loop.operations > 1 ? 2 : 1;
   for (const Operand& operand : loop.operands)
     count += operand.stays                                    ? copiesOf(operand, rows, vectors)
              : operand.inLanes && rows > 1 && !operand.inRows ? vectors

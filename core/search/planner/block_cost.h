@@ -45,7 +45,6 @@ struct InnerLoop {
   std::vector<Operand> operands;
   double operations = 1;
   double calls = 0;         ///< As in Work.
-  double rowOperations = 0; ///< Further ones, which a row's vectors share.
   double latency = 0;       ///< For which an iteration waits for the one before it.
   long width = 1; ///< The lanes of a vector.
   BlockSide lanes;

@@ -84,6 +84,10 @@ enum class Embedding { InOrder, Last };
 bool makePerfect(Draft& draft, const Tracked& top, int levels,
                  Embedding embedding = Embedding::InOrder);
 
+// wrap_arounds.cpp
+/// Splits off the edges of the loops along which subscripts wrap around, and improves the interior.
+bool unwrap(Draft& draft, const Tracked& top);
+
 // scratch.cpp
 /// Gives the iterations their own copies of variables that they only share by name. Returns the
 /// arrays that got dimensions for it.

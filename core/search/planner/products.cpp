@@ -18,7 +18,7 @@ struct Product {
   std::vector<std::string> right; ///< Those that ignore i.
   bool leftByColumns = false;
   long lanes = 1;
-  int flops = 0;
+  double operations = 0;
 };
 
 std::optional<Product> withRoles(const Draft& draft, const Placement& placement,
@@ -42,7 +42,7 @@ std::optional<Product> withRoles(const Draft& draft, const Placement& placement,
   }
   const auto bytes = survey.state().program->array(write.array).type.bytes();
   product.lanes = std::max(draft.goal().target.vectorBytes / bytes, 1L);
-  product.flops = statement.flops;
+  product.operations = workOf(statement).operations;
   return product.left.empty() || product.right.empty() ? std::nullopt : std::optional(product);
 }
 
@@ -86,9 +86,7 @@ std::vector<long> shapesFor(const Draft& draft, const Product& product) {
                  .width = product.lanes,
                  .lanes = {survey.length(draft.find(product.j))},
                  .rows = {survey.length(draft.find(product.i))}};
-  // A factor such as alpha is multiplied in once for each row.
   loop.operations = terms;
-  loop.rowOperations = product.flops > 2 * terms ? terms : 0;
   loop.operands.insert(loop.operands.end(), product.left.size(), {.inRows = true});
   loop.operands.insert(loop.operands.end(), product.right.size(), {.inLanes = true});
   std::vector<long> codes;
@@ -106,14 +104,30 @@ long evenSize(long length, long wanted, long unit, long group) {
   return above(above(length, tiles), unit) * unit;
 }
 
+/// Whether it computes more than the products and their sum, as with a factor alpha.
+bool isScaled(const Product& product) {
+  return product.operations > static_cast<double>(product.right.size());
+}
+
+/// What is computed from an operand alone is then computed once, by the copy.
+void packWithFactors(Draft& draft, const Product& product, const std::string& array,
+                     const Tracked& loop, const std::vector<Tracked>& layout) {
+  const std::size_t known = draft.state().program->arrays.size();
+  if (!draft.take("pack", array, loop, layout) || !isScaled(product))
+    return;
+  const std::shared_ptr<const Program> packed = draft.state().program;
+  for (const Array& buffer : packed->arrays | std::views::drop(known))
+    draft.take("hoist-into", buffer.name);
+}
+
 /// For a perfect nest around just the product.
 bool block(Draft& draft, const Tracked& top, const Product& product) {
-  const auto& [i, j, k, left, right, leftByColumns, lanes, flops] = product;
+  const auto& [i, j, k, left, right, leftByColumns, lanes, operations] = product;
   const Survey& survey = draft.survey();
   const Target& target = draft.goal().target;
   const double share = shareOf(draft, top);
   const long code =
-      draft.choices().pick(fmt::format("registers {}", flops), shapesFor(draft, product), share);
+      draft.choices().pick(fmt::format("registers {}", operations), shapesFor(draft, product), share);
   const long rows = code / 100;
   const long columns = code % 100 * lanes;
   const bool threaded = wantsThreads(draft, top);
@@ -157,10 +171,11 @@ bool block(Draft& draft, const Tracked& top, const Product& product) {
   trial.take("isolate", rowTiles);
   if (draft.choices().whether("pack right", true, share / 8))
     for (const std::string& array : right)
-      trial.take("pack", array, rowTiles, columnTiles, k, j);
-  if (draft.choices().whether(fmt::format("pack left {}", leftByColumns), leftByColumns, share / 2))
+      packWithFactors(trial, product, array, rowTiles, {columnTiles, k, j});
+  const bool needsCopy = leftByColumns || isScaled(product);
+  if (draft.choices().whether(fmt::format("pack left {}", needsCopy), needsCopy, share / 2))
     for (const std::string& array : left)
-      trial.take("pack", array, columnTiles, k, i);
+      packWithFactors(trial, product, array, columnTiles, {k, i});
   if (threaded && (order.size() == 3 || !trial.take("parallel", order.front())))
     trial.take("parallel", blocks);
   trial.note(fmt::format("{} is a matrix product: it gets cache tiles, packed operands, and a "
