@@ -101,6 +101,7 @@ public:
       : loop_(loop), head_(*loop.as<For>()), shape_(shape), lowering_(lowering), names_(names) {
     const Configuration& configuration = lowering.program.region->source.configuration;
     setting_.castsScalars = !configuration.types.empty() || !configuration.macros.empty();
+    setting_.program = &lowering.program;
     setting_.name = [this](const std::string& wanted) {
       return name(wanted + std::to_string(++counts_[wanted]));
     };

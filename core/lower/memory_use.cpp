@@ -7,6 +7,7 @@
 #include "core/lower/isl_ast.h"
 #include "core/lower/reach.h"
 #include "core/model/isl_tools.h"
+#include "core/steps/wraps.h"
 
 #include <fmt/format.h>
 #include <isl/map.h>
@@ -59,12 +60,14 @@ public:
     bool mayBeNull = false;
     for (const Statement& statement : original_.statements) {
       for (const Access& access : statement.accesses) {
-        const std::optional<isl::set> elements = elementsOf(access);
+        std::optional<isl::set> elements = elementsOf(access);
         if (!elements)
           continue;
+        const std::optional<isl::set> wrapped = elementsWithinWraps(original_, statement, access);
+        elements = wrapped ? elements->intersect(*wrapped) : elements;
         const bool bounded = isBounded(*elements) && (rows_ == 0 || access.exact);
         const bool safe = leadingSubscripts(*elements, rows_).is_subset(safe_);
-        if (!bounded || !safe || overshoots(access, *elements)) {
+        if (!bounded || !safe || (!wrapped && overshoots(access, *elements))) {
           if (std::optional<Inspector> inspector = inspectorFor(original_, statement, access)) {
             if (std::ranges::count(inspectors, *inspector) == 0)
               inspectors.push_back(std::move(*inspector));

@@ -1,6 +1,7 @@
 #include "core/lower/vector_code.h"
 
 #include "core/lower/helpers.h"
+#include "core/lower/speculation.h"
 #include "core/lower/vector_helpers.h"
 
 #include <climits>
@@ -217,13 +218,24 @@ private:
   /// Whether every lane has evaluated it already.
   bool isCertain(const Expr& expr) const { return std::ranges::count(certain_, expr) > 0; }
 
+  /// Whether the lanes that are left out may load the element too.
+  bool isSafeLoad(const Expr& node) const {
+    if (!isElement(node) || node.reference < 0 || !instance_.statement)
+      return false;
+    const auto& accesses = instance_.statement->accesses;
+    const auto read = std::ranges::find(accesses, node.reference, &Access::reference);
+    return std::ranges::count(accesses, node.reference, &Access::reference) == 1 &&
+           instance_.statement->domain.is_subset(read->relation.domain()) &&
+           canAlwaysBeRead(*setting_.program, *read);
+  }
+
   void noteCertain(const Expr& expr) {
     if (!mask_ && !has(expr, isCall))
       certain_.push_back(expr);
   }
 
   Expr vector(const Expr& expr) {
-    if (mask_ && isCertain(expr)) {
+    if (mask_ && (isCertain(expr) || isSafeLoad(expr.meaning()))) {
       const std::optional<Expr> mask = std::exchange(mask_, std::nullopt);
       const Expr value = vector(expr);
       mask_ = mask;

@@ -20,6 +20,7 @@ struct VectorSetting {
   Expr failedRoots;
   /// Scalars may have other types in another build, and the code must still compile there.
   bool castsScalars = false;
+  const Program* program = nullptr;
 };
 
 /// A loop over the lanes.
@@ -31,7 +32,7 @@ Expr broadcast(const Type& vector, const Expr& scalar);
 /// What the instance does in one copy of a block. None if it must be run lane by lane.
 ///
 /// Each lane computes just what its iteration did, in the same types and order. A lane whose
-/// condition fails touches no memory, and computes on ones, so that it raises no exception.
+/// condition fails touches no memory that the region does not, and computes on ones, so that it raises no exception.
 std::optional<code::Block> inVectors(const code::Instance& instance, const Lanes& lanes, long copy,
                                      const VectorSetting& setting, VectorNeeds& needs);
 

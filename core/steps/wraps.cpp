@@ -230,7 +230,76 @@ void refine(const Program& program, const Statement& statement, Access& access) 
     access.kind = AccessKind::Write;
 }
 
+/// The divisor, if the value is a remainder that is not negative, or a local variable that only
+/// ever holds such remainders by one parameter or number.
+std::optional<Expr> limitOf(const Program& program, const Statement& statement, const Expr& value) {
+  const Expr& node = value.bare();
+  if (node.type.bits > value.type.bits)
+    return std::nullopt;
+  if (node.is(Operator::Remainder)) {
+    const Value dividend = Evaluator(program, statement).value(node[0]);
+    const bool positive =
+        node.type.kind == Type::Kind::Unsigned ||
+        (dividend && statement.domain.intersect_params(program.context)
+                         .is_subset(isl::manage(isl_pw_aff_nonneg_set(dividend->copy()))));
+    return positive ? std::optional(node[1]) : std::nullopt;
+  }
+  const auto read = std::ranges::find(statement.accesses, node.reference, &Access::reference);
+  if (node.kind != Kind::Variable || node.reference < 0 || read == statement.accesses.end() ||
+      !read->lifetime)
+    return std::nullopt;
+  std::optional<Expr> limit;
+  for (const Statement& writer : program.statements) {
+    for (const Access& write : writer.accesses) {
+      if (write.array != read->array || !write.writes())
+        continue;
+      const Expr* body = writer.body.get();
+      const bool assigns = body && body->kind == Kind::Assign && body->op == Operator::None &&
+                           (*body)[0].reference == write.reference &&
+                           (*body)[1].bare().is(Operator::Remainder);
+      const std::optional<Expr> own = assigns ? limitOf(program, writer, (*body)[1]) : std::nullopt;
+      if (!own || (limit && !(*limit == *own)) ||
+          std::ranges::any_of(variablesIn(*own), [&](const Expr& name) {
+            return valueNamed(writer, name.text).has_value();
+          }))
+        return std::nullopt;
+      limit = own;
+    }
+  }
+  return limit;
+}
+
 } // namespace
+
+std::optional<isl::set> elementsWithinWraps(const Program& program, const Statement& statement,
+                                            const Access& access) {
+  const Array& array = program.array(access.array);
+  const Expr* element = statement.body && access.reference >= 0 && !access.exact
+                            ? findReference(*statement.body, access.reference)
+                            : nullptr;
+  std::map<long, Expr> subscripts;
+  if (!element || !findSubscripts(array.element, *element, subscripts) ||
+      std::ssize(subscripts) != array.rank())
+    return std::nullopt;
+  const Evaluator evaluator(program, statement);
+  const isl::set running = statement.domain.intersect_params(program.context);
+  const isl::set all = access.relation.space().range().universe_set();
+  isl::map touched = allPairs(running, all);
+  for (const auto& [position, subscript] : subscripts) {
+    const isl::pw_aff coordinate = dimension(all.space(), static_cast<int>(position));
+    const std::optional<Expr> limit = limitOf(program, statement, subscript);
+    const Value value = evaluator.value(limit.value_or(subscript));
+    if (!value)
+      return std::nullopt;
+    touched = limit ? touched.intersect(greaterMap(*value, coordinate))
+                          .intersect_range(isl::manage(isl_pw_aff_nonneg_set(coordinate.copy())))
+                    : touched.intersect(equalMap(*value, coordinate));
+  }
+  // The relation keeps inner subscripts within their rows.
+  return running.is_subset(touched.domain()) && touched.is_subset(access.relation)
+             ? std::optional(touched.range())
+             : std::nullopt;
+}
 
 std::vector<isl::set> interiorsOfWraps(const Program& program, const Placement& placement,
                                        int level,

@@ -17,4 +17,9 @@ std::vector<isl::set> interiorsOfWraps(const Program& program, const Placement& 
 /// makes the accesses that they obscured as exact as they now are.
 void unwrap(const Program& program, Statement& statement);
 
+/// { Array[] }: the elements that an access can touch whose subscripts are affine or wrap around,
+/// as `(x + 1) % w` stays below w. None if it has others.
+std::optional<isl::set> elementsWithinWraps(const Program& program, const Statement& statement,
+                                            const Access& access);
+
 } // namespace espalier

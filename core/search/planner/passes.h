@@ -92,6 +92,9 @@ bool unwrap(Draft& draft, const Tracked& top);
 /// Gives the iterations their own copies of variables that they only share by name. Returns the
 /// arrays that got dimensions for it.
 std::vector<std::string> expandScratch(Draft& draft, const Tracked& top);
+/// Takes the step `pack`, and writes the copy in vectors.
+bool pack(Draft& draft, const std::string& array, const Tracked& loop,
+          const std::vector<Tracked>& layout);
 
 // threads.cpp
 /// Whether threads are wanted here: none run yet, and one run of the loop is long enough.

@@ -113,7 +113,7 @@ bool isScaled(const Product& product) {
 void packWithFactors(Draft& draft, const Product& product, const std::string& array,
                      const Tracked& loop, const std::vector<Tracked>& layout) {
   const std::size_t known = draft.state().program->arrays.size();
-  if (!draft.take("pack", array, loop, layout) || !isScaled(product))
+  if (!pack(draft, array, loop, layout) || !isScaled(product))
     return;
   const std::shared_ptr<const Program> packed = draft.state().program;
   for (const Array& buffer : packed->arrays | std::views::drop(known))

@@ -133,6 +133,13 @@ public:
     loop.operations = std::max(loop.operations, 1.0);
     loop.width = candidate_.width = std::max(draft_.goal().target.vectorBytes / widest, 1L);
     candidate_.blocks = rankBlocks(loop, draft_.goal().target);
+    // Processors overlap short chains by themselves, so more than one vector would only add code.
+    constexpr long shortChain = 32;
+    long chain = 1;
+    for (const Tracked& serial : chain_.serial)
+      chain = std::min(chain * survey_.length(draft_.find(serial)), shortChain);
+    if (chain < shortChain)
+      std::erase_if(candidate_.blocks, [](const auto& one) { return one.rows * one.vectors > 1; });
   }
 
 private:
@@ -250,7 +257,8 @@ std::optional<std::vector<Tracked>> packStrips(Draft& draft, const Chain& chain,
     std::ranges::copy_if(chain.serial, std::back_inserter(layout), [&](const Tracked& loop) {
       return movesPacked(draft, chain, loop, {array});
     });
-    if (!draft.take("pack", array, reusing.front(), layout, candidate.lanes))
+    layout.push_back(candidate.lanes);
+    if (!pack(draft, array, reusing.front(), layout))
       return std::nullopt;
   }
   moving.insert(moving.end(), reusing.begin(), reusing.end());

@@ -44,6 +44,18 @@ std::optional<std::string> expandFor(Draft& draft, const Tracked& top, const std
 
 } // namespace
 
+bool pack(Draft& draft, const std::string& array, const Tracked& loop,
+          const std::vector<Tracked>& layout) {
+  const auto known = static_cast<int>(draft.state().program->statements.size());
+  if (!draft.take("pack", array, loop, layout))
+    return false;
+  // Left to itself, clang transposes with scattered stores, which take several times as long.
+  for (int copy = known; copy < std::ssize(draft.state().program->statements); ++copy)
+    if (const Level last = draft.survey().order().of(copy)[0].levels.back(); last.value)
+      draft.take("vectorize", last.place);
+  return true;
+}
+
 std::vector<std::string> expandScratch(Draft& draft, const Tracked& top) {
   const Survey& survey = draft.survey();
   const LoopRef loop = draft.find(top);
