@@ -5,7 +5,6 @@
 #include <charconv>
 
 namespace espalier::app {
-namespace {
 
 void readSizes(const std::string& option, const std::vector<std::string>& assignments,
                Sizes& sizes) {
@@ -20,8 +19,6 @@ void readSizes(const std::string& option, const std::vector<std::string>& assign
     sizes[text.substr(0, equals)] = value;
   }
 }
-
-} // namespace
 
 CLI::Option* addNumbers(CLI::App& command, const std::string& option, Sizes& numbers,
                         const std::string& help) {
@@ -66,7 +63,7 @@ void addOptions(CLI::App& command, Options& options) {
                   "Threads for parallel loops; default: one for each core")
       ->type_name("N")
       ->check(CLI::Range(1, 4096).description(""));
-  command.add_option("--time-limit", options.timeLimit, "For one analysis; default 10")
+  command.add_option("--time-limit", options.timeLimit, "For one analysis or plan; default 10")
       ->type_name("SECONDS")
       ->check(CLI::PositiveNumber.description(""));
   command.add_flag("--force", options.force, "Go on past illegal and unknown steps");

@@ -30,6 +30,9 @@ struct Options {
 };
 
 void addOptions(CLI::App& command, Options& options);
+/// Each of `assignments` is NAME=NUMBER.
+void readSizes(const std::string& option, const std::vector<std::string>& assignments,
+               Sizes& sizes);
 /// Adds an option that takes NAME=NUMBER, any number of times.
 CLI::Option* addNumbers(CLI::App& command, const std::string& option, Sizes& numbers,
                         const std::string& help);

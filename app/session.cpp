@@ -1,5 +1,6 @@
 #include "app/session.h"
 
+#include "app/measuring.h"
 #include "app/messages.h"
 #include "core/engine/step_line.h"
 #include "core/load/files.h"
@@ -76,7 +77,14 @@ Session::Session(const Options& options, const Settle& settle)
 void Session::take(const Steps& steps, const std::string& place, bool force) {
   if (refused_)
     return;
-  const Attempt outcome = session_.judge({steps, force ? steps : Steps()});
+  const StepRequest request{steps, force ? steps : Steps()};
+  Attempt outcome;
+  if (std::ranges::any_of(steps, isAutomatic))
+    runInterruptibly([&](const Progress& progress, const Cancel& cancel) {
+      outcome = session_.judge(request, cancel, progress);
+    });
+  else
+    outcome = session_.judge(request);
   note(session_.steps(), outcome, place);
   session_.take(outcome);
 }

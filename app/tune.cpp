@@ -1,6 +1,8 @@
 #include "app/measuring.h"
 #include "app/report.h"
 #include "core/engine/tuning.h"
+#include "core/session/opening.h"
+#include "core/steps/parameter_names.h"
 
 #include <CLI/CLI.hpp>
 #include <QElapsedTimer>
@@ -35,6 +37,10 @@ int tune(const Options& options, TuneSettings settings, const CLI::App& command)
   if (stopsAtRefusal(session, options.json))
     return Refused;
   settings.run = session.workspace().settings;
+  for (SizeSet& set : settings.sizeSets) {
+    requireParameters(session.engine().region(), set.sizes, options.file.path);
+    set.sizes = inModelNames(set.sizes, session.engine().region());
+  }
   settings.budget = std::max(settings.budget - 1e-3 * static_cast<double>(clock.elapsed()), 0.01);
   TuneResult result;
   try {
@@ -54,6 +60,8 @@ int tune(const Options& options, TuneSettings settings, const CLI::App& command)
     json["recipe"] = session.steps();
     json["summary"] = result.summary;
     json["candidates"] = result.trials.size();
+    for (const Measurement& other : result.elsewhere)
+      addMeasurement(json["elsewhere"].emplace_back(nlohmann::ordered_json::object()), other);
     printJson(json);
   } else if (result.measurement.verified) {
     printRecipe(session.steps(), result);
@@ -79,6 +87,17 @@ Action addTune(CLI::App& program, Options& options) {
       ->capture_default_str();
   command->add_flag("--reassociate", settings->reassociate,
                     "Allow steps that reorder floating-point sums");
+  command
+      ->add_option_function<std::vector<std::string>>(
+          "--sizes",
+          [settings](const std::vector<std::string>& lists) {
+            for (const std::string& list : lists)
+              readSizes("--sizes", CLI::detail::split(list, ','),
+                        settings->sizeSets.emplace_back().sizes);
+          },
+          "A set of sizes to tune for; repeat it to get one recipe for several")
+      ->type_name("NAME=N,...")
+      ->allow_extra_args(false);
   addRunOptions(*command, settings->run);
   return [&options, settings, command] { return tune(options, *settings, *command); };
 }

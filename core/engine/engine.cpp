@@ -188,13 +188,14 @@ Verdict Engine::verdict(const Steps& steps, const Cancel& cancel) {
 }
 
 Plan Engine::plan(const Steps& before, const std::string& step, const Target& target,
-                  const Cancel& cancel) {
+                  const Cancel& cancel, const Progress& progress) {
   if (!isAutomatic(step))
     return {{tidyStep(step)}};
   const State& from = state(before, cancel);
-  // A plan takes many analyses.
-  return cache_->patiently(
-      cancel, [&] { return planStep(from, parseStep(step), {input(), target, cancel}).printed(); });
+  const PlanContext context{input(), target, cancel, timeLimit(), progress};
+  // The steps that search keep to the limit themselves, and this only stops what cannot.
+  return cache_->limited(cancel, timeLimit() + std::max(timeLimit(), patientSeconds),
+                         [&] { return planStep(from, parseStep(step), context).printed(); });
 }
 
 std::vector<Suggestion> Engine::suggestions(const Steps& steps, const std::string& loop,

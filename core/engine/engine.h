@@ -2,6 +2,7 @@
 
 #include "core/engine/views.h"
 #include "core/load/input.h"
+#include "core/measure/measurement.h"
 #include "core/model/cancel.h"
 #include "core/print/listing.h"
 #include "core/search/plan.h"
@@ -58,8 +59,10 @@ public:
   /// A history keeps these, so that it replays the same in any release. They still need apply(),
   /// and those of `pragmas` and `polly` may be illegal. Throws NotApplicable.
   /// Given to any other call, an automatic step is planned for one thread.
+  /// At the time limit, `optimize` and `auto` give the best that they have.
   Plan plan(const Steps& before, const std::string& step,
-            const Target& target = targetFor({.threads = 1}), const Cancel& cancel = {});
+            const Target& target = targetFor({.threads = 1}), const Cancel& cancel = {},
+            const Progress& progress = {});
 
   /// What is worth doing to a loop, such as a TreeRow::target, the best first. Every step of each
   /// is legal. Throws NotApplicable if there is no such loop.

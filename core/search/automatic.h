@@ -3,10 +3,12 @@
 // Steps that work out other steps.
 
 #include "core/load/input.h"
+#include "core/measure/measurement.h"
 #include "core/search/plan.h"
 #include "core/steps/arguments.h"
 #include "core/target/target.h"
 
+#include <cmath>
 #include <functional>
 
 namespace espalier {
@@ -16,6 +18,8 @@ struct PlanContext {
   const Input& input; ///< It holds the state's region.
   Target target;
   Cancel cancel;
+  double seconds = HUGE_VAL; ///< After so long, a step that searches gives the best that it has.
+  Progress progress;
 };
 
 struct AutomaticStep : StepSignature {

@@ -6,16 +6,22 @@
 
 namespace espalier {
 
-CallPlan optimize(const State& state, const Target& target) {
+CallPlan optimize(const State& state, const Target& target, const planner::Budget& budget) {
   if (!canBeChecked(state) || !state.program->region->hasAccesses)
     throw NotApplicable("cannot optimize: that takes an input with reads and writes");
   if (!isAccepted(state))
     throw NotApplicable("cannot optimize while the order is illegal: undo or mend that first");
   requireCompiler(target);
   planner::Choices defaults;
-  CallPlan plan =
-      planner::Planner(state, {target, planner::likelySizes(*state.program, target.sizes)})
-          .plan(defaults);
+  const planner::Goal goal{.target = target,
+                           .sizes = planner::likelySizes(*state.program, target.sizes),
+                           .budget = std::make_shared<planner::Budget>(budget)};
+  CallPlan plan = planner::Planner(state, goal).plan(defaults);
+  if (goal.budget->ranOut()) {
+    plan.notes.emplace_back("Some steps could not be checked within the time limit, so a higher "
+                            "limit may give a better plan.");
+    return plan;
+  }
   const auto isMark = [](const StepCall& step) {
     return step.traits().effect == Effect::RunsInLanes;
   };

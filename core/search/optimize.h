@@ -2,12 +2,14 @@
 
 #include "core/model/state.h"
 #include "core/search/plan.h"
+#include "core/search/planner/budget.h"
 #include "core/target/target.h"
 
 namespace espalier {
 
 /// Steps that should make a legal state faster on the target, chosen without running
 /// anything. Each of them is legal. Throws NotApplicable if the state cannot be checked.
-CallPlan optimize(const State& state, const Target& target);
+CallPlan optimize(const State& state, const Target& target,
+                  const planner::Budget& budget = planner::Budget());
 
 } // namespace espalier

@@ -6,11 +6,19 @@
 
 namespace espalier {
 
+/// Sizes that matter, and how much.
+struct SizeSet {
+  Sizes sizes;
+  double weight = 1; ///< Positive.
+};
+
 struct TuneSettings {
   RunSettings run;
   double budget = 60; ///< Seconds for everything, the last measurement included.
   unsigned seed = 1;
   bool reassociate = false; ///< It may add `reassociate` steps of its own.
+  /// If there are any, each is laid over the sizes of `run`, and one recipe is sought for all.
+  std::vector<SizeSet> sizeSets;
 };
 
 /// One list of steps that was timed.
@@ -34,6 +42,8 @@ struct TuneResult {
   Measurement measurement;
   std::vector<TuneTrial> trials;
   std::string summary; ///< A sentence: what was tried, and whether anything won.
+  /// Like `measurement`, which is for the weightiest set of sizes, at each of the others.
+  std::vector<Measurement> elsewhere;
 };
 
 } // namespace espalier

@@ -14,7 +14,7 @@ struct Queued {
 } // namespace
 
 Attempt attempt(Engine& engine, Steps before, const StepRequest& request,
-                const RunSettings& settings, const Cancel& cancel) {
+                const RunSettings& settings, const Cancel& cancel, const Progress& progress) {
   const auto isForced = [&](const std::string& step) {
     return std::ranges::count(request.forced, step) > 0;
   };
@@ -28,7 +28,7 @@ Attempt attempt(Engine& engine, Steps before, const StepRequest& request,
     queue.pop_front();
     try {
       if (isAutomatic(step)) {
-        const Plan plan = engine.plan(before, step, targetFor(settings), cancel);
+        const Plan plan = engine.plan(before, step, targetFor(settings), cancel, progress);
         outcome.plans.push_back({plan, step, outcome.taken.size()});
         if (!plan.whyIllegal.empty() && !forced) {
           outcome.stop = {step, Verdict{Verdict::Kind::Illegal, std::nullopt, plan.whyIllegal}};

@@ -43,8 +43,10 @@ struct Attempt {
 
 /// Judges the steps in turn after `before`, up to the first that is refused or does not apply. An
 /// automatic step is planned for `settings`, and stands for the plain steps of its plan.
+/// Only planning reports progress.
 Attempt attempt(Engine& engine, Steps before, const StepRequest& request,
-                const RunSettings& settings, const Cancel& cancel = {});
+                const RunSettings& settings, const Cancel& cancel = {},
+                const Progress& progress = {});
 
 /// Adds the steps that an attempt from the state `from` took, and goes to the state reached.
 void record(History& history, int from, const Attempt& outcome);

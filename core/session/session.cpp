@@ -8,8 +8,8 @@ Session::Session(Workspace workspace, double timeLimit)
     : workspace_(std::move(workspace)),
       engine_(std::make_unique<Engine>(workspace_.input, workspace_.region, timeLimit)) {}
 
-Attempt Session::judge(const StepRequest& request, const Cancel& cancel) {
-  return attempt(*engine_, steps(), request, workspace_.settings, cancel);
+Attempt Session::judge(const StepRequest& request, const Cancel& cancel, const Progress& progress) {
+  return attempt(*engine_, steps(), request, workspace_.settings, cancel, progress);
 }
 
 void Session::take(const Attempt& outcome) {

@@ -24,7 +24,8 @@ public:
   void setSettings(const RunSettings& settings) { workspace_.settings = settings; }
 
   /// How far the steps would get from the current state. Takes none.
-  Attempt judge(const StepRequest& request, const Cancel& cancel = {});
+  Attempt judge(const StepRequest& request, const Cancel& cancel = {},
+                const Progress& progress = {});
   /// Takes what judge() has just passed.
   void take(const Attempt& outcome);
   /// Judges the steps to the current state again. The user went past the earlier ones already, so

@@ -5,8 +5,8 @@
 namespace espalier::ui {
 
 Stepper::Stepper(Lanes& lanes, Document& document, Notices& notices)
-    : document_(document), notices_(notices), preparing_(lanes.verdicts), judging_(lanes.verdicts),
-      repairing_(lanes.searches) {
+    : lane_(lanes.verdicts), document_(document), notices_(notices), preparing_(lanes.verdicts),
+      judging_(lanes.verdicts), repairing_(lanes.searches) {
   connect(&document, &Document::subjectChanged, this, [this] {
     preparing_.start(
         [](Engine* engine, const Cancel& cancel) {
@@ -107,10 +107,19 @@ const Witness* Stepper::witness() const {
 void Stepper::judge(int from, const StepRequest& request) {
   from_ = from;
   request_ = request;
+  activity_.clear();
   judging_.ask(
-      [before = document_.history().stepsTo(from), request,
+      [this, lane = &lane_, before = document_.history().stepsTo(from), request,
        settings = document_.settings()](Engine& engine, const Cancel& cancel) {
-        return attempt(engine, before, request, settings, cancel);
+        const Progress progress = [&](const std::string& activity, double) {
+          lane->send(
+              [this, activity] {
+                activity_ = QString::fromStdString(activity);
+                Q_EMIT progressed();
+              },
+              cancel);
+        };
+        return attempt(engine, before, request, settings, cancel, progress);
       },
       [this, from](const Attempt& outcome) { conclude(from, outcome); },
       [this](const QString& message) {

@@ -29,6 +29,8 @@ public:
   void explainStale(const QString& title, const QString& detail);
 
   bool pending() const { return judging_.pending(); }
+  /// What an automatic step that is being planned is doing; else empty.
+  QString activity() const { return pending() ? activity_ : QString(); }
   /// The steps that were asked for and are still being judged.
   Replay unjudged() const;
   /// The step that was just refused from the current state.
@@ -38,6 +40,7 @@ public:
 
 Q_SIGNALS:
   void refusalChanged();
+  void progressed();
   /// Steps were judged, and at least one was taken.
   void stepped();
 
@@ -47,6 +50,7 @@ private:
   void refuse(const Attempt::Stop& stop);
   void showRefusal(const std::optional<std::vector<Steps>>& repairs);
 
+  Lane& lane_; ///< Of `judging_`.
   Document& document_;
   Notices& notices_;
   Job preparing_, judging_, repairing_;
@@ -54,6 +58,7 @@ private:
   int from_ = History::original; ///< Where the request that was judged last starts.
   StepRequest request_;
   std::optional<Attempt::Stop> refusal_;
+  QString activity_;
   QString notes_; ///< Of the plans that led to the refusal.
 };
 

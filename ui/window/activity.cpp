@@ -22,6 +22,7 @@ Activity::Activity(Desk& desk) : desk_(desk), label_(plainLabel({}, true)), bar_
   connect(stop, &QToolButton::clicked, this, &Activity::cancel);
   connect(&patience_, &QTimer::timeout, this, &QWidget::show);
   connect(&desk.runner, &Runner::progressed, this, &Activity::showWork);
+  connect(&desk.stepper, &Stepper::progressed, this, &Activity::showWork);
   connect(&desk.sweeper, &Search::changed, this, &Activity::showWork);
   connect(&desk.tuner, &Search::changed, this, &Activity::showWork);
   for (Lane* lane : desk.lanes.all())
@@ -42,8 +43,10 @@ void Activity::showWork() {
   const Search& search =
       desk_.tuner.running() ? static_cast<const Search&>(desk_.tuner) : desk_.sweeper;
   const bool measuring = desk_.runner.running() || search.running();
+  const QString planning = desk_.stepper.activity();
   label_->setText(search.running()          ? search.activity().left(80)
                   : measuring               ? desk_.runner.activity()
+                  : !planning.isEmpty()     ? planning.left(80)
                   : lanes.files.busy()      ? "Working on the file"
                   : lanes.verdicts.busy()   ? "Checking dependences"
                   : lanes.views.busy()      ? "Generating code"

@@ -89,7 +89,7 @@ void Draft::note(const std::string& sentence) {
 }
 
 bool Draft::take(const StepCall& step) {
-  Stage* next = stage_->after(step);
+  Stage* next = goal_->budget->afford(stage_, step, [&] { return stage_->after(step); });
   if (!next)
     return false;
   stage_ = next;

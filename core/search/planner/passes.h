@@ -26,7 +26,7 @@ int serialDepth(const Draft& draft, const Tracked& top);
 bool blockInRegisters(Draft& draft, const Tracked& top);
 
 // pipelines.cpp
-/// Fuses the first sibling with those that use the images which it makes, and folds the images.
+/// Keeps the images that the first siblings hand on out of memory: inlined, in windows or in tiles.
 /// Returns how many of the siblings it has dealt with.
 std::size_t fusePipeline(Draft& draft, std::span<const Tracked> siblings);
 

@@ -56,7 +56,7 @@ Planned Planner::plan(Choices& choices) const {
       draft.note(fmt::format("The nest of {} is left as it is: {}.",
                              statementsAt(draft.state(), top.band), why));
   }
-  improveAll(draft, nests);
+  goal_.budget->spendOn([&] { improveAll(draft, nests); });
   logTo(plannerLog(), "the plan is: {}", fmt::join(toStrings(draft.plan().steps), "; "));
   return {draft.plan(), draft.state()};
 }

@@ -4,6 +4,7 @@
 
 #include "core/model/state.h"
 #include "core/search/plan.h"
+#include "core/search/planner/budget.h"
 #include "core/search/planner/choices.h"
 #include "core/target/target.h"
 
@@ -15,6 +16,7 @@ struct Goal {
   Sizes sizes; ///< Likely values. They guide the choices; the steps are legal for all values.
 
   bool reassociate = false;
+  std::shared_ptr<Budget> budget = std::make_shared<Budget>();
 };
 
 /// The sizes that the user has set, else what the file's own call passes, else large values.

@@ -10,7 +10,8 @@ AutomaticStep optimizeStep() {
           "Distributes, reorders, tiles, packs and marks loops by a model of this machine, without "
           "running anything. It says what it chose, or why it expects no gain."),
       whyUnchecked, [](const State& state, Arguments&, const PlanContext& context) {
-        return optimize(state, context.target);
+        return optimize(state, context.target,
+                        planner::Budget(context.seconds, context.cancel, context.progress));
       }};
 }
 

@@ -138,12 +138,42 @@ std::vector<std::string> islOptions(const std::string& word) {
   return {option};
 }
 
-CallPlan planAuto(const State& state, Arguments& arguments, const PlanContext&) {
+/// None if it takes more than this share of the time.
+std::optional<Tree> rescheduleInTime(const State& state, const std::vector<std::string>& options,
+                                     const PlanContext& context, double share) {
+  std::optional<Tree> tree;
+  try {
+    runLimited(context.cancel, share * context.seconds, [&] { tree = reschedule(state, options); });
+  } catch (const TimedOut&) {
+    tree.reset();
+  }
+  return tree;
+}
+
+CallPlan planAuto(const State& state, Arguments& arguments, const PlanContext& context) {
   const auto& given = state.program->region->constraints;
   std::vector<std::string> options = given ? given->options : std::vector<std::string>{};
   while (arguments.more())
     std::ranges::move(islOptions(arguments.text()), std::back_inserter(options));
-  const Tree tree = reschedule(state, options);
+  // Feautrier's algorithm solves smaller problems, so it gets what the first attempt leaves.
+  constexpr double firstShare = 0.6;
+  const std::string simpler = islOptions("feautrier").front();
+  const bool hasFallback = std::ranges::count(options, simpler) == 0;
+  const std::string late = "isl's scheduler did not end within the time limit";
+  if (context.progress)
+    context.progress("Running isl's scheduler", 0);
+  std::optional<Tree> found =
+      rescheduleInTime(state, options, context, hasFallback ? firstShare : 1);
+  const bool fallsBack = !found && hasFallback;
+  if (fallsBack) {
+    if (context.progress)
+      context.progress("Running isl's scheduler with Feautrier's algorithm", firstShare);
+    options.push_back(simpler);
+    found = rescheduleInTime(state, options, context, 1 - firstShare);
+  }
+  if (!found)
+    return {{}, {late + ", so the order stays as it is."}};
+  const Tree& tree = *found;
   int bands = 0;
   int tileable = 0;
   int parallel = 0;
@@ -161,6 +191,8 @@ CallPlan planAuto(const State& state, Arguments& arguments, const PlanContext&) 
                   "first loop.",
                   options.empty() ? "" : " with ", fmt::join(options, " "), bands,
                   bands == 1 ? "" : "s", tileable, parallel));
+  if (fallsBack)
+    plan.notes.insert(plan.notes.begin(), late + ", and Feautrier's algorithm took its place.");
   return plan;
 }
 

@@ -3,8 +3,11 @@
 #include "core/model/check.h"
 #include "core/model/isl_context.h"
 #include "core/search/trial.h"
+#include "core/search/tuner/variations.h"
 
 #include <fmt/ranges.h>
+
+#include <numeric>
 
 namespace espalier::tuner {
 namespace {
@@ -21,9 +24,13 @@ long pickOpening(planner::Choices& choices) {
 } // namespace
 
 Proposer::Proposer(State start, planner::Goal goal, PlanContext context, double timeLimit,
-                   unsigned seed)
-    : start_(std::move(start)), goal_(std::move(goal)), context_(std::move(context)),
-      timeLimit_(timeLimit), random_(seed) {
+                   unsigned seed, const std::vector<Sizes>& otherSizes)
+    : start_(std::move(start)), context_(std::move(context)), timeLimit_(timeLimit), random_(seed) {
+  goal.budget = std::make_shared<planner::Budget>(timeLimit, context_.cancel);
+  context_.seconds = timeLimit;
+  goals_.push_back(goal);
+  for (const Sizes& sizes : otherSizes)
+    goals_.emplace_back(goal).sizes = sizes;
   planner::Choices choices;
   pickOpening(choices);
   best_.decisions = choices.decisions();
@@ -97,28 +104,37 @@ std::optional<Candidate> Proposer::planFor(const planner::Answers& answers) {
   logTo(tunerLog(), "planning with the answers {}", answers);
   std::optional<Candidate> candidate;
   try {
-    runLimited(context_.cancel, timeLimit_, [&] {
-      if (const Start* start = startAt(pickOpening(choices))) {
+    // An opening, a plan and its variation may each take the time limit.
+    runLimited(context_.cancel, 3 * timeLimit_, [&] {
+      constexpr double weight = 0.5;
+      std::vector<long> sets(goals_.size());
+      std::iota(sets.begin(), sets.end(), 0);
+      const long goal = choices.pick("sizes", sets, weight);
+      if (const Start* start = startAt(pickOpening(choices), goal)) {
         const planner::Planned planned = start->planner.plan(choices);
-        candidate = {start->steps, planned.state};
-        std::ranges::copy(planned.steps, std::back_inserter(candidate->steps));
+        missedSome_ = missedSome_ || goals_[goal].budget->ranOut();
+        Candidate plan = {start->steps, planned.state};
+        std::ranges::copy(planned.steps, std::back_inserter(plan.steps));
+        candidate = varied(start_, plan, goals_[goal], choices);
       }
     });
   } catch (const InternalError&) {
     throw;
   } catch (const Error& error) {
     context_.cancel.throwIfRequested();
+    candidate.reset();
+    missedSome_ = true;
     logTo(tunerLog(), "there is no such plan: {}", error.what());
   }
   last_ = {answers, choices.decisions()};
   return candidate;
 }
 
-const Proposer::Start* Proposer::startAt(long which) {
-  const auto [entry, isNew] = starts_.try_emplace(which);
+const Proposer::Start* Proposer::startAt(long which, long goal) {
+  const auto [entry, isNew] = starts_.try_emplace({which, goal});
   std::optional<Start>& start = entry->second;
   if (isNew && which == 0) {
-    start = {{}, planner::Planner(start_, goal_)};
+    start = {{}, planner::Planner(start_, goals_[goal])};
   } else if (isNew) {
     const auto opening = std::ranges::find(automaticSteps(), which, &AutomaticStep::opening);
     ensure(opening != automaticSteps().end(), "each opening is an automatic step");
@@ -126,10 +142,10 @@ const Proposer::Start* Proposer::startAt(long which) {
     const auto concedes = [](const StepCall& step) { return step.traits().concedes; };
     if (steps.empty())
       logTo(tunerLog(), "{} changes nothing", opening->verb);
-    else if (!goal_.reassociate && std::ranges::any_of(steps, concedes))
+    else if (!goals_[goal].reassociate && std::ranges::any_of(steps, concedes))
       logTo(tunerLog(), "{} would reassociate, which is not allowed", opening->verb);
     else if (const std::optional<State> state = tryLegalSteps(start_, steps, tunerLog()))
-      start = {steps, planner::Planner(*state, goal_)};
+      start = {steps, planner::Planner(*state, goals_[goal])};
   }
   return start ? &*start : nullptr;
 }

@@ -18,13 +18,16 @@ struct Candidate {
 /// so far, the weightiest first. When none is left, it changes several answers at random.
 class Proposer {
 public:
-  /// `timeLimit` is for working out one candidate.
-  Proposer(State start, planner::Goal goal, PlanContext context, double timeLimit, unsigned seed);
+  /// `timeLimit` is for working out one candidate. It also plans for each of `otherSizes`.
+  Proposer(State start, planner::Goal goal, PlanContext context, double timeLimit, unsigned seed,
+           const std::vector<Sizes>& otherSizes = {});
 
   /// One that it has not given before; none when it has run out.
   std::optional<Candidate> next();
   /// Makes the last candidate the one to climb from.
   void adoptLast();
+  /// Whether some plan was cut short, or failed, so that there might have been more candidates.
+  bool missedSome() const { return missedSome_; }
 
 private:
   struct Start {
@@ -40,20 +43,21 @@ private:
   std::optional<planner::Answers> leap();
   std::optional<Candidate> planFor(const planner::Answers& answers);
   /// Null if it does not apply, is illegal, changes nothing, or reassociates without permission.
-  const Start* startAt(long which);
+  const Start* startAt(long which, long goal);
   double random();
 
   State start_;
-  planner::Goal goal_;
+  std::vector<planner::Goal> goals_; ///< For each set of sizes.
   PlanContext context_;
   double timeLimit_;
   std::mt19937 random_;
-  std::map<long, std::optional<Start>> starts_;
+  std::map<std::pair<long, long>, std::optional<Start>> starts_;
   Point best_;
   Point last_;
   std::set<planner::Answers> asked_;
   std::set<std::vector<std::string>> given_;
   std::map<std::pair<std::string, long>, int> attempts_;
+  bool missedSome_ = false;
   int leaps_ = 0; ///< Since the last gain.
 };
 

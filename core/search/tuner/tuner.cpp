@@ -3,8 +3,8 @@
 #include "core/model/check.h"
 #include "core/search/log.h"
 #include "core/search/tuner/deadline.h"
+#include "core/search/tuner/other_sizes.h"
 #include "core/search/tuner/proposer.h"
-#include "core/search/tuner/track.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -29,6 +29,9 @@ struct Runner : Candidate {
   Bench::Runnable code;
   double seconds = HUGE_VAL; ///< At the search's sizes.
   int trial = -1;
+  double elsewhere = 1; ///< See OtherSizes::factorFor.
+
+  double score() const { return seconds * elsewhere; }
 };
 
 /// A tie goes to the shorter recipe, and one that is much harder to read must be clearly faster.
@@ -43,11 +46,20 @@ double marginFor(const Candidate& challenger, const Candidate& holder) {
                                                                                         : leastGain;
 }
 
+std::string describe(const Sizes& sizes) {
+  std::vector<std::string> values;
+  for (const auto& [name, value] : sizes)
+    values.push_back(fmt::format("{} = {}", name, value));
+  return fmt::format("{}", fmt::join(values, ", "));
+}
+
 class Tuner {
 public:
-  explicit Tuner(const Job& job)
-      : job_(job), budget_(job.settings.budget), deadline_(0.7 * budget_, job.stop, job.cancel),
-        start_{{{}, job.start}}, confirmed_(job.settings.run.sizes) {}
+  /// The job's own sizes are the first set.
+  Tuner(const Job& job, std::vector<SizeSet> otherSets)
+      : job_(job), otherSets_(std::move(otherSets)), budget_(job.settings.budget),
+        deadline_(0.7 * budget_, job.stop, job.cancel), start_{{{}, job.start}},
+        confirmed_(job.settings.run.sizes) {}
 
   TuneResult run() {
     try {
@@ -62,7 +74,10 @@ public:
       isCutShort_ = true;
     }
     track_.reset();
-    return confirm();
+    const std::vector<OtherSizes::Set> sets =
+        others_ ? others_->sets() : std::vector<OtherSizes::Set>();
+    others_.reset();
+    return confirm(sets);
   }
 
 private:
@@ -79,7 +94,7 @@ private:
   }
 
   const Runner* winner() const {
-    return !runners_.empty() && leastGain * runners_.front().seconds < start_.seconds
+    return !runners_.empty() && leastGain * runners_.front().score() < start_.seconds
                ? &runners_.front()
                : nullptr;
   }
@@ -115,6 +130,8 @@ private:
     start_.seconds = start_.code.version.library == original.version.library
                          ? originalSeconds_
                          : time(start_.code, searched_, budget_).value_or(budget_);
+    others_.emplace(setupWith(job_.settings.run, deadline_.passed()), otherSets_, original,
+                    start_.code, candidateRun * budget_, repeats * budget_);
   }
 
   /// The search runs at the largest sizes at which its first candidate is quick.
@@ -153,26 +170,37 @@ private:
     constexpr double builds = 3;
     constexpr double startUp = 0.8; // Seconds.
     constexpr double slack = 0.02;  // Of the budget.
+    const double elsewhere = 2 * allRuns * others_->originalSeconds() +
+                             static_cast<double>(otherSets_.size()) * (startUp + timingSeconds());
     const double reserve = std::max(allRuns * pair, untimedRuns * pair + timingSeconds()) +
-                           builds * buildSeconds_ + startUp + slack * budget_;
+                           elsewhere + builds * buildSeconds_ + startUp + slack * budget_;
     deadline_.moveTo(std::max(budget_ - reserve, 0.3 * budget_));
   }
 
-  double timingSeconds() const { return std::min(job_.settings.run.seconds, budget_ / 12); }
+  double timingSeconds() const {
+    return std::min(job_.settings.run.seconds,
+                    budget_ / 12 / static_cast<double>(1 + otherSets_.size()));
+  }
 
   void search() {
     const Target target = targetFor(job_.settings.run);
+    std::vector<Sizes> otherSizes;
+    for (const OtherSizes::Set& set : others_->sets())
+      otherSizes.push_back(set.full);
     Proposer proposer(job_.start, {target, track_->full(), job_.settings.reassociate},
                       {job_.input, target, deadline_.passed()},
-                      std::min(job_.timeLimit, std::max(budget_ / 6, 2.0)), job_.settings.seed);
+                      std::min(job_.timeLimit, std::max(budget_ / 6, 2.0)), job_.settings.seed,
+                      otherSizes);
     std::set<std::string> builds = {start_.code.version.library};
     while (runners_.empty() ||
            deadline_.left() > 1.3 * finalists() * bestAtFull() + buildSeconds_) {
       report(fmt::format("Trying candidate {}", progress_.trials.size() + 1));
       job_.stop.throwIfRequested();
       const std::optional<Candidate> candidate = proposer.next();
-      if (!candidate)
+      if (!candidate) {
+        isCutShort_ = proposer.missedSome();
         return;
+      }
       logTo(tunerLog(), "candidate: {}", fmt::join(toStrings(candidate->steps), "; "));
       try {
         const double before = deadline_.elapsed();
@@ -191,14 +219,20 @@ private:
         // Its code takes too long to generate, or does not run.
         deadline_.passed().throwIfRequested();
         logTo(tunerLog(), "it failed: {}", error.what());
+        failure_ = error.what();
       }
     }
   }
 
   /// Times a candidate, and returns whether it is the best.
   bool enter(Runner& runner) {
-    const double limit = runners_.empty() ? 3 * start_.seconds : hopeless * runners_[0].seconds;
-    runner.seconds = time(runner.code, searched_, limit).value_or(HUGE_VAL);
+    runner.elsewhere = others_->factorFor(runner.state, runner.code);
+    const double limit =
+        runners_.empty() ? 3 * start_.seconds
+                         : std::min(hopeless * runners_[0].score() / runner.elsewhere,
+                                    std::max(3 * start_.seconds, hopeless * runners_[0].seconds));
+    if (runner.elsewhere < HUGE_VAL)
+      runner.seconds = time(runner.code, searched_, limit).value_or(HUGE_VAL);
     if (runners_.empty() && runner.seconds <= limit)
       chooseSearchSizes(runner);
     const bool leads =
@@ -211,8 +245,11 @@ private:
     else
       logTo(tunerLog(), "it was cut off at {}", formatSeconds(limit));
     runner.trial = static_cast<int>(progress_.trials.size());
-    progress_.trials.push_back(
-        {toStrings(runner.steps), deadline_.elapsed(), start_.seconds / runner.seconds});
+    double weights = 1;
+    for (const SizeSet& set : otherSets_)
+      weights += set.weight;
+    progress_.trials.push_back({toStrings(runner.steps), deadline_.elapsed(),
+                                std::pow(start_.seconds / runner.score(), 1 / weights)});
     if (runner.seconds < HUGE_VAL)
       runners_.insert(leads ? runners_.begin() : runners_.end(), runner);
     return leads;
@@ -222,9 +259,9 @@ private:
   bool beats(Runner& challenger, Runner& holder) {
     constexpr double clear = 1.2;
     const double margin = marginFor(challenger, holder);
-    const auto ahead = [&] { return margin * challenger.seconds < holder.seconds; };
-    if (ahead() && clear * challenger.seconds > holder.seconds) {
-      const double limit = 2 * holder.seconds;
+    const auto ahead = [&] { return margin * challenger.score() < holder.score(); };
+    if (ahead() && clear * challenger.score() > holder.score()) {
+      const double limit = 2 * std::max(holder.seconds, challenger.seconds);
       const double held = time(holder.code, searched_, limit).value_or(limit);
       const double again = time(challenger.code, searched_, limit).value_or(limit);
       holder.seconds = (std::min(held, holder.seconds) + held) / 2;
@@ -240,45 +277,73 @@ private:
       return;
     report("Racing the finalists at full size");
     // The first candidate was planned for the full sizes, so it races however it did at smaller.
-    const auto rank = [](const Runner& one) { return one.trial == 0 ? 0 : one.seconds; };
+    const auto rank = [](const Runner& one) { return one.trial == 0 ? 0 : one.score(); };
     std::ranges::sort(runners_.begin() + 1, runners_.end(), {}, rank);
-    double best = budget_;
+    double best = HUGE_VAL;
     for (long k = 0; k < count && leastGain * rank(runners_[k]) < start_.seconds; ++k) {
-      if (const std::optional<double> seconds = time(runners_[k].code, track_->full(), best)) {
-        best = *seconds / leastGain;
-        runners_[k].seconds = runners_[0].seconds; // It takes over the lead on the start.
+      const double factor = runners_[k].elsewhere;
+      if (const std::optional<double> seconds =
+              time(runners_[k].code, track_->full(), std::min(best / factor, budget_))) {
+        best = *seconds * factor / leastGain;
+        runners_[k].seconds = runners_[0].score() / factor; // It takes over the lead on the start.
         std::swap(runners_[0], runners_[k]);
       }
     }
   }
 
-  TuneResult confirm() {
+  Measurement measure(const State& state, const Sizes& sizes) const {
     RunSettings settings = job_.settings.run;
     settings.seconds = timingSeconds();
-    if (isReduced_)
-      settings.sizes = confirmed_;
-    Bench::Setup setup = setupWith(settings, job_.cancel);
+    settings.sizes = sizes;
+    return Bench(setupWith(settings, job_.cancel)).measure(state, {});
+  }
+
+  std::string whyNothingWasTimed() const {
+    return !failure_.empty()
+               ? "No candidate could be built and run: " + failure_.substr(0, failure_.find('\n'))
+           : isCutShort_ ? "The search ended before its first result; give it more time."
+                         : "No legal step was found that changes the code.";
+  }
+
+  TuneResult confirm(const std::vector<OtherSizes::Set>& sets) {
     report("Verifying");
     const Runner& best = winner() ? *winner() : start_;
-    TuneResult result{toStrings(best.steps), Bench(setup).measure(best.state, {}),
+    TuneResult result{toStrings(best.steps),
+                      measure(best.state, isReduced_ ? confirmed_ : job_.settings.run.sizes),
                       progress_.trials};
-    const Measurement& measured = result.measurement;
+    Measurement& measured = result.measurement;
+    std::string elsewhere;
+    for (const OtherSizes::Set& set : sets) {
+      if (!winner() || !measured.verified)
+        break;
+      isReduced_ = isReduced_ || set.timed != set.full;
+      elsewhere += fmt::format(" At {}, ", describe(set.timed));
+      if (!allows(best.state, set.timed)) {
+        elsewhere += "its guard runs the original.";
+        continue;
+      }
+      const Measurement& other = result.elsewhere.emplace_back(measure(best.state, set.timed));
+      elsewhere += fmt::format("it is {}.", describeSpeedup(other));
+      if (!other.verified)
+        measured = other;
+    }
     const std::size_t count = result.trials.size();
     result.summary = fmt::format("Timed {} candidate{} in {:.0f} s. ", count, count == 1 ? "" : "s",
                                  deadline_.elapsed());
-    if (count == 0 && isCutShort_) {
-      result.summary += "The search ended before its first result; give it more time.";
+    if (count == 0) {
+      result.summary += whyNothingWasTimed();
     } else if (!winner()) {
       result.summary += "None is faster than the starting point.";
     } else if (!measured.verified) {
       result.summary += "The fastest could not be verified, so there is no recipe.";
       result.recipe.clear();
-    } else if (measured.speedup < 1 && !measured.measurable() && searched_ == confirmed_) {
+    } else if (measured.speedup < 1 && !measured.measurable() && searched_ == confirmed_ &&
+               sets.empty()) {
       result.summary += "None is measurably faster than the original.";
       result.recipe.clear();
     } else {
-      result.summary +=
-          fmt::format("Beside the original, the best is {}.", describeSpeedup(measured));
+      result.summary += fmt::format("Beside the original, the best is {}.{}",
+                                    describeSpeedup(measured), elsewhere);
     }
     if (isReduced_)
       result.summary += " The original is too slow for this budget, so it was compared at smaller "
@@ -287,15 +352,18 @@ private:
   }
 
   const Job& job_;
+  std::vector<SizeSet> otherSets_;
   double budget_;
   Deadline deadline_;
   std::optional<Track> track_;
+  std::optional<OtherSizes> others_;
   Runner start_;
   std::vector<Runner> runners_; ///< The best comes first.
   TuneProgress progress_;
   Sizes searched_;
   Sizes confirmed_;            ///< Those of the last measurement.
-  bool isCutShort_ = false;    ///< By the budget or on request.
+  std::string failure_;        ///< Of the last candidate that did not build or run.
+  bool isCutShort_ = false;    ///< By the budget, by a time limit or on request.
   bool isReduced_ = false;     ///< They are not the full ones.
   double originalSeconds_ = 0; ///< At those.
   double buildSeconds_ = 0.3;  ///< For the best.
@@ -304,7 +372,19 @@ private:
 } // namespace
 
 TuneResult tune(const Job& job) {
-  return Tuner(job).run();
+  std::vector<SizeSet> sets = job.settings.sizeSets;
+  if (sets.empty())
+    return Tuner(job, {}).run();
+  const auto weightiest = std::ranges::max_element(sets, {}, &SizeSet::weight);
+  std::rotate(sets.begin(), weightiest, weightiest + 1);
+  const double unit = sets.front().weight;
+  for (SizeSet& set : sets) {
+    set.sizes.insert(job.settings.run.sizes.begin(), job.settings.run.sizes.end());
+    set.weight /= unit;
+  }
+  Job first = job;
+  first.settings.run.sizes = sets.front().sizes;
+  return Tuner(first, {sets.begin() + 1, sets.end()}).run();
 }
 
 } // namespace espalier::tuner
