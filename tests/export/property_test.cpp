@@ -100,6 +100,8 @@ public:
     text = fmt::format("{0} {1}(int n, int m, {2} limit, {0} *a, {0} *b, const {3} *c) {{\n"
                        "  {0} s = 1;\n",
                        type_, name, limit, other);
+    if (dice.percent(35))
+      text += producer();
     for (int nests = dice.between(1, 2); nests > 0; --nests)
       text += nest();
     text += "  return s;\n}\n";
@@ -113,6 +115,19 @@ private:
   bool isComplex() const { return type_.ends_with("_Complex"); }
   bool isFloating() const {
     return isComplex() || type_ == "real" || type_ == "float" || type_.ends_with("double");
+  }
+
+  /// A nest that fills the array t, which later ones read.
+  std::string producer() {
+    const std::string first = value();
+    const std::string second = value();
+    const std::string form = dice_.pick<std::string>(
+        {"t[i][j] = {0};", "t[i][j] = {0};", "t[i][j] = {0}; t[i][j] += {1};",
+         "{2} u = {0}; for (int k = 0; k < 2; k++) u += {1}; t[i][j] = u;"});
+    staged_ = true;
+    return fmt::format("  {} t[8][8];\n  for (int i = 0; i < n; i++)\n"
+                       "    for (int j = 0; j < m; j++) {{ {} }}\n",
+                       type_, fmt::format(fmt::runtime(form), first, second, type_));
   }
 
   std::string nest() {
@@ -135,6 +150,10 @@ private:
   }
 
   std::string operand() {
+    if (staged_ && dice_.percent(50))
+      return dice_.pick<std::string>({"t[i][j]", "t[i > 0 ? i - 1 : 0][j]", "t[i][m - 1 - j]",
+                                      "(j + 1 < m ? t[i][j + 1] : 1)", "t[0][j]",
+                                      "t[(i + n - 1) % n][(j + 1) % m]"});
     if (dice_.percent(70))
       return element(dice_.percent(75) ? "b" : "a");
     const std::string cast = "(" + dice_.pick(realTypes) + ")";
@@ -169,18 +188,30 @@ private:
   Dice& dice_;
   std::string type_;
   bool flattened_;
+  bool staged_ = false;
 };
+
+/// One of the steps that fit these kernels, but that randomStep seldom hits on.
+std::string likelyStep(Dice& dice, const State& state) {
+  const std::string loop =
+      dice.pick(state.program->statements).name + dice.pick<std::string>({":i", ":j"});
+  const std::string form =
+      state.program->findArray("t") && dice.percent(70)
+          ? dice.pick<std::string>(
+                {"inline t", "compute-at t {}", "compute-at t {}_tile", "tile {} 2"})
+          : dice.pick<std::string>({"vectorize {}", "vectorize {}", "hold {} 4", "hold {} 2",
+                                    "split-edges {}", "hoist-invariants {}"});
+  return fmt::format(fmt::runtime(form), loop);
+}
 
 Steps legalSteps(Engine& engine, Dice& dice) {
   Steps steps;
   const bool planned = dice.percent(25);
   for (int left = planned ? 1 : dice.between(1, 3), tries = 0; left > 0 && tries < 30; ++tries) {
+    const std::string step = planned && tries == 0 ? "optimize"
+                             : dice.percent(40)    ? likelyStep(dice, engine.state(steps))
+                                                   : randomStep(dice, engine.state(steps));
     try {
-      const std::string step = planned && tries == 0 ? "optimize"
-                               : dice.percent(15)
-                                   ? dice.pick<std::string>({"vectorize S0:j", "vectorize S0:i",
-                                                             "hold S0:j 4", "hold S0:i 2"})
-                                   : randomStep(dice, engine.state(steps));
       Steps next = steps;
       std::ranges::copy(engine.plan(steps, step, {.threads = 2}).steps, std::back_inserter(next));
       if (next != steps && engine.verdict(next).kind == Verdict::Kind::Legal) {
@@ -189,6 +220,9 @@ Steps legalSteps(Engine& engine, Dice& dice) {
       }
     } catch (const NotApplicable&) {
       continue;
+    } catch (const Error& error) {
+      throw Error(
+          fmt::format("{} after -e '{}' -e '{}'", error.what(), fmt::join(steps, "; "), step));
     }
   }
   return steps;
@@ -243,6 +277,7 @@ void PropertyTest::exportDoesWhatTheSourceDid() {
       const Steps& steps = request.otherRegions[at++] = legalSteps(engine, own);
       stories[region.function] += fmt::format("-e '{}'\n", fmt::join(steps, "; "));
       transformed += steps.empty() ? 0 : 1;
+      engine.code(steps); // If this fails, the story tells why.
     } catch (const std::exception& error) {
       QFAIL(fmt::format("{}\n{}", error.what(), stories[region.function]).c_str());
     }

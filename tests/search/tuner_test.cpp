@@ -1,8 +1,10 @@
 // Which candidate wins depends on the clock, so these tests ask only what holds for any winner.
 
 #include "core/engine/tuning.h"
+#include "core/search/optimize.h"
 #include "core/search/tuner/proposer.h"
 #include "tests/support/cli.h"
+#include "tests/support/kernel.h"
 #include "tests/support/kernels.h"
 #include "tests/support/stepper.h"
 
@@ -20,7 +22,12 @@ private Q_SLOTS:
   void stoppingKeepsTheBestSoFarVerified();
   void stoppingAtOnceClaimsNothing();
   void cancellingThrows();
-  void itSaysSoIfNothingWins();
+  void itSaysSoIfItHasNothingToTime();
+  void itVariesTheStepsOfAPipeline();
+  void itVariesCountsEdgesAndCollapsing();
+  void oneRecipeIsVerifiedAtEachSetOfSizes();
+  void aPlanWithoutTimeIsEmptyAndSaysWhy();
+  void planningReportsEachStepThatItTries();
   void anIllegalStateIsRefused();
   void theCommandPrintsARecipeThatReplays();
 };
@@ -38,15 +45,25 @@ TuneSettings patiently(long n) {
           .budget = 600};
 }
 
-std::vector<Steps> proposals(Stepper& kernel, unsigned seed) {
+std::vector<Steps> proposals(Stepper& kernel, unsigned seed, std::size_t most = 8) {
   tuner::Proposer proposer(
       kernel.engine().state({}),
       {.target = targetFor({.threads = 1}), .sizes = {{"m", 500}, {"n", 4'000'000}}},
       {kernel.engine().input()}, 60, seed);
   std::vector<Steps> all;
-  for (auto candidate = proposer.next(); candidate && all.size() < 8; candidate = proposer.next())
+  for (auto candidate = proposer.next(); candidate && all.size() < most;
+       candidate = proposer.next())
     all.push_back(toStrings(candidate->steps));
   return all;
+}
+
+bool has(const Steps& steps, const std::string& start) {
+  return std::ranges::any_of(steps,
+                             [&](const std::string& step) { return step.starts_with(start); });
+}
+
+bool anyHas(const std::vector<Steps>& all, const std::string& start) {
+  return std::ranges::any_of(all, [&](const Steps& steps) { return has(steps, start); });
 }
 
 } // namespace
@@ -107,13 +124,67 @@ void TunerTest::cancellingThrows() {
                            tuneState(kernel.engine(), {}, patiently(100), cancelSoon, {}, cancel));
 }
 
-void TunerTest::itSaysSoIfNothingWins() {
+void TunerTest::itSaysSoIfItHasNothingToTime() {
   Stepper kernel(recurrence);
   const TuneResult result = tuneState(kernel.engine(), {}, patiently(1000));
   QVERIFY(result.recipe.empty());
   QVERIFY(result.measurement.verified);
-  QVERIFY2(result.summary.ends_with("None is faster than the starting point."),
+  QVERIFY(result.trials.empty());
+  QVERIFY2(result.summary.ends_with("No legal step was found that changes the code."),
            result.summary.c_str());
+}
+
+void TunerTest::itVariesTheStepsOfAPipeline() {
+  Stepper kernel(R"(void f(int m, int n, float in[m][n], float out[m][n]) {
+  float twice[m][n], across[m][n];
+  for (int y = 0; y < m; y++) for (int x = 0; x < n; x++) twice[y][x] = 2 * in[y][x];
+  for (int v = 0; v < m; v++) for (int u = 0; u < n; u++) across[v][u] = twice[v][u] + 1;
+  for (int i = 1; i < m; i++) for (int j = 0; j < n; j++) out[i][j] = across[i][j] / across[i - 1][j];
+})");
+  const std::vector<Steps> all = proposals(kernel, 1);
+  QVERIFY(has(all.front(), "inline twice") && has(all.front(), "fold across"));
+  for (const char* step : {"inline across", "compute-at across", "fold twice"})
+    QVERIFY2(anyHas(all, step), step);
+}
+
+void TunerTest::itVariesCountsEdgesAndCollapsing() {
+  Stepper kernel(R"(void f(int n, float x[n][3], float y[n][3], float z[n]) {
+  for (int i = 0; i < n; i++) for (int c = 0; c < 3; c++) y[i][c] = x[i][c] * 2;
+  for (int j = 0; j < n; j++) z[j] = x[(j + 1) % n][0];
+})");
+  const std::vector<Steps> all = proposals(kernel, 1, 40);
+  for (const char* step : {"collapse", "split-edges j", "hold"})
+    QVERIFY2(anyHas(all, step), step);
+}
+
+void TunerTest::oneRecipeIsVerifiedAtEachSetOfSizes() {
+  const Scratch scratch;
+  const Finished tuned =
+      runEspalier({"tune", scratch.write("product.c", kernels::product), "--json", "--sizes",
+                   "n=200", "--sizes", "n=150", "--budget", "6", "--threads", "1"});
+  QVERIFY2(tuned.exit == 0, qPrintable(tuned.err));
+  const nlohmann::json json = tuned.json();
+  QVERIFY(json.at("params").at("n") == 200);
+  if (json.at("recipe").empty())
+    return; // The machine was too busy for a result.
+  QVERIFY(json.at("elsewhere").at(0).at("verified").get<bool>());
+  QVERIFY(json.at("elsewhere").at(0).at("params").at("n") == 150);
+}
+
+void TunerTest::aPlanWithoutTimeIsEmptyAndSaysWhy() {
+  Stepper kernel(kernels::product);
+  const CallPlan plan = optimize(kernel.engine().state({}), targetFor({}), planner::Budget(0));
+  QVERIFY(plan.steps.empty());
+  ESPALIER_CONTAINS(plan.notes.back(), "within the time limit");
+}
+
+void TunerTest::planningReportsEachStepThatItTries() {
+  Stepper kernel(kernels::product);
+  Steps reports;
+  const Plan plan = kernel.engine().plan(
+      {}, "optimize", targetFor({.threads = 1}), {},
+      [&](const std::string& activity, double) { reports.push_back(activity); });
+  QVERIFY(has(reports, "Planning: " + plan.steps.at(0)));
 }
 
 void TunerTest::anIllegalStateIsRefused() {

@@ -123,7 +123,7 @@ std::optional<Candidate> Proposer::planFor(const planner::Answers& answers) {
   } catch (const Error& error) {
     context_.cancel.throwIfRequested();
     candidate.reset();
-    missedSome_ = true;
+    missedSome_ = missedSome_ || dynamic_cast<const TimedOut*>(&error) != nullptr;
     logTo(tunerLog(), "there is no such plan: {}", error.what());
   }
   last_ = {answers, choices.decisions()};

@@ -26,7 +26,7 @@ public:
   std::optional<Candidate> next();
   /// Makes the last candidate the one to climb from.
   void adoptLast();
-  /// Whether some plan was cut short, or failed, so that there might have been more candidates.
+  /// Whether some plan was cut short, so that there might have been more candidates.
   bool missedSome() const { return missedSome_; }
 
 private:
