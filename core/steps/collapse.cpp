@@ -1,5 +1,5 @@
-#include "core/steps/edit.h"
 #include "core/steps/steps.h"
+#include "core/steps/twins.h"
 
 namespace espalier {
 namespace {
@@ -41,20 +41,13 @@ State withPlainSubscripts(const State& state, const LoopRef& loop) {
     Statement& statement = program->statements[placement->statement];
     const isl::map values = placement->values(placement->levels.size());
     for (Access& access : statement.accesses) {
-      const auto isAlike = [&](const Access& other) {
-        return other.reference != access.reference ||
-               (other.array == access.array && other.relation.is_equal(access.relation));
-      };
-      const Array& array = program->array(access.array);
-      if (!access.exact || access.rewritten || access.inBound || access.reference < 0 ||
-          array.rank() == 0 || array.temporary || statement.share >= 0 ||
-          !std::ranges::all_of(statement.accesses, isAlike) ||
+      if (access.rewritten || access.lifetime || !canDoWithoutText(statement, access) ||
           !access.relation.domain().is_equal(statement.domain))
         continue;
       const isl::map elements = access.relation.apply_domain(values);
       const isl::map hull =
           isl::manage(isl_map_remove_divs(isl::map(elements.affine_hull()).release()));
-      if (hull.is_single_valued() && access.relation.is_single_valued() &&
+      if (hull.is_single_valued() &&
           !access.relation.apply_domain(placement->values(placement->levelOf(loop)))
                .is_single_valued())
         changed = access.rewritten = true;

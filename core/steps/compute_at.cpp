@@ -144,7 +144,7 @@ private:
     }
   }
 
-  /// A producer as it runs in the loop. Its first iterators are the loops that it has entered.
+  /// A producer as it runs in the loop. Its first iterators count the loops that it has entered.
   struct Moved {
     Statement statement;
     isl::map projection; ///< { Moved[] -> Producer[] }
@@ -155,30 +155,36 @@ private:
     const Statement& old = flow_.statement(producer);
     const isl::map shared = placementOf(producer).values(fork_);
     const isl::map entered = without(needs_.at(producer).reverse(), shared.range_tuple_dim());
-    const auto extra = static_cast<int>(entered.range_tuple_dim());
-    const isl::set instances = isl::manage(
-        isl_set_set_tuple_name(entered.reverse().wrap().flatten().release(), name.c_str()));
-    const isl::map projection = projectionOnto(old, name, extra);
-    isl::map iteration = projection.apply_range(shared);
-    for (int position = 0; position < extra; ++position)
-      iteration = joinRanges(iteration, dimension(instances.space(), position).as_map());
-    Moved moved{twinOf(old, projection, instances.coalesce()), projection,
-                iteration.intersect_domain(instances)};
-    moved.statement.share = -1;
-
+    const isl::set values = entered.range();
     std::vector<LoopRef> loops = loopsAround(state_.tree, loop_);
     loops.push_back(loop_);
+    loops.erase(loops.begin(), loops.begin() + shared.range_tuple_dim());
+
+    // A loop over tiles is counted in tiles, so that the domain has no holes.
+    isl::multi_aff scaled = values.space().identity_multi_aff_on_domain();
+    std::vector<Iterator> counters;
     std::set<std::string> taken = takenNames(program);
-    for (const LoopRef& loop : loops | std::views::reverse | std::views::take(extra)) {
-      const std::string& own = nameOf(state_, loop);
-      const bool isFree =
-          std::ranges::count(moved.statement.iterators, own, &Iterator::name) == 0 &&
-          std::ranges::count(old.bindings, own, &Iterator::name) == 0 &&
-          !(old.body && namesIn(*old.body).contains(own));
-      moved.statement.iterators.insert(
-          moved.statement.iterators.begin(),
-          {isFree ? own : *taken.insert(unusedName(taken, own + "_at")).first, intType()});
+    for (int position = 0; const LoopRef& loop : loops) {
+      const long size = std::max(loopAt(state_.tree, loop).tileSize, 1L);
+      const isl::pw_aff remainder = dimension(values.space(), position).mod(size);
+      if (values.is_subset(remainder.eq_set(values.space().zero_aff_on_domain())))
+        scaled = scaled.set_at(position, scaled.at(position).scale(size));
+      ++position;
+      counters.push_back(
+          {*taken.insert(unusedName(taken, nameOf(state_, loop) + "_number")).first, longType()});
     }
+    const auto extra = static_cast<int>(loops.size());
+    const isl::set instances = isl::manage(isl_set_set_tuple_name(
+        entered.preimage_range(scaled).reverse().wrap().flatten().release(), name.c_str()));
+    const isl::map projection = projectionOnto(old, name, extra);
+    isl::map counted = toNothing(instances);
+    for (int position = 0; position < extra; ++position)
+      counted = joinRanges(counted, dimension(instances.space(), position).as_map());
+    Moved moved{twinOf(old, projection, instances.coalesce()), projection,
+                joinRanges(projection.apply_range(shared), counted.apply_range(scaled.as_map()))};
+    moved.statement.share = -1;
+    moved.statement.iterators.insert(moved.statement.iterators.begin(), counters.begin(),
+                                     counters.end());
     return moved;
   }
 

@@ -67,8 +67,12 @@ Expr variableFor(const Program& program, const Expr& variable, const isl::pw_aff
   if (const std::optional<Expr> plain = asIterator(to, value, type))
     return *plain;
   std::set<std::string> taken = takenNames(program);
-  for (const Binding& binding : to.bindings)
+  for (const Binding& binding : to.bindings) {
+    if (binding.type == type && value.domain().is_subset(value.eq_set(binding.value)) &&
+        std::ranges::count(to.bindings, binding.name, &Iterator::name) == 1)
+      return build::variable(binding.name, type);
     taken.insert(binding.name);
+  }
   to.bindings.push_back({{unusedName(taken, variable.text + "_at"), type}, total(value)});
   return build::variable(to.bindings.back().name, type);
 }

@@ -20,7 +20,21 @@ isl::set renewed(const isl::set& values) {
   return values.apply(values.space().universe_set().identity());
 }
 
+bool followsOneRule(const isl::map& relation) {
+  return isl::map(relation.affine_hull()).is_single_valued();
+}
+
 } // namespace
+
+bool canDoWithoutText(const Statement& statement, const Access& access) {
+  const auto isAlike = [&](const Access& other) {
+    return other.reference != access.reference ||
+           (other.array == access.array && other.relation.is_equal(access.relation));
+  };
+  return access.exact && !access.conditional && !access.inBound && access.reference >= 0 &&
+         statement.share < 0 && std::ranges::all_of(statement.accesses, isAlike) &&
+         access.relation.is_single_valued();
+}
 
 std::string twinName(const Program& program, const std::string& name) {
   for (int number = 2;; ++number)
@@ -49,9 +63,17 @@ Statement twinOf(Statement statement, const isl::map& projection, const isl::set
 }
 
 void narrow(Statement& statement, const isl::set& instances) {
+  const Statement whole = statement;
   statement.domain = instances;
-  for (Access& access : statement.accesses)
+  for (std::size_t at = 0; at < whole.accesses.size(); ++at) {
+    Access& access = statement.accesses[at];
     access.relation = access.relation.intersect_domain(instances).coalesce();
+    // Where a clamp has only one outcome left, the element needs none of its text.
+    if (isl_map_n_basic_map(whole.accesses[at].relation.get()) > 1 &&
+        !followsOneRule(whole.accesses[at].relation) && followsOneRule(access.relation) &&
+        access.relation.domain().is_equal(instances) && canDoWithoutText(whole, whole.accesses[at]))
+      access.rewritten = true;
+  }
 }
 
 Tree withTwinsInstead(const Tree& subtree, const isl::union_map& projections,

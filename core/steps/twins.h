@@ -28,6 +28,9 @@ Tree detachBelow(Program& program, Tree root, const Path& path,
 /// Sends the twins the way that their statements take to the node at `path`.
 Tree withTwinsAbove(Tree root, const Path& path, const isl::union_map& projections);
 
+/// Whether the access stays right if its element is generated from its relation.
+bool canDoWithoutText(const Statement& statement, const Access& access);
+
 /// The statement on only some of its instances.
 void narrow(Statement& statement, const isl::set& instances);
 

@@ -181,7 +181,7 @@ bool findSubscripts(const Expr& path, const Expr& element, std::map<long, Expr>&
            });
   const Expr& rows = pattern[0].bare();
   if (!pattern.is(Operator::Add) || !rows.is(Operator::Multiply) ||
-      node.type.kind != Type::Kind::Signed)
+      (node.type.kind != Type::Kind::Signed && node.type.bits < longType().bits))
     return false;
   std::vector<Term> terms;
   std::vector<Term> outer;
@@ -250,7 +250,7 @@ std::vector<isl::set> interiorsOfWraps(const Program& program, const Placement& 
       return std::nullopt;
     // The usual quotient is that of a good part of the iterations, unlike any of `i % 8`.
     constexpr long goodPart = 4;
-    isl::val widest = widthOf(placement.instances).div(goodPart);
+    isl::val widest = widthOf(placement.instances).min(toVal(INT_MAX)).div(goodPart);
     std::optional<long> usual;
     for (long quotient = 0; quotient <= greatestQuotient; ++quotient) {
       const isl::val width = widthOf(

@@ -64,6 +64,10 @@ const std::vector<Case> cases = {
      "A[i][j + 1]"},
     {"for (unsigned long i = 0; i < 32; i++) y[i] = x[(i + 31) % 32] + x[(i + 1) & 31];",
      "split-edges i", "x[i + 1]"},
+    {"for (unsigned i = 0; i < (unsigned)m; i++) y[i] = x[(i + 1) % m];", "split-edges i",
+     "i + 1];"},
+    {"for (int i = 0; i < n; i++) y[i] = x[i > 0 ? i - 1 : 0] + x[(i + 1) % n];", "split-edges i",
+     "y[i] = x[i - 1] + x[i + 1];"},
     {blur, "inline t", "(A[i - 1][j] * 3 + j) -"},
     {"unsigned char t[40]; for (int i = 0; i < n; i++) t[i] = k[i] * 77; "
      "for (int i = 0; i < n; i++) y[i] = t[n - 1 - i];",
@@ -93,7 +97,8 @@ const std::vector<Case> cases = {
          "B[i][j] = (j > 2 ? k[0] / (n - 1 - i + (m > 3)) : 1) + A[i][j] * (a + x[i]) + sqrtf(a);"),
      "hoist-invariants j", "= sqrtf(a);"},
     {product, "pack A j; hoist-into A_pack", "] = a * A[i]["},
-    {product, "tile i 4; pack A i; transpose A_pack; pad A_pack 1", "[5]"},
+    {product, "interchange j p; tile i 4 8; pack A i; transpose A_pack; pad A_pack 1",
+     "float A_pack[8][5]"},
     {"for (int i = 0; i < n; i++) if (k[i] > 9) y[i] = x[i]; else y[i] = -x[i];", "pack x i",
      "-x_pack[i]"},
     {"for (long i = 0; i < (n < 5 ? n : 5); i++) for (int j = m - 1; j >= 0; j--) { "

@@ -83,8 +83,9 @@ Stride Survey::stride(const Placement& placement, const Access& access, const Lo
 Stride Survey::findStride(const Placement& placement, const Access& access,
                           const LoopRef& loop) const {
   std::vector<LoopRef> loops = {loop};
+  // A tile's own buffer starts again in each tile, which is no jump within the loop.
   for (const Level& level : placement.levels)
-    if (level.value && level.place != loop && level.loop()->tileSize == 0)
+    if (level.value && level.place != loop && (level.loop()->tileSize == 0 || access.lifetime))
       loops.push_back(level.place);
   const isl::map values = valuesOf(placement, loops);
   const isl::multi_aff same = values.space().range().identity_multi_aff_on_domain();
