@@ -281,6 +281,8 @@ private:
   }
 
   std::optional<Expr> atOnce(const Expr& node) {
+    if (node.kind == Kind::Variable && node.type.isInteger() && lanes_.strideOf(node, true))
+      return counter(node, node.type);
     if (node.kind == Kind::Variable || isElement(node))
       return !mask_ || (node.kind == Kind::Variable && lanes_.isOwn(node)) ? placeOf(node)
                                                                            : std::nullopt;
@@ -293,9 +295,10 @@ private:
     if (!std::ranges::all_of(node.operands, fitsLanes, &Expr::type))
       return std::nullopt;
     // A wide counter would set the number of lanes.
-    if (node.type.isInteger() && node.operands.size() == 1 && node[0].type.bits > node.type.bits &&
+    if (node.type.isInteger() && (node.kind == Kind::Cast || node.kind == Kind::Conversion) &&
+ node[0].type.bits > node.type.bits &&
         !mask_ && lanes_.strideOf(node[0], false))
-      return std::nullopt;
+      return converted(counter(node[0], Type::integer(node.type.bits, false)), vectorOf(node.type));
     if (node.kind == Kind::Cast || node.kind == Kind::Conversion)
       return converted(idleAsOne(node[0], node[0].type.isFloating()), vectorOf(node.type));
     if (node.is(Operator::Plus))
@@ -310,6 +313,16 @@ private:
     if (isSquareRoot(node))
       return root(node);
     return std::nullopt;
+  }
+
+  /// A value that grows evenly from lane to lane: its first, plus a vector that compilers fold.
+  Expr counter(const Expr& value, const Type& element) const {
+    const Type type = vectorOf(element);
+    const long stride = *lanes_.strideOf(value, true);
+    const Expr step = stride == 1 ? lanes_.lane()
+                                  : build::binary(build::integer(stride), Operator::Multiply, lanes_.lane());
+    return operation(build::call(helper::each, {nameOf(type), lanes_.lane(), step}, type),
+                     Operator::Add, build::cast(type.target(), lanes_.inCopy(value, copy_)), type);
   }
 
   /// The operand of an operation, with 1 in the lanes that must not do it if it `fails`.

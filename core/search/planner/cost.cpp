@@ -12,12 +12,14 @@ namespace espalier::planner {
 namespace {
 
 constexpr double loopStartCycles = 6;
+/// From a store to a load of the same element.
+constexpr double reloadCycles = 10;
 constexpr double forkCycles = 5000;
 constexpr double allocationCycles = 250;
 /// A compiler's own vector loop first tests for overlaps, and is not always made.
 constexpr double doubtOfCompiler = 1.15;
 /// The part of the shorter of computing and loading that does not overlap with the longer.
-constexpr double exposed = 0.3;
+constexpr double unhidden = 0.3;
 
 using Shapes = std::vector<const StatementShape*>;
 
@@ -39,11 +41,10 @@ public:
     for (const StatementShape* member : members_)
       for (const AccessShape& access : member->accesses)
         describe(*member, access, inner);
-    const bool carried = !loops_[serial_].loop->vector && survey_.carries(loops_[serial_].place);
+    const bool carried = recurs();
     // All that a recurrence computes may wait for its last result.
-    inner.latency = !carried && !inner.latency ? 0
-                    : inner.latency > 0        ? inner.latency
-                                               : 2 * work_.operations + sumLatency;
+    if (carried && inner.latency == 0)
+      inner.latency = 2 * work_.operations + reloadCycles;
     const long width = std::max(target_.vectorBytes / widest_, 1L);
     const bool byCompiler = !lanes_ && !carried && compilerFindsVectors();
     if (byCompiler) {
@@ -69,6 +70,24 @@ private:
            std::ranges::any_of(shape.accesses, [&](const AccessShape& read) {
              return !read.access->writes() && read.access->array == write.access->array;
            });
+  }
+
+  /// Whether the iterations of the serial loop wait for each other. Compilers see through a scalar
+  /// that each iteration writes before it reads it.
+  bool recurs() const {
+    if (loops_[serial_].loop->vector || !survey_.carriesBackward(loops_[serial_].place))
+      return false;
+    std::set<std::string> written;
+    std::set<std::string> exposed;
+    for (const StatementShape* member : members_) {
+      for (const AccessShape& one : member->accesses)
+        if (!one.access->writes() && (!one.subscripts.empty() || !written.contains(one.access->array)))
+          exposed.insert(one.access->array);
+      for (const Access& access : member->statement->accesses)
+        if (access.writes())
+          written.insert(access.array);
+    }
+    return std::ranges::any_of(written, [&](const std::string& name) { return exposed.contains(name); });
   }
 
   /// The loop around the short loops that holdRegisterTiles would turn into a block.
@@ -133,7 +152,7 @@ private:
     return work_.calls == 0 && !work_.roots && walksInSequence(serial_) &&
            std::ranges::all_of(members_, [](const StatementShape* member) {
              const Statement& statement = *member->statement;
-             return statement.exits.empty() &&
+             return statement.exits.empty() && statement.strides.empty() &&
                     std::ranges::none_of(statement.accesses, [&](const Access& access) {
                       return isPiecewise(statement, access);
                     });
@@ -242,7 +261,7 @@ Estimate estimate(const Survey& survey, const Target& target,
     const LoopShape* shared = onThreads(*members.front());
     const auto threads = static_cast<double>(target.threads);
     total.cycles +=
-        (std::max(computing.cycles, loading) + exposed * std::min(computing.cycles, loading)) /
+        (std::max(computing.cycles, loading) + unhidden * std::min(computing.cycles, loading)) /
         (shared ? std::min(threads, shared->trips) : 1);
     total.least += computing.least / threads;
   }

@@ -8,7 +8,7 @@ namespace {
 /// Whether the loop has more than one iteration, and walks memory in sequence.
 bool suitsVectors(const Survey& survey, const LoopRef& loop) {
   const Placement& main = survey.mainOf(loop);
-  return survey.largeStrides(loop) == 0 &&
+  return survey.largeStrides(loop) == 0 && survey.statementOf(main).strides.empty() &&
          std::ranges::any_of(survey.statementOf(main).accesses, [&](const Access& access) {
            return survey.stride(main, access, loop) == Stride::Unit;
          });

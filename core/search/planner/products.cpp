@@ -168,7 +168,9 @@ bool block(Draft& draft, const Tracked& top, const Product& product) {
     trial.take("split", i);
     trial.take("merge", columnTiles);
   }
-  trial.take("isolate", rowTiles);
+  if (!trial.take("isolate", rowTiles))
+    return false;
+  const std::size_t arrays = trial.state().program->arrays.size();
   if (draft.choices().whether("pack right", true, share / 8))
     for (const std::string& array : right)
       packWithFactors(trial, product, array, rowTiles, {columnTiles, k, j});
@@ -178,9 +180,10 @@ bool block(Draft& draft, const Tracked& top, const Product& product) {
       packWithFactors(trial, product, array, columnTiles, {k, i});
   if (threaded && (order.size() == 3 || !trial.take("parallel", order.front())))
     trial.take("parallel", blocks);
-  trial.note(fmt::format("{} is a matrix product: it gets cache tiles, packed operands, and a "
-                         "block of {} × {} in registers.",
-                         i.statement, rows, columns));
+  trial.note(fmt::format(
+      "{} is a matrix product: it gets cache tiles{} and a block of {} × {} in registers.",
+      i.statement, trial.state().program->arrays.size() > arrays ? ", packed operands," : "", rows,
+      columns));
   ++trial.products;
   draft = trial;
   return true;

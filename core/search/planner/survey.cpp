@@ -99,8 +99,9 @@ Stride Survey::stride(const Placement& placement, const Access& access, const Lo
 Stride Survey::findStride(const Placement& placement, const Access& access,
                           const LoopRef& loop) const {
   std::vector<LoopRef> loops = {loop};
+  // A tile's own buffer starts again in each tile, which is no jump within the loop.
   for (const Level& level : placement.levels)
-    if (level.value && level.place != loop && level.loop()->tileSize == 0)
+    if (level.value && level.place != loop && (level.loop()->tileSize == 0 || access.lifetime))
       loops.push_back(level.place);
   const isl::map values = valuesOf(placement, loops);
   const isl::multi_aff same = values.space().range().identity_multi_aff_on_domain();
@@ -172,17 +173,27 @@ bool Survey::hasLikeIterations(const LoopRef& loop) const {
   });
 }
 
+Survey::Carried Survey::carriedBy(const LoopRef& loop) const {
+  if (const auto known = carried_.find(loop); known != carried_.end())
+    return known->second;
+  Carried carried = Carried::Nothing;
+  forEachUncarried(
+      dependencesOf(state_.program), order_, loop,
+      [&](const Placement& source, const Placement& sink, std::size_t level, const isl::map& pairs) {
+        const Carried own = source.leaf < sink.leaf ? Carried::Forward : Carried::Backward;
+        if (own > carried &&
+            !pairs.is_subset(equalMap(*source.levels[level].value, *sink.levels[level].value)))
+          carried = own;
+      });
+  return carried_[loop] = carried;
+}
+
 bool Survey::carries(const LoopRef& loop) const {
-  const auto [entry, isNew] = carries_.try_emplace(loop, false);
-  bool& carried = entry->second;
-  if (isNew)
-    forEachUncarried(dependencesOf(state_.program), order_, loop,
-                     [&](const Placement& source, const Placement& sink, std::size_t level,
-                         const isl::map& pairs) {
-                       carried = carried || !pairs.is_subset(equalMap(*source.levels[level].value,
-                                                                      *sink.levels[level].value));
-                     });
-  return carried;
+  return carriedBy(loop) != Carried::Nothing;
+}
+
+bool Survey::carriesBackward(const LoopRef& loop) const {
+  return carriedBy(loop) == Carried::Backward;
 }
 
 std::vector<std::vector<const Placement*>> Survey::groups(const LoopRef& loop) const {

@@ -46,6 +46,9 @@ public:
   bool hasLikeIterations(const LoopRef& loop) const;
   /// Whether its iterations depend on each other.
   bool carries(const LoopRef& loop) const;
+  /// Whether an iteration depends on an earlier one's same or later statement. Only that keeps a
+  /// compiler from running each statement for several iterations at once.
+  bool carriesBackward(const LoopRef& loop) const;
   /// The loop's statements in the most groups that can each have a copy of it, in a legal order.
   std::vector<std::vector<const Placement*>> groups(const LoopRef& loop) const;
   /// Whether the range of `inner` depends on `others`, which are perfectly nested with it.
@@ -64,6 +67,9 @@ public:
   double bytesIn(const LoopRef& loop) const;
 
 private:
+  enum class Carried { Nothing, Forward, Backward };
+
+  Carried carriedBy(const LoopRef& loop) const;
   Stride findStride(const Placement& placement, const Access& access, const LoopRef& loop) const;
 
   State state_;
@@ -73,7 +79,7 @@ private:
   mutable std::map<const Placement*, double> work_;
   mutable std::map<const Placement*, StatementShape> shapes_;
   mutable std::map<std::string, double> bytes_;
-  mutable std::map<LoopRef, bool> carries_;
+  mutable std::map<LoopRef, Carried> carried_;
 };
 
 } // namespace espalier::planner

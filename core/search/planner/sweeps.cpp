@@ -219,11 +219,14 @@ void improveSweep(Draft& draft, const Tracked& top) {
       draft.choices().pick(question("jam", top), jamFactors(draft, top, inner), share);
   for (const Tracked& loop : inner)
     vectorize(draft, loop);
+  const bool waits = std::ranges::any_of(
+      inner, [&](const Tracked& loop) { return draft.survey().carries(draft.find(loop)); });
   if (factor > 1 && draft.survey().length(draft.find(top)) >= factor &&
       jam(draft, top, inner, factor))
-    draft.note(fmt::format("{} iterations of {} around {} run side by side, so that none waits for "
-                           "its own last result.",
-                           factor, top.name, top.statement));
+    draft.note(fmt::format("{} iterations of {} around {} run side by side, so that {}.", factor,
+                           top.name, top.statement,
+                           waits ? "none waits for its own last result"
+                                 : "what they share is loaded once"));
 }
 
 } // namespace espalier::planner
