@@ -38,7 +38,7 @@ int tune(const Options& options, TuneSettings settings, const CLI::App& command)
     return Refused;
   settings.run = session.workspace().settings;
   for (SizeSet& set : settings.sizeSets) {
-    requireParameters(session.engine().region(), set.sizes, options.file.path);
+    requireParameters(session.engine().region(), set.sizes, options.file.path, "--sizes");
     set.sizes = inModelNames(set.sizes, session.engine().region());
   }
   settings.budget = std::max(settings.budget - 1e-3 * static_cast<double>(clock.elapsed()), 0.01);

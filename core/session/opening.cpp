@@ -71,12 +71,12 @@ Workspace openAnyFile(const LoadRequest& file, const std::optional<std::string>&
   return workspace;
 }
 
-void requireParameters(const RegionDescription& region, const Sizes& sizes,
-                       const std::string& path) {
+void requireParameters(const RegionDescription& region, const Sizes& sizes, const std::string& path,
+                       const std::string& option) {
   const std::vector<std::string> names = sizeNames(region);
   for (const auto& [name, value] : inModelNames(sizes, region))
     if (std::ranges::count(names, name) == 0)
-      throw Error(fmt::format("{}: --param {}: there is no such parameter. {}", path, name,
+      throw Error(fmt::format("{}: {} {}: there is no such parameter. {}", path, option, name,
                               names.empty()
                                   ? "The region has none"
                                   : fmt::format("There are: {}", fmt::join(names, ", "))));

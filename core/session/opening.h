@@ -17,8 +17,8 @@ Workspace openAnyFile(const LoadRequest& file, const std::optional<std::string>&
 Workspace atLine(Workspace workspace, int line, const Cancel& cancel = {});
 
 /// Throws Error if `sizes` names something that the region, read from `path`, does not have.
-void requireParameters(const RegionDescription& region, const Sizes& sizes,
-                       const std::string& path);
+void requireParameters(const RegionDescription& region, const Sizes& sizes, const std::string& path,
+                       const std::string& option = "--param");
 
 /// `request` with the sizes, the history and the other regions' steps of `workspace`.
 ExportRequest withWorkspace(ExportRequest request, const Workspace& workspace);

@@ -2,6 +2,7 @@
 
 #include "core/engine/tuning.h"
 #include "core/search/optimize.h"
+#include "core/search/step_table.h"
 #include "core/search/tuner/proposer.h"
 #include "tests/support/cli.h"
 #include "tests/support/kernel.h"
@@ -27,6 +28,7 @@ private Q_SLOTS:
   void itVariesCountsEdgesAndCollapsing();
   void oneRecipeIsVerifiedAtEachSetOfSizes();
   void aPlanWithoutTimeIsEmptyAndSaysWhy();
+  void autoWithoutTimeKeepsTheOrderAndSaysWhy();
   void planningReportsEachStepThatItTries();
   void anIllegalStateIsRefused();
   void theCommandPrintsARecipeThatReplays();
@@ -176,6 +178,21 @@ void TunerTest::aPlanWithoutTimeIsEmptyAndSaysWhy() {
   const CallPlan plan = optimize(kernel.engine().state({}), targetFor({}), planner::Budget(0));
   QVERIFY(plan.steps.empty());
   ESPALIER_CONTAINS(plan.notes.back(), "within the time limit");
+}
+
+void TunerTest::autoWithoutTimeKeepsTheOrderAndSaysWhy() {
+  // The scheduler takes seconds for so many sweeps.
+  QString sweeps;
+  for (const char* statement :
+       {"A[i][j] = B[i - 1][j] + B[i + 1][j + 1];", "B[i][j] = A[i - 1][j] + A[i + 1][j + 1];"})
+    sweeps +=
+        QString("for (int i = 1; i < n - 1; i++) for (int j = 1; j < n - 1; j++) ") + statement;
+  Stepper kernel("void f(int n, double A[n][n], double B[n][n]) { for (int t = 0; t < n; t++) {" +
+                 sweeps.repeated(4) + "} }");
+  const CallPlan plan = planStep(kernel.engine().state({}), parseStep("auto"),
+                                 {.input = kernel.engine().input(), .seconds = 0});
+  QVERIFY(plan.steps.empty());
+  ESPALIER_CONTAINS(plan.notes.at(0), "did not end within the time limit");
 }
 
 void TunerTest::planningReportsEachStepThatItTries() {
