@@ -49,7 +49,7 @@ std::optional<Expr> asIterator(const Statement& statement, const isl::pw_aff& va
         !offset.eq(greatestOf(offsets, 0)) || iterator.name.empty() ||
         !valueNamed(statement, iterator.name)->as_map().is_equal(own.as_map()))
       continue;
-    const Expr variable = build::variable(iterator.name, type);
+    Expr variable = build::variable(iterator.name, type);
     if (offset.is_zero())
       return variable;
     Expr sum = build::binary(variable, offset.is_pos() ? Operator::Add : Operator::Subtract,

@@ -170,13 +170,8 @@ std::string functionOf(const Case& one, int number) {
 }
 
 Finished buildAndRun(const std::string& text, const QStringList& flags) {
-  std::string list;
-  for (std::size_t at = 0; at < cases.size(); ++at)
-    list += fmt::format("k{}, ", at);
   const Scratch scratch;
-  const QString file = scratch.write(
-      "all.c", QByteArray::fromStdString(fmt::format("{}static void (*const all[]){} = {{{}}};\n{}",
-                                                     text, parameters, list, driver)));
+  const QString file = scratch.write("all.c", QByteArray::fromStdString(text + driver));
   const Finished built = runProgram(
       "gcc", QStringList{file, "-Wall", "-Werror", "-Wno-misleading-indentation", "-fopenmp",
                          "-ffp-contract=off", "-lm", "-o", scratch.path("all")} +
@@ -198,8 +193,12 @@ void RewritingTest::initTestCase() {
   qputenv("OMP_NUM_THREADS", "3");
   qputenv("OMP_WAIT_POLICY", "passive");
   source_ = heading;
-  for (int at = 0; const Case& one : cases)
-    source_ += functionOf(one, at++);
+  std::string names;
+  for (int at = 0; const Case& one : cases) {
+    source_ += functionOf(one, at);
+    names += fmt::format("k{}, ", at++);
+  }
+  source_ += fmt::format("void (*const all[]){} = {{{}}};\n", parameters, names);
   input_ = loadText("kernels.c", source_);
   QCOMPARE(input_->file.regions.size(), cases.size());
 }

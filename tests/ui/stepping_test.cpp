@@ -7,6 +7,17 @@ class SteppingTest : public QObject {
 private Q_SLOTS:
   void initTestCase() { isolateUserFolders(); }
 
+  void planningShowsWhatItTries() {
+    Driver user;
+    user.click("Diagonal dependence");
+    QStringList shown;
+    const espalier::ui::Stepper& stepper = user.window.desk().stepper;
+    connect(&stepper, &espalier::ui::Stepper::progressed, [&] { shown << stepper.activity(); });
+    user.step("auto");
+    QCOMPARE(shown, QStringList{"Running isl's scheduler"});
+    QVERIFY(stepper.activity().isEmpty());
+  }
+
   void loadsRefusesTilesUndoesAndRuns() {
     Driver user;
     const QAbstractItemModelTester tester(user.tree()->model());
