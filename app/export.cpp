@@ -1,3 +1,4 @@
+#include "app/measuring.h"
 #include "app/report.h"
 #include "core/session/opening.h"
 
@@ -12,8 +13,8 @@ struct ExportOptions {
   std::string output;
 };
 
-int exportState(const Options& options, ExportOptions own) {
-  Session session(options);
+int exportState(const Options& options, ExportOptions own, const CLI::App& command) {
+  Session session(options, [&](const RunSettings& saved) { return withMachines(saved, command); });
   reportRefusals(session);
   std::string text;
   own.request.force = options.force;
@@ -60,7 +61,8 @@ Action addExport(CLI::App& program, Options& options) {
       ->type_name("NAME");
   command->add_flag("--whole-source", own->request.wholeSource,
                     "For workspace: keep all of the source file, not only what its regions need");
-  return [&options, own] { return exportState(options, *own); };
+  addLauncherOption(*command);
+  return [&options, own, command] { return exportState(options, *own, *command); };
 }
 
 } // namespace espalier::app

@@ -69,8 +69,8 @@ int main(int argc, char** argv) {
   program.require_subcommand(0, 1);
   addOptions(program, options);
   std::vector<Action> actions;
-  for (const auto add :
-       {addShow, addRun, addSweep, addTune, addExport, addSteps, addCheckLesson, addReference})
+  for (const auto add : {addShow, addRun, addSweep, addTune, addProfile, addImprove, addExport,
+                         addSteps, addCheckLesson, addReference})
     actions.push_back(add(program, options));
 
   char** const compilerArguments = std::find(argv, argv + argc, std::string_view("--"));

@@ -2,6 +2,7 @@
 
 #include "app/messages.h"
 #include "core/model/words.h"
+#include "core/target/launcher.h"
 
 #include <CLI/CLI.hpp>
 #include <QProcess>
@@ -97,6 +98,34 @@ void addRunOptions(CLI::App& command, RunSettings& settings) {
       ->capture_default_str();
   command.add_option("--patience", settings.patience, "Seconds after which one run counts as hung")
       ->check(CLI::PositiveNumber.description(""));
+  addLauncherOption(command);
+}
+
+void addLauncherOption(CLI::App& command) {
+  const bool several = command.get_option_no_throw("--budget") != nullptr;
+  command.add_option("--on")
+      ->description(std::string("Work for the machine behind a launcher, such as 'ssh node7' or "
+                                "'srun -N1'") +
+                    (several ? "; repeatable, to tune on several" : ""))
+      ->type_name("COMMAND")
+      ->multi_option_policy(several ? CLI::MultiOptionPolicy::TakeAll
+                                    : CLI::MultiOptionPolicy::Throw);
+}
+
+RunSettings withMachines(RunSettings settings, const CLI::App& command) {
+  const std::vector<std::string>& launchers = command.get_option("--on")->results();
+  if (launchers.empty())
+    return settings;
+  if (launchers.size() > 1 && command.get_option_no_throw("--budget") == nullptr)
+    throw Error("--on: only tune and improve take several machines");
+  if (std::ranges::count(launchers, "") > 0)
+    throw Error("--on needs a launcher, such as 'ssh node7'");
+  const CLI::Option* compiler = command.get_option_no_throw("--compiler");
+  runInterruptibly([&](const Progress& progress, const Cancel& cancel) {
+    progress("Waiting for " + launchers.front(), 0);
+    settings = withLaunchers(settings, launchers, compiler == nullptr || compiler->empty(), cancel);
+  });
+  return settings;
 }
 
 RunSettings withOptions(RunSettings settings, const Options& options) {
@@ -118,7 +147,9 @@ RunSettings withSaved(RunSettings settings, const RunSettings& saved, const CLI:
   take("--cflags", &RunSettings::flags);
   take("--threads", &RunSettings::threads);
   take("--seconds", &RunSettings::seconds);
-  return settings;
+  settings.programs = saved.programs;
+  settings.capture = saved.capture;
+  return withMachines(settings, command);
 }
 
 void runInterruptibly(const std::function<void(const Progress&, const Cancel&)>& work) {

@@ -9,13 +9,20 @@
 
 namespace espalier::app {
 
-/// Declares --compiler, --cflags, --init and the like. `settings` must outlive the parsing.
+/// Declares --compiler, --cflags, --init, --on and the like. `settings` must outlive the parsing.
 void addRunOptions(CLI::App& command, RunSettings& settings);
+
+/// Declares --on. It may be given several times to a command that has a --budget to spread.
+void addLauncherOption(CLI::App& command);
+
+/// `settings` with the machines of the command's --on, which this connects to.
+RunSettings withMachines(RunSettings settings, const CLI::App& command);
 
 /// `settings` with the sizes and threads of `options`.
 RunSettings withOptions(RunSettings settings, const Options& options);
 
-/// `settings`, with a workspace's `saved` ones wherever `command` was not given the option.
+/// `settings`, with a workspace's `saved` ones wherever `command` was not given the option,
+/// and with the machines of --on.
 RunSettings withSaved(RunSettings settings, const RunSettings& saved, const CLI::App& command);
 
 /// Runs `work` with a Cancel that a signal to stop sets off, so that it can clean up before the

@@ -47,6 +47,8 @@ Action addShow(CLI::App& program, Options& options);
 Action addRun(CLI::App& program, Options& options);
 Action addSweep(CLI::App& program, Options& options);
 Action addTune(CLI::App& program, Options& options);
+Action addProfile(CLI::App& program, Options& options);
+Action addImprove(CLI::App& program, Options& options);
 Action addExport(CLI::App& program, Options& options);
 Action addSteps(CLI::App& program, Options& options);
 Action addCheckLesson(CLI::App& program, Options& options);

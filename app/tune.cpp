@@ -55,7 +55,7 @@ int tune(const Options& options, TuneSettings settings, const CLI::App& command)
     json["summary"] = result.summary;
     json["candidates"] = result.trials.size();
     printJson(json);
-  } else if (result.measurement.verified) {
+  } else if (result.measurement.verified || !result.recipe.empty()) {
     printRecipe(session.steps(), result);
   }
   if (!result.measurement.verified)

@@ -35,7 +35,10 @@ foreach(room ${ESPALIER_ROOMS})
   set(below espalier_${room})
 endforeach()
 
-include(measure/embed.cmake)
+include(embed.cmake)
+embed_runtime(target target/connection.cpp)
+embed_runtime(measure measure/build_plan.cpp)
+embed_runtime(project project/preloads.cpp)
 
 file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/lessons/*.lesson)
 qt_add_resources(espalier_lesson lessons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${lessons})

@@ -52,6 +52,7 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 # clang-22 builds the kernels, and brings the headers that the worker reads them with.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, libllvm22")
 # libomp-22-dev conflicts with that of any other LLVM, and only parallel loops need it.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libomp-22-dev, gcc, fonts-dejavu-core")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "flang-22, llvm-22, bash-completion, qt6-wayland")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+  "libomp-22-dev, gcc, fonts-dejavu-core, bear, libgoogle-perftools4, llvm-22")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "flang-22, openssh-client, bash-completion, qt6-wayland")
 include(CPack)

@@ -8,6 +8,8 @@ packages=(
   clang-22 libclang-22-dev libclang-cpp22-dev llvm-22 llvm-22-dev libpolly-22-dev libomp-22-dev
   qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev fonts-dejavu-core
   libisl-dev libyaml-cpp-dev nlohmann-json3-dev libcli11-dev libfmt-dev
+  # To profile a project, and for the sample project and its patch.
+  bear libgoogle-perftools4 make patch
 )
 
 # Installs those of the given Debian packages that are missing.

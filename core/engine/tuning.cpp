@@ -1,5 +1,6 @@
 #include "core/engine/tuning.h"
 
+#include "core/engine/wide_tuning.h"
 #include "core/search/tuner/tuner.h"
 
 namespace espalier {
@@ -11,6 +12,8 @@ TuneResult tuneState(Engine& engine, const Steps& steps, const TuneSettings& set
     throw Error("cannot tune: that takes an input with reads and writes");
   if (engine.verdict(steps, cancel).refused())
     throw Error("cannot tune while the order is not known to be legal: undo or mend that first");
+  if (needsSeveralSearches(engine, settings))
+    return tuneWidely(engine, steps, settings, progress, stop, cancel);
   const State original = engine.state({}, cancel);
   return tuner::tune({engine.input(), original, engine.state(steps, cancel), settings,
                       engine.timeLimit(), progress, stop, cancel});

@@ -1,6 +1,7 @@
 #include "core/frontend/commands.h"
 
 #include "core/frontend/c/command_line.h"
+#include "core/frontend/c/loop_list.h"
 #include "core/frontend/c/pragmas.h"
 #include "core/frontend/c/reader.h"
 #include "core/frontend/ir/commands.h"
@@ -31,6 +32,14 @@ json readC(const json& request) {
 /// Gives "file" with the pragmas alone, for the source of IR.
 json readPragmas(const json& request) {
   return {{"file", FileDescription{.pragmas = c::loopPragmas(c::readPragmas(sourceOf(request)))}}};
+}
+
+json listLoops(const json& request) {
+  json loops = json::array();
+  for (const auto& [file, function, lines] : c::listLoops(sourceOf(request)))
+    loops.push_back(
+        {{"file", file}, {"function", function}, {"first", lines.first}, {"last", lines.last}});
+  return {{"loops", loops}};
 }
 
 /// Gives the "module", and "file" with the headers.
@@ -78,6 +87,7 @@ json runCommand(const json& request) {
   static const std::map<std::string, json (*)(const json&)> commands = {
       {"readC", readC},
       {"readPragmas", readPragmas},
+      {"listLoops", listLoops},
       {"compileToIr", compileToIr},
       {"findUnneeded", findUnneeded},
       {"readCommandLine", readCommandLine},

@@ -17,7 +17,7 @@ struct BenchSetup {
   double timeLimit = 10; ///< For one analysis.
   Progress progress;
   Cancel cancel;
-  std::shared_ptr<const Executor> executor = localExecutor(); ///< Builds and runs the code.
+  std::shared_ptr<const Executor> executor = executorFor(settings); ///< Builds and runs the code.
 
   /// Does work with isl under the time limit, and stops it on a request to cancel.
   void analyse(const std::function<void()>& work) const { runLimited(cancel, timeLimit, work); }

@@ -125,10 +125,8 @@ RunCode BuildPlan::callable(Lowered code, const code::Block& fallback) const {
 }
 
 BuildJob BuildPlan::driver() const {
-  BuildJob job{"the driver",
-               programOf(target_.compiler),
-               {"-O2", "-w", "-fno-strict-aliasing"},
-               runtimeFiles()};
+  BuildJob job{
+      "the driver", target_.program, {"-O2", "-w", "-fno-strict-aliasing"}, runtimeFiles()};
   for (const StoredFile& file : job.files)
     if (file.path.ends_with(".c"))
       job.arguments.push_back(file.path);
@@ -186,7 +184,7 @@ void BuildPlan::addModule(BuildJob& job, Purpose purpose) const {
 
 BuildJob BuildPlan::library(const std::string& what, const std::string& code,
                             const std::vector<std::string>& flags) const {
-  BuildJob job{what, programOf(target_.compiler), {}, {}};
+  BuildJob job{what, target_.program, {}, {}};
   if (buildsInFile(input_, region_)) {
     addUserFiles(job, code);
   } else {

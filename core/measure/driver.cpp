@@ -74,6 +74,10 @@ void Driver::prepare(const std::vector<Place>& places, const Sizes& sizes,
       dataMaker, noLimit);
 }
 
+void Driver::replay(const std::string& request) {
+  ask("replay " + request, dataMaker, noLimit);
+}
+
 double Driver::run(const Version& version, int threads, long repeats, double limit) {
   if (loaded_ != version.library)
     for (const QString& name :

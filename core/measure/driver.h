@@ -66,6 +66,8 @@ public:
   /// Allocates the places and makes the input.
   void prepare(const std::vector<Place>& places, const Sizes& sizes, const Footprints& footprints,
                Flavour flavour, int seed, const OddCall& oddity);
+  /// Changes the input to that of a captured call. `request` is from replayRequest.
+  void replay(const std::string& request);
   /// The mean seconds of `repeats` runs, each on the input as it was before `keep`.
   double run(const Version& version, int threads, long repeats, double limit);
   /// If the guard sent a call of the last run to the original loops: a sentence that says why.

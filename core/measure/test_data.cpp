@@ -91,6 +91,8 @@ Trial& TestData::timedTrial() {
   Sizes sizes;
   setup_.analyse([&] { sizes = sizer_->atScale(scale); });
   timed_ = trialAt(sizes, 0);
+  timed_->replayed = replayedAt(setup_.settings, *setup_.original.program->region, sizes);
+  coverCall(timed_->replayed, places_, timed_->footprints);
   timed_->footprints.room = std::max(moderateBytes, usableMemory_ / 3 - timed_->footprints.bytes);
   return *timed_;
 }
@@ -186,6 +188,22 @@ void TestData::load(const Trial& trial) {
   requireRoom(trial);
   ++loads_;
   driver().prepare(places_, trial.sizes, trial.footprints, trial.flavour, trial.seed, trial.oddity);
+  if (trial.replayed.call)
+    driver().replay(replayRequest(trial.replayed, places_));
+}
+
+/// Loads a captured call, unless its results would prove nothing, as when it repeats the call
+/// before it. The trial then keeps only the call's integers, or after a crash nothing of it.
+bool TestData::suitsAsCaptured(Trial& trial, bool wantsResults) {
+  try {
+    loadWithResults(trial);
+    if (trial.census.changed > 2 * trial.census.nonFinite || !wantsResults)
+      return true;
+    trial.replayed.integersOnly = true;
+  } catch (const Crashed&) {
+    trial.replayed = {};
+  }
+  return false;
 }
 
 void TestData::grow(Trial& trial, const Outgrown& overrun) const {
@@ -271,6 +289,8 @@ std::optional<Trial> TestData::bestFlavour(const Trial& trial, bool wantsResults
 }
 
 void TestData::loadSuitable(Trial& trial, bool wantsResults) {
+  if (trial.replayed.call && !trial.replayed.integersOnly && suitsAsCaptured(trial, wantsResults))
+    return;
   const bool byData = trial.footprints.indexLimit > 0;
   std::string crash;
   std::optional<Trial> idle;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/measure/builder.h"
+#include "core/measure/replay.h"
 #include "core/measure/sizer.h"
 
 namespace espalier {
@@ -14,6 +15,7 @@ struct Trial {
   int seed = 0;
   Census census;
   OddCall oddity;
+  Replayed replayed; ///< What it takes from a captured call, in place of random data.
 };
 
 /// The input on which versions run: it chooses the sizes and the kind of data, and puts that data
@@ -61,6 +63,7 @@ public:
 
 private:
   void requireRoom(const Trial& trial) const;
+  bool suitsAsCaptured(Trial& trial, bool wantsResults);
   void grow(Trial& trial, const Outgrown& overrun) const;
   std::optional<Trial> bestFlavour(const Trial& trial, bool wantsResults, std::string& crash);
   long calibrate();

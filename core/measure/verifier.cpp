@@ -294,7 +294,9 @@ std::vector<std::string> Verifier::notesOn(const Trial& trial) const {
         "which iteration, or on a promise of your directive that random data does not keep.");
   if (trial.flavour != Flavour::Signed)
     notes.push_back(describe(trial.flavour));
-  for (const std::string& note : notesOnIntegers(trial.footprints, data_.places()))
+  for (const std::string& note : trial.replayed.call
+                                     ? notesOnReplay(trial.replayed, data_.places())
+                                     : notesOnIntegers(trial.footprints, data_.places()))
     notes.push_back(note);
   if (const std::set<std::string>& missing = data_.driver().standIns(); !missing.empty())
     notes.push_back(

@@ -11,6 +11,7 @@
 #include "core/print/text.h"
 #include "core/publish/documents.h"
 #include "core/publish/output.h"
+#include "core/publish/patch.h"
 #include "core/publish/sharing.h"
 #include "core/search/starts/source_threads.h"
 #include "core/search/step_table.h"
@@ -58,6 +59,7 @@ struct Format {
   /// The writer only asks the engine, whose analyses each have a limit. Others run in runLimited.
   bool limitsItself = false;
   Output output = Output::Other;
+  bool editsSource = false; ///< It is made from the user's whole file.
 };
 
 /// What a forced export says of a refused state. Throws if it is not forced.
@@ -115,6 +117,17 @@ std::string writeSource(const Job& job) {
     job.request.tell(note);
   }
   return text;
+}
+
+std::string writePatch(const Job& job) {
+  const Input& input = job.engine.input();
+  if (input.isExcerpt())
+    throw Error(
+        fmt::format("cannot export as patch: the workspace holds only a part of {}, and that "
+                    "file has changed or is missing. Try: --format source",
+                    input.path));
+  return unifiedDiff(pathInPatch(input.path), input.text,
+                     withWarning(writeSource(job), "//", job.warning));
 }
 
 std::string writeLlvm(const Job& job) {
@@ -182,7 +195,11 @@ const std::vector<Format>& formats() {
        writeSource,
        nullptr,
        false,
-       Output::WholeSource},
+       Output::WholeSource,
+       true},
+      {.info = {"patch", "Patch for the source file", "patch"},
+       .write = writePatch,
+       .editsSource = true},
       {{"c", "C function", "c"}, "//", writeC},
       {{"llvm", "LLVM module with the region replaced", "ll"}, ";", writeLlvm},
       {{"jscop", "Schedule for Polly's importer", "jscop"}, nullptr, writeJscop, writeJscopFolder},
@@ -217,7 +234,7 @@ void runJob(Engine& engine, const Steps& steps, const ExportRequest& request,
             const std::string& path, const Cancel& cancel,
             const std::function<void(const Job&)>& work) {
   const Format& format = formatNamed(request.format);
-  const bool partial = format.output == Output::WholeSource && engine.input().isExcerpt();
+  const bool partial = format.editsSource && engine.input().isExcerpt();
   if (const auto whole = partial ? withWholeSource(engine.input(), cancel) : nullptr) {
     Engine onWhole(whole, positionOf(engine), engine.timeLimit());
     return runJob(onWhole, steps, request, path, cancel, work);
@@ -264,6 +281,8 @@ void exportFile(Engine& engine, const Steps& steps, const ExportRequest& request
   if (std::error_code ignored;
       format.writeFolder == nullptr || !std::filesystem::is_directory(path, ignored)) {
     writeAtomically(path, textFor(engine, steps, request, path, cancel));
+    if (format.output == Output::Workspace && isWorkspacePath(path) && request.settings.capture)
+      request.tell(keepCallsBeside(path, *request.settings.capture));
     return;
   }
   std::vector<StoredFile> files;

@@ -3,6 +3,7 @@
 #include "core/load/excerpt.h"
 #include "core/load/files.h"
 #include "core/load/flags.h"
+#include "core/measure/capture.h"
 #include "core/model/words.h"
 #include "core/publish/output.h"
 
@@ -108,12 +109,19 @@ std::string describeContents(const Workspace& workspace) {
   return text;
 }
 
+std::string keepCallsBeside(const std::string& path, const Capture& capture) {
+  setCaptureBeside(path, &capture);
+  return fmt::format("The captured calls, which hold the program's data, are beside it in {}.",
+                     nameOf(captureFolderOf(path)));
+}
+
 std::string saveForSharing(const Workspace& workspace, const std::string& path,
                            const std::vector<std::string>& alsoRead) {
   requireSafeOutput(path, Output::Workspace, *workspace.input, alsoRead);
   const Workspace shared = forSharing(workspace, false);
   saveWorkspace(shared, path);
-  return describeContents(shared);
+  const Capture* capture = workspace.settings.capture.get();
+  return describeContents(shared) + (capture ? ' ' + keepCallsBeside(path, *capture) : "");
 }
 
 } // namespace espalier

@@ -15,8 +15,11 @@ Workspace forSharing(Workspace workspace, bool wholeSource, const Cancel& cancel
 /// Says what the workspace holds of the user's files: "The workspace holds all of k.c; ...".
 std::string describeContents(const Workspace& workspace);
 
-/// Saves forSharing(workspace), and returns describeContents of it. `alsoRead` is as for
-/// requireSafeOutput. Throws Error.
+/// Copies captured calls to the side of the workspace at `path`, and says so. Throws Error.
+std::string keepCallsBeside(const std::string& path, const Capture& capture);
+
+/// Saves forSharing(workspace), with any captured calls beside it, and says what they hold.
+/// `alsoRead` is as for requireSafeOutput. Throws Error.
 std::string saveForSharing(const Workspace& workspace, const std::string& path,
                            const std::vector<std::string>& alsoRead = {});
 

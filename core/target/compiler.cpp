@@ -61,16 +61,16 @@ std::string findCompiler(const Executor& executor, const std::string& program) {
   return path;
 }
 
-std::string compileProbe(const Executor& executor, Compiler compiler,
+std::string compileProbe(const Executor& executor, const Target& target,
                          const std::vector<std::string>& flags) {
   constexpr std::chrono::seconds patience{60};
   const ScratchFolder folder(executor);
   executor.put(folder.path(), {{"probe.c", probeSource}});
-  std::vector<std::string> arguments = {"-O3", "-S", "probe.c",
-                                        compiler == Compiler::Clang ? "-Rpass=loop-vectorize"
-                                                                    : "-fopt-info-vec-optimized"};
+  std::vector<std::string> arguments = {
+      "-O3", "-S", "probe.c",
+      target.compiler == Compiler::Clang ? "-Rpass=loop-vectorize" : "-fopt-info-vec-optimized"};
   arguments.insert(arguments.end(), flags.begin(), flags.end());
-  const std::string program = programOf(compiler);
+  const std::string& program = target.program;
   const std::optional<Ending> ending =
       executor.spawn(compilerCommand(executor, program, arguments, folder.path()))->wait(patience);
   if (!ending)
@@ -102,6 +102,18 @@ std::string programOf(Compiler compiler) {
   return compiler == Compiler::Clang ? "clang-22" : "gcc";
 }
 
+std::string programFor(const RunSettings& settings, const Executor& executor) {
+  std::vector<std::string> names = {programOf(settings.compiler)};
+  if (const auto named = settings.programs.find(settings.compiler);
+      named != settings.programs.end())
+    names.insert(names.begin(), named->second);
+  if (!settings.machines.empty())
+    names.push_back(toString(settings.compiler));
+  const auto found = std::ranges::find_if(
+      names, [&](const std::string& name) { return !executor.findProgram(name).empty(); });
+  return found == names.end() ? programOf(settings.compiler) : *found;
+}
+
 Command compilerCommand(const Executor& executor, const std::string& program,
                         std::vector<std::string> arguments, const std::string& folder) {
   // In a full path for TMPDIR, clang would replace any %. With a fixed date, code that uses
@@ -122,10 +134,9 @@ std::string errorsIn(const std::string& messages) {
   return lines.join('\n').toStdString();
 }
 
-CompilerFacts askCompiler(const Executor& executor, const Machine& machine, Compiler compiler,
-                          const std::vector<std::string>& flags) {
-  const std::vector<std::string> chosen = processorFlags(flags);
-  const std::string path = findCompiler(executor, programOf(compiler));
+CompilerFacts askCompiler(const Executor& executor, const Machine& machine, const Target& target) {
+  const std::vector<std::string> chosen = processorFlags(target.flags);
+  const std::string path = findCompiler(executor, target.program);
   const std::string key = digest({probeSource, machine.processor, machine.features, path,
                                   executor.stamps({path}).front(), digest(chosen)});
   static std::mutex mutex;
@@ -135,7 +146,7 @@ CompilerFacts askCompiler(const Executor& executor, const Machine& machine, Comp
     return found->second;
   std::optional<std::vector<std::string>> record = recall(executor, key);
   if (!record) {
-    record.emplace(1, compileProbe(executor, compiler, chosen));
+    record.emplace(1, compileProbe(executor, target, chosen));
     remember(executor, key, *record);
   }
   const CompilerFacts facts = readFacts(record->front());

@@ -3,12 +3,16 @@
 // Finds the C compiler on an executor's machine, and asks it what code it makes.
 
 #include "core/target/executor.h"
-#include "core/target/run_settings.h"
+#include "core/target/target.h"
 
 namespace espalier {
 
 /// "clang-22", "gcc"
 std::string programOf(Compiler compiler);
+
+/// The command of the settings' compiler on the executor's machine: the one that they name if it is
+/// there, and else the usual one. Another machine may have any version of clang.
+std::string programFor(const RunSettings& settings, const Executor& executor);
 
 /// A call of the compiler `program` in `folder`, where it also keeps its temporary files. Throws
 /// RunError if it is not installed.
@@ -27,7 +31,6 @@ struct CompilerFacts {
 /// Compiles a simple loop, and reads how the compiler vectorised it. Only the flags that describe
 /// the processor are passed on: others can load plugins or write files, and this is called for any
 /// workspace that is opened. Throws RunError.
-CompilerFacts askCompiler(const Executor& executor, const Machine& machine, Compiler compiler,
-                          const std::vector<std::string>& flags);
+CompilerFacts askCompiler(const Executor& executor, const Machine& machine, const Target& target);
 
 } // namespace espalier

@@ -21,6 +21,7 @@ struct Machine {
   double memory = 0;    ///< In bytes: the machine's, or a cgroup's limit if that is less.
   long firstCache = 0;  ///< Bytes of data, for one core; 0 if unknown.
   long secondCache = 0;
+  std::string host; ///< Its name, if it is reached through a launcher.
 };
 
 struct Command {
@@ -36,6 +37,7 @@ struct Ending {
   int signal = 0; ///< The one that killed it, or 0.
   std::string output;
   std::string errors;
+  double seconds = 0; ///< From its start to its end, by its own machine's clock.
 
   bool succeeded() const { return status == 0 && signal == 0; }
 };

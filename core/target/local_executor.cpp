@@ -1,7 +1,7 @@
 #include "core/model/error.h"
-#include "core/target/cgroup.h"
 #include "core/target/executor.h"
 #include "core/target/local_process.h"
+#include "core/target/system_files.h"
 
 #include <QDateTime>
 #include <QDir>
@@ -11,7 +11,7 @@
 #include <QThread>
 #include <fmt/format.h>
 
-#include <cmath>
+#include <climits>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -29,23 +29,13 @@ std::string readSystemFile(const std::string& path) {
 
 /// What does not change while the program runs.
 Machine hardware() {
-  Machine machine{.processor = QSysInfo::currentCpuArchitecture().toStdString(),
-                  .memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
-                            static_cast<double>(sysconf(_SC_PAGESIZE)),
-                  .firstCache = std::max(sysconf(_SC_LEVEL1_DCACHE_SIZE), 0L),
-                  .secondCache = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L)};
-  std::ifstream file("/proc/cpuinfo");
-  // An empty line ends the first processor's entry.
-  for (std::string line; std::getline(file, line) && !line.empty();) {
-    const size_t colon = line.find(": ");
-    if (colon == std::string::npos)
-      continue;
-    if (line.starts_with("model name"))
-      machine.processor = line.substr(colon + 2);
-    else if (line.starts_with("flags") || line.starts_with("Features"))
-      machine.features = line.substr(colon + 2);
-  }
-  return machine;
+  return withSystemFiles({.processor = QSysInfo::currentCpuArchitecture().toStdString(),
+                          .cores = INT_MAX,
+                          .memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
+                                    static_cast<double>(sysconf(_SC_PAGESIZE)),
+                          .firstCache = std::max(sysconf(_SC_LEVEL1_DCACHE_SIZE), 0L),
+                          .secondCache = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L)},
+                         readSystemFile);
 }
 
 /// Removes the files that were used longest ago, and the folders of builds that were killed.
@@ -67,12 +57,9 @@ class LocalExecutor : public Executor {
 public:
   Machine probe() const override {
     static const Machine fixed = hardware();
-    static const CgroupLimits limits = cgroupLimits(readSystemFile);
     Machine machine = fixed;
-    machine.cores = QThread::idealThreadCount(); // It counts the affinity mask.
-    if (limits.cores && *limits.cores < machine.cores)
-      machine.cores = static_cast<int>(std::ceil(*limits.cores));
-    machine.memory = std::min(machine.memory, limits.bytes.value_or(machine.memory));
+    machine.cores =
+        std::min(fixed.cores, QThread::idealThreadCount()); // It counts the affinity mask.
     return machine;
   }
 

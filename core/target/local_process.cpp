@@ -2,6 +2,7 @@
 
 #include "core/model/error.h"
 
+#include <QElapsedTimer>
 #include <QProcess>
 #include <fmt/format.h>
 
@@ -52,6 +53,7 @@ public:
         _exit(EXIT_FAILURE);
       execve(argv.front(), argv.data(), envp.data());
     });
+    clock_.start();
     process_.start(QString::fromStdString(command.program), QStringList());
     if (!process_.waitForStarted())
       throw RunError(fmt::format("cannot start {}: {}", command.program,
@@ -84,11 +86,13 @@ public:
     return Ending{.status = killed ? 0 : process_.exitCode(),
                   .signal = killed ? process_.exitCode() : 0,
                   .output = process_.readAllStandardOutput().toStdString(),
-                  .errors = process_.readAllStandardError().toStdString()};
+                  .errors = process_.readAllStandardError().toStdString(),
+                  .seconds = 1e-9 * static_cast<double>(clock_.nsecsElapsed())};
   }
 
 private:
   QProcess process_;
+  QElapsedTimer clock_;
 };
 
 } // namespace

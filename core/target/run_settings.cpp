@@ -1,9 +1,15 @@
 #include "core/target/run_settings.h"
 
+#include "core/target/executor.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 namespace espalier {
+
+std::shared_ptr<const Executor> executorFor(const RunSettings& settings) {
+  return settings.machines.empty() ? localExecutor() : settings.machines.front();
+}
 
 std::string toString(Compiler compiler) {
   return compiler == Compiler::Clang ? "clang" : "gcc";

@@ -3,10 +3,14 @@
 // What the user asks of runs and plans. Plain data.
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
 namespace espalier {
+
+class Executor;
+struct Capture;
 
 using Sizes = std::map<std::string, long>;
 
@@ -26,7 +30,19 @@ struct RunSettings {
   /// One run that takes this many seconds counts as hung; 0 derives a limit from the amount of
   /// work.
   double patience = 0;
+
+  // A workspace stores none of the rest.
+  /// The command of a compiler, where it is not the usual one: "gcc-13".
+  std::map<Compiler, std::string> programs;
+  /// Other machines that build and run in place of this one. The first makes plans and timings, and
+  /// the tuner uses them all.
+  std::vector<std::shared_ptr<const Executor>> machines;
+  /// Calls that were recorded in a whole program. A run at the sizes of one of them uses its data.
+  std::shared_ptr<const Capture> capture;
 };
+
+/// The machine that builds and runs with these settings.
+std::shared_ptr<const Executor> executorFor(const RunSettings& settings);
 
 std::string toString(Compiler compiler); ///< "clang", "gcc"
 /// "m = 20, n = 1000"

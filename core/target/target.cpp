@@ -11,15 +11,17 @@
 namespace espalier {
 
 Target targetFor(const RunSettings& settings) {
-  return targetFor(settings, *localExecutor());
+  return targetFor(settings, *executorFor(settings));
 }
 
 Target targetFor(const RunSettings& settings, const Executor& executor) {
   const Machine machine = executor.probe();
-  Target target{.processor = machine.processor,
+  Target target{.host = machine.host,
+                .processor = machine.processor,
                 .cores = machine.cores,
                 .threads = settings.threads > 0 ? settings.threads : machine.cores,
                 .compiler = settings.compiler,
+                .program = programFor(settings, executor),
                 .flags = settings.flags,
                 .sizes = settings.sizes};
   if (machine.firstCache > 0)
@@ -27,7 +29,7 @@ Target targetFor(const RunSettings& settings, const Executor& executor) {
   if (machine.secondCache > 0)
     target.secondCache = machine.secondCache;
   try {
-    const CompilerFacts facts = askCompiler(executor, machine, settings.compiler, settings.flags);
+    const CompilerFacts facts = askCompiler(executor, machine, target);
     target.compilerVersion = facts.version;
     target.vectorBytes = facts.vectorBytes;
     target.vectorRegisters = facts.vectorRegisters;
@@ -43,12 +45,14 @@ void requireCompiler(const Target& target) {
 }
 
 std::string describe(const Target& target) {
-  return fmt::format("{}, {} {} {}", target.processor, toString(target.compiler),
-                     target.compilerVersion, fmt::join(target.flags, " "));
+  return fmt::format("{}{}, {} {} {}", target.host.empty() ? "" : target.host + ": ",
+                     target.processor, toString(target.compiler), target.compilerVersion,
+                     fmt::join(target.flags, " "));
 }
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Compiler, {{Compiler::Clang, "clang"}, {Compiler::Gcc, "gcc"}})
-ESPALIER_JSON_FIELDS(Target, processor, cores, threads, firstCache, secondCache, vectorBytes,
-                     vectorRegisters, compiler, compilerVersion, compilerError, flags, sizes)
+ESPALIER_JSON_FIELDS(Target, host, processor, cores, threads, firstCache, secondCache, vectorBytes,
+                     vectorRegisters, compiler, program, compilerVersion, compilerError, flags,
+                     sizes)
 
 } // namespace espalier

@@ -6,11 +6,10 @@
 
 namespace espalier {
 
-class Executor;
-
 /// What code is planned and generated for: a machine, a compiler with its flags, and the sizes that
 /// the user set. Plain data. The defaults describe one core of a modest processor.
 struct Target {
+  std::string host; ///< The machine's name, unless Espalier runs on it.
   std::string processor;
   int cores = 1;   ///< Those that the affinity mask and a cgroup's quota leave.
   int threads = 1; ///< For parallel loops: as many as were asked for, or else one for each core.
@@ -19,6 +18,7 @@ struct Target {
   long vectorBytes = 16; ///< Of the vectors that this compiler uses under these flags.
   int vectorRegisters = 16;
   Compiler compiler = Compiler::Clang;
+  std::string program;         ///< The compiler's command on that machine.
   std::string compilerVersion; ///< "22.1.8"
   /// Why the compiler could not be asked for its vectors, which then keep their defaults.
   std::string compilerError;
@@ -28,7 +28,7 @@ struct Target {
   bool operator==(const Target&) const = default;
 };
 
-/// The target of runs with these settings, on this machine or on the executor's. The compiler is
+/// The target of runs with these settings, on their machine or on the executor's. The compiler is
 /// asked once for each choice of processor flags, and its answer is kept on disk, so later calls
 /// take less than a millisecond. Any thread may call it.
 ///

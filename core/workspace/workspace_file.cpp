@@ -3,6 +3,7 @@
 
 #include "core/load/files.h"
 #include "core/load/flags.h"
+#include "core/measure/capture.h"
 #include "core/model/json_fields.h"
 #include "core/workspace/migration.h"
 #include "core/workspace/readable_json.h"
@@ -117,7 +118,7 @@ Workspace readWorkspace(const json& in, const std::string& path, const Cancel& c
   Workspace workspace{readInput(in, path, cancel)};
   workspace.standsAlone = true;
   const RunSettings settings = in.value("settings", RunSettings());
-  workspace.settings = settings;
+  workspace.settings = withCaptureBeside(settings, path);
   workspace.settings.flags = allowedBuildFlags(settings.flags);
   const std::vector<std::string> flags = absoluteFlags(in["input"]["flags"], ".");
   noteDropped(flags, allowedFlags(flags), workspace);

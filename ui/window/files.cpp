@@ -119,7 +119,7 @@ void Files::opened() {
   if (work && work->path == opening.request.path) {
     recovered_ = work;
     desk_.document.setModified(true);
-  } else if (isWorkspacePath(opening.request.path)) {
+  } else if (isWorkspacePath(opening.request.path) && !opening.scratch) {
     remember(savedAs_ = path);
   } else if (!opening.scratch && !opening.request.text) {
     remember(path);
@@ -194,7 +194,7 @@ void Files::exportTo(const FormatInfo& format, const QString& path, bool force) 
   request.tell = [notes](const std::string& note) { *notes += ". " + note; };
   const bool refused = std::ranges::any_of(workspace.histories, [&](const auto& entry) {
     const auto& [region, history] = entry;
-    return (region == workspace.region || format.name == "source") &&
+    return (region == workspace.region || format.name == "source" || format.name == "patch") &&
            history.at(history.current()).refused();
   });
   if (refused && !force)

@@ -3,6 +3,7 @@
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/palette/step_palette.h"
+#include "ui/project/project_window.h"
 #include "ui/start/samples.h"
 #include "ui/start/start_page.h"
 #include "ui/tree/schedule_pane.h"
@@ -93,6 +94,7 @@ MainWindow::MainWindow()
 
 MainWindow::~MainWindow() {
   // The widgets refer to the desk, which as a member would go before them.
+  delete project_;
   delete toolbar_;
   delete activity_;
   delete centralWidget();
@@ -212,9 +214,19 @@ void MainWindow::showDocument() {
   }
 }
 
+void MainWindow::showProject() {
+  if (!project_)
+    project_ = new ProjectWindow(desk_, files_, this);
+  project_->show();
+  project_->raise();
+  project_->activateWindow();
+}
+
 void MainWindow::closeEvent(QCloseEvent* event) {
-  if (!files_.mayLeave())
+  if (!files_.mayLeave() || (project_ && !project_->mayLeave()))
     return event->ignore();
+  if (project_)
+    project_->hide();
   files_.keepScratchWork();
   QSettings().setValue("geometry", saveGeometry());
   workbench_->rememberLayout();

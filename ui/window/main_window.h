@@ -12,6 +12,7 @@ class QToolBar;
 namespace espalier::ui {
 
 class Activity;
+class ProjectWindow;
 class StartPage;
 class StepActions;
 class StepPalette;
@@ -43,6 +44,7 @@ private:
   void addStartPage();
   void showRecent();
   void showDocument();
+  void showProject();
 
   Desk desk_;
   Files files_{desk_, this};
@@ -53,6 +55,7 @@ private:
   QLabel* summary_;
   QStackedWidget* pages_;
   StartPage* start_ = nullptr;
+  ProjectWindow* project_ = nullptr; ///< Null until it is asked for.
   QToolBar* toolbar_ = nullptr;
   QMenu* recentMenu_ = nullptr;
   QList<QAction*> beginnings_; ///< Open, new and paste.

@@ -29,6 +29,10 @@ void MainWindow::addFileMenu() {
       menu->addAction(icon("new"), "&New Kernel", QKeySequence::New, &files_, &Files::newKernel),
       menu->addAction(icon("paste"), "&Paste isl Text", {"Ctrl+Shift+V"}, &files_,
                       &Files::pasteIsl)};
+  QAction* project = new QAction(icon("open"), "Open Pro&ject…", this);
+  project->setShortcut({"Ctrl+Shift+O"});
+  connect(project, &QAction::triggered, this, &MainWindow::showProject);
+  menu->insertAction(beginnings_.at(1), project);
   recentMenu_ = menu->addMenu("Open &Recent");
   menu->addSeparator();
   // An edit waits for steps that are being judged, and lets searches go on. Reload starts afresh.

@@ -9,6 +9,8 @@
      overlap HOST GUEST SHIFT UNIT        after layout; HOST and GUEST are each PLACE CORNER
      null PLACE STEP                      after layout; that pointer is null during runs
      fill FLAVOUR SEED LIMIT INDICES      makes the input
+     replay COUNT PART...                 after fill; a PART is PLACE STORED HOST OFFSET and a FIRST LAST
+                                          for each dimension. The stored elements follow the line
      run THREADS REPEATS                  -> ok SECONDS OUTCOME: the mean for one run on fresh input,
                                           and -1 if the new loops ran in all, else why they did not
      keep                                 -> ok CHANGED NON_FINITE SUBNORMAL, stray PLACE HOW, or beyond
@@ -113,6 +115,8 @@ static void make_input(char *text) {
   fill(&memory, flavour, seed, limit, (enum indices)integer(&text));
 }
 
+static void replay_call(char *text) { replay(&memory, text, commands); }
+
 static double now(clockid_t clock) {
   struct timespec time;
   clock_gettime(clock, &time);
@@ -204,7 +208,8 @@ static const struct {
   const char *word;
   void (*perform)(char *arguments);
   const char *reply; /* Unless it writes its own. */
-} table[] = {{"glue ", load_glue, "ok"}, {"load ", load, ""}, {"layout ", layout, "ok"},
+} table[] = {{"replay ", replay_call, "ok"},
+             {"glue ", load_glue, "ok"}, {"load ", load, ""}, {"layout ", layout, "ok"},
              {"fill ", make_input, "ok"}, {"run ", run, ""},     {"keep", keep_results, ""},
              {"compare ", compare, ""}, {"overlap ", add_overlap, "ok"}, {"null ", add_null, "ok"}};
 

@@ -112,6 +112,10 @@ void overlap(struct memory* memory, struct corner host, struct corner guest, lon
 void make_null(struct memory* memory, int place, int step);
 void set_nulls(const struct memory* memory, bool null);
 
+/* replay.c */
+/* `request` is that of the driver's command, and `source` holds the elements. */
+void replay(struct memory* memory, char* request, FILE* source);
+
 /* data.c */
 void store(char* address, struct espalier_type type, long double value);
 /* `index_limit`, if not 0, is what integers must stay below. */

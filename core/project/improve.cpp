@@ -1,0 +1,236 @@
+#include "core/project/improve.h"
+
+#include "core/engine/tuning.h"
+#include "core/project/changes.h"
+#include "core/project/profile.h"
+#include "core/project/whole_runs.h"
+#include "core/session/session.h"
+#include "core/target/connection.h"
+#include "core/target/launcher.h"
+
+#include <QElapsedTimer>
+#include <fmt/format.h>
+
+namespace espalier {
+namespace {
+
+/// In less time the tuner hardly gets past its first candidate.
+constexpr double leastTuningSeconds = 5;
+constexpr double analysisSeconds = 10;
+
+bool allowsReordering(const std::vector<std::string>& flags) {
+  return std::ranges::any_of(flags,
+                             [](const std::string& flag) {
+                               return flag == "-Ofast" || flag == "-ffast-math" ||
+                                      flag == "-funsafe-math-optimizations";
+                             }) &&
+         std::ranges::none_of(flags, [](const std::string& flag) {
+           return flag == "-fno-fast-math" || flag == "-fno-associative-math" ||
+                  flag == "-fno-unsafe-math-optimizations";
+         });
+}
+
+class Improver {
+public:
+  Improver(const Project& project, const ImproveSettings& settings,
+           const std::function<void(const std::string&)>& onPatch, const Progress& progress,
+           const Cancel& cancel)
+      : project_(project), settings_(settings), onPatch_(onPatch), progress_(progress),
+        cancel_(cancel), here_(launchExecutor("", cancel)),
+        profiler_(project, here_, progress, cancel), budget_(settings.budget) {}
+
+  Improvement run() {
+    result_.profile = profiler_.rank();
+    result_.outcomes.resize(nests().size());
+    try {
+      improve();
+    } catch (const Cancelled&) {
+      result_.interruption = "cancelled";
+    } catch (const ConnectionLost& lost) {
+      result_.interruption = lost.what();
+    }
+    for (NestOutcome& outcome : result_.outcomes)
+      if (!outcome.kept && outcome.reason.empty())
+        outcome.reason = outcome.recipe.empty() ? "the work ended before it was tuned"
+                                                : "the work ended before its change was checked";
+    return result_;
+  }
+
+private:
+  using Positions = std::vector<std::size_t>;
+
+  std::vector<Nest>& nests() { return result_.profile.nests; }
+  const std::string& folder() { return profiler_.copy().folder(); }
+  double raceSeconds() const { return std::max(settings_.budget / 8, 5.0); }
+
+  void improve() {
+    Positions hot = hotNests(result_.profile);
+    for (std::size_t at = 0; at < nests().size(); ++at) {
+      std::string& reason = result_.outcomes[at].reason;
+      reason = whyNotPatchable(nests()[at], folder());
+      if (reason.empty() && std::ranges::count(hot, at) == 0)
+        reason = "it takes too little of the time";
+    }
+    std::erase_if(hot, [&](std::size_t at) { return !result_.outcomes[at].reason.empty(); });
+    if (hot.empty())
+      return;
+    profiler_.capture(result_.profile);
+    progress_("Running the original", 0);
+    if (!settings_.machines.empty())
+      farCopy_.emplace(project_.folder, here_, settings_.machines.front(), cancel_);
+    runs_.emplace(project_, farCopy_ ? *farCopy_ : profiler_.copy());
+    result_.check = runs_->describeCheck();
+
+    double shares = 0;
+    for (const std::size_t at : hot)
+      shares += nests()[at].share;
+    Positions doubtful;
+    for (const std::size_t at : hot) {
+      const double part = nests()[at].share / shares;
+      shares -= nests()[at].share;
+      if (tune(at, part) && !tryAdding({at}) && isInDoubt(result_.outcomes[at]))
+        doubtful.push_back(at);
+    }
+    // Gains that are each lost in the noise of a whole run may show together.
+    if (doubtful.size() > 1)
+      tryAdding(doubtful);
+    if (!kept_.empty())
+      confirm();
+  }
+
+  static bool isInDoubt(const NestOutcome& outcome) {
+    return outcome.inWhole && !outcome.inWhole->measurable();
+  }
+
+  /// Spends this part of the remaining budget. Returns whether the nest has a faster recipe.
+  bool tune(std::size_t at, double part) {
+    Nest& nest = nests()[at];
+    NestOutcome& outcome = result_.outcomes[at];
+    if (!nest.whyNotCaptured.empty() || budget_ <= 0) {
+      outcome.reason =
+          budget_ <= 0 ? "the budget was used up" : "no call was captured: " + nest.whyNotCaptured;
+      return false;
+    }
+    RunSettings& run = nest.workspace->settings;
+    run.machines = settings_.machines;
+    if (run.threads > 1 && !run.machines.empty())
+      run.threads = 0;
+    QElapsedTimer clock;
+    clock.start();
+    try {
+      Session session(*nest.workspace, analysisSeconds);
+      const TuneResult tuned = tuneState(
+          session.engine(), {},
+          {.run = run,
+           .budget = std::max(part * budget_, leastTuningSeconds),
+           .reassociate = settings_.reassociate || allowsReordering(run.flags)},
+          [&](const TuneProgress& now) {
+            progress_(fmt::format("Tuning {}: {}", nest.place(), now.activity), now.fraction);
+          },
+          {}, cancel_);
+      outcome.recipe = tuned.recipe;
+      requireMachines();
+      if (!tuned.measurement.verified)
+        throw Error("it could not be verified: " + tuned.measurement.verification);
+      if (tuned.recipe.empty())
+        throw Error("the tuner found nothing faster. " + tuned.summary);
+      outcome.alone = tuned.measurement;
+      session.take(session.judge({tuned.recipe, tuned.recipe}, cancel_));
+      nest.workspace = session.workspace();
+    } catch (const Error& failure) {
+      cancel_.throwIfRequested();
+      requireMachines();
+      outcome.reason = failure.what();
+    }
+    budget_ -= 1e-3 * static_cast<double>(clock.elapsed());
+    return outcome.reason.empty();
+  }
+
+  /// Throws ConnectionLost, which the tuner turns into a result of its own.
+  void requireMachines() const {
+    if (!settings_.machines.empty())
+      settings_.machines.front()->probe();
+  }
+
+  /// Keeps these changes beside those so far, if the program is right and faster with them.
+  bool tryAdding(const Positions& added) {
+    std::vector<Nest> changed;
+    for (const Positions* positions : {&std::as_const(kept_), &added})
+      for (const std::size_t at : *positions)
+        changed.push_back(nests()[at]);
+    const std::string what = added.size() == 1 ? changed.back().place() : "the small gains";
+    Sources originals;
+    for (const Nest& nest : changed)
+      originals[nest.file] = nest.workspace->input->text;
+    Sources sources;
+    Measurement race;
+    try {
+      progress_("Building and checking the program with " + what, 0);
+      sources = changedSources(changed, cancel_);
+      runs_->buildAndCheck(sources);
+      progress_("Timing the program with " + what, 0);
+      race = runs_->raceWithBest(raceSeconds());
+    } catch (const Error& failure) {
+      cancel_.throwIfRequested();
+      requireMachines();
+      if (added.size() == 1)
+        result_.outcomes[added.front()].reason = failure.what();
+      return false;
+    }
+    const bool pays = race.speedupLow > 1;
+    for (const std::size_t at : added)
+      if (NestOutcome& outcome = result_.outcomes[at]; pays || added.size() == 1) {
+        outcome.inWhole = race;
+        outcome.kept = pays;
+        outcome.reason = pays ? "" : "it does not pay in the whole program";
+      }
+    if (pays) {
+      kept_.insert(kept_.end(), added.begin(), added.end());
+      onPatch_(result_.patch = patchOf(originals, sources));
+      runs_->adopt();
+    }
+    return pays;
+  }
+
+  /// The times that chose the changes favour them, so the result comes from new ones.
+  void confirm() {
+    progress_("Timing the program before and after", 0);
+    std::string reason = "the patched program was no faster when it was timed again";
+    try {
+      result_.whole = runs_->measureBest(raceSeconds());
+      if (result_.whole->speedup > 1)
+        return;
+    } catch (const CommandFailed& failure) {
+      reason = failure.what();
+    }
+    for (const std::size_t at : kept_) {
+      result_.outcomes[at].kept = false;
+      result_.outcomes[at].reason = reason;
+    }
+    result_.whole.reset();
+    onPatch_(result_.patch = "");
+  }
+
+  const Project& project_;
+  const ImproveSettings& settings_;
+  const std::function<void(const std::string&)>& onPatch_;
+  const Progress& progress_;
+  const Cancel& cancel_;
+  std::shared_ptr<const Executor> here_;
+  Profiler profiler_;
+  std::optional<ProjectCopy> farCopy_; ///< On the first of the other machines.
+  std::optional<WholeRuns> runs_;
+  double budget_; ///< What is left of it.
+  Positions kept_;
+  Improvement result_;
+};
+
+} // namespace
+
+Improvement improveProject(const Project& project, const ImproveSettings& settings,
+                           const std::function<void(const std::string& patch)>& onPatch,
+                           const Progress& progress, const Cancel& cancel) {
+  return Improver(project, settings, onPatch, progress, cancel).run();
+}
+
+} // namespace espalier
