@@ -12,6 +12,10 @@ packages=(
   bear libgoogle-perftools4 make patch
 )
 
+is_installed() {
+  dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -x installed >/dev/null
+}
+
 # Installs those of the given Debian packages that are missing.
 install_missing() {
   if ! command -v dpkg-query >/dev/null; then
@@ -20,8 +24,7 @@ install_missing() {
   fi
   local package missing=() as_root=()
   for package in "$@"; do
-    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -x installed >/dev/null ||
-      missing+=("$package")
+    is_installed "$package" || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
 

@@ -219,7 +219,8 @@ private:
     const Measurement& measured = result.measurement =
         measureState(engine_, followedBy(steps_, recipe), run, {}, cancel_);
     if (recipe.empty()) {
-      result.summary += "None is faster than the starting point.";
+      result.summary += result.trials.empty() ? "The search had no result."
+                                              : "None is faster than the starting point.";
     } else if (!measured.verified) {
       result.summary += "The fastest could not be verified, so there is no recipe.";
     } else if (measured.speedup < 1) {

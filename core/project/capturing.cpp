@@ -25,7 +25,7 @@ constexpr std::size_t mostSizes = 32;
 constexpr std::size_t mostPlaces = 1024;
 
 struct PlannedCall {
-  Shape shape;
+  CallShape shape;
   Sizes sizes;
   Footprints footprints;
   int folder = 0;
@@ -105,9 +105,9 @@ public:
     std::string refusal = "the run made no call that does any work";
     runLimited(cancel_, analysisSeconds, [&] {
       const Workload workload(program_);
-      for (Shape& shape : counts.shapes)
+      for (CallShape& shape : counts.shapes)
         shape.work = workload.instances(withProducts(sizesOf(shape)));
-      for (const Shape& shape : representatives(counts.shapes, mostCapturedCalls))
+      for (const CallShape& shape : representatives(counts.shapes, mostCapturedCalls))
         try {
           const Sizer sizer(program_, *program_, sizesOf(shape));
           calls_.push_back(
@@ -144,7 +144,7 @@ public:
   }
 
 private:
-  Sizes sizesOf(const Shape& shape) const {
+  Sizes sizesOf(const CallShape& shape) const {
     Sizes sizes;
     for (std::size_t at = 0; const Parameter& parameter : shapeParameters(*program_->region))
       sizes[parameter.name] = shape.values.at(at++);
@@ -200,7 +200,7 @@ private:
       if (array.stored)
         fs::rename(stem + ".data", capture.dataFile(capture.calls.size(), call.arrays.size()));
       extent.end += place.element.type.bytes();
-      if (place.rank > 0 && !place.pointers.empty() && subscriptsIn(place.pointers.back()) == 0)
+      if (place.mayOverlap)
         extents.push_back(extent);
       call.arrays.push_back(array);
     }
@@ -255,7 +255,7 @@ void captureCalls(const std::vector<Nest*>& nests, const Project& project,
     watch.prepare([&](const std::string& text) {
       // A file that others include is compiled only by the build.
       return compilations.contains(file)
-                 ? syntaxErrors(file, copy.inCopy(text), compilations.at(file), copy)
+                 ? compilerErrors(file, copy.inCopy(text), compilations.at(file), copy)
                  : "";
     });
   });
@@ -282,7 +282,8 @@ void captureCalls(const std::vector<Nest*>& nests, const Project& project,
       copy.run(run);
   } catch (const CommandFailed& failure) {
     for (const Watch& watch : watches)
-      watch.nest().whyNotCaptured = failure.what();
+      watch.nest().whyNotCaptured = "see " + watches.front().nest().place();
+    watches.front().nest().whyNotCaptured = failure.what();
     return;
   }
   for (const Watch& watch : watches)

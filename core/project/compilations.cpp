@@ -110,13 +110,15 @@ RunSettings settingsOf(const Compilation& compilation, const ProjectCopy& copy) 
   return settings;
 }
 
-std::string syntaxErrors(const std::string& file, const std::string& text,
-                         const Compilation& compilation, const ProjectCopy& copy) {
+std::string compilerErrors(const std::string& file, const std::string& text,
+                           const Compilation& compilation, const ProjectCopy& copy) {
   const std::string name = "trial" + fs::path(file).extension().string();
   copy.machine().put(copy.scratch(), {{name, text}});
   Words arguments = {"-iquote", fs::path(file).parent_path()};
   std::ranges::copy(allowedFlags(compilation.flags), std::back_inserter(arguments));
-  arguments.insert(arguments.end(), {"-fsyntax-only", "-w", copy.scratch() + '/' + name});
+  // With -fsyntax-only, gcc would not check how OpenMP's constructs are nested.
+  arguments.insert(arguments.end(),
+                   {"-S", "-w", "-o", copy.scratch() + "/trial.s", copy.scratch() + '/' + name});
   const Ending ending =
       *runToEnd(copy.machine(), {pathOfCompiler(compilation, copy), arguments, compilation.folder},
                 copy.cancel());

@@ -24,7 +24,7 @@ Compilations buildAndListCompilations(ProjectCopy& copy, const std::string& buil
 RunSettings settingsOf(const Compilation& compilation, const ProjectCopy& copy);
 
 /// The compiler's first errors if `text`, in place of the file, does not compile; else empty.
-std::string syntaxErrors(const std::string& file, const std::string& text,
-                         const Compilation& compilation, const ProjectCopy& copy);
+std::string compilerErrors(const std::string& file, const std::string& text,
+                           const Compilation& compilation, const ProjectCopy& copy);
 
 } // namespace espalier

@@ -181,11 +181,11 @@ Ending ProjectCopy::run(const ShellLine& line) const {
                                     formatSeconds(line.limit), line.text));
   if (ending->succeeded())
     return *ending;
-  throw CommandFailed(
-      fmt::format("{} {}: {}{}", line.what,
-                  ending->signal != 0 ? fmt::format("crashed ({})", strsignal(ending->signal))
-                                      : fmt::format("failed with status {}", ending->status),
-                  line.text, inFolder(lastLines(ending->output) + lastLines(ending->errors))));
+  throw CommandFailed(fmt::format(
+      "{} {}: {}{}", line.what,
+      ending->signal != 0 ? fmt::format("crashed ({})", strsignal(ending->signal))
+                          : fmt::format("failed with status {}", ending->status),
+      line.text, replaceAll(lastLines(ending->output) + lastLines(ending->errors), path_, ".")));
 }
 
 void ProjectCopy::write(const Sources& changed) {

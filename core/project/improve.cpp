@@ -1,5 +1,6 @@
 #include "core/project/improve.h"
 
+#include "core/engine/running.h"
 #include "core/engine/tuning.h"
 #include "core/project/changes.h"
 #include "core/project/profile.h"
@@ -119,21 +120,13 @@ private:
     clock.start();
     try {
       Session session(*nest.workspace, analysisSeconds);
-      const TuneResult tuned = tuneState(
-          session.engine(), {},
-          {.run = run,
-           .budget = std::max(part * budget_, leastTuningSeconds),
-           .reassociate = settings_.reassociate || allowsReordering(run.flags)},
-          [&](const TuneProgress& now) {
-            progress_(fmt::format("Tuning {}: {}", nest.place(), now.activity), now.fraction);
-          },
-          {}, cancel_);
+      const TuneResult tuned = search(session, nest, part * budget_);
       outcome.recipe = tuned.recipe;
       requireMachines();
+      if (tuned.recipe.empty() && tuned.measurement.verified)
+        throw Error("no faster steps were found. " + tuned.summary);
       if (!tuned.measurement.verified)
         throw Error("it could not be verified: " + tuned.measurement.verification);
-      if (tuned.recipe.empty())
-        throw Error("the tuner found nothing faster. " + tuned.summary);
       outcome.alone = tuned.measurement;
       session.take(session.judge({tuned.recipe, tuned.recipe}, cancel_));
       nest.workspace = session.workspace();
@@ -144,6 +137,38 @@ private:
     }
     budget_ -= 1e-3 * static_cast<double>(clock.elapsed());
     return outcome.reason.empty();
+  }
+
+  /// Where the time is too short for the tuner to get a result, the plan of `optimize` is tried.
+  TuneResult search(Session& session, const Nest& nest, double seconds) const {
+    RunSettings run = nest.workspace->settings;
+    const Progress progress = [&](const std::string& activity, double fraction) {
+      progress_(fmt::format("Tuning {}: {}", nest.place(), activity), fraction);
+    };
+    if (seconds >= leastTuningSeconds) {
+      TuneResult tuned = tuneState(
+          session.engine(), {},
+          {.run = run,
+           .budget = seconds,
+           .reassociate = settings_.reassociate || allowsReordering(run.flags)},
+          [&](const TuneProgress& now) { progress(now.activity, now.fraction); }, {}, cancel_);
+      if (!tuned.trials.empty() || !tuned.measurement.verified)
+        return tuned;
+    }
+    progress("Planning", 0);
+    TuneResult planned{.measurement = {.verified = true},
+                       .summary = "There was time only for the plan of `optimize`"};
+    const Steps steps = session.engine().plan({}, "optimize", targetFor(run), cancel_).steps;
+    if (steps.empty()) {
+      planned.summary += ", which changes nothing.";
+      return planned;
+    }
+    run.seconds = std::min(run.seconds, seconds / 4);
+    planned.measurement = measureState(session.engine(), steps, run, progress, cancel_);
+    if (planned.measurement.speedup > 1)
+      planned.recipe = steps;
+    planned.summary += ": " + describeSpeedup(planned.measurement) + '.';
+    return planned;
   }
 
   /// Throws ConnectionLost, which the tuner turns into a result of its own.

@@ -44,6 +44,15 @@ const Expr* firstIndexing(const Expr& path) {
   return found;
 }
 
+/// The trace runs in a process that has just one thread. The reader keeps each directive as a piece
+/// of its own before a statement.
+void dropDirectives(Expr& code) {
+  if (!code.pieces.empty() && code.pieces.front().starts_with("_Pragma("))
+    code.pieces.front().erase(0, code.pieces.front().rfind("\") ") + 3);
+  for (Expr& operand : code.operands)
+    dropDirectives(operand);
+}
+
 class ProbeWriter {
 public:
   ProbeWriter(const Probe& probe, std::set<std::string> taken)
@@ -63,10 +72,12 @@ public:
       text += fmt::format("espalier_at[{}] = {};\n", count++, valueOf(parameter.code));
     text += fmt::format("switch ({}) {{\n", ask(Request::Call, std::to_string(probe_.number),
                                                 std::to_string(count), "espalier_at"));
+    Expr nest = traced(*region_.source.expanded);
+    dropDirectives(nest);
     if (!slots_.empty())
       text += fmt::format(
           "case 0: {{\nint espalier_end __attribute__((cleanup(espalier_leave)));\n{}\n}}\n",
-          toCStatement(spelt(traced(*region_.source.expanded))));
+          toCStatement(spelt(nest)));
     for (int job = 1; const ProbedPlace& place : probe_.places)
       text += fmt::format("case {}:\n{}", job++, recording(place));
     return text + "}\n}\n";
@@ -157,6 +168,9 @@ std::vector<ProbedPlace> probedPlaces(const Program& program, bool tracing) {
   tracing = tracing && std::ranges::all_of(program.statements, [](const Statement& statement) {
               return statement.unknownCalls.empty();
             });
+  std::set<std::string> overlapping;
+  for (const auto& [first, second] : program.possibleOverlaps())
+    overlapping.insert({first->name, second->name});
   std::vector<ProbedPlace> places;
   for (const Place& place : placesOf(program, {})) {
     if (!place.parameter.empty() || !place.element.type.isNumber() ||
@@ -176,6 +190,9 @@ std::vector<ProbedPlace> probedPlaces(const Program& program, bool tracing) {
       if (std::any_of(extents.begin() + (probed.traced ? 1 : 0), extents.end(), std::logical_not()))
         continue;
     }
+    // Only an array that the driver reaches through one pointer can be moved onto another.
+    probed.mayOverlap = place.rank > 0 && overlapping.contains(place.array) &&
+                        !place.pointers.empty() && subscriptsIn(place.pointers.back()) == 0;
     if (probed.read || place.rank > 0)
       places.push_back(probed);
   }

@@ -12,6 +12,8 @@ namespace espalier {
 struct ProbedPlace : Place {
   bool read = true;    ///< If not, what it holds before a call makes no difference.
   bool traced = false; ///< The range of its first subscript is found by running the nest.
+  bool mayOverlap =
+      false; ///< A call can make it share memory with another, and a run can repeat that.
 };
 
 struct Probe {

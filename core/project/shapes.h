@@ -6,7 +6,7 @@
 
 namespace espalier {
 
-struct Shape {
+struct CallShape {
   std::vector<long> values; ///< Of shapeParameters.
   long calls = 0;
   long inOneProcess = 0; ///< The most calls that any one process made.
@@ -17,7 +17,7 @@ struct Shape {
 };
 
 struct ShapeCounts {
-  std::vector<Shape> shapes;
+  std::vector<CallShape> shapes;
   long total = 0; ///< Also of the calls whose shapes did not fit in the table.
 };
 
@@ -27,6 +27,6 @@ std::map<int, ShapeCounts> readShapes(const std::string& folder);
 /// At most `most` of the shapes, with their weights, the heaviest first. Each further one is the
 /// shape with the most work that is least like those so far. Every other shape adds its work to the
 /// nearest of them.
-std::vector<Shape> representatives(std::vector<Shape> shapes, std::size_t most);
+std::vector<CallShape> representatives(std::vector<CallShape> shapes, std::size_t most);
 
 } // namespace espalier

@@ -1,4 +1,5 @@
 #include "tests/ui/driver.h"
+#include "ui/project/project_window.h"
 
 using namespace espalier;
 using namespace espalier::test;
@@ -155,6 +156,65 @@ private Q_SLOTS:
     QCOMPARE(user.loops(), "j i");
     QVERIFY(user.window.isWindowModified());
     QVERIFY(!copies.exists("killed.espalier"));
+  }
+
+  void theStepsInAProjectsNestsMakeOnePatch() {
+    const Scratch folder;
+    Driver user;
+    user.choose("Open Project…");
+    auto* project = user.window.findChild<QWidget*>("project");
+    ui::ProjectWork& work = static_cast<ui::ProjectWindow*>(project)->work();
+    const auto profileWith = [&](const QString& build) {
+      user.fill("Build command", build);
+      user.click("Profile");
+      EVENTUALLY(!work.busy());
+    };
+    folder.write("p/copy.c", copyKernel("j"));
+    folder.write("p/main.c", "static double A[600][600], B[600][600];\n"
+                             "void copy(int n, double A[n][n], double B[n][n]);\n"
+                             "int main(void) {\n"
+                             "  for (int round = 0; round < 100; round++) {\n"
+                             "    copy(600, A, B);\n"
+                             "    for (int i = 0; i < 600; i++)\n"
+                             "      for (int j = 0; j < 600; j++)\n"
+                             "        A[i][j] = B[i][j] + j;\n"
+                             "  }\n"
+                             "}\n");
+    user.fill("Folder", folder.path("p"));
+    user.fill("Run command", "./a.out");
+    profileWith("cc missing.c");
+    QVERIFY(
+        user.find<QPlainTextEdit>("Output of the command")->toPlainText().contains("missing.c"));
+    profileWith("cc *.c");
+
+    auto* nests = user.find<QTreeWidget>("Loop nests");
+    const auto explore = [&](const QString& place) {
+      user.choose("Open Project…");
+      QTreeWidgetItem* row = nests->findItems(place, Qt::MatchExactly, 2).at(0);
+      nests->setCurrentItem(row);
+      QVERIFY(markedText(user.find<ui::CodeView>("Source of the nest")).startsWith("for (int i"));
+      QTest::mouseClick(nests->itemWidget(row, 4), Qt::LeftButton);
+      user.settle();
+      QVERIFY(QTest::qWaitForWindowActive(&user.window, patience));
+    };
+    explore("copy.c:2");
+    QCOMPARE(user.window.desk().document.settings().sizes.at("n"), 600);
+    QVERIFY(user.window.desk().document.settings().capture);
+    user.step("interchange i j");
+    explore("main.c:6");
+    user.step("tile i 8");
+    explore("copy.c:2");
+    QCOMPARE(user.loops(), "j i");
+
+    QVERIFY(work.hasUnsavedChanges());
+    work.savePatch(folder.path("all.patch"));
+    EVENTUALLY(!work.busy());
+    QVERIFY(!work.hasUnsavedChanges());
+    const Finished patched =
+        runProgram("env", {"-C", folder.path("p"), "sh", "-c",
+                           "patch -p1 <../all.patch && cc *.c && grep interchange copy.c && "
+                           "grep 'tile i 8' main.c"});
+    QVERIFY2(patched.exit == 0, qPrintable(patched.out + patched.err));
   }
 
   void anIllegalStateIsExportedOnlyWhenAskedTwice() {

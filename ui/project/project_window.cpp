@@ -22,6 +22,7 @@ enum Column { Share, Function, Place, Work, Action };
 
 QPushButton* button(const QString& caption, const QString& tip) {
   auto* made = new QPushButton(caption);
+  made->setAccessibleName(QString(caption).remove('&'));
   made->setToolTip(plainTip(tip));
   return made;
 }
@@ -59,6 +60,7 @@ ProjectWindow::ProjectWindow(Desk& desk, Files& files, QWidget* main)
       status_(plainLabel()), output_(new QPlainTextEdit),
       nests_(outline("Loop nests", {"Time", "Function", "Place", "Work", ""})),
       detail_(plainLabel({}, true)), source_(new CodeView("Source of the nest")) {
+  setObjectName("project");
   setWindowTitle("Project – Espalier");
   output_->setAccessibleName("Output of the command");
   output_->setReadOnly(true);
