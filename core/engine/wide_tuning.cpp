@@ -160,7 +160,8 @@ private:
         std::ranges::sort(trials.begin() + 1, trials.end(), std::greater(), &TuneTrial::speedup);
       trials.resize(stop_.requested() && search.result ? 0 : std::min(trials.size(), fromEach));
       for (const TuneTrial& trial : trials)
-        if (trial.speedup > leastGain)
+        // The first may gain nothing on this search's call, and yet on the others.
+        if (trial.speedup > (&trial == trials.data() && calls_.size() > 1 ? 0 : leastGain))
           add(trial.steps);
     }
     return all;

@@ -232,7 +232,7 @@ Verifier::Difference Verifier::checkBothBuilds(Trial& trial) {
 
 /// An iterative solver magnifies the rounding errors of the source's own parallel sums.
 bool Verifier::threadsChangeTheOriginal(Trial& trial) {
-  if (threads_ == 1 || strictTolerance_ == 0 || builder_.threadsOfOriginal() == 1)
+  if (threads_ == 1 || strictTolerance_ == 0 || state_.program->region->threading.shares.empty())
     return false;
   data_.loadWithResults(trial);
   const bool changes =

@@ -86,7 +86,8 @@ Compilations buildAndListCompilations(ProjectCopy& copy, const std::string& buil
       addDatabase(entry.path(), copy, all);
   if (all.empty())
     throw Error(bear.empty() ? "cannot learn the compiler's flags: the build writes no "
-                               "compile_commands.json. Install the package bear"
+                               "compile_commands.json. Install the package bear, or configure "
+                               "CMake with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
                              : "the build compiled nothing: " + build);
   return all;
 }

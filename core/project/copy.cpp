@@ -9,7 +9,7 @@
 
 #include <cstring>
 #include <filesystem>
-#include <fstream>
+#include <unistd.h>
 
 namespace espalier {
 namespace {
@@ -53,6 +53,14 @@ bool startsPath(const std::string& text, std::size_t at) {
   while (start > 0 && continuesName(text[start - 1]))
     --start;
   return start == at || (text[start] == '-' && (start == 0 || text[start - 1] != '/'));
+}
+
+/// Whether a path that has come to the folder called `name`, and goes on with `rest`, means that
+/// folder or something in it.
+bool staysInside(std::string_view rest, const std::string& name) {
+  if (const std::string back = "/../" + name; rest.starts_with(back))
+    return staysInside(rest.substr(back.size()), name);
+  return !rest.starts_with("/..") && (rest.empty() || !continuesName(rest.front()));
 }
 
 std::string lastLines(const std::string& text) {
@@ -101,9 +109,11 @@ ProjectCopy::ProjectCopy(const std::string& folder, std::shared_ptr<const Execut
 }
 
 std::string ProjectCopy::inCopy(std::string text) const {
+  const std::string name = fs::path(path_).filename();
   for (const std::string& folder : spellings_)
     for (std::size_t at = 0; (at = text.find(folder, at)) != std::string::npos;)
-      if (startsPath(text, at) && !continuesName(text[at + folder.size()])) {
+      if (startsPath(text, at) &&
+          staysInside(std::string_view(text).substr(at + folder.size()), name)) {
         text.replace(at, folder.size(), path_);
         at += path_.size();
       } else {
@@ -175,6 +185,10 @@ Ending ProjectCopy::run(const ShellLine& line) const {
   // A compiler's cache knows nothing of the flags that a profile adds, and would keep our files.
   command.variables.insert(
       {{"TMPDIR", scratch() + "/tmp"}, {"PWD", path_}, {"CCACHE_DISABLE", "1"}});
+  for (char** entry = environ; machine_ == here_ && *entry != nullptr; ++entry)
+    if (const std::string moved = inCopy(*entry); moved != *entry)
+      command.variables.try_emplace(moved.substr(0, moved.find('=')),
+                                    moved.substr(moved.find('=') + 1));
   const std::optional<Ending> ending = runToEnd(*machine_, command, cancel_, line.limit);
   if (!ending)
     throw CommandFailed(fmt::format("{} was stopped after {}: {}", line.what,

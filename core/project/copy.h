@@ -20,9 +20,9 @@ struct ShellLine {
   double limit = 0;                 ///< In seconds; 0 for none.
 };
 
-/// A copy of the user's folder, in which all commands run. Wherever a text file, a link or a
-/// command names the folder by its absolute path, it names the copy instead. So a build folder that
-/// was configured for the original does not lead back there.
+/// A copy of the user's folder, in which all commands run. Wherever a text file, a link, a variable
+/// or a command names the folder by its absolute path, it names the copy instead. So a build folder
+/// that was configured for the original does not lead back there.
 class ProjectCopy {
 public:
   /// Makes the copy on `machine`. `here` is this machine, and may be the same. Both are from

@@ -14,7 +14,7 @@ namespace espalier {
 namespace {
 
 /// A file or loop with a smaller share of the samples is not worth reading.
-constexpr double leastShare = 0.002;
+constexpr double leastShare = 0.005;
 constexpr std::size_t mostNests = 40;
 
 struct SourceLoop {

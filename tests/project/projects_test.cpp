@@ -1,3 +1,4 @@
+#include "core/engine/tuning.h"
 #include "core/measure/capture.h"
 #include "core/project/shapes.h"
 #include "core/target/connection.h"
@@ -162,15 +163,18 @@ private Q_SLOTS:
     const QString folder = home_.path("my project");
     home_.write("my project/src/kernels.c", kernels);
     home_.write("my project/src/main.c", caller);
-    home_.write("my project/kernels.in", declarations);
+    home_.write("outside/kernels.in", declarations);
     // It strips, names the folder by its absolute path, makes a header, and cannot run twice.
-    home_.write("my project/build.sh", "cd '" + folder.toUtf8() +
-                                           "' && mkdir out && cp kernels.in out/kernels.h && " +
-                                           findTool("gcc").toUtf8() +
-                                           " -O1 -s -Wall -Werror -Iout src/*.c -o out/program");
+    home_.write("my project/build.sh",
+                "cd '" + folder.toUtf8() + "' && mkdir out && cp '" + folder.toUtf8() +
+                    "/../outside/kernels.in' out/kernels.h && " + findTool("gcc").toUtf8() +
+                    " -O1 -s -Wall -Werror -Iout src/*.c -o out/program");
+    qputenv("ESPALIER_TEST_LOG", folder.toUtf8() + "/log");
+    QFile::link(folder + "/src", folder + "/link");
     const QStringList before = snapshotOf(folder);
     const Finished done = runEspalier({"profile", folder, "--build", "sh build.sh", "--run",
-                                       "out/program", "-o", home_.path("nests"), "--json"});
+                                       R"(out/program >"$ESPALIER_TEST_LOG" 2>link/log)", "-o",
+                                       home_.path("nests"), "--json"});
     QVERIFY2(done.exit == 0, qPrintable(done.err));
     QCOMPARE(snapshotOf(folder), before);
     profile_ = done.json();
@@ -236,6 +240,23 @@ private Q_SLOTS:
     ESPALIER_CONTAINS(runNest("product", {}).err, "are missing or damaged");
     QVERIFY(QFile::resize(asText(capture->folder + "/calls.json"), 9));
     ESPALIER_CONTAINS(runNest("product", {}).err, "calls.json: the captured calls are damaged");
+  }
+
+  /// The recurrence magnifies the rounding errors of its own parallel sum.
+  void aSolverIsVerifiedAsAProjectOnOneThreadRunsIt() {
+    const QString solver = home_.write("solver.c", R"(void solve(int steps, int n, double *x) {
+  for (int t = 0; t < steps; t++) {
+    double sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+    for (int i = 0; i < n; i++)
+      sum += x[i];
+    for (int i = 0; i < n; i++)
+      x[i] = __builtin_sin(x[i] + 1000 * sum);
+  }
+})");
+    const Finished done = runEspalier({"run", solver, "--param", "steps=20,n=100", "--threads", "1",
+                                       "--verify-only", "--", "-fopenmp"});
+    QVERIFY2(done.exit == 0, qPrintable(done.err));
   }
 
   void rareShapesAddTheirWorkToTheNearest() {
@@ -345,6 +366,28 @@ private Q_SLOTS:
                                     "&& make -C a && make -C b && ! cmp a/signals b/signals && "
                                     "a/signals 37 >wanted && b/signals 37 | cmp - wanted");
     QVERIFY2(applied.exit == 0, qPrintable(applied.out + applied.err));
+  }
+
+  void aSearchThatLosesItsMachineKeepsItsBest() {
+    const auto machine = launchExecutor("env");
+    const std::string folder = machine->cacheFolder();
+    Engine engine(loadSample("matmul.c"), 0);
+    Steps best;
+    const TuneResult result = tuneState(
+        engine, {}, {.run = {.sizes = {{"n", 256}}, .machines = {machine}}, .budget = 100},
+        [&](const TuneProgress& now) {
+          if (now.best < 0 || !best.empty())
+            return;
+          best = now.trials[now.best].steps;
+          // The agent may be gone before it answers.
+          messageOf<ConnectionLost>([&] {
+            machine->spawn({"/bin/sh", {"-c", "kill $PPID; sleep 600"}})
+                ->wait(std::chrono::milliseconds(patience));
+          });
+        });
+    QVERIFY(!result.recipe.empty() && !result.measurement.verified);
+    ESPALIER_CONTAINS(result.measurement.verification, "lost the connection through `env`");
+    QVERIFY(!QFile::exists(asText(folder)));
   }
 
   void aMachineNeedsOnlyACompiler() {

@@ -156,7 +156,8 @@ private:
     QAction* entry = oneOf(user.window.menuBar()->actions());
     while (entry->isEnabled() && entry->menu() && !entry->menu()->isEmpty())
       entry = oneOf(entry->menu()->actions());
-    if (entry->isEnabled() && entry->iconText() != "Quit")
+    // A project's window would take random keys for shell commands.
+    if (entry->isEnabled() && entry->iconText() != "Quit" && entry->iconText() != "Open Project…")
       entry->trigger();
   }
 

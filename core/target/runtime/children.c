@@ -7,6 +7,7 @@ struct child {
   pid_t pid;             /* 0 if the slot is free. */
   int pipes[3];          /* Our ends of its standard streams; -1 once closed. */
   struct text queued[3]; /* What it has not read yet, and what we have not passed on. */
+  size_t sent;           /* Of the first of those. */
   int ended, status;
   double start, seconds;
 };
@@ -27,13 +28,13 @@ static void close_pipe(struct child *child, int stream) {
 
 static void exchange(struct child *child) {
   struct text *input = &child->queued[0];
-  const ssize_t written = input->size ? write(child->pipes[0], input->bytes, input->size) : 0;
+  const size_t left = input->size - child->sent;
+  const ssize_t written = left ? write(child->pipes[0], input->bytes + child->sent, left) : 0;
   ssize_t got;
   int stream;
-  if (written > 0)
-    memmove(input->bytes, input->bytes + written, input->size -= written);
-  else if (written < 0 && errno != EAGAIN)
-    input->size = 0;
+  child->sent += written > 0 ? written : 0;
+  if (child->sent == input->size || (written < 0 && errno != EAGAIN))
+    input->size = child->sent = 0;
   for (stream = 1; stream < 3; stream++) {
     while ((got = read_more(child->pipes[stream], &child->queued[stream], chunk)) > 0 && child->ended)
       continue;
