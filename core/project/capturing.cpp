@@ -6,6 +6,7 @@
 #include "core/project/preloads.h"
 #include "core/project/probes.h"
 #include "core/project/shapes.h"
+#include "core/target/compiler.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -252,11 +253,14 @@ void captureCalls(const std::vector<Nest*>& nests, const Project& project,
   keepWorking(watches, copy.cancel(), [&](Watch& watch) {
     progress("Preparing to capture " + watch.nest().place(), 0);
     const std::string file = copy.path() + '/' + watch.nest().file;
+    const Workspace& workspace = *watch.nest().workspace;
+    // A header that has loaded also compiles alone.
+    Compilation alone{copy.path(), programFor(workspace.settings, copy.machine())};
+    for (const std::string& flag : workspace.input->flags)
+      alone.flags.push_back(copy.inCopy(flag));
     watch.prepare([&](const std::string& text) {
-      // A file that others include is compiled only by the build.
-      return compilations.contains(file)
-                 ? compilerErrors(file, copy.inCopy(text), compilations.at(file), copy)
-                 : "";
+      return compilerErrors(file, copy.inCopy(text),
+                            compilations.contains(file) ? compilations.at(file) : alone, copy);
     });
   });
   if (watches.empty())

@@ -113,7 +113,7 @@ RunSettings settingsOf(const Compilation& compilation, const ProjectCopy& copy) 
 
 std::string compilerErrors(const std::string& file, const std::string& text,
                            const Compilation& compilation, const ProjectCopy& copy) {
-  const std::string name = "trial" + fs::path(file).extension().string();
+  const std::string name = languageOf(file) == SourceLanguage::Cxx ? "trial.cpp" : "trial.c";
   copy.machine().put(copy.scratch(), {{name, text}});
   Words arguments = {"-iquote", fs::path(file).parent_path()};
   std::ranges::copy(allowedFlags(compilation.flags), std::back_inserter(arguments));

@@ -215,6 +215,10 @@ void ProjectCopy::write(const Sources& changed) {
 }
 
 void ProjectCopy::build(const ShellLine& line, const Sources& changed) {
+  // Many builds do not know which headers a file includes.
+  const auto isHeader = [](const auto& file) { return extensionOf(file.first).starts_with('h'); };
+  if (std::ranges::any_of(changed, isHeader) || std::ranges::any_of(replaced_, isHeader))
+    refresh();
   write(changed);
   try {
     run(line);

@@ -15,6 +15,8 @@ enum class Request { Call, Touch, Range, Next, Put, Exit };
 
 /// The build links nothing new, and a program that the build itself runs finds no server.
 const char* const helpers = R"(
+#ifndef ESPALIER_PROBE
+#define ESPALIER_PROBE
 extern void *espalier_lookup(void *, const char *) __asm__("dlsym");
 static long espalier_probe(int espalier_request, long espalier_a, long espalier_b,
                            const volatile void *espalier_p) {
@@ -25,6 +27,7 @@ static long espalier_probe(int espalier_request, long espalier_a, long espalier_
   return espalier_serve ? espalier_serve(espalier_request, espalier_a, espalier_b, espalier_p) : -1;
 }
 static void espalier_leave(int *espalier_p) { espalier_probe(5, 0, 0, espalier_p); }
+#endif
 )";
 static_assert(static_cast<int>(Request::Exit) == 5);
 

@@ -186,8 +186,11 @@ private:
     };
     if (!loop.failure.empty())
       return refused("its file cannot be read: " + loop.failure, "", "unreadable-file");
-    if (loop.file != loop.unit && !isCompiled(loop.file))
-      return refused("it is in a header", "Move its function into a source file.", "in-header");
+    if (languageOf(loop.file) != languageOf(loop.unit))
+      return refused(
+          "it is in a header whose name is not that of its language",
+          "Move its function into a source file, or end the name of a C++ header in .hpp.",
+          "in-header");
     progress_("Loading " + nest.place(), 0);
     try {
       LoadRequest request = requestFor(loop.file, loop.unit);

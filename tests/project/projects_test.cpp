@@ -15,8 +15,8 @@ using nlohmann::json;
 
 namespace {
 
-/// Four nests of about the same time: one with two shapes of call, a sparse product, one whose
-/// arrays overlap, and one that does not load.
+/// Four nests of about the same time: one with two shapes of call, a sparse product, one in a
+/// header whose arrays overlap, and one that does not load.
 const char* const kernels = R"(void scale(int n, int rounds, double factor, double *a) {
   for (int r = 0; r < rounds; r++)
     for (int i = 0; i < n; i++)
@@ -28,14 +28,17 @@ void product(int rows, int rounds, const int *start, const int *column, const do
       for (int k = start[i]; k < start[i + 1]; k++)
         y[i] += x[column[k]];
 }
-void shift(int n, int rounds, double *to, const double *from) {
-  for (int r = 0; r < rounds; r++)
-    for (int i = 0; i < n; i++)
-      to[i] = from[i] / 2 + 1;
-}
+#include "shift.h"
 void spin(int n) {
   for (int i = 0; i < n; i++)
     __asm__ volatile("");
+}
+)";
+
+const char* const header = R"(void shift(int n, int rounds, double *to, const double *from) {
+  for (int r = 0; r < rounds; r++)
+    for (int i = 0; i < n; i++)
+      to[i] = from[i] / 2 + 1;
 }
 )";
 
@@ -162,6 +165,7 @@ private Q_SLOTS:
   void aProfileRanksNestsAndLeavesTheFolderAlone() {
     const QString folder = home_.path("my project");
     home_.write("my project/src/kernels.c", kernels);
+    home_.write("my project/src/shift.h", header);
     home_.write("my project/src/main.c", caller);
     home_.write("outside/kernels.in", declarations);
     // It strips, names the folder by its absolute path, makes a header, and cannot run twice.
@@ -189,7 +193,7 @@ private Q_SLOTS:
     QVERIFY(scale["file"] == "src/kernels.c" && scale["line"] == 2 && scale["loaded"] == true);
     QVERIFY(scale["compiler"] == "gcc" && scale["flags"] == json({"-O1"}));
     const json spin = nestOf(profile_, "spin");
-    QVERIFY(spin["line"] == 18 && spin["loaded"] == false);
+    QVERIFY(spin["line"] == 14 && spin["loaded"] == false);
     ESPALIER_CONTAINS(asText(spin["reason"].get<std::string>()), "assembl");
   }
 

@@ -24,27 +24,27 @@
 enum { chunk = 65536 };
 
 struct text {
-  char *bytes;
+  char* bytes;
   size_t size, room;
 };
 
 /* agent.c */
-extern const char *home; /* The folder that holds all our files. */
+extern const char* home;       /* The folder that holds all our files. */
 extern sigset_t while_waiting; /* Signals arrive only inside ppoll. */
 extern volatile sig_atomic_t stopping;
 void quit(void);
 
 /* messages.c */
-extern struct text *fields; /* Of the present request. */
+extern struct text* fields; /* Of the present request. */
 extern long field_count;
-char *word(long position);
-void append(struct text *text, const char *bytes, size_t size);
-ssize_t read_more(int file, struct text *text, size_t most);
+char* word(long position);
+void append(struct text* text, const char* bytes, size_t size);
+ssize_t read_more(int file, struct text* text, size_t most);
 void receive_request(void);
-void answer_bytes(const char *bytes, size_t size);
-void answer(const char *format, ...);
+void answer_bytes(const char* bytes, size_t size);
+void answer(const char* format, ...);
 /* Replaces the reply so far by an error, whose cause is errno. */
-void fail(const char *verb, const char *path);
+void fail(const char* verb, const char* path);
 void send_reply(void);
 
 /* children.c */
