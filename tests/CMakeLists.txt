@@ -32,7 +32,8 @@ foreach(file ${tests})
 endforeach()
 
 # The longest start first, so that no core waits for one of them at the end.
-set_tests_properties(legality_property export_c_exports measure_running PROPERTIES COST 100)
+set_tests_properties(legality_property export_c_exports measure_running project_projects
+  PROPERTIES COST 100)
 
 add_subdirectory(docs)
 add_subdirectory(fuzz)

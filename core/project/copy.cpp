@@ -132,7 +132,7 @@ void ProjectCopy::copyTo(const std::string& target) const {
   for (const fs::directory_entry& entry :
        fs::recursive_directory_iterator(folder(), fs::directory_options::skip_permission_denied)) {
     cancel_.throwIfRequested();
-    const fs::path from = entry.path();
+    const fs::path& from = entry.path();
     const fs::path to = target / from.lexically_relative(folder());
     if (entry.is_symlink()) {
       std::error_code broken;

@@ -312,7 +312,8 @@ private Q_SLOTS:
     QVERIFY2(done.exit == 0, qPrintable(done.err));
     const json nest = nestOf(done.json(), "covariance");
     ESPALIER_CONTAINS(asText(nest.at("reason").get<std::string>()), reason);
-    QVERIFY(nest["kept"] == false && !nest["recipe"].empty() && done.json()["patch"] == "");
+    QVERIFY(nest["kept"] == false && !nest["recipe"].empty());
+    QVERIFY(done.json()["patch"].get<std::string>().empty());
   }
 
   void aSignalLeavesNothingBehind_data() {
@@ -429,7 +430,9 @@ private Q_SLOTS:
     QVERIFY(node->get(node->cacheFolder() + "/bytes") == bytes);
     const auto sleeper = node->spawn({"/bin/sh", {"-c", "echo $$; exec sleep 600"}});
     std::optional<std::string> process;
-    QTRY_VERIFY_WITH_TIMEOUT(process || (process = sleeper->readLine(pollInterval)), patience);
+    for (const QDeadlineTimer deadline(patience); !process && !deadline.hasExpired();)
+      process = sleeper->readLine(pollInterval);
+    QVERIFY(process);
     cluster.ask({"scancel", "2"});
     QVERIFY_THROWS_EXCEPTION(ConnectionLost, sleeper->wait(std::chrono::milliseconds(patience)));
     QTRY_VERIFY_WITH_TIMEOUT(QDir(cluster.temporaries()).isEmpty(), patience);

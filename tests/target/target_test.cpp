@@ -126,8 +126,8 @@ void TargetTest::threadsDefaultToTheCoresOfTheAffinityMask() {
 }
 
 void TargetTest::survivesJson() {
-  const Target target{"Z80",         3,        5,       1024,    4096,      64, 32,
-                      Compiler::Gcc, "12.2.0", "error", {"-O2"}, {{"n", 7}}};
+  const Target target{"node7", "Z80",         3,        5,        1024,    4096,    64,
+                      32,      Compiler::Gcc, "gcc-12", "12.2.0", "error", {"-O2"}, {{"n", 7}}};
   const nlohmann::json json = target;
   QVERIFY(json.at("compiler") == "gcc");
   QVERIFY(nlohmann::json::parse(json.dump()).get<Target>() == target);
