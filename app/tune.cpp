@@ -63,7 +63,7 @@ int tune(const Options& options, TuneSettings settings, const CLI::App& command)
     for (const Measurement& other : result.elsewhere)
       addMeasurement(json["elsewhere"].emplace_back(nlohmann::ordered_json::object()), other);
     printJson(json);
-  } else if (result.measurement.verified) {
+  } else if (result.measurement.verified || !result.recipe.empty()) {
     printRecipe(session.steps(), result);
   }
   if (!result.measurement.verified)

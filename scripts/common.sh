@@ -8,7 +8,13 @@ packages=(
   clang-22 libclang-22-dev libclang-cpp22-dev llvm-22 llvm-22-dev libpolly-22-dev libomp-22-dev
   qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev fonts-dejavu-core
   libisl-dev libyaml-cpp-dev nlohmann-json3-dev libcli11-dev libfmt-dev
+  # To profile a project, and for the sample project and its patch.
+  bear libgoogle-perftools4 make patch
 )
+
+is_installed() {
+  dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -x installed >/dev/null
+}
 
 # Installs those of the given Debian packages that are missing.
 install_missing() {
@@ -18,8 +24,7 @@ install_missing() {
   fi
   local package missing=() as_root=()
   for package in "$@"; do
-    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -x installed >/dev/null ||
-      missing+=("$package")
+    is_installed "$package" || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
 
