@@ -76,6 +76,8 @@ private:
     int calls = 0;
   };
 
+  static constexpr const char* computeBefore = "Compute it into a variable before the loops.";
+
   Residue residue(const Expr* expr);
   Residue converted(const CastExpr* conversion);
   Residue unary(const UnaryOperator* operation);

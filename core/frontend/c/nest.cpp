@@ -1,8 +1,8 @@
 #include "core/frontend/c/nest.h"
 
-#include "core/frontend/c/blocks.h"
 #include "core/frontend/c/calls.h"
 #include "core/frontend/c/loop_forms.h"
+#include "core/frontend/c/nest_statements.h"
 #include "core/frontend/c/size_limits.h"
 #include "core/frontend/c/subtree.h"
 #include "core/frontend/c/temporaries.h"
@@ -15,16 +15,6 @@ namespace espalier::c {
 namespace {
 
 using BoundKind = DataBound::Kind;
-
-/// A region is entered at its start only.
-void checkCases(const Stmt* node, const Unit& unit) {
-  if (isa<SwitchCase>(node))
-    throw Refusal{fmt::format("a switch jumps to line {}", unit.line(node)),
-                  "Use if and for in its place.", "jump"};
-  for (const Stmt* child : node->children())
-    if (child && !isa<SwitchStmt>(node))
-      checkCases(child, unit);
-}
 
 bool isAffine(const EnclosingLoop& loop) {
   return loop.bounds.empty();
@@ -46,7 +36,7 @@ public:
     Subtrees parts;
     for (const Stmt* item : scope_.items) {
       try {
-        checkJumps(item);
+        checkJumps(item, gotos_, scope_.unit);
         read(item, parts);
       } catch (Refusal& refusal) {
         refusal.item = item_;
@@ -80,18 +70,6 @@ private:
   void assume(const Expr* condition) {
     scope_.avoid(reach_.subtract(Evaluator(scope_, reach_).outcomes(condition).holds), reach_,
                  scope_.cite(condition) + " holds, as the code promises");
-  }
-
-  void checkJumps(const Stmt* item) const {
-    checkCases(item, scope_.unit);
-    const GotoStmt* jump = gotos_.crossing(item);
-    if (jump && llvm::is_contained(descendants(item), jump))
-      throw Refusal{fmt::format("a goto leaves it at line {}", scope_.unit.line(jump)),
-                    "Use break in its place.", "jump"};
-    if (jump)
-      throw Refusal{
-          fmt::format("a goto jumps to line {}", scope_.unit.line(jump->getLabel()->getStmt())),
-          "Use if and for in its place.", "jump"};
   }
 
   void read(const Stmt* node, Subtrees& parts) {
@@ -430,23 +408,7 @@ private:
   Statement statementOf(Items code, const VarDecl* declares = nullptr) {
     Statement statement{
         fmt::format("S{}", nest_.statements.size()), code, declares, item_, loops_, reach_};
-    for (const Stmt* node : code) {
-      for (const Stmt* jump : jumpsOutOf(node)) {
-        if (loops_.empty() || isa<Expr, DeclStmt>(node))
-          throw earlyExit(scope_.unit.line(jump));
-        if (isa<BreakStmt>(jump))
-          statement.exit = loops_.back().bounds.back().name;
-        else if (scope_.setbacks.skips.insert(jump).second)
-          throw ReadAgain();
-      }
-    }
-    const Stmt* initial = declares ? initialiserOf(declares) : nullptr;
-    statement.effects = effectsOf(initial ? Items(initial) : code, scope_, reach_);
-    if (declares) {
-      Reference written = wholeOf(declares, AccessKind::Write, Evaluator(scope_, reach_));
-      written.node = declares->getType()->isScalarType() ? code[0] : nullptr;
-      statement.effects.references.push_back(written);
-    }
+    findEffects(statement, scope_);
     return statement;
   }
 
@@ -462,40 +424,9 @@ private:
       throw Refusal{fmt::format("the effects of line {} are not known",
                                 scope_.unit.line(statement.code.front())),
                     "Move it out of the region.", "unknown-call"};
-    if (llvm::any_of(loops_, [](const EnclosingLoop& loop) { return loop.stride.has_value(); }))
-      for (Reference& reference : statement.effects.references)
-        reference.conditional = true;
-    if (!llvm::all_of(loops_, isAffine))
-      addBounds(statement.effects);
-    for (const VarDecl* variable : statement.effects.tracked) {
-      const auto loop = std::ranges::find(loops_, variable, &EnclosingLoop::iterator);
-      // The body of a while loop may have stepped the iterator by now.
-      if (loop == loops_.end() || !equal(scope_.values.at(variable), symbol(loop->symbol)))
-        statement.bindings.emplace_back(variable, scope_.valueOf(variable, reach_));
-    }
+    bindToLoops(statement, scope_);
     nest_.statements.push_back(std::move(statement));
     parts.push_back({.first = number, .end = number + 1});
-  }
-
-  /// The statement reads its loops' bounds, and runs only if they let it.
-  void addBounds(Effects& effects) const {
-    for (Reference& reference : effects.references)
-      reference.certainIfRun = !std::exchange(reference.conditional, true);
-    bool conditional = false;
-    for (const EnclosingLoop& loop : loops_) {
-      for (const LoopBound& bound : loop.bounds) {
-        for (Reference read : bound.effects.references) {
-          read.where = read.where.intersect(reach_);
-          read.conditional |= conditional;
-          read.inBound = true;
-          effects.references.push_back(read);
-        }
-        for (const VarDecl* variable : bound.effects.tracked)
-          if (!llvm::is_contained(effects.tracked, variable))
-            effects.tracked.push_back(variable);
-        conditional |= bound.kind != BoundKind::Start;
-      }
-    }
   }
 
   Scope& scope_;
@@ -513,13 +444,6 @@ private:
 };
 
 } // namespace
-
-isl::multi_id Statement::instance() const {
-  std::vector<isl::id> symbols;
-  for (const EnclosingLoop& loop : loops)
-    symbols.push_back(loop.symbol);
-  return tuple(name, symbols);
-}
 
 Nest readNest(Scope& scope, bool marked) {
   return NestReader(scope, marked).read();
