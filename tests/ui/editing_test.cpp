@@ -135,6 +135,16 @@ private Q_SLOTS:
     QCOMPARE(user.find<QLineEdit>("Size n")->text(), "50");
   }
 
+  void anOpenExtentCanBeSet() {
+    const Scratch folder;
+    Driver user;
+    user.drop(folder.write("gather.c", "void f(int n, double y[n], double *x, int at[n]) {\n"
+                                       "  for (int i = 0; i < n; i++) y[i] = x[at[i]];\n}\n"));
+    user.click("Run settings");
+    user.fill("Extent of x", "50");
+    QCOMPARE(user.window.desk().document.workspace().settings.extents, (Sizes{{"x", 50}}));
+  }
+
   void savingTakesTextAndStepsThatAreStillOnTheirWay() {
     const Scratch folder;
     const QByteArray broken = twoLoops + "void unfinished(";

@@ -141,6 +141,8 @@ void HistoryPane::addStaleSettings(QTreeWidgetItem* parent, const RegionSettings
     add("size " + sizesText({{name, value}}));
   for (const auto& [name, expression] : settings.contents)
     add("contents " + qs(name) + " = " + qs(expression));
+  for (const auto& [name, length] : settings.extents)
+    add("extent " + sizesText({{name, length}}));
 }
 
 const History& HistoryPane::historyOf(int region) const {

@@ -137,18 +137,49 @@ void RunSettingsForm::showSettings() {
   for (const ArrayDescription& array : document_.region()->arrays) {
     if (array.variable.empty())
       continue;
-    QLineEdit* field = lineEdit("Contents of " + qs(array.label), "seeded random data");
-    if (const auto given = settings.contents.find(array.name); given != settings.contents.end())
-      field->setText(qs(given->second));
-    connect(field, &QLineEdit::textEdited, this, [this, name = array.name](const QString& text) {
-      change([&](RunSettings& changed) {
-        changed.contents[name] = text.toStdString();
-        if (text.trimmed().isEmpty())
-          changed.contents.erase(name);
-      });
-    });
-    form_->addRow(plainLabel(qs(array.label)), field);
+    QWidget* fields = contentsField(array);
+    if (std::ranges::any_of(array.extents, &std::string::empty))
+      fields = holding(row({fields, extentField(array)}, 0, 4));
+    form_->addRow(plainLabel(qs(array.label)), fields);
   }
+}
+
+QLineEdit* RunSettingsForm::contentsField(const ArrayDescription& array) {
+  QLineEdit* field = lineEdit("Contents of " + qs(array.label), "seeded random data");
+  const RunSettings& settings = document_.workspace().settings;
+  if (const auto given = settings.contents.find(array.label); given != settings.contents.end())
+    field->setText(qs(given->second));
+  connect(field, &QLineEdit::textEdited, this, [this, label = array.label](const QString& text) {
+    change([&](RunSettings& changed) {
+      changed.contents[label] = text.toStdString();
+      if (text.trimmed().isEmpty())
+        changed.contents.erase(label);
+    });
+  });
+  return field;
+}
+
+QLineEdit* RunSettingsForm::extentField(const ArrayDescription& array) {
+  QLineEdit* field = lineEdit("Extent of " + qs(array.label), "extent");
+  field->setToolTip(plainTip("The length of " + qs(array.label) +
+                             ", which its declaration leaves open. Leave it empty to have the "
+                             "array hold all that the loops reach."));
+  field->setValidator(
+      new QRegularExpressionValidator(QRegularExpression(R"(([1-9]\d{0,14})?)"), field));
+  field->setMaximumWidth(fontMetrics().horizontalAdvance("000000000000"));
+  for (const auto& [name, length] : document_.workspace().settings.extents)
+    if (name == array.label || name == array.name)
+      field->setText(QString::number(length));
+  connect(field, &QLineEdit::textEdited, this,
+          [this, label = array.label, name = array.name](const QString& text) {
+            change([&](RunSettings& changed) {
+              changed.extents.erase(name);
+              changed.extents.erase(label);
+              if (!text.isEmpty())
+                changed.extents[label] = text.toLong();
+            });
+          });
+  return field;
 }
 
 void RunSettingsForm::change(const std::function<void(RunSettings&)>& edit) {

@@ -28,13 +28,15 @@ private:
   std::map<std::string, QLineEdit*> fields_;
 };
 
-/// How to build and time: the compiler, its flags, threads, and the arrays' contents.
+/// How to build and time: the compiler, its flags, threads, and the arrays' contents and extents.
 class RunSettingsForm : public QWidget {
 public:
   explicit RunSettingsForm(Desk& desk);
 
 private:
   void showSettings();
+  QLineEdit* contentsField(const ArrayDescription& array);
+  QLineEdit* extentField(const ArrayDescription& array);
   void change(const std::function<void(RunSettings&)>& edit);
 
   Document& document_;

@@ -26,8 +26,9 @@ RuntimePane::RuntimePane(Desk& desk)
   against_->setAccessibleName("Plot");
   against_->addItems({"By state", "By size", "By threads"});
   against_->setToolTip("What to plot time against");
-  QToolButton* settings = toolButton("Run settings", "Compiler, flags, threads and contents",
-                                     icon("settings", &Theme::muted));
+  QToolButton* settings =
+      toolButton("Run settings", "Compiler, flags, threads, contents and extents",
+                 icon("settings", &Theme::muted));
   settings->setCheckable(true);
   addTool(settings);
 
