@@ -5,6 +5,7 @@
 #include <QElapsedTimer>
 #include <fmt/format.h>
 
+#include <csignal>
 #include <cstring>
 
 namespace espalier {
@@ -162,14 +163,18 @@ void Driver::reportEnd(const std::string& subject, const std::string& reply, con
   const std::string how = ending.signal != 0
                               ? fmt::format("crashed ({})", strsignal(ending.signal))
                               : fmt::format("ended the process with status {}", ending.status);
-  throw Crashed(fmt::format("{} {}{}", subject, how, atSizes(sizes_)));
+  const std::string message = fmt::format("{} {}{}", subject, how, atSizes(sizes_));
+  if (ending.signal == 0 || ending.signal == SIGABRT)
+    throw Ended(message, how);
+  throw Crashed(message);
 }
 
 std::string Driver::outOfBounds(const QStringList& reply) const {
+  // Code that runs wild may overwrite the driver's own records before it faults.
   const int index = reply.at(1).toInt();
+  const bool known = index >= 0 && index < std::ssize(labels_);
   return fmt::format("{} outside {}{}", reply.value(2) == "wrote" ? "writes" : "reaches",
-                     index < 0 ? "its variables" : "the bounds of " + labels_.at(index),
-                     atSizes(sizes_));
+                     known ? "the bounds of " + labels_[index] : "its variables", atSizes(sizes_));
 }
 
 std::string atSizes(const Sizes& sizes) {

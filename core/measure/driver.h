@@ -33,6 +33,13 @@ public:
   using RunError::RunError;
 };
 
+/// The code called `exit` or `abort`.
+class Ended : public Crashed {
+public:
+  Ended(const std::string& message, std::string way) : Crashed(message), how(std::move(way)) {}
+  std::string how; ///< "ended the process with status 3"
+};
+
 /// The original went beyond arrays whose size only a run can tell.
 class Outgrown : public Crashed {
 public:

@@ -271,6 +271,9 @@ std::optional<Trial> TestData::bestFlavour(const Trial& trial, bool wantsResults
 }
 
 void TestData::loadSuitable(Trial& trial, bool wantsResults) {
+  // Whether anything changes may hang on a few scalars, as on the start of a search for a minimum.
+  // Odd seeds also give few different integers, so that tests for equality succeed.
+  constexpr int furtherSeeds = 5;
   const bool byData = trial.footprints.indexLimit > 0;
   std::string crash;
   std::optional<Trial> idle;
@@ -293,8 +296,8 @@ void TestData::loadSuitable(Trial& trial, bool wantsResults) {
     if (idle && next.footprints.passedValues &&
         std::ranges::any_of(places_, [](const Place& place) { return place.value.has_value(); }))
       next.footprints.passedValues = false;
-    else if (idle && next.seed % 2 == 0)
-      ++next.seed; // Odd seeds give few different integers, so that tests for equality succeed.
+    else if (idle && next.seed < trial.seed + furtherSeeds)
+      ++next.seed;
     else if (byData && indices < Indices::Trees)
       indices = static_cast<Indices>(static_cast<int>(indices) + 1);
     else

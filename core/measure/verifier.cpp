@@ -186,7 +186,7 @@ Verifier::Difference Verifier::atTimedSizes(Measurement& result) {
 
   const Census& census = trial.census;
   if (census.changed == 0)
-    return "Nothing was compared: the original code changes no result" + where;
+    return checkEndings(trial, result);
   if (census.changed <= 2 * census.nonFinite)
     return fmt::format(
         "Nothing was verified: {} of the original's {} results are NaN or infinite{}, "
@@ -275,6 +275,42 @@ Verifier::Difference Verifier::checkOtherOrder() {
       return difference;
   }
   return {};
+}
+
+/// Loops that only check their data, and call `exit` or `abort` on a fault, have no results. Both
+/// builds have returned as the original does on one kind of data, so this looks for a kind on which
+/// the original ends the process.
+Verifier::Difference Verifier::checkEndings(const Trial& returning, Measurement& result) {
+  const std::string where = atSizes(returning.sizes);
+  const bool computes = std::ranges::count(data_.places(), Place::Role::Result, &Place::role) > 0;
+  Trial trial = returning;
+  const auto endingOf = [&](const Runnable& code) -> std::string {
+    data_.load(trial);
+    try {
+      data_.driver().run(code.version, code.threads, 1, trial.limit);
+    } catch (const Ended& end) {
+      return end.how;
+    }
+    return "";
+  };
+  for (const Flavour flavour : {Flavour::Signed, Flavour::Positive}) {
+    trial.flavour = flavour;
+    const std::string expected = computes ? "" : endingOf({builder_.shared().strictOriginal});
+    if (expected.empty())
+      continue;
+    for (const Runnable& code : {builds_.strict, builds_.timed})
+      if (const std::string own = endingOf(code); own != expected)
+        return fmt::format("the original code {}{}, but the transformed code {}", expected, where,
+                           own.empty() ? "returned" : own);
+    data_.loadWithResults(trial = returning);
+    result.verification =
+        fmt::format("The loops compute no result. Both versions returned on one kind of data, and "
+                    "{} on another{}.",
+                    expected, where);
+    result.notes = notesOn(trial);
+    return {};
+  }
+  return "Nothing was compared: the original code changes no result" + where;
 }
 
 std::vector<std::string> Verifier::notesOn(const Trial& trial) const {

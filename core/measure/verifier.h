@@ -29,6 +29,8 @@ private:
   bool threadsChangeTheOriginal(Trial& trial);
   Difference checkTimedBuild(Trial& trial);
   Difference checkOtherOrder();
+  /// Compares how the versions end, and on success says so in `result`.
+  Difference checkEndings(const Trial& returning, Measurement& result);
   std::vector<std::string> notesOn(const Trial& trial) const;
 
   const BenchSetup& setup_;

@@ -143,6 +143,16 @@ private Q_SLOTS:
     QCOMPARE(ran.at("params").dump(), R"({"g_n":3,"max_":7})");
   }
 
+  void loopsThatOnlyCheckAreComparedByHowTheyEnd() {
+    const QByteArray check = "#include <stdlib.h>\nvoid f(double *v) {\n"
+                             "  for (int i = 0; i < 99; i++) if (v[i] <= LEAST) exit(3); }";
+    ESPALIER_CONTAINS(
+        verified(check, {"--", "-DLEAST=0"}).at("verification").get<std::string>(),
+        "returned on one kind of data, and ended the process with status 3 on another");
+    const Finished never = espalier("run", "k.c", {"--verify-only", "--", "-DLEAST=-9"});
+    QCOMPARE(never.exit, 3);
+  }
+
   void sizesAreDerivedAsTheFunctionDoes() {
     const json sizes = verified(R"(
 void f(float *out, const float *in, int rows, int width, int parts) {
