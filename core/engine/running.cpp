@@ -1,8 +1,29 @@
 #include "core/engine/running.h"
 
+#include "core/export/source.h"
 #include "core/measure/bench.h"
 
+#include <fmt/format.h>
+
 namespace espalier {
+namespace {
+
+/// Has the bench compile what a source export of the state holds, and returns a note.
+std::string checkExport(Engine& engine, const Steps& steps, const RunSettings& settings,
+                        const Bench& bench, const Cancel& cancel) {
+  const TransformedRegion region{engine.state({}, cancel), engine.state(steps, cancel), steps,
+                                 targetFor(settings)};
+  std::string exported;
+  try {
+    runLimited(cancel, engine.timeLimit(),
+               [&] { exported = exportSource(engine.input(), {region}); });
+  } catch (const NotExportable& refusal) {
+    return fmt::format("Espalier {}.", refusal.what());
+  }
+  return bench.compileExport(exported);
+}
+
+} // namespace
 
 Measurement measureState(Engine& engine, const Steps& steps, const RunSettings& settings,
                          const Progress& progress, const Cancel& cancel) {
@@ -10,7 +31,10 @@ Measurement measureState(Engine& engine, const Steps& steps, const RunSettings& 
   const State state = engine.state(steps, cancel);
   Bench bench({engine.input(), engine.state({}, cancel), state.program, settings,
                engine.timeLimit(), progress, cancel});
-  return bench.measure(state, verdict);
+  Measurement result = bench.measure(state, verdict);
+  if (result.verified && engine.region().source.cxx)
+    result.notes.push_back(checkExport(engine, steps, settings, bench, cancel));
+  return result;
 }
 
 Sizes proposeSizes(Engine& engine, const RunSettings& settings, const Cancel& cancel) {

@@ -1,10 +1,12 @@
 #include "core/export/source.h"
 
+#include "core/export/instantiations.h"
 #include "core/lower/region_function.h"
 #include "core/model/error.h"
 #include "core/print/cxx_spelling.h"
 #include "core/print/helper_text.h"
 #include "core/print/text.h"
+#include "core/print/wrapping.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -39,31 +41,36 @@ bool declaresSomething(const Block& block) {
   });
 }
 
+Expr doneFlag() {
+  return build::variable("espalier_done", intType());
+}
+
 /// The new loops are compiled only for the instantiation of a template that they were made for.
-Block inTemplate(const CxxSource& cxx, const Lowered& code, const Block& original,
-                 Assembly& assembly) {
-  const Expr done = build::variable("espalier_done", intType());
+Block forInstantiation(const CxxSource& cxx, const Lowered& code, Assembly& assembly) {
   const std::string test = fmt::format("if constexpr ({})", fmt::join(cxx.instantiation, " && "));
   Block attempt = {
       {code::Verbatim{{{test}}}},
       {code::If{},
-       assembly.place(code, {}, {{code::Evaluate{build::assign(done, build::integer(1))}}})}};
+       assembly.place(code, {}, {{code::Evaluate{build::assign(doneFlag(), build::integer(1))}}})}};
   if (constexpr long ifConstexpr = 201703; cxx.standard >= ifConstexpr)
-    attempt = {{code::Configured{{"defined(__cpp_if_constexpr)"}}, std::move(attempt)}};
-  Block statements = {{code::Declare{done, build::integer(0)}}};
-  code::append(statements, std::move(attempt));
-  code::append(statements, code::when({build::unary(Operator::Not, done)}, original));
-  return statements;
+    return {{code::Configured{{"defined(__cpp_if_constexpr)"}}, std::move(attempt)}};
+  return attempt;
 }
 
-/// The statements that replace the region.
-Block replacement(const TransformedRegion& region, const Lowered& code, Assembly& assembly) {
+/// The statements that replace the region. `others` has the loops of its other instantiations.
+Block replacement(const TransformedRegion& region, const Lowered& code, const Block& others,
+                  Assembly& assembly) {
   const RegionSource& source = region.description().source;
   const Block original = {{code::Verbatim{source.original}}};
   const bool generic = source.cxx && !source.cxx->instantiation.empty();
   const bool guarded = generic || !code.guard.empty();
   Block statements =
-      generic ? inTemplate(*source.cxx, code, original, assembly) : assembly.place(code, original);
+      generic ? forInstantiation(*source.cxx, code, assembly) : assembly.place(code, original);
+  if (generic) {
+    statements.insert(statements.begin(), {code::Declare{doneFlag(), build::integer(0)}});
+    code::append(statements, others);
+    code::append(statements, code::when({build::unary(Operator::Not, doneFlag())}, original));
+  }
   Block all = {{code::Comment{region.recipe(code.guard)}}};
   for (const LocalDeclaration& declaration : source.declarations)
     all.push_back({code::Verbatim{{{declaration.text}}}});
@@ -86,13 +93,14 @@ Block replacement(const TransformedRegion& region, const Lowered& code, Assembly
 std::string openPrivateFields(const TransformedRegion& region, Lowered& code, CxxSpelling& cxx) {
   const PrintOptions style{.spelling = Spelling::User, .cxx = &cxx};
   Assembly trial(style);
-  printC(replacement(region, code, trial), style);
+  printC(replacement(region, code, {}, trial), style);
   if (cxx.openers().empty())
     return "";
   if (constexpr long needed = 201402; region.description().source.cxx->standard < needed)
-    throw Error(fmt::format("cannot export as source: the guard reads the private {}, which takes "
-                            "C++14. Try: -- -std=c++14",
-                            cxx.openers().begin()->second.substr(1)));
+    throw NotExportable(
+        fmt::format("cannot export as source: the guard reads the private {}, which takes "
+                    "C++14. Try: -- -std=c++14",
+                    cxx.openers().begin()->second.substr(1)));
   code.guard.configuration.emplace_back("__cplusplus >= 201402L");
   std::string text = fmt::format("#if {}\n", fmt::join(code.guard.configuration, " && "));
   for (const auto& [name, pointer] : cxx.openers())
@@ -120,6 +128,20 @@ public:
     text.insert(above ? 0 : text.size(), lines);
   }
 
+  /// After all else: gives the lines that follow new text the numbers that they had.
+  void restoreLines(const std::vector<TransformedRegion>& regions) {
+    std::map<int, int> lines;
+    for (const TransformedRegion& region : regions) {
+      const SourceLayout& layout = region.description().source.layout;
+      for (const auto [at, line] : layout.lineMarks)
+        // A warning may yet be put above the helpers.
+        if (at != layout.functionsAt || at == layout.helpersAt || edits_.contains({at, at}))
+          lines[at] = line;
+    }
+    for (const auto [at, line] : lines)
+      define(at, fmt::format("#line {}\n", line), false);
+  }
+
   std::string applied() const {
     std::string text;
     int done = 0;
@@ -140,6 +162,87 @@ private:
   std::map<std::pair<int, int>, std::string> edits_;
 };
 
+/// Makes the edits for one region after another.
+class Exporter {
+public:
+  explicit Exporter(const Input& input) : input_(input), edits_(input.text) {}
+
+  void add(const TransformedRegion& region) {
+    Block others;
+    std::set<std::vector<std::string>> served;
+    if (region.description().source.cxx)
+      served.insert(region.description().source.cxx->instantiation);
+    for (const TransformedRegion& other : otherInstantiations(region, input_))
+      if (served.insert(other.description().source.cxx->instantiation).second)
+        code::append(others, printedApart(other));
+    const SourceLayout& layout = region.description().source.layout;
+    const auto whole = [&](const Lowered& code, Assembly& assembly) {
+      return replacement(region, code, others, assembly);
+    };
+    const PrintOptions style{Spelling::User, layout.margin, layout.step, layout.width};
+    edits_.replace(layout, print(region, style, whole).text());
+  }
+
+  std::string finish(const std::vector<TransformedRegion>& regions) {
+    const RegionSource& first = regions.front().description().source;
+    const bool inlined = std::ranges::any_of(input_.file.regions, [](const RegionDescription& one) {
+      return one.source.layout.externInline;
+    });
+    edits_.define(first.layout.helpersAt,
+                  helperDefinitions(called_, {first.reserved.begin(), first.reserved.end()},
+                                    inlined ? Linkage::Weak : Linkage::Internal),
+                  true);
+    edits_.restoreLines(regions);
+    return edits_.applied();
+  }
+
+private:
+  /// Prints what `place` makes of the region's code, and defines the functions that this needs.
+  Listing print(const TransformedRegion& region, PrintOptions style,
+                const std::function<Block(const Lowered&, Assembly&)>& place) {
+    const RegionSource& source = region.description().source;
+    LowerOptions options = sourceOptions(region.description());
+    options.taken = called_;
+    Lowered code = region.lowered("source", options);
+    std::optional<CxxSpelling> cxx;
+    if (source.cxx) {
+      style.cxx = &cxx.emplace(source, called_);
+      edits_.define(source.layout.functionsAt, openPrivateFields(region, code, *cxx), false);
+      for (const auto& [name, _] : cxx->openers())
+        called_.insert({name, memberOpener});
+    }
+    Assembly assembly(style);
+    Listing listing = printC(place(code, assembly), style);
+    edits_.define(source.layout.functionsAt, assembly.functions().text(), false);
+    called_.insert(assembly.called().begin(), assembly.called().end());
+    return listing;
+  }
+
+  /// Another instantiation has its own names for types and functions, so it is printed by itself.
+  /// One that cannot be exported keeps the original loops.
+  Block printedApart(const TransformedRegion& other) {
+    const RegionSource& source = other.description().source;
+    const SourceLayout& layout = source.layout;
+    const auto guarded = [&](const Lowered& code, Assembly& assembly) {
+      return forInstantiation(*source.cxx, code, assembly);
+    };
+    const int width = layout.width - columnsOf(layout.margin + layout.step);
+    try {
+      code::Verbatim text;
+      for (const CodeLine& line :
+           print(other, {Spelling::User, "", layout.step, width}, guarded).lines)
+        text.lines.push_back({line.text});
+      return {{text}};
+    } catch (const NotExportable&) {
+      return {};
+    }
+  }
+
+  const Input& input_;
+  Edits edits_;
+  std::set<std::string> called_;
+};
+
 } // namespace
 
 std::string exportSource(const Input& input, std::vector<TransformedRegion> regions) {
@@ -149,37 +252,10 @@ std::string exportSource(const Input& input, std::vector<TransformedRegion> regi
   std::ranges::sort(regions, {}, [](const TransformedRegion& region) {
     return region.description().source.span.begin;
   });
-
-  const RegionSource& first = regions.front().description().source;
-  Edits edits(input.text);
-  std::set<std::string> called;
-  for (const TransformedRegion& region : regions) {
-    const SourceLayout& layout = region.description().source.layout;
-    LowerOptions options = sourceOptions(region.description());
-    options.taken = called;
-    PrintOptions style{Spelling::User, layout.margin, layout.step, layout.width};
-    Lowered code = region.lowered("source", options);
-    std::optional<CxxSpelling> cxx;
-    if (region.description().source.cxx) {
-      style.cxx = &cxx.emplace(region.description().source, called);
-      edits.define(layout.functionsAt, openPrivateFields(region, code, *cxx), false);
-      for (const auto& [name, _] : cxx->openers())
-        called.insert({name, memberOpener});
-    }
-    Assembly assembly(style);
-    const Block statements = replacement(region, code, assembly);
-    edits.replace(layout, printC(statements, style).text());
-    edits.define(layout.functionsAt, assembly.functions().text(), false);
-    called.insert(assembly.called().begin(), assembly.called().end());
-  }
-  const bool inlined = std::ranges::any_of(input.file.regions, [](const RegionDescription& region) {
-    return region.source.layout.externInline;
-  });
-  edits.define(first.layout.helpersAt,
-               helperDefinitions(called, {first.reserved.begin(), first.reserved.end()},
-                                 inlined ? Linkage::Weak : Linkage::Internal),
-               true);
-  return edits.applied();
+  Exporter exporter(input);
+  for (const TransformedRegion& region : regions)
+    exporter.add(region);
+  return exporter.finish(regions);
 }
 
 } // namespace espalier

@@ -35,7 +35,7 @@ Lowered TransformedRegion::lowered(const std::string& format, LowerOptions optio
   std::vector<std::string> promises;
   for (const auto& [first, second] : code.guard.untestable)
     promises.push_back(fmt::format("assume distinct {} {}", first, second));
-  throw Error(
+  throw NotExportable(
       fmt::format("cannot export as {}: {}, so exported code cannot test whether it overlaps "
                   "other memory. If it never does, declare it restrict, or try: {}",
                   format, code.guard.whyUntestable, fmt::join(promises, "; ")));

@@ -60,9 +60,15 @@ std::string digestOfHeaders(const Input& input) {
 /// also depend on the rest of the file.
 json regionsOf(const Input& input) {
   json regions = json(FileDescription{.regions = input.file.regions}).at("regions");
-  for (json& region : regions)
+  const auto trim = [](json& region) {
     for (const char* key : {"module", "layout", "reserved"})
       region["source"].erase(key);
+  };
+  for (json& region : regions) {
+    trim(region);
+    for (json& other : region.at("instantiations"))
+      trim(other);
+  }
   return regions;
 }
 

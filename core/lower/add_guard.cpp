@@ -7,6 +7,8 @@
 #include "core/model/expr_text.h"
 #include "core/model/isl_context.h"
 
+#include <fmt/format.h>
+
 namespace espalier {
 namespace {
 
@@ -17,10 +19,15 @@ Expr verbatim(const std::string& text) {
 }
 
 /// Compilers fold each of these, so they cost nothing when the program runs.
-void testConfiguration(const Configuration& configuration, std::vector<Expr>& tests) {
-  for (const DefinedMacro& macro : configuration.macros)
+void testConfiguration(const RegionSource& source, std::vector<Expr>& tests) {
+  const Configuration& configuration = source.configuration;
+  // Where both sides may hold __LINE__, they are one piece, so that no line break comes between.
+  for (const auto& [use, definition] : configuration.macros)
     tests.push_back(build::call(helper::sameMacro,
-                                {verbatim(macro.use), verbatim(macro.definition)}, intType()));
+                                source.layout.lineMarks.empty()
+                                    ? std::vector{verbatim(use), verbatim(definition)}
+                                    : std::vector{verbatim(fmt::format("{}, {}", use, definition))},
+                                intType()));
   for (const TypeDefinition& alias : configuration.types)
     tests.push_back(build::call("__builtin_types_compatible_p",
                                 {verbatim(alias.name), verbatim(declarationOf(alias.type))},
@@ -139,7 +146,7 @@ void addGuard(Lowering& lowering, Lowered& code) {
     });
     conditions.insert(conditions.begin(), configuration.conditions.begin(),
                       configuration.conditions.end());
-    testConfiguration(configuration, tests);
+    testConfiguration(lowering.program.region->source, tests);
   }
   testParameters(lowering.program, tests);
   testNarrowSubscripts(lowering, tests);

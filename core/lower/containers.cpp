@@ -9,8 +9,7 @@ std::optional<ElementRange> wholeContainer(const Array& array, const RegionSourc
   const Expr& items = pointers.back();
   if (items.kind != Expr::Kind::Member || subscriptsIn(items) > 0 ||
       std::ranges::none_of(source.cxx->fields, [&](const CxxForm& form) {
-        return form.owner == items[0].type.name && form.pieces.size() == 2 &&
-               form.pieces[1] == ".size()";
+        return form.owner == items[0].type.name && form.kind == CxxForm::Kind::Size;
       }))
     return std::nullopt;
   const Expr size = build::member(items[0], "size", Type::integer(64, false));

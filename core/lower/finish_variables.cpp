@@ -61,12 +61,12 @@ void finishVariables(Lowering& lowering, Lowered& code) {
       continue;
     const auto variable = std::ranges::find(variables, last.variable, &Variable::name);
     ensure(variable != variables.end(), "a final value belongs to a variable of the region");
-    if (variable->type.isPointer())
-      continue;
     const std::shared_ptr<const Expr>& computed =
         std::ranges::find(lowering.program.region->finalValues, last.variable,
                           &FinalValueDescription::variable)
             ->code;
+    if (variable->type.isPointer() || (computed && computed->type.isPointer()))
+      continue;
     const Expr assignment =
         build::assign(build::variable(variable->name, variable->type),
                       computed ? *computed : toExpr(lowering.parameters.value(last.value)));

@@ -25,11 +25,14 @@ Expr both(const Expr& first, const Expr& second) {
              : build::binary(first, Operator::And, second);
 }
 
-/// The condition under which no `continue` leaves the statement. None if it may jump in other ways.
+/// The condition under which no `continue` or `goto` leaves the statement. None if it may jump in
+/// other ways, or has a label.
 std::optional<Expr> runsToItsEnd(const Expr& statement) {
   const Expr& node = statement.meaning();
-  if (isContinue(node))
+  if (isContinue(node) || (node.kind == Kind::Control && node.text == "goto"))
     return build::integer(0);
+  if (node.kind == Kind::Control && node.text == "labels")
+    return build::integer(1);
   if (node.kind == Kind::Control && !isExclusive(node) && !initialises(node))
     return std::nullopt;
   std::vector<Expr> parts;
@@ -121,7 +124,8 @@ private:
   /// Null unless the node can name an element of an array that the region writes.
   const Access* changingAccess(const Expr& node) const {
     const auto access = std::ranges::find_if(statement_.accesses, [&](const Access& own) {
-      return own.reference == node.reference && program_.writes(program_.array(own.array));
+      return (own.reference == node.reference || own.whole == node.reference) &&
+             program_.writes(program_.array(own.array));
     });
     return node.reference < 0 || access == statement_.accesses.end() ? nullptr : &*access;
   }
@@ -234,19 +238,20 @@ const Expr* rowPointerOf(const Expr& element) {
 
 std::optional<Inspector> inspectorFor(const Program& program, const Statement& statement,
                                       const Access& access) {
+  // A whole struct covers its field.
+  const int reference = access.reference < 0 ? access.whole : access.reference;
   std::vector<Expr> conditions;
   const auto holder = std::ranges::find_if(statement.bounds, [&](const DataBound& bound) {
-    return findReference(bound.value, access.reference) != nullptr;
+    return findReference(bound.value, reference) != nullptr;
   });
   const Expr* code = holder == statement.bounds.end() ? statement.body.get() : &holder->value;
   // What is evaluated whatever the data may stand anywhere, as in an initialiser.
-  if (!code || !findReference(*code, access.reference) ||
-      (access.conditional && !findConditions(*code, access.reference, conditions)) ||
+  if (!code || !findReference(*code, reference) ||
+      (access.conditional && !findConditions(*code, reference, conditions)) ||
       std::ranges::any_of(program.statements, &Statement::touchesAnything))
     return std::nullopt;
   const Forecaster forecaster(program, statement);
-  const std::optional<Expr> element =
-      forecaster.forecastAddress(*findReference(*code, access.reference));
+  const std::optional<Expr> element = forecaster.forecastAddress(*findReference(*code, reference));
   if (!element || std::ranges::count(statement.bounds, DataBound::Kind::Exit, &DataBound::kind) > 0)
     return std::nullopt;
   Inspector inspector{.statement = &statement,

@@ -83,14 +83,16 @@ public:
       range = boxOf(*plain, mayBeNull);
     if (inspectors.empty() && (range || !plain))
       return {.range = range};
-    return {.scan = [*this, plain, range, inspectors](const Expr& pieces, int owner) {
+    return {.scan = [*this, plain, range, inspectors](const Expr& pieces, int owner,
+                                                      std::vector<Inspector>& done) {
       Block block;
       if (range)
         block = notePiece(pieces, build::integer(owner), *range, written_);
       else if (plain)
         block = noteRows(pieces, *plain);
       for (const Inspector& inspector : inspectors)
-        code::append(block, noteElements(pieces, owner, inspector));
+        if (std::ranges::count(done, inspector) == 0)
+          code::append(block, noteElements(pieces, owner, done.emplace_back(inspector)));
       return block;
     }};
   }

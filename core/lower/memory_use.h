@@ -2,6 +2,7 @@
 
 // Which memory the region uses through one array or scalar, as code that a guard can run.
 
+#include "core/lower/inspector.h"
 #include "core/lower/passes.h"
 
 namespace espalier {
@@ -18,8 +19,10 @@ struct ElementRange {
 struct MemoryUse {
   /// Set if one range covers it all.
   std::optional<ElementRange> range;
-  /// Else: makes the loops that note each piece of it in the list `pieces`.
-  std::function<code::Block(const Expr& pieces, int owner)> scan;
+  /// Else: makes the loops that note each piece of it in the list `pieces`. It leaves out what
+  /// `done` has, as the fields of a struct that is copied whole share their loops, and adds the
+  /// rest.
+  std::function<code::Block(const Expr& pieces, int owner, std::vector<Inspector>& done)> scan;
   /// Set if neither is possible: "the size of x is not known". All are empty if it is never used.
   std::string whyUnknown;
 };

@@ -14,14 +14,17 @@ void movePointers(Lowering& lowering, Lowered& code) {
     std::vector<Expr> conditions;
   };
   std::vector<Move> moves;
-  for (const FinalValue& last : lowering.program.finalValues) {
+  for (std::size_t at = 0; at < region.finalValues.size(); ++at) {
+    const FinalValueDescription& last = region.finalValues[at];
     const auto variable = std::ranges::find(region.variables, last.variable, &Variable::name);
-    const auto described =
-        std::ranges::find(region.finalValues, last.variable, &FinalValueDescription::variable);
     ensure(variable != region.variables.end(), "a final value belongs to a variable of the region");
-    const isl::set where = last.value.domain().params();
-    if (variable->type.isPointer() && !where.is_disjoint(lowering.program.context))
-      moves.push_back({build::variable(variable->name, variable->type), *described->code,
+    const isl::set where = lowering.program.finalValues.at(at).value.domain().params();
+    if (!last.code || where.is_disjoint(lowering.program.context))
+      continue;
+    if (const Expr& value = *last.code; value.kind == Expr::Kind::Assign)
+      moves.push_back({value[0], value[1], lowering.parameters.conditions(where)});
+    else if (variable->type.isPointer())
+      moves.push_back({build::variable(variable->name, variable->type), value,
                        lowering.parameters.conditions(where)});
   }
 

@@ -188,11 +188,13 @@ private:
     GuardStage stage{"Lists the memory that the loops will use, to see that no written piece "
                      "overlaps another.",
                      {{code::Declare{pieces, build::literal("{0, 0, 0, 0}", pieces.type)}}}};
+    std::map<std::pair<int, bool>, std::vector<Inspector>> done;
     for (const Memory* memory : listed_)
       code::append(stage.setup, memory->use->range
                                     ? notePiece(pieces, build::integer(ownerOf(*memory)),
                                                 *memory->use->range, memory->written)
-                                    : memory->use->scan(pieces, ownerOf(*memory)));
+                                    : memory->use->scan(pieces, ownerOf(*memory),
+                                                        done[{ownerOf(*memory), memory->written}]));
     stage.conditions = {
         build::call(helper::disjoint, {build::unary(Operator::AddressOf, pieces)}, intType())};
     tests_.scan = std::move(stage);

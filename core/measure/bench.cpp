@@ -59,6 +59,20 @@ Measurement Bench::measure(const State& state, const Verdict& verdict) {
   return result;
 }
 
+std::string Bench::compileExport(const std::string& exported) const {
+  try {
+    builder_.compileCxx("the exported source", exported);
+  } catch (const RunError&) {
+    try {
+      builder_.compileCxx("your file", setup_.input.text);
+    } catch (const RunError& own) {
+      return fmt::format("The exported source was not compiled, as {}", own.what());
+    }
+    throw;
+  }
+  return "The results are those of the loops' translation into C. The exported source compiles.";
+}
+
 void Bench::report(const std::string& activity, double fraction) const {
   if (listener_)
     listener_(preview_.empty() ? activity : preview_ + ". " + activity, fraction);

@@ -31,6 +31,10 @@ public:
   /// the verdict's witness are tried first.
   Measurement measure(const State& state, const Verdict& verdict);
 
+  /// A run of C++ builds its translation into C. This compiles the `exported` file itself, and
+  /// returns a note. Throws RunError if that fails, though the user's own file compiles.
+  std::string compileExport(const std::string& exported) const;
+
   Runnable buildForTiming(const State& state) { return builder_.single(state, Purpose::Time); }
   /// For searches: the shortest of `runs` runs in seconds, from one build and without comparing
   /// results. Empty if a run takes more than `limit`. Throws RunError if the guard falls back.

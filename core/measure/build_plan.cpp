@@ -177,6 +177,14 @@ BuildJob BuildPlan::generated(const RunCode& code, Purpose purpose) const {
   return job;
 }
 
+BuildJob BuildPlan::cxxFile(const std::string& what, const std::string& text) const {
+  BuildJob job{what, programOf(target_.compiler), {"-c", "-w"}, {}};
+  addUserFiles(job, {"espalier-export.cpp", text});
+  append(job.arguments, target_.flags);
+  append(job.arguments, {"-O0", originalExcludesOpenMp() ? "-fno-openmp" : "-fopenmp"});
+  return job;
+}
+
 void BuildPlan::addModule(BuildJob& job, Purpose purpose) const {
   const std::string& module = region_.source.module;
   job.files.push_back(
@@ -188,7 +196,10 @@ BuildJob BuildPlan::library(const std::string& what, const std::string& code,
                             const std::vector<std::string>& flags) const {
   BuildJob job{what, programOf(target_.compiler), {}, {}};
   if (buildsInFile(input_, region_)) {
-    addUserFiles(job, code);
+    addUserFiles(job, {"espalier-unit.c", userUnit(input_, region_.source, code)});
+    // Optimising main, and all that it inlines, would take longer than the region does.
+    if (input_.file.idleMain)
+      job.arguments.emplace_back("-Dmain(...)=static inline espalier_main(__VA_ARGS__)");
   } else {
     job.files.push_back({"region.c", region_.source.prelude + '\n' + code});
     job.arguments.emplace_back("region.c");
@@ -210,17 +221,15 @@ BuildJob BuildPlan::library(const std::string& what, const std::string& code,
 }
 
 /// The build sees the file and its headers as they were loaded, whatever became of them since.
-void BuildPlan::addUserFiles(BuildJob& job, const std::string& code) const {
+/// `unit` stands beside the file, and is compiled.
+void BuildPlan::addUserFiles(BuildJob& job, const StoredFile& unit) const {
   job.files = input_.file.headers;
   for (StoredFile& header : job.files)
     header.path = mirrored(header.path);
-  const std::string unit =
-      (std::filesystem::path(mirrored(input_.path)).parent_path() / "espalier-unit.c").string();
-  job.files.push_back({unit, userUnit(input_, region_.source, code)});
-  job.arguments.push_back(unit);
-  // Optimising main, and all that it inlines, would take longer than the region does.
-  if (input_.file.idleMain)
-    job.arguments.emplace_back("-Dmain(...)=static inline espalier_main(__VA_ARGS__)");
+  const std::string path =
+      (std::filesystem::path(mirrored(input_.path)).parent_path() / unit.path).string();
+  job.files.push_back({path, unit.text});
+  job.arguments.push_back(path);
 
   // A header that is on the disk now must not hide a stored one.
   std::vector<std::string> onDisk;

@@ -48,12 +48,14 @@ public:
   BuildJob glue(const std::vector<Place>& places) const;
   BuildJob original(const RunCode& code, Purpose purpose) const;
   BuildJob generated(const RunCode& code, Purpose purpose) const;
+  /// Compiles `text` in the place of the user's C++ file, and links nothing.
+  BuildJob cxxFile(const std::string& what, const std::string& text) const;
 
 private:
   /// A library of `code`, placed where it sees all that the region sees.
   BuildJob library(const std::string& what, const std::string& code,
                    const std::vector<std::string>& flags) const;
-  void addUserFiles(BuildJob& job, const std::string& code) const;
+  void addUserFiles(BuildJob& job, const StoredFile& unit) const;
   void addModule(BuildJob& job, Purpose purpose) const;
   std::vector<std::string> flagsFor(Purpose purpose) const;
   code::Block fallback() const;

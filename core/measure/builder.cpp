@@ -53,6 +53,10 @@ Runnable Builder::single(const State& state, Purpose purpose) {
           threadsFor(code)};
 }
 
+void Builder::compileCxx(const std::string& what, const std::string& text) const {
+  buildAll(*setup_.executor, {plan_.cxxFile(what, text)}, setup_.cancel);
+}
+
 RunCode Builder::codeOf(const State& state) const {
   RunCode code;
   setup_.analyse([&] { code = plan_.codeOf(state); });

@@ -45,6 +45,8 @@ public:
   Version trappingOriginal();
   StateBuilds both(const State& state);
   Runnable single(const State& state, Purpose purpose);
+  /// Compiles `text` in the place of the user's C++ file. Throws RunError, which names it `what`.
+  void compileCxx(const std::string& what, const std::string& text) const;
 
 private:
   RunCode codeOf(const State& state) const;

@@ -86,6 +86,9 @@ struct AccessInfo {
   /// Why a subscript that depends on no data is not exact: "`i * i` at line 4 multiplies two
   /// variables". Two instances that the relation lets meet may then never do so.
   std::string obscure;
+  /// If the element is a field of a struct that the body reads or writes whole: the Expr::reference
+  /// of that struct's node, which no access has for its own. Else -1.
+  int whole = -1;
 };
 
 struct AccessDescription : AccessInfo {
@@ -174,7 +177,8 @@ struct FinalValueDescription {
   std::string variable; ///< One of the region's variables.
   std::string value;    ///< [params] -> { [(value)] }, defined where the region assigns it.
   /// If the value is not affine: how C computes it there, from the parameters and from the
-  /// pointers as they were before the region. Only the domain of `value` then counts.
+  /// pointers as they were before the region. Only the domain of `value` then counts. For a pointer
+  /// in a struct it is an assignment to that field, and `variable` is where the path to it starts.
   std::shared_ptr<const Expr> code;
 };
 
@@ -279,6 +283,8 @@ struct RegionDescription {
   std::vector<Derivation> derivations; ///< Each after those that its value reads.
   RegionSource source;
   Threading threading;
+  /// In a C++ template: the same loops as the file's other instantiations have them.
+  std::vector<RegionDescription> instantiations;
 };
 
 /// A loop that is in no region.

@@ -29,6 +29,12 @@ NLOHMANN_JSON_SERIALIZE_ENUM(DataBound::Kind, {{DataBound::Kind::Start, "start"}
 NLOHMANN_JSON_SERIALIZE_ENUM(Variable::Kind, {{Variable::Kind::Value, "value"},
                                               {Variable::Kind::Result, "result"},
                                               {Variable::Kind::Memory, "memory"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(CxxForm::Kind, {{CxxForm::Kind::Named, "named"},
+                                             {CxxForm::Kind::Method, "method"},
+                                             {CxxForm::Kind::Elements, "elements"},
+                                             {CxxForm::Kind::Size, "size"},
+                                             {CxxForm::Kind::Base, "base"},
+                                             {CxxForm::Kind::Whole, "whole"}})
 
 NLOHMANN_JSON_SERIALIZE_ENUM(DataClause::Kind, {{DataClause::Kind::Private, "private"},
                                                 {DataClause::Kind::FirstPrivate, "firstPrivate"},
@@ -70,7 +76,7 @@ ESPALIER_JSON_FIELDS(Parameter, name, code, value, factors, readable, optional)
 ESPALIER_JSON_FIELDS(ArrayDescription, name, label, element, type, variable, layout, pointer,
                      derived, narrowSubscript, exposed, liveOut, localDepth, owned, extents)
 ESPALIER_JSON_FIELDS(AccessDescription, kind, array, exact, conditional, reference, inBound,
-                     certainIfRun, obscure, relation)
+                     certainIfRun, obscure, whole, relation)
 ESPALIER_JSON_FIELDS(Stride, distance, step)
 ESPALIER_JSON_FIELDS(DataBound, kind, name, iterator, step, value)
 ESPALIER_JSON_FIELDS(Iterator, name, type)
@@ -92,11 +98,12 @@ ESPALIER_JSON_FIELDS(ChangedMacro, name, later)
 ESPALIER_JSON_FIELDS(TypeDefinition, name, type)
 ESPALIER_JSON_FIELDS(ConstantValue, name, value)
 ESPALIER_JSON_FIELDS(Configuration, conditions, macros, types, constants, testsOpenMp)
+ESPALIER_JSON_FIELDS(LineMark, at, line)
 ESPALIER_JSON_FIELDS(SourceLayout, span, startsLine, endsLine, inBlock, margin, step, commentsAbove,
-                     commentsBelow, functionsAt, helpersAt, width, externInline)
-ESPALIER_JSON_FIELDS(CxxForm, name, owner, pieces, objects, cast, closedClass, closedName, computed,
-                     subscripted)
-ESPALIER_JSON_FIELDS(CxxSource, variables, fields, functions, types, instantiation, standard)
+                     commentsBelow, functionsAt, helpersAt, width, externInline, lineMarks)
+ESPALIER_JSON_FIELDS(CxxForm, name, owner, kind, spelling, objects, cast, operandCasts, closedClass)
+ESPALIER_JSON_FIELDS(CxxSource, variables, fields, functions, types, instantiation, standard,
+                     hasStdArrays)
 ESPALIER_JSON_FIELDS(RegionSource, cxx, span, function, layout, declarations, original, annotated,
                      expanded, configuration, reserved, movable, prelude, localDeclarations,
                      changedMacros, callees, measuresArrays, module, contracted)
@@ -104,7 +111,8 @@ ESPALIER_JSON_FIELDS(ConstraintsDescription, text, options)
 ESPALIER_JSON_FIELDS(Derivation, target, value)
 ESPALIER_JSON_FIELDS(RegionDescription, function, lines, loops, depth, marked, note, parameters,
                      context, assumptions, arrays, statements, finalValues, tree, hasAccesses,
-                     dependences, constraints, variables, derivations, source, threading)
+                     dependences, constraints, variables, derivations, source, threading,
+                     instantiations)
 ESPALIER_JSON_FIELDS(RejectedLoop, function, line, reason, advice, cause)
 ESPALIER_JSON_FIELDS(ExternalFunction, name, at, saysExtern)
 ESPALIER_JSON_FIELDS(Diagnostic, file, line, column, error, message)

@@ -38,6 +38,12 @@ private:
   int line_;
 };
 
+/// A state whose code cannot be written so that it is right in the user's file.
+class NotExportable : public Error {
+public:
+  using Error::Error;
+};
+
 /// Code that did not build or run.
 class RunError : public Error {
 public:

@@ -126,6 +126,7 @@ struct Expr {
     /// A use of a macro, kept for printing. operands[0] is what it expands to. The others stand
     /// between the `pieces` of the user's text, and repeat the parts that a pass may replace.
     /// With a `text`, it is a C++ call that the reader has inlined, and those are its arguments.
+    /// The first `value` of them are then operands of an operator such as `.` or `*`.
     Macro,
   };
   Kind kind = Kind::Integer;

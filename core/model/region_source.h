@@ -58,6 +58,12 @@ struct Configuration {
   bool testsOpenMp = false; ///< One of the conditions depends on whether OpenMP is on.
 };
 
+/// A byte of the file, and the number that the compiler gives its line.
+struct LineMark {
+  int at = 0;
+  int line = 0;
+};
+
 /// How a C file is laid out around a region, so that new code looks at home there.
 struct SourceLayout {
   Span span;                 ///< The region, with its #pragma scop and #pragma endscop.
@@ -73,27 +79,37 @@ struct SourceLayout {
   int width = 100;     ///< The columns that the file's lines keep to.
   /// The function is `inline` and not `static`, so that C forbids it to call a static one.
   bool externInline = false;
+  /// Empty unless the file's code can tell its line, as by `__LINE__`. Else these are the places
+  /// at which new text shifts the lines in some build, so that a `#line` must set them right.
+  std::vector<LineMark> lineMarks;
 };
 
 /// How C++ writes something that the model holds as C.
 struct CxxForm {
+  enum class Kind {
+    Named,    ///< A variable, a type, a field or a function.
+    Method,   ///< A member function, one that returns the field, or a type with a constructor.
+    Elements, ///< The method for the pointer to a container's elements. The container has `[]`.
+    Size,     ///< The method for their number.
+    Base,     ///< A field that stands for the base class `spelling`.
+    Whole,    ///< A field for which its object can stand, and that needs no spelling.
+  };
   std::string name;  ///< In the model.
   std::string owner; ///< The name of a field's struct, or of a function's result type.
-  /// The text, with an operand between each two pieces: {"", ".size()"}.
-  std::vector<std::string> pieces;
+  Kind kind = Kind::Named;
+  std::string spelling; ///< What C++ calls it in the region's place: "heat::table", "size".
   /// The operands, or with 0 the variable, of which the model holds the address and C++ the object.
+  /// A function's result is -1.
   std::vector<int> objects;
   std::string cast; ///< The integer type of a value that C++ does not convert by itself.
-  /// For a field that the region's function may not name: its class, and its name there.
-  std::string closedClass;
-  std::string closedName;
-  bool computed = false;    ///< C++ gets the field by a call, so it has no address.
-  bool subscripted = false; ///< It points to the elements of a container, which has `[]` itself.
+  /// For each operand of a function: the type to which it must be cast, or nothing.
+  std::vector<std::string> operandCasts;
+  std::string closedClass; ///< For a field that the region's function may not name: its class.
 };
 
 /// The model of a C++ region is C: references are pointers, member functions take `this`, and
 /// containers are structs. This leads back from there. What has no form here is written as in C,
-/// and what has a form without pieces cannot be written in the region's place.
+/// and what has a form without a spelling cannot be written in the region's place.
 struct CxxSource {
   std::vector<CxxForm> variables;
   std::vector<CxxForm> fields;
@@ -101,7 +117,8 @@ struct CxxSource {
   std::vector<CxxForm> types;
   /// In a template: the constant conditions that hold in the instantiation that was read.
   std::vector<std::string> instantiation;
-  long standard = 0; ///< The value of __cplusplus.
+  long standard = 0;         ///< The value of __cplusplus.
+  bool hasStdArrays = false; ///< Some of the model's arrays are of the class std::array.
 };
 
 /// Where a region stands in its source, and what is needed to replace it or to run it apart.

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <ranges>
+#include <utility>
 
 namespace espalier {
 namespace {
@@ -43,26 +44,32 @@ Expr tight(Expr operand) {
   return operand;
 }
 
-bool startsArgument(const std::string& piece) {
-  const std::size_t last = piece.find_last_not_of(' ');
-  return last != std::string::npos &&
-         std::string_view("([{,").find(piece[last]) != std::string_view::npos;
+/// `object.name`, or `pointer->name`.
+Expr memberOf(const Expr& object, const std::string& name, const Type& type) {
+  return {.kind = Kind::Member, .type = type, .operands = {object}, .text = name};
 }
 
-/// The pieces around the operands. The first operand is an object if it starts the text.
-Expr text(std::vector<std::string> pieces, std::vector<Expr> operands, const Type& type) {
-  if (!operands.empty() && pieces[0].empty() && pieces[1].starts_with('.') &&
-      operands[0].is(Operator::Dereference)) {
-    pieces[1].replace(0, 1, "->");
-    operands[0] = Expr(operands[0][0]);
-  }
-  for (std::size_t at = 0; at < operands.size(); ++at)
-    if (!startsArgument(pieces[at]))
-      operands[at] = tight(operands[at]);
+/// A call of a function that only C++ can name: a member, or one with template arguments.
+Expr callOf(const Expr& callee, std::vector<Expr> arguments, const Type& type) {
+  std::vector<std::string> pieces(arguments.size() + 2, ", ");
+  pieces[0] = "";
+  pieces[1] = "(";
+  pieces.back() = arguments.empty() ? "()" : ")";
+  arguments.insert(arguments.begin(), callee);
   return {.kind = Kind::Opaque,
           .type = type,
-          .operands = std::move(operands),
+          .operands = std::move(arguments),
           .pieces = std::move(pieces)};
+}
+
+Expr castTo(const std::string& type, const Expr& operand) {
+  return {.kind = Kind::Cast, .type = operand.type, .operands = {operand}, .text = type};
+}
+
+/// Whether it is the user's text of an overloaded operator that stands between or before its
+/// operands. That gets parentheses, as nothing tells how tightly it binds.
+bool isOperatorText(const Expr& node) {
+  return node.kind == Kind::Macro && node.text == "operator";
 }
 
 Expr withCast(const CxxForm& form, const Expr& value, bool asObject) {
@@ -88,7 +95,7 @@ CxxSpelling::CxxSpelling(const RegionSource& source, std::set<std::string> taken
 
 void CxxSpelling::cannotName(const std::string& name) const {
   if (compiles_)
-    throw Error(
+    throw NotExportable(
         fmt::format("cannot export as source: the new code needs {}, which is private or "
                     "not yet declared where the loops are. Make it public, or try: --format c",
                     name));
@@ -144,28 +151,35 @@ Expr CxxSpelling::spelt(const Expr& node, bool asObject) {
     copy.operands[at] = at == 0 && (node.stores() || node.kind == Kind::Index)
                             ? spelt(node[0], node.stores())
                             : asPointer(node[at]);
+  if (node.kind == Kind::Assign && isOperatorText(node[1]))
+    copy.operands[1].parenthesized = false;
   if (node.kind == Kind::Index) {
     const Expr& base = copy[0];
     if (base.is(Operator::AddressOf) && node[1].bare().kind == Kind::Integer &&
         node[1].bare().value == 0)
       return base[0];
     // A container has a subscript of its own.
-    if (const CxxForm* form = formOf(node[0]); form && form->subscripted)
+    if (const CxxForm* form = formOf(node[0]); form && form->kind == CxxForm::Kind::Elements)
       copy.operands[0] = spelt(node[0][0], false);
   }
   if (node.kind == Kind::Cast)
     copy.type = spelt(node.type);
   // C++ has `T{...}` for the compound literal `(T){...}`, whose operands are the type and the list.
   if (node.kind == Kind::Opaque && node.type.kind == Type::Kind::Record &&
-      node.operands.size() == 2 && node[0].kind == Kind::Name && node[0].text == node.type.name)
+      node.operands.size() == 2 && node[0].kind == Kind::Name && node[0].text == node.type.name) {
+    // Braces would not compile in a build where the constructor takes narrower numbers.
+    if (const CxxForm* form = find(forms_.types, node.type.name);
+        form && form->kind == CxxForm::Kind::Method)
+      return callOf(copy[0], copy[1].operands, node.type);
     copy.pieces = {"", "", ""};
+  }
   return copy;
 }
 
 /// A std::array does not turn into a pointer by itself.
 Expr CxxSpelling::asPointer(const Expr& operand) {
   const Expr own = spelt(operand, false);
-  return operand.type.isArray() && rootOf(operand) && find(forms_.types, "std::array")
+  return operand.type.isArray() && rootOf(operand) && forms_.hasStdArrays
              ? address({.kind = Kind::Index,
                         .type = operand.type.target(),
                         .operands = {own, build::integer(0)}})
@@ -177,12 +191,12 @@ Expr CxxSpelling::variable(const Expr& node, bool asObject) {
   const CxxForm* form = find(isType ? forms_.types : forms_.variables, node.text);
   if (!form || (node.kind == Kind::Name ? !form->objects.empty() : parameters_.contains(node.text)))
     return node;
-  if (form->pieces.empty()) {
+  if (form->spelling.empty()) {
     cannotName(node.text);
     return node;
   }
   const bool refers = !form->objects.empty();
-  const Expr named = build::literal(form->pieces[0], refers ? node.type.target() : node.type);
+  const Expr named = build::literal(form->spelling, refers ? node.type.target() : node.type);
   return refers ? address(named) : withCast(*form, named, asObject);
 }
 
@@ -194,37 +208,45 @@ const CxxForm* CxxSpelling::formOf(const Expr& member) const {
 Expr CxxSpelling::member(const Expr& node, bool asObject) {
   const CxxForm* form = formOf(node);
   Expr object = spelt(node[0], false);
-  Expr plain = text({"", "." + node.text}, {object}, node.type);
+  Expr plain = memberOf(object, node.text, node.type);
   if (!form)
     return plain;
-  if (!form->closedClass.empty() && (form->pieces.empty() || asObject))
+  if (form->kind == CxxForm::Kind::Whole)
+    return object;
+  if (!form->closedClass.empty() && (form->spelling.empty() || asObject))
     return withCast(*form, compiles_ ? opened(*form, object) : plain, asObject);
-  if (form->pieces.empty()) {
+  if (form->spelling.empty()) {
     cannotName(node.text);
     return plain;
   }
+  if (form->kind == CxxForm::Kind::Base)
+    return castTo(form->spelling + " &", object);
+  const bool computed = form->kind != CxxForm::Kind::Named;
   // The guard wants to know where a container's size or pointer is: somewhere in the container.
-  if ((form->computed && asObject) || form->pieces == std::vector<std::string>{"", ""})
+  if (computed && asObject)
     return object;
   const bool refers = !form->objects.empty();
-  const Expr field = text(form->pieces, {object}, refers ? node.type.target() : node.type);
+  Expr field = memberOf(object, form->spelling, refers ? node.type.target() : node.type);
+  if (computed)
+    field = callOf(field, {}, field.type);
   return refers ? address(field) : withCast(*form, field, asObject);
 }
 
 /// In another build the object may have another class. The code is then never reached, but it must
 /// compile.
 Expr CxxSpelling::opened(const CxxForm& form, const Expr& object) {
-  const std::string pointer = fmt::format("&{}::{}", form.closedClass, form.closedName);
+  const std::string pointer = fmt::format("&{}::{}", form.closedClass, form.name);
   auto known =
       std::ranges::find_if(openers_, [&](const auto& one) { return one.second == pointer; });
   if (known == openers_.end()) {
-    const std::string name = unusedName(taken_, "espalier_" + form.closedName);
+    const std::string name = unusedName(taken_, "espalier_" + form.name);
     taken_.insert(name);
     known = openers_.emplace(name, pointer).first;
   }
-  return text({configurable_ ? "(((" + form.closedClass + " &)" : "(",
-               (configurable_ ? ").*" : ".*") + known->first + "())"},
-              {tight(object)}, {});
+  return {.kind = Kind::Opaque,
+          .operands = {tight(configurable_ ? castTo(form.closedClass + " &", object) : object)},
+          .pieces = {"", ".*" + known->first + "()"},
+          .parenthesized = true};
 }
 
 Expr CxxSpelling::call(const Expr& node) {
@@ -240,12 +262,20 @@ Expr CxxSpelling::call(const Expr& node) {
   }
   if (node.text == "__builtin_types_compatible_p")
     copy.text = "__is_same";
-  if (form && form->pieces.empty())
+  if (form && form->spelling.empty())
     cannotName(node.text);
-  if (!form || form->pieces.empty())
+  if (!form || form->spelling.empty())
     return copy;
-  const Expr result =
-      text(form->pieces, copy.operands, isObject(-1) ? node.type.target() : node.type);
+  for (std::size_t at = 0; at < form->operandCasts.size(); ++at)
+    if (!form->operandCasts[at].empty())
+      copy.operands[at] = castTo(form->operandCasts[at], copy[at]);
+  const bool isMethod = form->kind == CxxForm::Kind::Method;
+  Expr result =
+      callOf(isMethod ? memberOf(copy[0], form->spelling, {}) : build::literal(form->spelling, {}),
+             {copy.operands.begin() + (isMethod ? 1 : 0), copy.operands.end()},
+             isObject(-1) ? node.type.target() : node.type);
+  // At the start of a statement, `std::complex<double>(a, b)` could be taken for a declaration.
+  result.parenthesized = node.text == "__builtin_complex";
   return isObject(-1) ? address(result) : result;
 }
 
@@ -257,7 +287,17 @@ Expr CxxSpelling::keptText(const Expr& node, bool asObject) {
     operand = spelt(operand, false);
   if (node.text.empty())
     return copy;
-  return text(copy.pieces, {copy.operands.begin() + 1, copy.operands.end()}, node.type);
+  Expr kept{.kind = Kind::Opaque,
+            .type = node.type,
+            .pieces = node.pieces,
+            .parenthesized = isOperatorText(node)};
+  for (std::size_t at = 1; at < copy.operands.size(); ++at) {
+    kept.operands.push_back(std::cmp_less_equal(at, node.value) ? tight(copy[at]) : copy[at]);
+    // The pieces hold the user's own parentheses around it.
+    if (isOperatorText(node[at]) && node[at].type.kind == Type::Kind::Record)
+      kept.operands.back().parenthesized = false;
+  }
+  return kept;
 }
 
 Type CxxSpelling::spelt(Type type) {
@@ -266,10 +306,10 @@ Type CxxSpelling::spelt(Type type) {
   if (type.extent)
     type.extent = std::make_shared<const Expr>(spelt(*type.extent));
   type.isRestrict = false;
-  if (const CxxForm* form = find(forms_.types, type.name); form && form->pieces.empty())
+  if (const CxxForm* form = find(forms_.types, type.name); form && form->spelling.empty())
     cannotName(type.name);
   else if (form)
-    type.name = form->pieces[0];
+    type.name = form->spelling;
   return type;
 }
 

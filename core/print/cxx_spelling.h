@@ -13,7 +13,7 @@ public:
   /// For code that replaces the region. New names keep clear of `taken`.
   CxxSpelling(const RegionSource& source, std::set<std::string> taken);
 
-  /// Throws Error if it mentions something that the region's function cannot name.
+  /// Throws NotExportable if it mentions something that the region's function cannot name.
   Expr spelt(const Expr& expr);
   /// With the variables and types of its clauses spelt.
   code::For spelt(code::For loop);

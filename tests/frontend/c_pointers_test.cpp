@@ -290,6 +290,12 @@ void CPointersTest::pointersThatCannotBeFollowedAreRefused_data() {
   QTest::newRow("source of a row changes")
       << "for (int i = 0; i < n; i++) { double *row = a + (int)b[i]; b[i] = 0; row[0] = 1; }"
       << "may change what the pointer row is computed from";
+  const QString field =
+      "struct S { double *p; } own = {a}, *g = &own, *h = m ? g : 0; double **pp = "
+      "&own.p; for (int i = 0; i < n; i++) { g->p += 2; %1 }";
+  QTest::newRow("field under another name") << field.arg("h->p[0] = 1;") << "in memory";
+  QTest::newRow("field through a pointer") << field.arg("**pp = 1;") << "in memory";
+  QTest::newRow("field seen by a call") << field.arg("use(b);") << "in memory";
 }
 
 void CPointersTest::pointersThatCannotBeFollowedAreRefused() {
@@ -381,6 +387,15 @@ void CPointersTest::runsAreVerified_data() {
   QTest::addColumn<QString>("steps");
   QTest::addColumn<QString>("sizes");
   QTest::newRow("exchange") << exchange << "skew x t 1" << "n=5,m=30";
+  QTest::newRow("exchange in a struct")
+      << "struct S { double *u, *v; } g = {a, b}; for (int t = 0; t < n; t++) { for (int x = 1; x "
+         "< "
+         "m; x++) g.v[x] = g.u[x - 1] + g.u[x + 1]; double *o = g.u; g.u = g.v; g.v = o; }"
+      << "skew x t 1" << "n=5,m=30";
+  QTest::newRow("walk in a struct")
+      << "struct S { double *p; } own = {a}, *g = m ? &own : 0; if (!g) return 1; for (int y = 0; "
+         "y < n; y++) { g->p[1] = y; g->p += 2; } return 0;"
+      << "reverse y" << "n=5";
   QTest::newRow("end of a pointer")
       << "for (double *p = a; p < b; p += s) *p += 1;" << "reverse p" << "b=50,s=3";
 }

@@ -22,6 +22,7 @@ const char* const program = R"cxx(
 #include <cstdio>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 #ifndef REAL
 #define REAL double
@@ -139,6 +140,52 @@ void advance(int n, Pair *place, const Pair *speed, double dt) {
   }
 }
 
+class Point {
+  real x_, y_;
+public:
+  Point() : x_(0), y_(0) {}
+  Point(real x, real y) : x_(x), y_(y) {}
+  Point operator-(const Point &other) const { return Point(x_ - other.x_, y_ - other.y_); }
+  Point operator*(real s) const { return {x_ * s, y_ * s}; }
+  double dot(const Point &other) const { return x_ * other.x_ + y_ * other.y_; }
+};
+void pulls(int n, const Point *at, double *pull) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      const Point way = (at[j] - at[i]) * 3 - Point(i, 1); /*original*/
+      pull[i] += 2 * (way * 3 - at[j]).dot(way);
+    }
+}
+
+void matches(const std::string &a, const std::string &b, std::vector<int> &same) {
+  for (std::size_t i = 0; i < a.length(); i++)
+    for (char letter : b) {
+      same[i] += a[i] == letter; /*original*/
+    }
+}
+
+struct Rod {
+  double *now, *next;
+  double &at(int x) { return now[x]; }
+  void cool(int steps, int n) {
+    for (int t = 0; t < steps; t++) {
+      for (int x = 1; x < n - 1; x++) {
+        next[x] = (at(x - 1) + now[x + 1]) / 2; /*original*/
+      }
+      std::swap(now, next);
+    }
+  }
+};
+
+template <class T> T summed(int n, const T *a) {
+  T sum = 0;
+  for (int i = 0; i < n; i++) {
+    if (i == 1) continue;
+    sum += a[i]; /*original*/
+  }
+  return sum;
+}
+
 int main() {
   Matrix<real> a(5, 5), b(5, 5), c(5, 5);
   const auto show = [](const char *name, double x, double y) {
@@ -178,6 +225,22 @@ int main() {
   Pair place[2] = {{1, 2}, {3, 4}}, speed[2] = {{5, 6}, {7, 8}};
   advance(2, place, speed, 0.5);
   show("advance", place[0].x, place[1].y);
+  const Point points[2] = {{1, 2}, {4, -3}};
+  double pull[2] = {};
+  pulls(2, points, pull);
+  show("pulls", pull[0], pull[1]);
+  std::vector<int> same(3);
+  matches("abc", "banana", same);
+  show("matches", same[0], same[1]);
+  double warm[5] = {9, 1, 4, 2, 7}, cold[5] = {};
+  Rod rod{warm, cold};
+  rod.cool(3, 5);
+  show("cool", rod.now[2], rod.next[1]);
+  const double far[4] = {1, 5, 1e17, -1e17};
+  const long wide[3] = {1, 2, 3};
+  show("totalInt", summed(2, counts.data()), 0);
+  show("totalLong", summed(3, wide), 0);
+  show("totalDouble", summed(4, far), 0);
 }
 )cxx";
 
@@ -189,7 +252,11 @@ const QList<std::pair<QString, QString>> plans = {
     {"mix", "reassociate S2; parallel i"},
     {"histogram", "distribute i"},
     {"halves", "reverse j; parallel i"},
-    {"advance", "parallel i"}};
+    {"advance", "parallel i"},
+    {"pulls", "interchange i j"},
+    {"matches", "interchange i letter"},
+    {"cool", "skew x t 1; tile t 2 2"},
+    {"summed", "reverse i"}};
 
 std::shared_ptr<const Input> loadCxx(const std::string& text) {
   return load({.path = "kernel.cpp", .text = text});
@@ -225,22 +292,34 @@ private Q_SLOTS:
     const Finished same = buildAndRun("g++", counting, {"-fopenmp"});
     QVERIFY2(same.exit == 0, qPrintable(same.err));
     QCOMPARE(same.out, buildAndRun("g++", original, {}).out);
-    QCOMPARE(same.err, "aliased columns2 columnsInt inside ");
+    QCOMPARE(same.err, "aliased inside totalDouble ");
 
     const Finished other = buildAndRun("clang++-22", counting, {"-DREAL=int"});
     QVERIFY2(other.exit == 0, qPrintable(other.err));
     QCOMPARE(other.out, buildAndRun("clang++-22", original, {"-DREAL=int"}).out);
-    QCOMPARE(other.err, "multiply aliased columns2 columnsInt inside halves ");
+    QCOMPARE(other.err, "multiply aliased inside halves pulls totalDouble ");
   }
 
   void regionsRunVerified() {
     const Scratch scratch;
     const QString source = scratch.write("kernel.cpp", program);
-    for (const auto& [function, steps] : {plans[0], plans[4], plans[7]}) {
+    for (const auto& [function, steps] : {plans[0], plans[4], plans[8]}) {
       const Finished done = runEspalier({"run", source, "--function", function, "-e", steps,
                                          "--verify-only", "--", "-std=c++20"});
       QVERIFY2(done.exit == 0 && done.out.contains("Verified"), qPrintable(done.err + done.out));
+      QVERIFY2(done.out.contains("The exported source compiles."), qPrintable(done.out));
     }
+  }
+
+  void aRunFailsIfOnlyTheExportDoesNotCompile() {
+    const Scratch scratch;
+    const QString source = scratch.write("kernel.cpp", R"(
+      #pragma GCC poison __builtin_strcmp
+      #define N 9
+      void k(int *a) { for (int i = 0; i < N; i++) a[i] = i; })");
+    const Finished done = runEspalier({"run", source, "-e", "reverse i", "--verify-only"});
+    QCOMPARE(done.exit, 3);
+    QVERIFY2(done.err.contains("the exported source does not build"), qPrintable(done.err));
   }
 
   void namesAreThoseOfTheSource() {
@@ -293,6 +372,14 @@ private Q_SLOTS:
     QTest::newRow("destructor") << "struct S { ~S(); }; void k(int *a) {" + loop +
                                        "{ S s; a[i] = 0; } }"
                                 << "cannot be analysed";
+    QTest::newRow("constructor that counts")
+        << "int made; struct S { int x; S(int v) : x(v) { made++; } }; void k(S *a) {" + loop +
+               "a[i] = S(i); }"
+        << "`S(i)`";
+    QTest::newRow("constructor in another order")
+        << "struct S { int x, y; S(int b, int a) : x(a), y(b) {} }; void k(S *a) {" + loop +
+               "a[i] = S(i, 1); }"
+        << "`S(i, 1)`";
     QTest::newRow("template") << "template <class T> void k(T a) {" + loop + "a[i] = 0; }"
                               << "does not instantiate";
     QTest::newRow("clause")

@@ -153,7 +153,8 @@ Reference wholeOf(const VarDecl* variable, AccessKind kind, const Evaluator& eva
 }
 
 std::vector<Reference> fieldsOf(Reference whole, QualType type, const std::string& what) {
-  whole.node = nullptr;
+  if (whole.node)
+    whole.whole = std::exchange(whole.node, nullptr);
   if (const auto* array = dyn_cast_or_null<ConstantArrayType>(type->getAsArrayTypeUnsafe())) {
     addDimension(whole, constant(array->getSExtSize()));
     return fieldsOf(whole, array->getElementType(), what);

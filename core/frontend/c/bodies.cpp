@@ -2,6 +2,7 @@
 
 #include "core/frontend/c/calls.h"
 #include "core/frontend/c/cxx/translation.h"
+#include "core/frontend/c/line_numbers.h"
 #include "core/frontend/c/printing.h"
 #include "core/model/expr_text.h"
 
@@ -177,7 +178,7 @@ private:
              (context_.inlined.contains(variableOf(dyn_cast<DeclRefExpr>(part))) &&
               !shown.contains(part));
     });
-    if (spoilt || !unit_.lineOf(span))
+    if (spoilt || dependsOnPlace(span, unit_) || !unit_.lineOf(span))
       return expansion;
     Pieces use(Kind::Macro);
     use.code.type = expansion.type;
@@ -202,8 +203,13 @@ private:
     shown_ = &shown;
     Code use{.kind = Kind::Macro, .operands = {read(node->getSubExpr())}, .pieces = text.pieces};
     shown_ = nullptr;
+    if (llvm::any_of(descendants(node), [&](const Stmt* part) {
+          return context_.substitutes.contains(part) && !shown.contains(part);
+        }))
+      return read(node->getSubExpr());
     use.type = use[0].type;
-    use.text = text.deduces ? "deduced" : "call";
+    use.text = text.deduces ? "deduced" : text.isOperator ? "operator" : "call";
+    use.value = text.bound;
     for (const Expr* operand : text.operands)
       use.operands.push_back(read(operand));
     return use;
@@ -263,6 +269,9 @@ private:
     }
     if (isa<FloatingLiteral, CharacterLiteral, ImaginaryLiteral>(expr))
       return build::literal(unit_.spelling(expr->getBeginLoc()), typeOf(expr->getType(), unit_));
+    if (const auto* string = dyn_cast<StringLiteral>(expr))
+      if (const std::optional<std::string> text = withFileMacro(string, unit_))
+        return {.kind = Kind::Opaque, .type = typeOf(expr->getType(), unit_), .pieces = {*text}};
     if (const auto* element = dyn_cast<ArraySubscriptExpr>(expr))
       return node(Kind::Index, expr, Operator::None, {element->getBase(), element->getIdx()});
     if (const auto* field = dyn_cast<MemberExpr>(expr))
@@ -328,6 +337,10 @@ private:
       return declarations(node);
     if (const auto* loop = dyn_cast<ForStmt>(node))
       return forLoop(loop);
+    if (const auto* jump = dyn_cast<GotoStmt>(node))
+      return {.kind = Kind::Control,
+              .text = "goto",
+              .pieces = {"goto " + jump->getLabel()->getNameAsString() + ";"}};
     if (!isa<CompoundStmt, IfStmt>(node))
       return printedByClang(node, Kind::Control);
     Code code{isa<IfStmt>(node) ? Kind::If : Kind::Block};

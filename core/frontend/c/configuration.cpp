@@ -11,6 +11,7 @@
 #include "core/frontend/c/bodies.h"
 #include "core/frontend/c/cxx/naming.h"
 #include "core/frontend/c/cxx/translation.h"
+#include "core/frontend/c/line_numbers.h"
 
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/TypeLoc.h>
@@ -37,7 +38,8 @@ std::optional<DefinedMacro> definitionOf(const std::string& name, const MacroInf
     const IdentifierInfo* identifier = token.getIdentifierInfo();
     const MacroInfo* inner = identifier ? preprocessor.getMacroInfo(identifier) : nullptr;
     open += token.is(tok::l_paren) - token.is(tok::r_paren);
-    if (open < 0 || text == "__VA_OPT__" || (inner && inner->isBuiltinMacro()))
+    if (open < 0 || text == "__VA_OPT__" ||
+        (inner && inner->isBuiltinMacro() && text != "__LINE__" && text != "__FILE__"))
       return std::nullopt;
     const bool joined = !previous || previous->isOneOf(tok::hash, tok::hashhash);
     if (!token.is(tok::hashhash))
@@ -63,6 +65,8 @@ public:
     // The new loops declare their own counters.
     if (!unit_.cxx && !unit_.context.getLangOpts().C99)
       require("defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L");
+    if (dependsOnCompiler(span_, unit_))
+      require("defined(__clang__)");
     for (const Expr* expr : scope_.modelled)
       addConstants(unit_.cxx ? nullptr : expr);
     std::ranges::sort(found_.constants, {}, &ConstantValue::name);

@@ -96,15 +96,22 @@ std::vector<const VarDecl*> LoopParts::changing() const {
 
 std::vector<const Expr*> surelyRun(const LoopParts& loop) {
   std::vector<const Expr*> found;
-  if (llvm::any_of(descendants(loop.body), llvm::IsaPred<GotoStmt>))
-    return found;
+  std::set<const Stmt*>
+      ahead; // The labels to which the gotos so far lead, and that are yet to come.
+  bool continues = false;
   for (const Stmt* item : loop.items()) {
-    if (llvm::any_of(jumpsOutOf(item), llvm::IsaPred<ContinueStmt>))
-      break;
-    if (const auto* expr = dyn_cast<Expr>(item))
+    const std::vector<const Stmt*> nodes = descendants(item);
+    for (const Stmt* node : nodes)
+      if (const auto* jump = dyn_cast<GotoStmt>(node))
+        ahead.insert(jump->getLabel()->getStmt());
+    continues |= llvm::any_of(jumpsOutOf(item), llvm::IsaPred<ContinueStmt>);
+    if (const auto* expr = dyn_cast<Expr>(item); expr && ahead.empty() && !continues)
       llvm::append_range(found, commaOperands(expr));
+    for (const Stmt* node : nodes)
+      ahead.erase(node);
   }
-  return found;
+  // A goto that leads back or out may repeat or skip any of them.
+  return ahead.empty() ? found : std::vector<const Expr*>();
 }
 
 std::vector<const Expr*> movesIn(const Expr* statement) {

@@ -17,6 +17,7 @@ struct Reference {
   bool certainIfRun = false; ///< Likewise.
   /// If the statement itself calls the function that names the element: that call, and the node.
   std::pair<const CallExpr*, const Stmt*> inCallee;
+  const Stmt* whole = nullptr; ///< The node of a whole struct, if this is one of its fields.
 };
 
 /// What one statement does.

@@ -236,7 +236,10 @@ Induction::Induction(const LoopParts& loop, Scope& scope, const isl::set& around
   for (const Stmt* node : descendants(loop.body))
     llvm::for_each(declaredBy(node), [&](const VarDecl* variable) { own.insert(variable); });
   Walks& walks = scope.walks();
-  for (const VarDecl* variable : loop.changing()) {
+  std::vector<const VarDecl*> changing = loop.changing();
+  for (const Stmt* part : parts_)
+    llvm::append_range(changing, walks.fields.assignedIn(part));
+  for (const VarDecl* variable : changing) {
     if (own.contains(variable) || (!isMovingPointer(variable, scope) && !scope.tracked(variable)))
       continue;
     if (outermost && startsFromEntry(variable)) {
@@ -292,7 +295,8 @@ void Induction::enter(const isl::id& iterator, long step, const isl::set& domain
                       const std::function<void()>& readIteration) {
   std::vector<Carried> carried;
   for (const auto& [variable, start] : starts_)
-    if (domainOf(positionOf(variable, scope_)).is_empty() && readsFirst(parts_, variable) &&
+    if (domainOf(positionOf(variable, scope_)).is_empty() &&
+        (readsFirst(parts_, variable) || scope_.walks().fields.fieldOf(variable)) &&
         !domain.is_empty() && around_.is_subset(domainOf(start)))
       carried.push_back({variable, freshIterator("before"), restricted(start, around_)});
   if (carried.empty() || ++scope_.walks().trials > mostTrials)

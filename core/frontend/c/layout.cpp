@@ -56,7 +56,8 @@ std::vector<SourceLine> outdented(const std::vector<std::string>& lines,
 
 } // namespace
 
-FileLayout::FileLayout(const Unit& unit) : unit_(unit), width_(widthOf(unit.text)) {
+FileLayout::FileLayout(const Unit& unit)
+    : unit_(unit), lineUses_(unit), width_(widthOf(unit.text)) {
   const size_t firstEnd = unit.text.find('\n');
   lineEnd_ = firstEnd != none && firstEnd > 0 && unit.text[firstEnd - 1] == '\r' ? "\r\n" : "\n";
   std::set<std::string> reserved = unit.preprocessing->userMacros;
@@ -193,6 +194,42 @@ int FileLayout::placeBefore(int word) const {
   return lineStart(begin - static_cast<int>(later.ltrim().size()));
 }
 
+/// The first word after each later #else, #elif and #endif of the conditionals around a word.
+std::vector<int> FileLayout::wordsAfterBranches(int word) const {
+  std::vector<int> found;
+  for (int at = word, inner = 0; at < std::ssize(words_); ++at) {
+    const std::string_view name = words_[at].directive == at ? textOf(at + 1) : "";
+    if (inner == 0 && (name.starts_with("el") || name == "endif")) {
+      int next = at;
+      while (next < std::ssize(words_) && words_[next].directive == at)
+        ++next;
+      if (next < std::ssize(words_))
+        found.push_back(next);
+    } else {
+      inner += name.starts_with("if") - (name == "endif");
+    }
+  }
+  return found;
+}
+
+/// A build that leaves the region out skips its `#line` too, but counts its new lines.
+void FileLayout::keepLineNumbers(RegionSource& source) const {
+  const auto lineAt = [&](int offset) {
+    return static_cast<int>(unit_.sources().getPresumedLineNumber(unit_.location(offset)));
+  };
+  SourceLayout& layout = source.layout;
+  const int next = wordAt(layout.span.end);
+  std::set<int> places = {layout.helpersAt, layout.functionsAt,
+                          layout.endsLine ? placeBefore(next) : layout.span.end};
+  for (const int word : wordsAfterBranches(next))
+    places.insert(placeBefore(word));
+  for (const int place : places)
+    layout.lineMarks.push_back({place, lineAt(place)});
+  if (lineUses_.within(source.span))
+    source.original.insert(source.original.begin(),
+                           {"#line " + std::to_string(lineAt(source.span.begin)), true});
+}
+
 void FileLayout::describe(RegionSource& source, const FunctionDecl* function, bool marked,
                           const std::string& text) const {
   SourceLayout& layout = source.layout = {
@@ -230,6 +267,8 @@ void FileLayout::describe(RegionSource& source, const FunctionDecl* function, bo
       std::min(layout.functionsAt,
                placeBefore(outsideConditionals(firstWordOf(declarations_.front()), last)));
   source.reserved = reserved_;
+  if (lineUses_.within({0, static_cast<int>(unit_.text.size())}))
+    keepLineNumbers(source);
 }
 
 } // namespace espalier::c

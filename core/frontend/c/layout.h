@@ -2,7 +2,7 @@
 
 // How the file is laid out around its regions.
 
-#include "core/frontend/c/unit.h"
+#include "core/frontend/c/line_numbers.h"
 
 namespace espalier::c {
 
@@ -35,8 +35,11 @@ private:
   int firstWordOf(const Decl* declared) const;
   int outsideConditionals(int word, int kept) const;
   int placeBefore(int word) const;
+  std::vector<int> wordsAfterBranches(int word) const;
+  void keepLineNumbers(RegionSource& source) const;
 
   const Unit& unit_;
+  LineUses lineUses_;
   std::vector<Word> words_;
   std::vector<const Decl*> declarations_; ///< Those at the top level of the main file.
   std::vector<std::string> reserved_;

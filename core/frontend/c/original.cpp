@@ -5,6 +5,7 @@
 
 #include "core/frontend/c/bodies.h"
 #include "core/frontend/c/cxx/translation.h"
+#include "core/frontend/c/line_numbers.h"
 #include "core/frontend/c/printing.h"
 #include "core/frontend/c/refusal.h"
 #include "core/model/expr_text.h"
@@ -39,7 +40,8 @@ void checkHoistable(const Stmt* item, Span region, const Unit& unit) {
     throw Refusal{fmt::format("a macro declares a variable at line {}", unit.line(item)),
                   "Move it before the loops.", "macro"};
   for (const VarDecl* variable : declaredBy(item))
-    if (unit.cxx && !unit.cxx->canHoist(variable))
+    if ((unit.cxx && !unit.cxx->canHoist(variable)) ||
+        (unit.lines(item).last > unit.line(item) && dependsOnPlace(unit.extent(item), unit)))
       throw Refusal{fmt::format("the declaration at line {} cannot be parted from its initialiser",
                                 unit.line(item)),
                     "Move it before the loops.", "declaration"};
@@ -116,6 +118,8 @@ std::string separateDeclarations(RegionSource& source, const Scope& scope) {
       statements.push_back(build::assign(code, readBody(initialiserOf(variable), context, unit)));
     }
     text += std::string(unit.slice({done, unit.extent(item).begin})) + assignments;
+    // The lines after it keep their numbers.
+    text.append(llvm::count(unit.slice(unit.extent(item)), '\n'), '\n');
     done = unit.extent(item).end;
   }
   source.expanded = std::make_shared<const Code>(build::block(statements));

@@ -18,6 +18,10 @@ public:
     if (sources_.isInSystemHeader(place))
       return;
     record_.expansions[place][name.getIdentifierInfo()->getName().str()] = macro.getMacroInfo();
+    const IdentifierInfo& macroName = *name.getIdentifierInfo();
+    if ((macroName.isStr("__LINE__") || macroName.isStr("__COUNTER__")) &&
+        !isInAssert(name.getLocation()))
+      record_.placeBound.insert(place);
     if (range.getBegin().isFileID() && range.getEnd().isFileID() &&
         sources_.isWrittenInMainFile(place))
       record_.uses_.emplace(sources_.getFileOffset(place),
@@ -73,6 +77,11 @@ public:
   }
 
 private:
+  bool isInAssert(SourceLocation token) const {
+    return token.isMacroID() && sources_.isInSystemHeader(sources_.getSpellingLoc(token)) &&
+           Lexer::getImmediateMacroName(token, sources_, language_) == "assert";
+  }
+
   /// The tokens of a directive after the one at `place`, each with any space before it.
   std::vector<std::string> wordsOf(SourceLocation place, bool spaced = false) const {
     std::vector<std::string> words;
@@ -128,6 +137,13 @@ private:
 
 Preprocessing::Preprocessing(Preprocessor& preprocessor) : preprocessor(preprocessor) {
   preprocessor.addPPCallbacks(std::make_unique<Listener>(*this));
+}
+
+std::optional<Span> Preprocessing::useAround(int offset) const {
+  for (const auto& [begin, end] : uses_)
+    if (begin <= offset && offset < end)
+      return Span{begin, end};
+  return std::nullopt;
 }
 
 const MacroInfo* Preprocessing::macroAt(const std::string& name, SourceLocation place) const {

@@ -37,6 +37,9 @@ public:
   clang::Preprocessor& preprocessor;
   /// The macros that were expanded, by the place in a file where the outermost use starts.
   std::map<clang::SourceLocation, std::map<std::string, const clang::MacroInfo*>> expansions;
+  /// Those of the places whose expansions hold `__LINE__` or `__COUNTER__`, and so would differ
+  /// elsewhere. The line in the message of `assert` does not count.
+  std::set<clang::SourceLocation> placeBound;
   std::vector<Conditional> conditionals;
   std::set<std::string> userMacros; ///< Defined outside the system's headers.
   std::set<std::string> threadPrivate;
@@ -44,6 +47,8 @@ public:
 
   /// Whether these bytes of the main file are one use of a macro, with its arguments.
   bool isMacroUse(Span span) const { return uses_.contains({span.begin, span.end}); }
+  /// The outermost use of a macro that holds this byte of the main file.
+  std::optional<Span> useAround(int offset) const;
   /// Null where the name is no macro.
   const clang::MacroInfo* macroAt(const std::string& name, clang::SourceLocation place) const;
 

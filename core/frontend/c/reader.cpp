@@ -307,13 +307,31 @@ std::vector<const Stmt*> loopsAt(int line, const Stmt* body, const Facts& facts,
 }
 
 /// Reads the function's regions, or with a line only the one that holds it.
-void search(const FunctionDecl* function, int line, const Unit& unit, const Facts& facts,
-            const FileLayout& layout, FileDescription& file) {
+FileDescription search(const FunctionDecl* function, int line, const Unit& unit, const Facts& facts,
+                       const FileLayout& layout) {
+  FileDescription file;
   RegionFinder finder(unit, facts, layout, function, file);
   if (line == 0)
     finder.searchInside(function->getBody());
   else
     finder.searchAt(line, loopsAt(line, function->getBody(), facts, unit));
+  return file;
+}
+
+/// Adds what another instantiation of the same template has. The first that has regions is the one
+/// that the user works on.
+void addInstantiation(FileDescription other, FileDescription& first) {
+  if (first.regions.empty() && !other.regions.empty()) {
+    first = std::move(other);
+    return;
+  }
+  for (RegionDescription& region : other.regions)
+    for (RegionDescription& known : first.regions)
+      if (known.source.span.begin == region.source.span.begin &&
+          known.source.span.end == region.source.span.end) {
+        known.instantiations.push_back(std::move(region));
+        break;
+      }
 }
 
 void addUnsearched(const Translation& cxx, int line, FileDescription& file) {
@@ -335,8 +353,14 @@ FileDescription readOnce(const SourceFile& source, std::string& instantiations) 
     const FileLayout layout(unit);
     found.functions = externalFunctions(unit);
     found.idleMain = hasIdleMain(unit.context);
-    for (const FunctionDecl* function : unit.functions)
-      search(function, source.line, unit, facts, layout, found);
+    for (const FunctionDecl* function : unit.functions) {
+      FileDescription own = search(function, source.line, unit, facts, layout);
+      if (unit.cxx && unit.cxx->otherInstances.contains(function))
+        for (const FunctionDecl* other : unit.cxx->otherInstances.at(function))
+          addInstantiation(search(other, source.line, unit, facts, layout), own);
+      std::ranges::move(own.regions, std::back_inserter(found.regions));
+      llvm::append_range(found.rejected, own.rejected);
+    }
     if (unit.cxx) {
       addUnsearched(*unit.cxx, source.line, found);
       instantiations = llvm::join(unit.cxx->instantiations, "");

@@ -9,6 +9,7 @@
 #include "core/frontend/c/threading.h"
 #include "core/frontend/c/threads.h"
 #include "core/frontend/c/value_code.h"
+#include "core/model/expr_text.h"
 
 #include <fmt/format.h>
 
@@ -21,6 +22,10 @@ isl::pw_aff asLong(const isl::pw_aff& value, const Scope& scope) {
   if (large.is_empty() || varies(value))
     return value;
   return choose(large, value.sub(powerOfTwo(64)), value).gist(scope.typeRanges());
+}
+
+bool setsField(const FinalValueDescription& last) {
+  return last.code && last.code->kind == Code::Kind::Assign;
 }
 
 class Describer {
@@ -200,6 +205,10 @@ private:
           {iteratorOf(variable), toText(over(statement.instance(), asLong(value, scope_)))});
     keepSubstitutesApart(statement, context, described);
     const std::set<const CallExpr*> expanded = callsToExpand(statement);
+    const auto numberOf = [&](const Stmt* node) {
+      return node ? context.references.try_emplace(node, context.references.size()).first->second
+                  : -1;
+    };
     for (const Reference& reference : statement.effects.references) {
       const auto found = positions_.find(&reference);
       if (found == positions_.end())
@@ -209,13 +218,11 @@ private:
       const bool sure = reference.kind == AccessKind::Read || (exact && !reference.conditional);
       const Stmt* node =
           expanded.contains(reference.inCallee.first) ? reference.inCallee.second : reference.node;
-      const int number =
-          node ? context.references.try_emplace(node, context.references.size()).first->second : -1;
       described.accesses.push_back(
           {{sure ? reference.kind : AccessKind::MayWrite, array->name, exact, reference.conditional,
-            number, reference.inBound,
+            numberOf(node), reference.inBound,
             reference.certainIfRun && exact && reference.kind != AccessKind::MayWrite,
-            array->obscure[position]},
+            array->obscure[position], numberOf(reference.whole)},
            toText(array->relation(position, statement))});
     }
     for (const CallExpr* call : expanded)
@@ -267,7 +274,8 @@ private:
                });
       };
       if (last.code &&
-          ((threading.team && !llvm::is_contained(threading.perThread, last.variable)) ||
+          ((threading.team &&
+            (setsField(last) || !llvm::is_contained(threading.perThread, last.variable))) ||
            llvm::any_of(scope_.facts.pragmas, names)))
         throw Refusal{fmt::format("what the loops leave in {} depends on which thread changes it",
                                   last.variable),
@@ -284,7 +292,9 @@ private:
       use(symbolsIn(value));
       region_.finalValues.push_back({variable->getNameAsString(), toText(asLong(value, scope_))});
     }
-    std::ranges::sort(region_.finalValues, {}, &FinalValueDescription::variable);
+    std::ranges::sort(region_.finalValues, {}, [](const FinalValueDescription& last) {
+      return setsField(last) ? toC((*last.code)[0]) : last.variable;
+    });
   }
 
   void describeParameters() {
@@ -316,8 +326,9 @@ private:
       region_.variables.push_back(describeVariable(variable, arrays_, scope_));
     for (Variable& variable : region_.variables)
       variable.moved =
-          variable.type.isPointer() && std::ranges::count(region_.finalValues, variable.name,
-                                                          &FinalValueDescription::variable) > 0;
+          variable.type.isPointer() && llvm::any_of(region_.finalValues, [&](const auto& last) {
+            return last.variable == variable.name && !setsField(last);
+          });
     RegionSource& source = region_.source;
     source.span = span_;
     source.function = {scope_.unit.offset(scope_.function->getBeginLoc()),

@@ -52,6 +52,7 @@ Scope::Scope(const Unit& unit, const Facts& facts, const FunctionDecl* function,
     }
   }
   written.insert(definitions.begin(), definitions.end());
+  walks_->fields = FieldPointers(*this);
   while (!pending.empty()) {
     const Stmt* control = pending.back();
     pending.pop_back();

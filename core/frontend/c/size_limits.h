@@ -12,5 +12,6 @@ constexpr int loopDepth = 24;
 constexpr int statements = 2'000; ///< In a region.
 constexpr int cases = 64;         ///< Pieces of one bound, condition or subscript.
 constexpr int calls = 1'000;      ///< Calls followed for one statement.
+constexpr int instantiations = 8; ///< Those of one template that are read.
 
 } // namespace espalier::c::limits

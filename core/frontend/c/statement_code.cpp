@@ -55,7 +55,9 @@ std::vector<Code> declarationsFor(const Statement& statement, const Unit& unit) 
       labels.emplace_back(label->getName());
   std::vector<Code> declarations;
   if (!labels.empty())
-    declarations.push_back(control("__label__ " + llvm::join(labels, ", ") + ";"));
+    declarations.push_back({.kind = Code::Kind::Control,
+                            .text = "labels",
+                            .pieces = {"__label__ " + llvm::join(labels, ", ") + ";"}});
   for (const VarDecl* own : statement.effects.privates)
     declarations.push_back(
         control(declaration(own->getType(), own->getNameAsString(), unit) + ";"));

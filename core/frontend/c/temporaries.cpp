@@ -112,7 +112,7 @@ void Temporaries::inlinePointer(const VarDecl* pointer, const Expr* value, const
 bool Temporaries::isOnlyValue(const BinaryOperator* assignment) const {
   const VarDecl* pointer = variableOf(assignment->getLHS());
   const Facts& facts = scope_.facts;
-  if (!isa<CompoundStmt>(facts.parent(assignment)) ||
+  if (!pointer || !isa<CompoundStmt>(facts.parent(assignment)) ||
       facts.liveAfter(scope_.items.back(), pointer) || pointer->getType().isVolatileQualified() ||
       (scope_.declared.contains(pointer) && pointer->hasInit()))
     return false;
@@ -166,7 +166,7 @@ bool Temporaries::canInline(const VarDecl* variable, const Loops& loops, const i
 bool Temporaries::assign(const Expr* expr, const Loops& loops, const isl::set& reach,
                          bool inHeader) {
   expr = expr->IgnoreParenCasts();
-  const VarDecl* variable = variableOf(targetOf(expr));
+  const VarDecl* variable = scope_.walks().fields.variableOf(targetOf(expr));
   const auto* plain = dyn_cast<BinaryOperator>(expr);
   const Expr* value = plain && plain->getOpcode() == BO_Assign ? plain->getRHS() : nullptr;
   const bool outsideLoops = loops.empty() && !inHeader;

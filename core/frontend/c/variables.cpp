@@ -3,6 +3,7 @@
 #include "core/frontend/c/bodies.h"
 #include "core/frontend/c/calls.h"
 #include "core/frontend/c/refusal.h"
+#include "core/frontend/c/walks.h"
 
 #include <clang/Basic/SourceManager.h>
 #include <fmt/format.h>
@@ -74,6 +75,7 @@ Variable describeVariable(const VarDecl* variable, const std::vector<Array>& arr
       scope.tracked(variable) &&
       std::ranges::count(scope.parameters, ArrayKey{variable}, &ParameterSymbol::key) > 0;
   const bool written = (scope.written.contains(variable) && !starts) ||
+                       scope.walks().fields.startsAt(variable) ||
                        llvm::any_of(arrays, [&](const Array& array) {
                          return array.key.root == variable && array.written && !array.indirect;
                        });

@@ -14,8 +14,24 @@ bool isPointer(const VarDecl* variable) {
   return variable->getType()->isPointerType();
 }
 
-Position entryOf(const VarDecl* pointer) {
-  return {{always(), {pointer, {{.subscript = Polynomial()}}}}};
+/// What the pointer points to before the region.
+Place entryOf(const VarDecl* pointer, const Scope& scope) {
+  const Place* field = scope.walks().fields.fieldOf(pointer);
+  Place place = field ? *field : Place{pointer};
+  place.steps.push_back({.subscript = Polynomial()});
+  return place;
+}
+
+/// Whether the place differs from what the pointer first points to in its last subscript at most.
+bool isAlongEntry(const Place& place, const VarDecl* pointer, const Scope& scope) {
+  return place.key() == entryOf(pointer, scope).key() &&
+         llvm::none_of(llvm::drop_end(place.steps), std::mem_fn(&Step::stated));
+}
+
+/// The variable that just this node names, or that stands for it.
+const VarDecl* namedBy(const Stmt* node, const Scope& scope) {
+  return isa<DeclRefExpr, MemberExpr>(node) ? scope.walks().fields.variableOf(cast<Expr>(node))
+                                            : nullptr;
 }
 
 /// Whether a call in the code may name the global variable.
@@ -93,7 +109,8 @@ void pinMove(const Expr* move, Scope& scope, const isl::set& points) {
 } // namespace
 
 bool isMovingPointer(const VarDecl* variable, const Scope& scope) {
-  return variable && isPointer(variable) && scope.written.contains(variable) &&
+  return variable && isPointer(variable) &&
+         (scope.written.contains(variable) || scope.walks().fields.fieldOf(variable)) &&
          !scope.inlined.contains(variable) && !scope.isInternal(variable);
 }
 
@@ -124,7 +141,7 @@ Position positionOf(const VarDecl* variable, const Scope& scope) {
   const Positions& positions = scope.walks().positions;
   if (const auto position = positions.find(variable); position != positions.end())
     return position->second;
-  return isPointer(variable) ? entryOf(variable) : Position();
+  return isPointer(variable) ? Position{{always(), entryOf(variable, scope)}} : Position();
 }
 
 void setPosition(const VarDecl* variable, const Position& value, const isl::set& where,
@@ -162,7 +179,7 @@ std::optional<Position> positionAt(const Expr* expr, const Evaluator& evaluator)
   };
   if (const auto pin = walks.pins.find(expr); pin != walks.pins.end())
     return within(pin->second.position);
-  const VarDecl* variable = variableOf(dyn_cast<DeclRefExpr>(expr));
+  const VarDecl* variable = namedBy(expr, scope);
   if (!isMovingPointer(variable, scope) &&
       !(walks.positions.contains(variable) && scope.tracked(variable)))
     return std::nullopt;
@@ -199,7 +216,7 @@ Position valueFor(const VarDecl* variable, const Expr* value, Evaluator& evaluat
 
 Position valueAfter(const Expr* assignment, Evaluator& evaluator) {
   Scope& scope = evaluator.scope();
-  const VarDecl* variable = variableOf(targetOf(assignment));
+  const VarDecl* variable = scope.walks().fields.variableOf(targetOf(assignment));
   const auto* binary = dyn_cast<BinaryOperator>(assignment);
   if (binary && binary->getOpcode() == BO_Assign)
     return valueFor(variable, binary->getRHS(), evaluator);
@@ -242,7 +259,6 @@ void pinPositions(Items code, Scope& scope, const isl::set& points, bool lasting
     return variable && !own.contains(variable) &&
            (isMovingPointer(variable, scope) || scope.tracked(variable));
   };
-  const auto named = [](const Stmt* node) { return variableOf(dyn_cast<DeclRefExpr>(node)); };
 
   // The effects of any other change are refused, or make its variable a stored one.
   std::set<const Stmt*> done;
@@ -258,7 +274,7 @@ void pinPositions(Items code, Scope& scope, const isl::set& points, bool lasting
     llvm::for_each(descendants(node), [&](const Stmt* part) { done.insert(part); });
   }
   for (const Stmt* node : nodes) {
-    const VarDecl* variable = named(node);
+    const VarDecl* variable = namedBy(node, scope);
     if (!isFollowed(variable) || done.contains(node) || walks.pins.contains(node))
       continue;
     const bool iterates = llvm::any_of(walks.iterators, [&](const auto& iterator) {
@@ -293,7 +309,7 @@ std::vector<FinalValueDescription> finalPositions(Scope& scope) {
     if (scope.isLocal(variable) || !scope.facts.liveAfter(scope.items.back(), variable))
       continue;
     for (Choice& choice : position)
-      if (choice.place.root == variable && choice.place.steps.size() == 1)
+      if (isPointer(variable) && isAlongEntry(choice.place, variable, scope))
         choice.where = choice.where.intersect(whereNotZero(offsetOf({choice}))).coalesce();
     const isl::set where = domainOf(position).gist(scope.assumed());
     if (where.is_disjoint(scope.assumed()))
@@ -303,8 +319,12 @@ std::vector<FinalValueDescription> finalPositions(Scope& scope) {
     const Code code = codeOf(restricted(position, scope.assumed()), where, scope);
     const bool fits =
         !type.isPointer() || type.target().isConst || !code.type.decayed().target().isConst;
-    values.push_back({variable->getNameAsString(), toText(constant(0).intersect_params(where)),
-                      std::make_shared<const Code>(fits ? code : build::cast(type, code))});
+    const Code value = fits ? code : build::cast(type, code);
+    const Place* field = scope.walks().fields.fieldOf(variable);
+    values.push_back({(field ? field->root : variable)->getNameAsString(),
+                      toText(constant(0).intersect_params(where)),
+                      std::make_shared<const Code>(
+                          field ? build::assign(*field->fixedCode(scope.unit), value) : value)});
   }
   return values;
 }

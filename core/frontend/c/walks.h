@@ -5,7 +5,7 @@
 // their place in the bodies: `*to++` becomes `to[y * w + x]`, where `to` keeps the value that it
 // had before the region.
 
-#include "core/frontend/c/place.h"
+#include "core/frontend/c/field_pointers.h"
 
 namespace espalier::c {
 
@@ -14,6 +14,7 @@ using Positions = std::map<const VarDecl*, Position>;
 struct Walks {
   /// Those of integers are places without a root. A pointer that has none is as it was at first.
   Positions positions;
+  FieldPointers fields;
 
   /// The value of a mention of such a variable, or of a change to it, at the points where it runs.
   struct Pin {

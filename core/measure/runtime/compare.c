@@ -60,6 +60,7 @@ struct census keep(struct memory *memory) {
     if (block->expected)
       memcpy(block->expected, block->data, block->size);
   }
+  memory->expected_pointers = memory->pointers;
   struct census census = {0, 0, 0};
   for (int index = 0; index < memory->place_count; index++)
     if (memory->places[index].role == role_result)
@@ -163,7 +164,6 @@ bool differs(struct memory *memory, double tolerance, struct difference *differe
     }
     stray = changed_block(memory);
   }
-  if (stray)
-    *difference = (struct difference){.place = stray->place, .stray = true};
-  return stray != NULL;
+  *difference = (struct difference){.place = stray ? stray->place : -1, .stray = true};
+  return stray || memory->pointers != memory->expected_pointers;
 }

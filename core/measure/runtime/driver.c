@@ -141,7 +141,9 @@ static void run(char *text) {
   int worst = -1;
   for (long repeat = 0; repeat < repeats; repeat++) {
     restore(&memory);
+    find_pointers(&memory);
     set_nulls(&memory, true);
+    save_pointers();
     *outcome = 0;
     /* Code that draws random numbers must draw the same ones each time. */
     srand(1);
@@ -151,6 +153,7 @@ static void run(char *text) {
     const double wall = now(CLOCK_MONOTONIC) - start;
     const double cpu = now(CLOCK_THREAD_CPUTIME_ID) - cpu_start;
     total += by_cpu && cpu < wall ? cpu : wall;
+    put_pointers_back(&memory);
     set_nulls(&memory, false);
     worst = *outcome > worst ? *outcome : worst;
   }

@@ -62,6 +62,8 @@ struct memory {
   size_t block_count, block_room;
   struct null* nulls;
   size_t null_count;
+  /* Digests of where the last run and the original left the pointers that lead to the places. */
+  unsigned long pointers, expected_pointers;
   size_t budget; /* Bytes that may still be allocated. */
   /* If not 0, arrays are fenced, and a run may go this many bytes beyond them. */
   size_t room;
@@ -97,6 +99,15 @@ void watch_fences(struct memory* memory);
 /* The range of the place's first subscript that holds all that runs have reached in its block.
    False if it has that range already, or cannot grow. */
 bool reached_range(const struct memory* memory, const struct place* place, long* first, long* last);
+
+/* pointers.c */
+/* Finds the pointers that a run may exchange or move. */
+void find_pointers(const struct memory* memory);
+/* Just before a run. */
+void save_pointers(void);
+/* After it: sets `pointers`, and gives them their values back, as the driver finds the elements
+   through them. */
+void put_pointers_back(struct memory* memory);
 
 /* stand_ins.c */
 /* Makes the library's calls of functions that nothing defines return at once, and lists their

@@ -141,6 +141,11 @@ Expr* Translator::call(const CallExpr* call) {
     return name && name->hasQualifier() && isa<CallExpr>(made) ? keepText(made, call, operands)
                                                                : made;
   }
+  // A temporary has no address in C, and nothing can tell it from a copy.
+  if (self && !self->isGLValue() && self->getType()->isRecordType() && !call->isGLValue() &&
+      !call->getType()->isPointerType() && !object->IgnoreImplicit()->isLValue() &&
+      object->getType().isTriviallyCopyableType(context_))
+    return keepText(called(call, function, self, arguments), call, operands);
   if (self)
     self = nodes.address(this->object(self));
   if (Expr* made = inlined(call, function, self, arguments))
@@ -252,6 +257,8 @@ Expr* Translator::called(const CallExpr* call, const FunctionDecl* function, Exp
   const Nodes nodes = at(call);
   const bool mayReturnArgument = call->isGLValue() && !returnsItsTarget(function);
   std::set<unsigned> copied;
+  if (self && self->getType()->isRecordType())
+    copied.insert(Mirror::copiedObject);
   std::vector<Expr*> values = self ? std::vector{self} : std::vector<Expr*>();
   for (const auto [position, argument] : llvm::enumerate(arguments)) {
     const bool refers = position < function->getNumParams() &&
@@ -279,26 +286,6 @@ Expr* Translator::called(const CallExpr* call, const FunctionDecl* function, Exp
   if (!inlined_)
     translation_.nodes[made] = call;
   return call->isGLValue() ? nodes.pointee(made) : made;
-}
-
-Expr* Translator::constructed(const CXXConstructExpr* construction) {
-  const Nodes nodes = at(construction);
-  const CXXConstructorDecl* constructor = construction->getConstructor();
-  const QualType type = typeOf(construction);
-  if (constructor->isCopyOrMoveConstructor() && constructor->isTrivial() && !type->isArrayType())
-    return value(construction->getArg(0));
-  if (!type->isAnyComplexType())
-    throw Untranslatable();
-  std::vector<Expr*> parts;
-  for (const Expr* argument : construction->arguments())
-    if (!isa<CXXDefaultArgExpr>(argument))
-      parts.push_back(nodes.explicitly(value(argument)));
-  if (parts.size() == 2)
-    return nodes.builtin("__builtin_complex", parts, type);
-  Expr* whole = parts.empty() ? nodes.integer(0, context_.IntTy) : parts[0];
-  return isa<CXXTemporaryObjectExpr>(construction) || whole->getType()->isAnyComplexType()
-             ? nodes.cast(whole, type)
-             : nodes.conversion(whole, type);
 }
 
 } // namespace espalier::c

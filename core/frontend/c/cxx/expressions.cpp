@@ -1,5 +1,7 @@
 #include "core/frontend/c/cxx/translator.h"
 
+#include "core/frontend/c/line_numbers.h"
+
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace espalier::c {
@@ -150,7 +152,8 @@ Expr* Translator::self(const CXXThisExpr* expr) {
   if (!self_)
     self_ = mirror_.variable(context_.getTranslationUnitDecl(), "this", typeOf(expr).withConst(),
                              original_->getLocation(), SC_Extern);
-  return at(expr).value(at(expr).name(self_));
+  Expr* own = at(expr).name(self_);
+  return self_->getType()->isRecordType() ? at(expr).address(own) : at(expr).value(own);
 }
 
 Expr* Translator::member(const MemberExpr* member) {
@@ -311,6 +314,7 @@ Expr* Translator::list(const InitListExpr* list) {
 Expr* Translator::folded(const Expr* expr) {
   Expr::EvalResult result;
   if (!expr->getType()->isRealType() || expr->isValueDependent() || expr->isGLValue() ||
+      llvm::any_of(descendants(expr), llvm::IsaPred<SourceLocExpr>) ||
       !expr->EvaluateAsRValue(result, context_) || result.HasSideEffects)
     return nullptr;
   Expr* made = at(expr).constant(result.Val, typeOf(expr));
@@ -355,9 +359,17 @@ Expr* Translator::keepText(Expr* translated, const Expr* original,
       !inlined_ && range.isValid() && range.getBegin().isFileID() && range.getEnd().isFileID()
           ? unit_.written(range)
           : std::nullopt;
-  if (!whole)
+  if (!whole || dependsOnPlace(*whole, unit_))
     return translated;
   KeptText text;
+  const auto* operation = dyn_cast<CXXOperatorCallExpr>(original);
+  text.isOperator =
+      operation && operation->getOperator() != OO_Call && operation->getOperator() != OO_Subscript;
+  const auto* method = dyn_cast<CXXMemberCallExpr>(original);
+  if (text.isOperator || isa<CStyleCastExpr>(original))
+    text.bound = static_cast<int>(operands.size());
+  else if (operation || (method && !method->getImplicitObjectArgument()->isImplicitCXXThis()))
+    text.bound = 1;
   int done = whole->begin;
   const auto addPiece = [&](int end) {
     const std::optional<std::string> piece = end >= done ? unit_.lineOf({done, end}) : std::nullopt;

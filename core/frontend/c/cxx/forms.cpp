@@ -79,7 +79,7 @@ public:
           own_.insert(variable);
     for (const Stmt* item : scope_.items)
       addCode(item, true);
-    forms_.types.push_back({.name = "_Bool", .pieces = {"bool"}});
+    forms_.types.push_back({.name = "_Bool", .spelling = "bool"});
     checkClauses(region.source.span);
     forms_.instantiation = naming_.instantiation();
     const LangOptions& language = unit_.context.getLangOpts();
@@ -98,8 +98,8 @@ public:
           array.label.replace(form.name.size(), 2, ".");
     if (!forms_.instantiation.empty())
       region.note +=
-          fmt::format("{}It is one instantiation of a template, where {}. In an export, "
-                      "the others keep the original loops.",
+          fmt::format("{}It is one instantiation of a template, where {}. An export gives "
+                      "the same steps to the file's others, where they are legal.",
                       region.note.empty() ? "" : " ", fmt::join(forms_.instantiation, " and "));
   }
 
@@ -158,10 +158,13 @@ private:
       return;
     CxxForm form{.name = name};
     if (const auto* complex = type->getAs<ComplexType>())
-      form.pieces = {"std::complex<" + naming_.nameOf(complex->getElementType()) + ">"};
+      form.spelling = "std::complex<" + naming_.nameOf(complex->getElementType()) + ">";
     else if (const QualType written = unit_.context.getCanonicalTagType(original);
              naming_.canName(written))
-      form.pieces = {naming_.nameOf(written)};
+      form.spelling = naming_.nameOf(written);
+    if (const auto* own = dyn_cast_or_null<CXXRecordDecl>(original);
+        own && own->hasDefinition() && !own->isAggregate())
+      form.kind = CxxForm::Kind::Method;
     forms_.types.push_back(form);
   }
 
@@ -171,7 +174,7 @@ private:
       type = QualType(type->getPointeeOrArrayElementType(), 0);
     if (libraryClassOf(type) == Library::Array) {
       plain_ = false;
-      forms_.types.push_back({.name = "std::array"});
+      forms_.hasStdArrays = true;
     }
   }
 
@@ -184,18 +187,18 @@ private:
     if (!original->getIdentifier())
       return;
     if (naming_.canName(original))
-      form.pieces = {naming_.nameOf(original)};
+      form.spelling = naming_.nameOf(original);
     else if (isTable(variable) && !variable->getType()->isArrayType())
-      form.pieces = {"(" + expandedText(variable->getInit(), unit_) + ")"};
-    if (!form.pieces.empty() && form.pieces[0].find(',') != std::string::npos)
-      form.pieces[0] = "(" + form.pieces[0] + ")";
+      form.spelling = "(" + expandedText(variable->getInit(), unit_) + ")";
+    if (form.spelling.find(',') != std::string::npos)
+      form.spelling = "(" + form.spelling + ")";
     if (holdsAddress(variable, original))
       form.objects = {0};
     else if (original->getType()->isScopedEnumeralType() && !isTable(variable))
       form.cast = valueTypeOf(variable->getType(), unit_).name;
     plain_ = plain_ && form.cast.empty() &&
              !(isTable(variable) && original->getParentFunctionOrMethod());
-    if (form.pieces != std::vector{form.name} || !form.objects.empty() || !form.cast.empty())
+    if (form.spelling != form.name || !form.objects.empty() || !form.cast.empty())
       forms_.variables.push_back(form);
   }
 
@@ -212,16 +215,16 @@ private:
       // The guard may ask for a container's size.
       llvm::for_each(field->getParent()->fields(),
                      [&](const FieldDecl* other) { addField(other); });
-      form.pieces = {"", form.name == sizeField                    ? ".size()"
-                         : libraryClassOf(owner) == Library::Owner ? ".get()"
-                                                                   : ".data()"};
-      form.computed = true;
-      form.subscripted = form.name != sizeField && libraryClassOf(owner) != Library::Owner;
+      if (form.name == sizeField)
+        std::tie(form.kind, form.spelling) = std::pair(CxxForm::Kind::Size, "size");
+      else if (libraryClassOf(owner) == Library::Owner)
+        std::tie(form.kind, form.spelling) = std::pair(CxxForm::Kind::Method, "get");
+      else
+        std::tie(form.kind, form.spelling) = std::pair(CxxForm::Kind::Elements, "data");
     } else if (const auto* base = dyn_cast<CXXRecordDecl>(original)) {
-      if (isTransparent(record))
-        form.pieces = {"", ""};
-      else if (naming_.canName(context.getCanonicalTagType(base)))
-        form.pieces = {"((" + naming_.nameOf(context.getCanonicalTagType(base)) + " &)", ")"};
+      form.kind = isTransparent(record) ? CxxForm::Kind::Whole : CxxForm::Kind::Base;
+      if (naming_.canName(context.getCanonicalTagType(base)))
+        form.spelling = naming_.nameOf(context.getCanonicalTagType(base));
     } else {
       describeMember(cast<FieldDecl>(original), owner, form);
     }
@@ -238,17 +241,16 @@ private:
     if (field->getType()->isScopedEnumeralType())
       form.cast = naming_.nameOf(field->getType()->getAsEnumDecl()->getIntegerType());
     if (naming_.canName(field)) {
-      form.pieces = {"", name.empty() ? "" : "." + name};
+      form.kind = name.empty() ? CxxForm::Kind::Whole : CxxForm::Kind::Named;
+      form.spelling = name;
       return;
     }
     if (const CXXMethodDecl* getter = getterOf(field)) {
-      form.pieces = {"", "." + getter->getNameAsString() + "()"};
-      form.computed = true;
+      form.kind = CxxForm::Kind::Method;
+      form.spelling = getter->getNameAsString();
     }
-    if (!refers && naming_.canName(owner, true)) {
+    if (!refers && naming_.canName(owner, true))
       form.closedClass = naming_.nameOf(owner);
-      form.closedName = name;
-    }
   }
 
   void addCall(const CallExpr* call, bool direct) {
@@ -269,11 +271,10 @@ private:
     if (original)
       describeCall(call, original, form);
     else if (form.name == "__builtin_complex")
-      form.pieces = {"(std::complex<" +
-                         naming_.nameOf(call->getArg(0)->getType().getUnqualifiedType()) + ">(",
-                     ", ", "))"};
+      form.spelling =
+          "std::complex<" + naming_.nameOf(call->getArg(0)->getType().getUnqualifiedType()) + ">";
     else if (const std::string name = complexFunction(callee); !name.empty())
-      form.pieces = {name + "(", ")"};
+      form.spelling = name;
     else
       return;
     const auto known = llvm::find_if(forms_.functions, [&](const CxxForm& other) {
@@ -281,9 +282,9 @@ private:
     });
     if (known == forms_.functions.end())
       forms_.functions.push_back(form);
-    else if (known->pieces.size() == form.pieces.size())
-      for (const auto [kept, piece] : llvm::zip(known->pieces, form.pieces))
-        kept = piece.ends_with(')') && piece.starts_with(kept) ? piece : kept;
+    else
+      for (const auto [kept, type] : llvm::zip(known->operandCasts, form.operandCasts))
+        kept = kept.empty() ? type : kept;
   }
 
   /// As the user wrote it, where the call is the user's own.
@@ -313,7 +314,7 @@ private:
   /// cast, so that the call compiles in every build.
   std::string castFor(const Expr* argument, QualType parameter) const {
     if (parameter->isEnumeralType())
-      return "(" + naming_.nameOf(parameter) + ")";
+      return naming_.nameOf(parameter);
     const bool isOwn = llvm::any_of(variablesIn(argument), [&](const VarDecl* variable) {
       return own_.contains(variable) && !scope_.tracked(variable);
     });
@@ -322,7 +323,7 @@ private:
     const QualType object = parameter->getPointeeType();
     return libraryClassOf(object) == Library::Array ||
                    (hasTypedef(object) && !object->isRecordType())
-               ? "(" + naming_.nameOf(parameter, true) + ")"
+               ? naming_.nameOf(parameter, true)
                : "";
   }
 
@@ -331,8 +332,10 @@ private:
     if (name.empty() || function->isVariadic())
       return;
     const unsigned first = function->isCXXInstanceMember() ? 1 : 0;
-    form.pieces = first ? std::vector<std::string>{"", "." + name + "("} : std::vector{name + "("};
-    if (first)
+    form.kind = first ? CxxForm::Kind::Method : CxxForm::Kind::Named;
+    form.spelling = name;
+    form.operandCasts.resize(call->getNumArgs());
+    if (first && call->getArg(0)->getType()->isPointerType())
       form.objects.push_back(0);
     if (function->getReturnType()->isReferenceType())
       form.objects.push_back(-1);
@@ -340,10 +343,8 @@ private:
       const ParmVarDecl* parameter = function->getParamDecl(at - first);
       if (holdsAddress(call->getDirectCallee()->getParamDecl(at), parameter))
         form.objects.push_back(static_cast<int>(at));
-      form.pieces.back() += castFor(call->getArg(at), parameter->getType());
-      form.pieces.emplace_back(at + 1 < call->getNumArgs() ? ", " : "");
+      form.operandCasts[at] = castFor(call->getArg(at), parameter->getType());
     }
-    form.pieces.back() += ")";
   }
 
   const Scope& scope_;

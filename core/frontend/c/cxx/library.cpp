@@ -63,9 +63,9 @@ Expr* Translator::containerCall(const CallExpr* call, Library kind, Expr* self,
       return nodes.conversion(firstOf(self, nodes), context_.BoolTy);
     return symbol == OO_Arrow || name == "get" ? firstOf(self, nodes) : nullptr;
   }
-  if (name == "data")
+  if (name == "data" || name == "c_str")
     return kind == Library::Array ? nodes.address(first()) : firstOf(self, nodes);
-  if (name == "size")
+  if (name == "size" || name == "length")
     return sizeOf(self, nodes);
   if (name == "empty")
     return nodes.binary(sizeOf(self, nodes), BO_EQ, nodes.integer(0, size), context_.IntTy);

@@ -28,7 +28,8 @@ Library libraryClassOf(QualType type) {
     return Library::None;
   const StringRef name = record->getName();
   const QualType element = argumentOf(type, 0).getAsType();
-  if (name == "span" || (name == "vector" && !element->isBooleanType()))
+  if (name == "span" || name == "basic_string" || name == "basic_string_view" ||
+      (name == "vector" && !element->isBooleanType()))
     return Library::Sequence;
   if (name == "unique_ptr" || name == "shared_ptr")
     return Library::Owner;
@@ -214,7 +215,10 @@ FunctionDecl* Mirror::function(const FunctionDecl* original, const std::set<unsi
   };
   const auto* method = dyn_cast<CXXMethodDecl>(original);
   if (method && method->isImplicitObjectMemberFunction() && !isLambdaCallOperator(method))
-    add("this", type(method->getThisType()), original->getLocation());
+    add("this",
+        type(copied.contains(copiedObject) ? method->getFunctionObjectParameterType()
+                                           : method->getThisType()),
+        original->getLocation());
   for (const ParmVarDecl* parameter : original->parameters()) {
     const unsigned position = parameter->getFunctionScopeIndex();
     QualType own = type(copied.contains(position) ? parameter->getType().getNonReferenceType()

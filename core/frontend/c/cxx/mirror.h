@@ -12,7 +12,8 @@ namespace espalier::c {
 /// The classes of the standard library that the translation knows, and what they are in C.
 enum class Library {
   None,
-  Sequence, ///< vector or span: a struct of a pointer to the elements, and their number.
+  Sequence, ///< vector, span, string or string_view: a struct of a pointer to the elements, and
+            ///< their number.
   Owner,    ///< unique_ptr or shared_ptr: a struct of a pointer.
   Array,    ///< An array.
   Complex,  ///< A _Complex number.
@@ -54,8 +55,10 @@ public:
   /// For a variable that is no local of the function being read, or an enumerator.
   VarDecl* outer(const ValueDecl* original);
   /// A member function takes `this` first. The references to const at the positions `copied` are
-  /// passed as values.
+  /// passed as values, and with `copiedObject` among those, so is the object itself.
   FunctionDecl* function(const FunctionDecl* original, const std::set<unsigned>& copied = {});
+
+  static constexpr unsigned copiedObject = UINT_MAX;
 
   VarDecl* variable(DeclContext* owner, const std::string& name, QualType type,
                     SourceLocation place, StorageClass storage = SC_None) const;

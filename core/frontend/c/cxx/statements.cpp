@@ -18,7 +18,10 @@ bool isPointerSwap(const Stmt* node) {
   const FunctionDecl* function = call ? call->getDirectCallee() : nullptr;
   return function && function->isInStdNamespace() && function->getNameAsString() == "swap" &&
          node->getEndLoc().isFileID() && llvm::all_of(call->arguments(), [](const Expr* argument) {
-           return variableOf(argument) && argument->getType()->isPointerType();
+           const auto* member = dyn_cast<MemberExpr>(argument);
+           const Expr* base = member ? member->getBase()->IgnoreParenImpCasts() : argument;
+           return (variableOf(base) || isa<CXXThisExpr>(base)) &&
+                  argument->getType()->isPointerType();
          });
 }
 
@@ -64,8 +67,13 @@ Stmt* Translator::statement(const Stmt* node) {
 }
 
 Stmt* Translator::translateStatement(const Stmt* node) {
-  if (isa<NullStmt, BreakStmt, ContinueStmt>(node))
-    return const_cast<Stmt*>(node);
+  // The instantiations of a template share these nodes, and each needs its own parent.
+  if (isa<NullStmt>(node))
+    return new (context_) NullStmt(node->getBeginLoc());
+  if (isa<BreakStmt>(node))
+    return new (context_) BreakStmt(node->getBeginLoc());
+  if (isa<ContinueStmt>(node))
+    return new (context_) ContinueStmt(node->getBeginLoc());
   if (isa<CompoundStmt>(node)) {
     std::vector<Stmt*> parts;
     for (const Stmt* child : node->children())
@@ -253,8 +261,9 @@ Expr* Translator::initialValue(const VarDecl* variable, QualType written, QualTy
   const Expr* initial = variable->getInit();
   const QualType element = context_.getBaseElementType(written);
   const CXXRecordDecl* record = element->getAsCXXRecordDecl();
-  const bool plain = record ? record->isTrivial() || libraryClassOf(element) == Library::Complex
-                            : !variable->hasAttr<CleanupAttr>();
+  const bool plain = record
+                         ? canBeDeclaredEarly(record) || libraryClassOf(element) == Library::Complex
+                         : !variable->hasAttr<CleanupAttr>();
   if (!plain)
     return initial ? unknown(initial) : at(variable->getLocation()).unknown({}, type);
   const auto* construction = dyn_cast_or_null<CXXConstructExpr>(initial);
@@ -262,8 +271,8 @@ Expr* Translator::initialValue(const VarDecl* variable, QualType written, QualTy
                    !construction->requiresZeroInitialization()))
     return nullptr;
   Expr* made = expression(initial);
-  // A call keeps its text.
-  if (!isa<CallExpr>(initial->IgnoreImplicit()))
+  // A call keeps its text, and only an aggregate takes a bare list.
+  if (!isa<CallExpr>(initial->IgnoreImplicit()) && (!record || record->isAggregate()))
     made = asInitialiser(made);
   const Nodes nodes = at(initial);
   if (written->isReferenceType())

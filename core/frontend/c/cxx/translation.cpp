@@ -1,6 +1,7 @@
 #include "core/frontend/c/cxx/translation.h"
 
 #include "core/frontend/c/cxx/translator.h"
+#include "core/frontend/c/size_limits.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
@@ -10,8 +11,7 @@
 namespace espalier::c {
 namespace {
 
-/// Finds the functions whose bodies are in the main file, and of a template the first
-/// instantiation.
+/// Finds the functions whose bodies are in the main file, and the instantiations of its templates.
 class FunctionFinder : public ConstDynamicRecursiveASTVisitor {
 public:
   explicit FunctionFinder(const Unit& unit) : unit_(unit) {
@@ -19,15 +19,18 @@ public:
   }
 
   /// By where the body starts. It is the template itself if nothing instantiates that.
-  std::map<int, const FunctionDecl*> functions;
+  std::map<int, std::vector<const FunctionDecl*>> functions;
 
   bool VisitFunctionDecl(const FunctionDecl* function) override {
     const Stmt* body = function->doesThisDeclarationHaveABody() ? function->getBody() : nullptr;
     if (!body || function->isDefaulted() || !unit_.inMainFile(body->getBeginLoc()))
       return true;
-    const FunctionDecl*& known = functions[unit_.offset(body->getBeginLoc())];
-    if (!known || (known->isTemplated() && !function->isTemplated()))
-      known = function;
+    std::vector<const FunctionDecl*>& known = functions[unit_.offset(body->getBeginLoc())];
+    if (known.empty() || (known.front()->isTemplated() && !function->isTemplated()))
+      known = {function};
+    else if (function->isTemplateInstantiation() && !function->isTemplated() &&
+             !llvm::is_contained(known, function) && std::ssize(known) < limits::instantiations)
+      known.push_back(function);
     return true;
   }
 
@@ -169,12 +172,16 @@ void translate(Unit& unit, Translation& translation) {
       finder.TraverseDecl(declared);
   Mirror mirror(unit.context, unit.preprocessing->preprocessor);
   unit.functions.clear();
-  for (const FunctionDecl* function : llvm::make_second_range(finder.functions)) {
+  for (const auto& [_, instances] : finder.functions) {
+    const FunctionDecl* function = instances.front();
     const size_t rejected = translation.rejected.size();
-    if (const std::optional<RejectedLoop> reason = whyNotSearched(function))
+    if (const std::optional<RejectedLoop> reason = whyNotSearched(function)) {
       rejectLoops(function->getBody(), *reason, unit, translation.rejected);
-    else
+    } else {
       unit.functions.push_back(mirror.function(function));
+      for (const FunctionDecl* other : llvm::drop_begin(instances))
+        translation.otherInstances[unit.functions.back()].push_back(mirror.function(other));
+    }
     if (function->isTemplated() && translation.rejected.size() > rejected)
       translation.instantiations.insert(instantiationOf(function));
   }

@@ -24,7 +24,9 @@ class Scope;
 struct KeptText {
   std::vector<std::string> pieces;
   std::vector<const Expr*> operands;
-  bool deduces = false; ///< It compiles only if its operands have one type, as std::max does.
+  bool deduces = false;    ///< It compiles only if its operands have one type, as std::max does.
+  bool isOperator = false; ///< It is an overloaded operator between or before its operands.
+  int bound = 0;           ///< So many of the first operands belong to an operator, and to no list.
 };
 
 struct Translation {
@@ -33,6 +35,8 @@ struct Translation {
   std::map<const Decl*, const NamedDecl*> declarations;
   /// For parentheses around an inlined call or another construct that C writes differently.
   std::map<const Stmt*, KeptText> texts;
+  /// For a searched function that instantiates a template: the file's other instantiations.
+  std::map<const FunctionDecl*, std::vector<const FunctionDecl*>> otherInstances;
   /// Loops in functions that were not translated.
   std::vector<RejectedLoop> rejected;
   /// Lines that, at the end of the file, would instantiate its unused templates with double.

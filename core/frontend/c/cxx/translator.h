@@ -87,8 +87,13 @@ private:
                 const std::vector<Operand>& arguments);
   Expr* called(const CallExpr* call, const FunctionDecl* function, Expr* self,
                const std::vector<Operand>& arguments);
-  Expr* constructed(const CXXConstructExpr* construction);
   bool canBeCopied(const Operand& argument) const;
+
+  // constructors.cpp
+  /// Whether declaring an object of the class without a value does nothing that can be seen.
+  static bool canBeDeclaredEarly(const CXXRecordDecl* record);
+  Expr* constructed(const CXXConstructExpr* construction);
+  Expr* fieldByField(const CXXConstructExpr* construction);
 
   // library.cpp. Each gives null for a function that it does not know.
   Expr* containerCall(const CallExpr* call, Library kind, Expr* self,
