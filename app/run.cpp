@@ -44,6 +44,9 @@ int run(const Options& options, const RunSettings& settings, const CLI::App& com
     addMeasurement(json, result);
     printJson(json);
   } else if (result.verified) {
+    for (const PlannedStep& plan : session.plans())
+      for (const std::string& note : plan.notes)
+        fmt::print("{}: {}\n", plan.step, note);
     printRemarks(session, result.remarks);
     fmt::print("{}", measurementText(result));
   }

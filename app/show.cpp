@@ -103,7 +103,8 @@ void printSteps(const Session& session) {
 
 std::vector<Suggestion> suggestionsFor(Session& session, const std::string& loop) {
   try {
-    return session.engine().suggestions(session.steps(), loop, targetFor(session.workspace().settings));
+    return session.engine().suggestions(session.steps(), loop,
+                                        targetFor(session.workspace().settings));
   } catch (const NotApplicable& refusal) {
     throw Error(fmt::format("{}: --suggest: {}.", session.engine().input().path, refusal.what()));
   }

@@ -2,6 +2,7 @@
 
 #include "core/engine/running.h"
 #include "core/measure/capture.h"
+#include "core/measure/workload.h"
 
 #include <fmt/format.h>
 
@@ -34,7 +35,10 @@ Measurement measureOnCalls(Engine& engine, const Steps& steps, const RunSettings
       if (progress)
         progress(activity, (static_cast<double>(parts.size()) + fraction) / count);
     };
-    parts.push_back(measureState(engine, steps, one, report, cancel));
+    // An export leaves the calls that its assumptions rule out to the original loops.
+    const bool covered =
+        !fixedAt(engine.state(steps, cancel).program->context, one.sizes).is_empty();
+    parts.push_back(measureState(engine, covered ? steps : Steps(), one, report, cancel));
     if (!parts.back().verified)
       return parts.back();
   }

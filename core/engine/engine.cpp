@@ -200,7 +200,7 @@ Plan Engine::plan(const Steps& before, const std::string& step, const Target& ta
 }
 
 std::vector<Suggestion> Engine::suggestions(const Steps& steps, const std::string& loop,
- const Target& target, const Cancel& cancel) {
+                                            const Target& target, const Cancel& cancel) {
   const State& now = state(steps, cancel);
   std::vector<Suggestion> found;
   try {

@@ -67,7 +67,7 @@ public:
   /// What is worth doing to a loop, such as a TreeRow::target, the best first. Every step of each
   /// is legal. Throws NotApplicable if there is no such loop.
   std::vector<Suggestion> suggestions(const Steps& steps, const std::string& loop,
- const Target& target, const Cancel& cancel = {});
+                                      const Target& target, const Cancel& cancel = {});
 
   /// Up to three checked lists of steps, each of which replaces the refused or inapplicable `step`.
   std::vector<Steps> repairs(const Steps& before, const std::string& step,

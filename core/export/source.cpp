@@ -252,6 +252,8 @@ std::string exportSource(const Input& input, std::vector<TransformedRegion> regi
   std::ranges::sort(regions, {}, [](const TransformedRegion& region) {
     return region.description().source.span.begin;
   });
+  if (regions.empty())
+    return input.text;
   Exporter exporter(input);
   for (const TransformedRegion& region : regions)
     exporter.add(region);

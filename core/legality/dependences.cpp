@@ -106,7 +106,8 @@ public:
     if (!same_[source] || !same_[sink])
       return false;
     const Relation now = relationOf(reference_.of(source)[0], reference_.of(sink)[0]);
-    const Relation then = relationOf(earlier_.reference.of(source)[0], earlier_.reference.of(sink)[0]);
+    const Relation then =
+        relationOf(earlier_.reference.of(source)[0], earlier_.reference.of(sink)[0]);
     return now.second == then.second &&
            std::ranges::equal(now.first, then.first, [](const auto& left, const auto& right) {
              return isl_pw_aff_plain_is_equal(left.get(), right.get()) == isl_bool_true;
@@ -115,7 +116,9 @@ public:
 
   /// Null if there are none.
   const StatementDependences* find(const std::pair<int, int>& statements) const {
-    const auto key = [](const StatementDependences& one) { return std::pair(one.source, one.sink); };
+    const auto key = [](const StatementDependences& one) {
+      return std::pair(one.source, one.sink);
+    };
     const auto found = std::ranges::lower_bound(*earlier_.dependences, statements, {}, key);
     return found != earlier_.dependences->end() && key(*found) == statements ? &*found : nullptr;
   }
@@ -305,7 +308,8 @@ const Order& referenceOrder(const std::shared_ptr<const Program>& program) {
 const Dependences& dependencesOf(const std::shared_ptr<const Program>& program) {
   Remembered& entry = remembered(program);
   if (!entry.dependences)
-    entry.dependences = Analysis(*program, entry.reference, precedentsFor(*program, entry.reference)).run();
+    entry.dependences =
+        Analysis(*program, entry.reference, precedentsFor(*program, entry.reference)).run();
   return *entry.dependences;
 }
 

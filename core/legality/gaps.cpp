@@ -66,9 +66,13 @@ Gaps iteratorGaps(const isl::basic_map& pairs) {
   Gaps gaps(std::min(pairs.domain_tuple_dim(), pairs.range_tuple_dim()));
   for (int position = 0; Gap& gap : gaps) {
     const isl::aff difference = dimensions.at(sources + position).sub(dimensions.at(position));
-    if (const isl::val least = isl::manage(isl_basic_set_min_lp_val(both.get(), difference.get())).ceil(); isSmall(least))
+    if (const isl::val least =
+            isl::manage(isl_basic_set_min_lp_val(both.get(), difference.get())).ceil();
+        isSmall(least))
       gap.least = static_cast<double>(least.num_si());
-    if (const isl::val most = isl::manage(isl_basic_set_max_lp_val(both.get(), difference.get())).floor(); isSmall(most))
+    if (const isl::val most =
+            isl::manage(isl_basic_set_max_lp_val(both.get(), difference.get())).floor();
+        isSmall(most))
       gap.most = static_cast<double>(most.num_si());
     ++position;
   }

@@ -155,6 +155,18 @@ void addGuard(Lowering& lowering, Lowered& code) {
   addStages(code.guard, tests, testOverlaps(lowering));
 }
 
+bool guardScansSubscripts(const State& state) {
+  const auto isInexact = [](const Statement& statement) {
+    return !std::ranges::all_of(statement.accesses, &Access::exact);
+  };
+  if (std::ranges::none_of(state.program->statements, isInexact))
+    return false;
+  const Target target;
+  const LowerOptions options;
+  Lowering lowering(state, target, options);
+  return testOverlaps(lowering).scan.has_value();
+}
+
 RunTimeGuard guardOfByte(const State& state, const Expr& address) {
   const Target target;
   const LowerOptions options;

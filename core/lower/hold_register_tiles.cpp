@@ -37,8 +37,8 @@ long lengthOf(const For& loop) {
   long length = 0;
   for (const Affine& last : partsOf(*loop.last, Affine::Op::Min))
     for (const Affine& first : partsOf(loop.first, Affine::Op::Max))
-      if (const Affine span = last - first; span.isNumber())
-        length = length > 0 ? std::min(length, span.constant + 1) : span.constant + 1;
+      if (const long double span = (last - first).range().most; span < mostElements)
+        length = std::min(length > 0 ? length : mostElements, static_cast<long>(span) + 1);
   return length;
 }
 
@@ -201,7 +201,8 @@ private:
       registers *= lengthOf(*outer);
     const std::vector<int> updates = updatesOf(instance, *write, *loop.origin);
     if (updates.size() < 2 || registers > mostRegisters ||
-        (!vectors && !std::ranges::all_of(tile.loops, [](const For* one) { return isFull(*one); })))
+        ((!vectors || tile.loops.size() == 1) &&
+         !std::ranges::all_of(tile.loops, [](const For* one) { return isFull(*one); })))
       return false;
 
     const Sum sum = sumFor(write->array, element);

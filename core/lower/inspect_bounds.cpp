@@ -55,31 +55,12 @@ Statement reduced(const Inspector& inspector) {
   return result;
 }
 
-/// The notes of one array add up to a range, so the two ends of a linear sweep stand for all of it.
-void visitEndsOnly(Node& node) {
-  const code::For loop = *node.as<code::For>();
-  if (!loop.last || std::abs(loop.step) != 1 || node.body.size() != 1 ||
-      !node.body.front().as<code::Evaluate>())
-    return;
-  Block ends;
-  for (const Expr& end : {loop.start, toExpr(*loop.last)}) {
-    Block one = node.body;
-    code::rewriteAll(one, [&](const Expr& part) {
-      return part == loop.variable ? std::optional(end) : std::nullopt;
-    });
-    code::append(ends, std::move(one));
-  }
-  node = {code::If{{toExpr(loop.runs())}}, std::move(ends)};
-}
-
 void replaceInstances(Block& block, const Inspector& inspector, const Note& note) {
   Block result;
   for (Node& node : block) {
     replaceInstances(node.body, inspector, note);
     replaceInstances(node.otherwise, inspector, note);
     Instance* instance = node.as<Instance>();
-    if (node.as<code::For>() && inspector.linear)
-      visitEndsOnly(node);
     if (!instance) {
       result.push_back(std::move(node));
     } else if (!instance->made) {

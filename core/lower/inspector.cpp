@@ -211,16 +211,6 @@ private:
   const Statement& statement_;
 };
 
-/// Whether the element of an array in one piece has only sums and products in its subscripts.
-bool isLinear(const Expr& element) {
-  bool linear = pointersOn(element).size() <= 1;
-  forEachNode(element, [&](const Expr& node) {
-    linear = linear && node.op <= Operator::Multiply && node.kind != Kind::Select &&
-             node.kind != Kind::Call && node.kind != Kind::Cast;
-  });
-  return linear;
-}
-
 /// The pointer that is loaded last on the way to an element.
 const Expr* rowPointerOf(const Expr& element) {
   for (const Expr& operand : element.meaning().operands) {
@@ -264,8 +254,6 @@ std::optional<Inspector> inspectorFor(const Program& program, const Statement& s
       return std::nullopt;
     inspector.bounds.push_back(*known);
   }
-  inspector.linear =
-      !statement.bounds.empty() && access.exact && statement.bindings.empty() && isLinear(*element);
   for (const Stride& stride : statement.strides)
     inspector.conditions.push_back(
         build::binary(build::binary(build::variable(stride.distance, longType()),

@@ -15,8 +15,7 @@ struct Inspector {
   const Program* program = nullptr;
   /// The values of the statement's bounds from data, as far as the source reads them before.
   std::vector<Expr> bounds;
-  bool linear = false; ///< The element's address is a linear function of the iterators.
-  isl::set instances;  ///< Those at which the element can be of the access's array.
+  isl::set instances; ///< Those at which the element can be of the access's array.
 
   bool operator==(const Inspector& other) const {
     return statement == other.statement && conditions == other.conditions &&

@@ -280,8 +280,7 @@ private:
       out.joint().push_back(node);
       return;
     }
-    if (auto* instance = node.as<Instance>();
-        instance && instance->code.kind == Kind::Assign)
+    if (auto* instance = node.as<Instance>(); instance && instance->code.kind == Kind::Assign)
       shareLoads(instance->code.operands[1], scope, out);
     if (shape_.width == 1)
       return oneByOne(node, scope, out);

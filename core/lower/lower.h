@@ -65,6 +65,10 @@ Lowered lower(const State& state, const Target& target, const LowerOptions& opti
 /// Statements that run `passed` where the guard's tests hold, and else `failed`.
 code::Block guarded(const RunTimeGuard& guard, code::Block passed, code::Block failed);
 
+/// Whether the guard goes through the subscripts of some access, which may take as long as the
+/// loops.
+bool guardScansSubscripts(const State& state);
+
 /// The tests that the region does not write the byte at `address`, which is a pointer to char.
 RunTimeGuard guardOfByte(const State& state, const Expr& address);
 

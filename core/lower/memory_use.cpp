@@ -6,6 +6,7 @@
 #include "core/lower/inspector.h"
 #include "core/lower/isl_ast.h"
 #include "core/lower/reach.h"
+#include "core/lower/sweep_ends.h"
 #include "core/model/isl_tools.h"
 #include "core/steps/wraps.h"
 
@@ -95,7 +96,8 @@ public:
         block = noteRows(pieces, *plain);
       for (const Inspector& inspector : inspectors)
         if (std::ranges::count(done, inspector) == 0)
-          code::append(block, noteElements(pieces, owner, done.emplace_back(inspector)));
+          code::append(block,
+                       withEndsOfSweeps(noteElements(pieces, owner, done.emplace_back(inspector))));
       return block;
     }};
   }

@@ -296,8 +296,7 @@ private:
       return std::nullopt;
     // A wide counter would set the number of lanes.
     if (node.type.isInteger() && (node.kind == Kind::Cast || node.kind == Kind::Conversion) &&
- node[0].type.bits > node.type.bits &&
-        !mask_ && lanes_.strideOf(node[0], false))
+        node[0].type.bits > node.type.bits && !mask_ && lanes_.strideOf(node[0], false))
       return converted(counter(node[0], Type::integer(node.type.bits, false)), vectorOf(node.type));
     if (node.kind == Kind::Cast || node.kind == Kind::Conversion)
       return converted(idleAsOne(node[0], node[0].type.isFloating()), vectorOf(node.type));
@@ -319,8 +318,9 @@ private:
   Expr counter(const Expr& value, const Type& element) const {
     const Type type = vectorOf(element);
     const long stride = *lanes_.strideOf(value, true);
-    const Expr step = stride == 1 ? lanes_.lane()
-                                  : build::binary(build::integer(stride), Operator::Multiply, lanes_.lane());
+    const Expr step =
+        stride == 1 ? lanes_.lane()
+                    : build::binary(build::integer(stride), Operator::Multiply, lanes_.lane());
     return operation(build::call(helper::each, {nameOf(type), lanes_.lane(), step}, type),
                      Operator::Add, build::cast(type.target(), lanes_.inCopy(value, copy_)), type);
   }

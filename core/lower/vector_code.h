@@ -32,7 +32,8 @@ Expr broadcast(const Type& vector, const Expr& scalar);
 /// What the instance does in one copy of a block. None if it must be run lane by lane.
 ///
 /// Each lane computes just what its iteration did, in the same types and order. A lane whose
-/// condition fails touches no memory that the region does not, and computes on ones, so that it raises no exception.
+/// condition fails touches no memory that the region does not, and computes on ones, so that it
+/// raises no exception.
 std::optional<code::Block> inVectors(const code::Instance& instance, const Lanes& lanes, long copy,
                                      const VectorSetting& setting, VectorNeeds& needs);
 

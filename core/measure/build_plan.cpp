@@ -176,7 +176,7 @@ BuildJob BuildPlan::generated(const RunCode& code, Purpose purpose) const {
 }
 
 BuildJob BuildPlan::cxxFile(const std::string& what, const std::string& text) const {
-  BuildJob job{what, programOf(target_.compiler), {"-c", "-w"}, {}};
+  BuildJob job{what, target_.program, {"-c", "-w"}, {}};
   addUserFiles(job, {"espalier-export.cpp", text});
   append(job.arguments, target_.flags);
   append(job.arguments, {"-O0", originalExcludesOpenMp() ? "-fno-openmp" : "-fopenmp"});

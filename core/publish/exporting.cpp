@@ -103,7 +103,8 @@ std::string writeSource(const Job& job) {
     warnings.push_back(warningFor(other, steps, job.request.force, job.cancel));
     regions.push_back(Job{other, steps, job.request, job.cancel}.region());
   }
-  if (regions.empty() || !job.steps.empty())
+  // Without a step, nothing would win back the time that such a guard takes.
+  if (!job.steps.empty() || (regions.empty() && !guardScansSubscripts(job.region().state)))
     regions.push_back(job.region());
   std::string text = exportSource(input, regions);
   for (const std::string& warning : warnings)

@@ -16,22 +16,21 @@ CallPlan optimize(const State& state, const Target& target, const planner::Budge
   const planner::Goal goal{.target = target,
                            .sizes = planner::likelySizes(*state.program, target.sizes),
                            .budget = std::make_shared<planner::Budget>(budget)};
-  CallPlan plan = planner::Planner(state, goal).plan(defaults);
+  const planner::Planned planned = planner::Planner(state, goal).plan(defaults);
+  CallPlan plan{planned.steps, planned.notes};
   if (goal.budget->ranOut()) {
     plan.notes.emplace_back("Some steps could not be checked within the time limit, so a higher "
                             "limit may give a better plan.");
     return plan;
   }
-  const auto isMark = [](const StepCall& step) {
-    return step.traits().effect == Effect::RunsInLanes;
-  };
-  if (std::ranges::all_of(plan.steps, isMark))
+  constexpr double littleGain = 1.2;
+  if (plan.steps.empty())
     plan.notes.emplace_back(
-        plan.steps.empty()
-            ? "No gain is expected: no legal order that was tried walks memory better, uses the "
-              "cache better, or frees a loop for vectors."
-            : "Little gain is expected: the loops walk memory in sequence already, and compilers "
-              "often find these vector loops themselves.");
+        "No gain is expected: no legal order that was tried walks memory better, "
+        "uses the cache better, or frees a loop for vectors.");
+  else if (planned.gain < littleGain)
+    plan.notes.emplace_back("Little gain is expected: by the cost model, a compiler does nearly as "
+                            "well with the loops as they are.");
   return plan;
 }
 

@@ -72,8 +72,7 @@ private:
   std::set<std::string> reusedIn(const LoopRef& loop) const {
     std::set<std::string> arrays;
     for (const Access& access : state_.program->statements[deepest_->statement].accesses)
-      if (strideOf(access, loop) == Stride::Zero &&
-          strideOf(access, innermost()) > Stride::Zero)
+      if (strideOf(access, loop) == Stride::Zero && strideOf(access, innermost()) > Stride::Zero)
         arrays.insert(state_.program->array(access.array).label);
     return arrays;
   }

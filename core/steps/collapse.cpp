@@ -56,6 +56,18 @@ State withPlainSubscripts(const State& state, const LoopRef& loop) {
   return changed ? State{program, state.tree} : state;
 }
 
+/// Whether the inner loop has the same values in each iteration of the outer.
+bool isRectangle(const Tree& tree, const LoopRef& outer, const LoopRef& inner) {
+  std::vector<LoopRef> loops = loopsAround(tree, outer);
+  const auto depth = static_cast<int>(loops.size());
+  loops.insert(loops.end(), {outer, inner});
+  const isl::union_set values = valuesAt(tree, inner.band + 0, loops).range();
+  if (values.is_empty())
+    return true;
+  const isl::map both = splitAt(values.as_set(), depth);
+  return joinRanges(outputDimension(both, 0), outputDimension(both, 1)).is_subset(both);
+}
+
 State collapse(const State& state, Arguments& arguments) {
   const LoopRef outer = arguments.loop();
   const std::string aim = "collapse " + nameOf(state, outer);
@@ -65,6 +77,10 @@ State collapse(const State& state, Arguments& arguments) {
   requireNoReshaping(state.tree, {}, aim);
   const LoopRef& inner = nest[1];
   const std::optional<isl::union_pw_aff> value = jointValue(state.tree, outer, inner);
+  if (!value && !isRectangle(state.tree, outer, inner))
+    refuse(state, outer,
+           fmt::format("cannot {}: the bounds of {} depend on {}", aim, nameOf(state, inner),
+                       nameOf(state, outer)));
   if (!value && loopAt(state.tree, outer).parallel)
     return state.with(withLoop(state.tree, inner, [](Loop& own) { own.parallel = true; }));
   if (!value)

@@ -1,5 +1,6 @@
 #include "core/engine/running.h"
 #include "core/search/optimize.h"
+#include "core/search/planner/cost.h"
 #include "core/search/planner/planner.h"
 #include "tests/support/kernel.h"
 #include "tests/support/kernels.h"
@@ -22,6 +23,10 @@ private Q_SLOTS:
   void itPlansForTheTargetsSizesAndVectors();
   void anotherAnswerGivesAnotherPlan();
   void itRefusesAnIllegalState();
+  void theModelRanksOrdersAsTheyRun();
+  void itLeavesAloneWhatCompilersVectorize();
+  void aPlanIsGuardedByTheSizesForWhichItPays();
+  void itTakesNoPlanThatItsGuardWouldOutweigh();
 };
 
 namespace {
@@ -156,6 +161,46 @@ const char* const clamped = R"(void f(int n, const float *in, float *out) {
     out[x] = in[x > 0 ? x - 1 : 0] + in[x];
 })";
 
+const char* const exchanged = R"(void f(int m, int n, double *u, double *next) {
+  for (int t = 0; t < m; t++) {
+    for (int y = 1; y < n - 1; y++)
+      for (int x = 1; x < n - 1; x++)
+        next[y * n + x] = (u[(y - 1) * n + x] + u[(y + 1) * n + x] + u[y * n + x + 1]) / 4;
+    double *old = u;
+    u = next;
+    next = old;
+  }
+})";
+
+const char* const periodic = R"(void f(int n, float a[n][n], float b[n][n]) {
+  for (int y = 0; y < n; y++)
+    for (int x = 0; x < n; x++)
+      b[y][x] = a[(y + 1) % n][x] - a[y][(x + n - 1) % n];
+})";
+
+const char* const erosion = R"(void f(int n, int in[n][n], int out[n][n]) {
+  for (int y = 0; y < n; y++)
+    for (int x = 0; x < n; x++) {
+      int sum = 0;
+      for (int d = -1; d <= 1; d++)
+        sum += in[y][x + d < 0 ? 0 : x + d > n - 1 ? n - 1 : x + d];
+      out[y][x] = sum;
+    }
+})";
+
+const char* const scaled =
+    R"(void f(int n, double s, double C[n][n], double A[n][n], double B[n][n]) {
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < n; k++)
+      for (int j = 0; j < n; j++)
+        C[i][j] += s * A[i][k] * B[k][j];
+})";
+
+const char* const ramp = R"(void f(long n, float *a) {
+  for (long i = 0; i < n; i++)
+    a[i] += (int)(3 * i + 1);
+})";
+
 /// The same on every machine.
 planner::Goal goalFor(int threads) {
   return {.target = {.threads = threads, .vectorBytes = 32}, .sizes = {{"m", 100}, {"n", 1200}}};
@@ -192,6 +237,11 @@ void OptimizeTest::eachKindOfNestGetsItsStepsAndComputesTheSame_data() {
   QTest::newRow("pipeline") << pipeline << 1 << "shift v 1; fuse y v; fold across y"
                             << "across_window[y % 4][x]";
   QTest::newRow("clamps") << clamped << 1 << "split-edges x; vectorize x" << "_u *)&in[x - 1]";
+  QTest::newRow("exchanged buffers") << exchanged << 1 << "skew y t 1" << "t_tile += 32";
+  QTest::newRow("wrap-arounds") << periodic << 1 << "split-edges" << "_u *)&a[y][";
+  QTest::newRow("clamped window") << erosion << 1 << "split-edges x; hold" << "_u *)&in[y][";
+  QTest::newRow("factor") << scaled << 1 << "hoist-into A_pack" << "C_held_";
+  QTest::newRow("counter") << ramp << 1 << "vectorize i" << "lane, 3 * lane)";
 }
 
 void OptimizeTest::eachKindOfNestGetsItsStepsAndComputesTheSame() {
@@ -251,6 +301,52 @@ void OptimizeTest::anotherAnswerGivesAnotherPlan() {
 void OptimizeTest::itRefusesAnIllegalState() {
   const QString outcome = Stepper(kernels::diagonal).take("interchange i j; optimize");
   QVERIFY2(outcome.contains("while the order is illegal"), qPrintable(outcome));
+}
+
+void OptimizeTest::theModelRanksOrdersAsTheyRun() {
+  Stepper kernel(kernels::product);
+  const planner::Goal goal = goalFor(1);
+  const auto cycles = [&](const Steps& steps) {
+    return planner::estimate({kernel.engine().state(steps), goal.sizes}, goal.target).cycles;
+  };
+  const double alongRows = cycles({"interchange j k"});
+  QVERIFY(cycles({}) > 2 * alongRows);
+  QVERIFY(cycles({"permute j k i"}) > 2 * alongRows);
+  QVERIFY(cycles({"interchange j k", "tile i 64 64 256"}) < alongRows);
+}
+
+void OptimizeTest::itLeavesAloneWhatCompilersVectorize() {
+  // Each statement can run for several iterations at once, so two loops would only load twice.
+  Stepper forward(R"(void f(int n, float *a, float *b, float *c) {
+  for (int i = 0; i < 40 * n; i++) {
+    a[i + 1] = b[i] + c[i];
+    a[i] = b[i] - c[i];
+  }
+})");
+  QCOMPARE(planned(forward, goalFor(1)), "");
+}
+
+void OptimizeTest::aPlanIsGuardedByTheSizesForWhichItPays() {
+  Stepper kernel(scaled);
+  const QString steps = planned(kernel, goalFor(2));
+  QVERIFY2(steps.section("; ", -1).startsWith("assume n >= "), qPrintable(steps));
+  planner::Goal small = goalFor(2);
+  small.sizes["n"] = 3;
+  const QString few = planned(kernel, small);
+  QVERIFY2(!few.contains("pack") && !few.contains("parallel"), qPrintable(few));
+}
+
+void OptimizeTest::itTakesNoPlanThatItsGuardWouldOutweigh() {
+  const QString source = R"(void f(int n, int *at, float *Q x, float *Q y, float *Q z) {
+  for (int i = 0; i < n; i++)
+    y[i] = x[at[i]];
+  for (int i = 0; i < n; i++)
+    z[i] += y[i];
+})";
+  Stepper doubtful(QString(source).remove("Q "));
+  QCOMPARE(planned(doubtful, goalFor(1)), "");
+  Stepper apart(QString(source).replace("Q", "restrict").replace("int *", "int *restrict "));
+  QCOMPARE(planned(apart, goalFor(1)), "vectorize S1:i");
 }
 
 QTEST_GUILESS_MAIN(OptimizeTest)

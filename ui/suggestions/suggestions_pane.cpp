@@ -43,7 +43,8 @@ void SuggestionsPane::refresh() {
   const std::string loop = rows.front().target;
   note_->say("Looking at " + qs(loop) + "…");
   job_.ask(
-      [steps = desk_.document.steps(), loop, settings = desk_.document.settings()](Engine& engine, const Cancel& cancel) {
+      [steps = desk_.document.steps(), loop,
+       settings = desk_.document.settings()](Engine& engine, const Cancel& cancel) {
         return engine.suggestions(steps, loop, targetFor(settings), cancel);
       },
       [this, loop](const std::vector<Suggestion>& suggestions) {

@@ -62,8 +62,7 @@ double cycles(const InnerLoop& loop, long rows, long vectors, long width) {
     jumps += operand.jumps ? static_cast<double>(copiesOf(operand, rows, 1)) : 0;
   }
   const double each = loop.operations + loop.calls * static_cast<double>(width - 1);
-  const double operations =
-each * static_cast<double>(vectors * rows);
+  const double operations = each * static_cast<double>(vectors * rows);
   return std::max({operations / perCycle, loads / perCycle, stores, loop.latency}) + loopOverhead +
          friction + jumps * jumpCycles;
 }

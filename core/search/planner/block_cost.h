@@ -44,9 +44,9 @@ struct BlockSide {
 struct InnerLoop {
   std::vector<Operand> operands;
   double operations = 1;
-  double calls = 0;         ///< As in Work.
-  double latency = 0;       ///< For which an iteration waits for the one before it.
-  long width = 1; ///< The lanes of a vector.
+  double calls = 0;   ///< As in Work.
+  double latency = 0; ///< For which an iteration waits for the one before it.
+  long width = 1;     ///< The lanes of a vector.
   BlockSide lanes;
   BlockSide rows;
 };

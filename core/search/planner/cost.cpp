@@ -1,6 +1,5 @@
 #include "core/search/planner/cost.h"
 
-#include "core/lower/elements.h"
 #include "core/lower/lanes.h"
 #include "core/search/log.h"
 #include "core/search/planner/block_cost.h"
@@ -59,7 +58,8 @@ public:
     double cycles =
         main_.instances * cyclesEach(inner, rows_, vectors) * (byCompiler ? doubtOfCompiler : 1);
     for (const LoopShape& loop : loops_ | std::views::take(serial_ + 1))
-      cycles += loop.runs * loopStartCycles * (loop.loop->vector || loop.loop->tileSize > 0 ? 2 : 1);
+      cycles +=
+          loop.runs * loopStartCycles * (loop.loop->vector || loop.loop->tileSize > 0 ? 2 : 1);
     return {cycles, main_.instances * inner.operations / static_cast<double>(2 * width)};
   }
 
@@ -81,13 +81,15 @@ private:
     std::set<std::string> exposed;
     for (const StatementShape* member : members_) {
       for (const AccessShape& one : member->accesses)
-        if (!one.access->writes() && (!one.subscripts.empty() || !written.contains(one.access->array)))
+        if (!one.access->writes() &&
+            (!one.subscripts.empty() || !written.contains(one.access->array)))
           exposed.insert(one.access->array);
       for (const Access& access : member->statement->accesses)
         if (access.writes())
           written.insert(access.array);
     }
-    return std::ranges::any_of(written, [&](const std::string& name) { return exposed.contains(name); });
+    return std::ranges::any_of(written,
+                               [&](const std::string& name) { return exposed.contains(name); });
   }
 
   /// The loop around the short loops that holdRegisterTiles would turn into a block.
@@ -95,8 +97,8 @@ private:
     constexpr double mostElements = 512;
     const auto write = std::ranges::find_if(
         main_.accesses, [](const AccessShape& one) { return one.access->writes(); });
-    const bool tiled = std::ranges::any_of(loops_, [](const LoopShape& loop) {
-      return loop.loop->tileSize > 0;
+    const bool tiled = std::ranges::any_of(loops_, [&](const LoopShape& loop) {
+      return survey_.state().tree.at(loop.place.band).as<Band>()->isolated.has_value();
     });
     if (members_.size() > 1 || write == main_.accesses.end() || !tiled)
       return std::nullopt;
@@ -117,12 +119,12 @@ private:
     const std::optional<std::size_t> tile = aroundRegisterTile();
     serial_ = tile.value_or(loops_.size() - 1);
     const auto disappears = [&](const LoopShape& loop) {
-      const bool isStrip = loop.trips <= longestStrip &&
-                           std::ranges::any_of(loops_, [&](const LoopShape& outer) {
-                             return static_cast<double>(outer.loop->tileSize) == loop.trips;
-                           });
-      return loop.trips == 1 ||
-             (!loop.loop->vector && (loop.constant || isStrip || loop.loop->type == LoopType::Unroll));
+      const bool isStrip =
+          loop.trips <= longestStrip && std::ranges::any_of(loops_, [&](const LoopShape& outer) {
+            return static_cast<double>(outer.loop->tileSize) == loop.trips;
+          });
+      return loop.trips == 1 || (!loop.loop->vector &&
+                                 (loop.constant || isStrip || loop.loop->type == LoopType::Unroll));
     };
     while (!tile && serial_ > 0 && disappears(loops_[serial_]))
       --serial_;
@@ -151,11 +153,7 @@ private:
   bool compilerFindsVectors() const {
     return work_.calls == 0 && !work_.roots && walksInSequence(serial_) &&
            std::ranges::all_of(members_, [](const StatementShape* member) {
-             const Statement& statement = *member->statement;
-             return statement.exits.empty() && statement.strides.empty() &&
-                    std::ranges::none_of(statement.accesses, [&](const Access& access) {
-                      return isPiecewise(statement, access);
-                    });
+             return member->statement->exits.empty() && member->statement->strides.empty();
            });
   }
 
@@ -165,7 +163,9 @@ private:
     const Type& type = survey_.state().program->array(access.access->array).type;
     widest_ = std::max(widest_, fitsLanes(type) ? type.bytes() : target_.vectorBytes);
     const Placement& placement =
-        survey_.order().of(survey_.state().program->indexOf(shape.statement->domain.space())).front();
+        survey_.order()
+            .of(survey_.state().program->indexOf(shape.statement->domain.space()))
+            .front();
     const LoopRef& serial = loops_[serial_].place;
     if (sumsAlong(shape, access, serial_) && type.isFloating() && placement.levelOf(serial) >= 0 &&
         (!access.access->lifetime || survey_.accumulates(placement, *access.access, serial))) {
@@ -239,9 +239,9 @@ Estimate estimate(const Survey& survey, const Target& target,
   constexpr double thirdPerSecond = 16;
   const auto second = static_cast<double>(target.secondCache);
   std::vector<double> filling(shapes.size(), 0);
-  for (const CacheLevel& cache : {CacheLevel{static_cast<double>(target.firstCache), 1.5, 1},
-                                  CacheLevel{second, 3, jumpCycles / 3},
-                                  CacheLevel{thirdPerSecond * second, 8, jumpCycles}})
+  for (const CacheLevel& cache :
+       {CacheLevel{static_cast<double>(target.firstCache), 1.5, 1},
+        CacheLevel{second, 3, jumpCycles / 3}, CacheLevel{thirdPerSecond * second, 8, jumpCycles}})
     std::ranges::transform(filling, fillingCycles(shapes, cache), filling.begin(), std::plus());
 
   std::map<std::optional<LoopRef>, std::pair<Shapes, double>> bodies;
@@ -266,6 +266,22 @@ Estimate estimate(const Survey& survey, const Target& target,
     total.least += computing.least / threads;
   }
   return total;
+}
+
+double scanCycles(const Survey& survey) {
+  constexpr double cyclesPerNote = 3;
+  double cycles = 0;
+  for (const Placement* placement : survey.order().below({})) {
+    const StatementShape& shape = survey.shape(*placement);
+    for (const AccessShape& access : shape.accesses) {
+      double notes = access.access->exact ? 0 : shape.instances;
+      for (const LoopShape& loop : shape.loops)
+        if (const Stride stride = access.stride(loop); stride != Stride::Large)
+          notes *= std::min((stride == Stride::Unit ? 2 : 1) / loop.trips, 1.0);
+      cycles += cyclesPerNote * notes;
+    }
+  }
+  return cycles;
 }
 
 Estimate estimate(const Survey& survey, const Target& target) {

@@ -20,4 +20,7 @@ Estimate estimate(const Survey& survey, const Target& target,
                   const std::function<bool(const Statement&)>& counts);
 Estimate estimate(const Survey& survey, const Target& target);
 
+/// Of a guard that goes through the subscripts which the model does not know.
+double scanCycles(const Survey& survey);
+
 } // namespace espalier::planner

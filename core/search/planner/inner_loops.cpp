@@ -14,16 +14,6 @@ bool suitsVectors(const Survey& survey, const LoopRef& loop) {
          });
 }
 
-/// Whether some subscript follows one rule in most of the loop, and another at its ends.
-bool hasClamps(const Survey& survey, const LoopRef& loop) {
-  return std::ranges::any_of(survey.inside(loop), [&](const Placement* one) {
-    const Statement& statement = survey.statementOf(*one);
-    return std::ranges::any_of(statement.accesses, [&](const Access& access) {
-      return isPiecewise(statement, access) && survey.stride(*one, access, loop) > Stride::Zero;
-    });
-  });
-}
-
 /// The statements in the loop that are floating-point reductions in a fixed order.
 std::vector<std::string> sumsIn(const Survey& survey, const LoopRef& loop) {
   std::vector<std::string> names;
@@ -38,6 +28,15 @@ std::vector<std::string> sumsIn(const Survey& survey, const LoopRef& loop) {
 }
 
 } // namespace
+
+bool hasClamps(const Survey& survey, const LoopRef& loop) {
+  return std::ranges::any_of(survey.inside(loop), [&](const Placement* one) {
+    const Statement& statement = survey.statementOf(*one);
+    return std::ranges::any_of(statement.accesses, [&](const Access& access) {
+      return isPiecewise(statement, access) && survey.stride(*one, access, loop) > Stride::Zero;
+    });
+  });
+}
 
 std::vector<Tracked> untangle(Draft& draft, const Tracked& loop) {
   if (isMinor(draft, loop) || !draft.survey().carries(draft.find(loop)))

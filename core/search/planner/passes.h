@@ -63,6 +63,8 @@ bool walksColumns(const Draft& draft, const Tracked& top);
 void improveSweep(Draft& draft, const Tracked& top);
 
 // inner_loops.cpp
+/// Whether some subscript follows one rule in most of the loop, and another at its ends.
+bool hasClamps(const Survey& survey, const LoopRef& loop);
 /// Separates what can run in vectors from what cannot, and returns the loops that result.
 std::vector<Tracked> untangle(Draft& draft, const Tracked& loop);
 void vectorize(Draft& draft, const Tracked& loop);

@@ -265,7 +265,8 @@ std::size_t fusePipeline(Draft& draft, std::span<const Tracked> siblings) {
     trial = planned.value_or(trial);
     return planned.has_value();
   };
-  return !images.empty() && takeBest(draft, "pipeline", siblings.first(stages), {{"fusion", propose}})
+  return !images.empty() &&
+                 takeBest(draft, "pipeline", siblings.first(stages), {{"fusion", propose}})
              ? stages
              : 0;
 }

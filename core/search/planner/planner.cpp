@@ -1,8 +1,10 @@
 #include "core/search/planner/planner.h"
 
 #include "core/legality/flatten.h"
+#include "core/lower/lower.h"
 #include "core/measure/sizer.h"
 #include "core/search/log.h"
+#include "core/search/planner/cost.h"
 #include "core/search/planner/passes.h"
 
 #include <fmt/ranges.h>
@@ -57,9 +59,21 @@ Planned Planner::plan(Choices& choices) const {
                              statementsAt(draft.state(), top.band), why));
   }
   goal_.budget->spendOn([&] { improveAll(draft, nests); });
-  guardBySize(draft, start_->survey(goal_.sizes));
+  if (draft.plan().steps.empty() || goal_.budget->ranOut())
+    return {draft.plan(), draft.state()};
+  const Survey& before = start_->survey(goal_.sizes);
+  const double old = estimate(before, goal_.target).cycles;
+  const double cycles = estimate(draft.survey(), goal_.target).cycles;
+  if (cycles + scanCycles(before) > old && guardScansSubscripts(before.state()) &&
+      !choices.whether("scan", false, 1))
+    return {{{},
+             {"The best plan would gain less than it takes to find out whether arrays overlap. "
+              "`restrict` or `assume distinct` would save that time."}},
+            before.state()};
+  if (goal_.guardsSizes)
+    guardBySize(draft, before);
   logTo(plannerLog(), "the plan is: {}", fmt::join(toStrings(draft.plan().steps), "; "));
-  return {draft.plan(), draft.state()};
+  return {draft.plan(), draft.state(), cycles > 0 ? old / cycles : 1};
 }
 
 } // namespace espalier::planner

@@ -16,6 +16,8 @@ struct Goal {
   Sizes sizes; ///< Likely values. They guide the choices; the steps are legal for all values.
 
   bool reassociate = false;
+  /// It ends in an `assume` that leaves the sizes at which it would not pay to the original.
+  bool guardsSizes = true;
   std::shared_ptr<Budget> budget = std::make_shared<Budget>();
 };
 
@@ -23,7 +25,8 @@ struct Goal {
 Sizes likelySizes(const Program& program, const Sizes& given);
 
 struct Planned : CallPlan {
-  State state; ///< After the steps.
+  State state;     ///< After the steps.
+  double gain = 1; ///< The time before over the time after, as the cost model expects them.
 };
 
 class Stage;

@@ -71,8 +71,8 @@ bool takeBest(Draft& draft, const std::string& what, std::span<const Tracked> lo
   logTo(plannerLog(), "no change for {}: {:.3g} cycles", question(what, top),
         proposals.back().cycles);
   std::ranges::sort(proposals, {}, [](const Proposal& one) {
- return std::tuple(one.cycles, one.rule == 0, one.rule);
-});
+    return std::tuple(one.cycles, one.rule == 0, one.rule);
+  });
 
   std::vector<long> ranked;
   std::ranges::transform(proposals, std::back_inserter(ranked), &Proposal::rule);

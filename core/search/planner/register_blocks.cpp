@@ -53,7 +53,7 @@ Chain chainOf(const Draft& draft, const Tracked& top) {
 }
 
 /// Whether the nest's statements can be written in vectors: none jumps, and those that run most
-/// often neither call a function nor store under a condition.
+/// often neither call a function, nor store or gather under a condition.
 bool suitsLanes(const Draft& draft, const Tracked& top) {
   const Survey& survey = draft.survey();
   const LoopRef loop = draft.find(top);
@@ -63,14 +63,13 @@ bool suitsLanes(const Draft& draft, const Tracked& top) {
     bool suits = statement.body && statement.unknownCalls.empty();
     if (suits)
       forEachNode(*statement.body, [&](const Expr& node) {
-        const bool slow =
-            (node.kind == Expr::Kind::Call && !isSquareRoot(node)) ||
-            (node.type.isFloating() && !fitsLanes(node.type));
+        const bool slow = (node.kind == Expr::Kind::Call && !isSquareRoot(node)) ||
+                          (node.type.isFloating() && !fitsLanes(node.type));
         suits = suits && node.kind != Expr::Kind::Control && !(hot && slow);
       });
     return suits && !(hot && std::ranges::any_of(statement.accesses, [&](const Access& access) {
-                        return access.conditional && !access.certainIfRun && access.writes() &&
-                               !access.lifetime;
+                        return access.conditional && !access.certainIfRun && !access.lifetime &&
+                               (access.writes() || !access.exact);
                       }));
   });
 }
@@ -91,9 +90,14 @@ bool makeIndependent(Draft& draft, const Tracked& loop) {
   return !draft.survey().carries(draft.find(loop));
 }
 
+bool isUniform(const Draft& draft, const Tracked& loop) {
+  return draft.survey().hasLikeIterations(draft.find(loop)) &&
+         !hasClamps(draft.survey(), draft.find(loop));
+}
+
 /// How many iterations at the loop's ends must run alone, about; none if all iterations differ.
 std::optional<long> edgesOf(Draft draft, const Tracked& loop) {
-  if (draft.survey().hasLikeIterations(draft.find(loop)))
+  if (isUniform(draft, loop))
     return 0;
   const long whole = draft.survey().length(draft.find(loop));
   if (!draft.take("split-edges", loop) || !draft.survey().hasLikeIterations(draft.find(loop)))
@@ -133,13 +137,14 @@ public:
     loop.operations = std::max(loop.operations, 1.0);
     loop.width = candidate_.width = std::max(draft_.goal().target.vectorBytes / widest, 1L);
     candidate_.blocks = rankBlocks(loop, draft_.goal().target);
-    // Processors overlap short chains by themselves, so more than one vector would only add code.
+    // Processors overlap short chains by themselves, so a large block would only add code.
     constexpr long shortChain = 32;
     long chain = 1;
     for (const Tracked& serial : chain_.serial)
       chain = std::min(chain * survey_.length(draft_.find(serial)), shortChain);
     if (chain < shortChain)
-      std::erase_if(candidate_.blocks, [](const auto& one) { return one.rows * one.vectors > 1; });
+      std::erase_if(candidate_.blocks,
+                    [](const auto& one) { return one.rows > 1 || one.vectors > 4; });
   }
 
 private:
@@ -266,7 +271,7 @@ std::optional<std::vector<Tracked>> packStrips(Draft& draft, const Chain& chain,
 }
 
 bool hold(Draft& draft, const Tracked& loop, long count) {
-  return (draft.survey().hasLikeIterations(draft.find(loop)) || draft.take("split-edges", loop)) &&
+  return (isUniform(draft, loop) || draft.take("split-edges", loop)) &&
          draft.take("hold", loop, count);
 }
 
@@ -306,7 +311,7 @@ bool carryOut(Draft& draft, const Chain& chain, const Candidate& candidate) {
     return false;
   trial.note(fmt::format(
       "Each iteration of {} waits for the one before it, so {} iterations of {}{} "
-      "run at once, in vectors.",
+      "run at once.",
       chain.serial.back().name, strip, candidate.lanes.name,
       rows > 1 ? fmt::format(" for each of {} of {}", rows, candidate.rows->name) : ""));
   draft = trial;

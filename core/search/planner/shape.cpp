@@ -1,5 +1,6 @@
 #include "core/search/planner/shape.h"
 
+#include "core/lower/elements.h"
 #include "core/lower/lanes.h"
 #include "core/measure/counting.h"
 #include "core/measure/workload.h"
@@ -197,14 +198,16 @@ void widenForLanes(std::vector<LoopShape>& loops) {
 }
 
 AccessShape shapeOf(const Program& program, const Statement& statement, const Access& access,
-                    const Sizes& sizes, const PerIterator& middle) {
+                    const isl::set& instances, const Sizes& sizes, const PerIterator& middle) {
   const Array& array = program.array(access.array);
   AccessShape shape{&access, static_cast<double>(std::max(array.type.bytes(), 1L))};
   if (array.rank() == 0)
     return shape;
-  const isl::map relation = fixedAt(access.relation.wrap(), sizes).unwrap();
+  const isl::map relation =
+      fixedAt(access.relation.intersect_domain(instances).wrap(), sizes).unwrap();
   if (relation.is_empty())
     return shape;
+  const bool piecewise = isPiecewise(statement, access);
   const auto iterators = static_cast<int>(relation.domain_tuple_dim());
   for (int position = 0; position < array.rank(); ++position) {
     AccessShape::Subscript subscript{.slopes = PerIterator(iterators, 0), .most = HUGE_VAL};
@@ -217,6 +220,7 @@ AccessShape shapeOf(const Program& program, const Statement& statement, const Ac
     if (access.exact && values.is_single_valued()) {
       const isl::aff function = pieceAt(values.as_pw_multi_aff().at(0), middle);
       subscript.middle = valueAt(function, middle);
+      subscript.clamped = piecewise && !isl::map(values.affine_hull()).is_single_valued();
       for (int iterator = 0; iterator < iterators; ++iterator)
         subscript.slopes[iterator] = slopeOf(function, iterator, middle);
     } else {
@@ -244,7 +248,7 @@ Stride AccessShape::stride(const LoopShape& loop) const {
     const double step = std::abs(std::inner_product(
         subscript.slopes.begin(), subscript.slopes.end(), loop.direction.begin(), 0.0));
     if (&subscript == &subscripts.back() && step > 0)
-      result = std::max(result, step == 1 ? Stride::Unit : Stride::Large);
+      result = std::max(result, step == 1 && !subscript.clamped ? Stride::Unit : Stride::Large);
     else if (step >= 1)
       result = Stride::Large;
   }
@@ -260,7 +264,8 @@ Reach AccessShape::reach(const PerIterator& extents) const {
     Subscript near = subscript;
     for (std::size_t position = 0; position < extents.size(); ++position) {
       const double slope = std::abs(subscript.slopes[position]);
-      if (slope == 0 || (contiguous && slope * reach.bytesEach <= std::max(lineBytes, reach.bytesEach)))
+      if (slope == 0 ||
+          (contiguous && slope * reach.bytesEach <= std::max(lineBytes, reach.bytesEach)))
         continue;
       near.slopes[position] = 0;
       jumps *= counted[position] ? 1 : extents[position];
@@ -306,7 +311,7 @@ StatementShape shapeOf(const Program& program, const Placement& placement, const
   const isl::set own = isl::manage(isl_set_remove_divs(fixedAt(values.domain(), sizes).release()));
   const double counted = statement.generated ? HUGE_VAL : countPoints(own, 2);
   shape.instances = std::isinf(counted) ? inside : std::max(counted, 1.0);
-  for (int level = 0; LoopShape & loop : shape.loops) {
+  for (int level = 0; LoopShape& loop : shape.loops) {
     loop.runs = level == 0 ? 1 : std::max(shape.instances / inside, 1.0);
     inside /= loop.trips;
     loop.constant =
@@ -315,7 +320,8 @@ StatementShape shapeOf(const Program& program, const Placement& placement, const
   }
   widenForLanes(shape.loops);
   for (const Access& access : statement.accesses)
-    shape.accesses.push_back(shapeOf(program, statement, access, sizes, middle));
+    shape.accesses.push_back(
+        shapeOf(program, statement, access, placement.instances, sizes, middle));
   return shape;
 }
 

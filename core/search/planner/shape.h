@@ -41,9 +41,10 @@ struct Reach {
 struct AccessShape {
   struct Subscript {
     PerIterator slopes;
-    double middle = 0; ///< Its value there.
-    double most = 0;   ///< The values that it can take.
-    double extent = 0; ///< Of the array; 0 if that is not known.
+    double middle = 0;    ///< Its value there.
+    double most = 0;      ///< The values that it can take.
+    double extent = 0;    ///< Of the array; 0 if that is not known.
+    bool clamped = false; ///< It follows another rule at the ends of some loop.
   };
   const Access* access = nullptr;
   double elementBytes = 1;

@@ -101,17 +101,20 @@ void guardBySize(Draft& draft, const Survey& before) {
       settled = std::max(settled, *least);
     }
   }
-  if (const auto least = lengths.size() > 1 ? comparison.threshold(lengths, settled) : std::nullopt) {
+  if (const auto least =
+          lengths.size() > 1 ? comparison.threshold(lengths, settled) : std::nullopt) {
     std::vector<std::string> any;
     for (const std::string& name : lengths)
       if (draft.goal().sizes.at(name) >= *least)
         any.push_back(fmt::format("{} >= {}", name, *least));
-    conditions.push_back(fmt::format(fmt::runtime(conditions.empty() || any.size() == 1 ? "{}" : "({})"),
-                                     fmt::join(any, " or ")));
+    conditions.push_back(
+        fmt::format(fmt::runtime(conditions.empty() || any.size() == 1 ? "{}" : "({})"),
+                    fmt::join(any, " or ")));
   }
   const std::string condition = fmt::format("{}", fmt::join(conditions, " and "));
   if (!conditions.empty() && draft.take("assume", condition))
-    draft.note(fmt::format("The plan pays where {}. Other calls run the original loops.", condition));
+    draft.note(
+        fmt::format("The plan pays where {}. Other calls run the original loops.", condition));
 }
 
 } // namespace espalier::planner

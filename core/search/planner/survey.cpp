@@ -177,14 +177,15 @@ Survey::Carried Survey::carriedBy(const LoopRef& loop) const {
   if (const auto known = carried_.find(loop); known != carried_.end())
     return known->second;
   Carried carried = Carried::Nothing;
-  forEachUncarried(
-      dependencesOf(state_.program), order_, loop,
-      [&](const Placement& source, const Placement& sink, std::size_t level, const isl::map& pairs) {
-        const Carried own = source.leaf < sink.leaf ? Carried::Forward : Carried::Backward;
-        if (own > carried &&
-            !pairs.is_subset(equalMap(*source.levels[level].value, *sink.levels[level].value)))
-          carried = own;
-      });
+  forEachUncarried(dependencesOf(state_.program), order_, loop,
+                   [&](const Placement& source, const Placement& sink, std::size_t level,
+                       const isl::map& pairs) {
+                     const Carried own =
+                         source.leaf < sink.leaf ? Carried::Forward : Carried::Backward;
+                     if (own > carried && !pairs.is_subset(equalMap(*source.levels[level].value,
+                                                                    *sink.levels[level].value)))
+                       carried = own;
+                   });
   return carried_[loop] = carried;
 }
 

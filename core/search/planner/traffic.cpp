@@ -38,17 +38,16 @@ private:
     for (const std::size_t member : members)
       for (const AccessShape& access : statements_[member]->accesses)
         if (!access.subscripts.empty() && depth < statements_[member]->loops.size())
-          all.push_back({member, &access, access.reach(extentsOf(member, depth)),
-                         access.access->writes()});
-    std::ranges::sort(all, {}, [](const Stream& one) {
-      return std::pair(-one.reach.lines(), one.statement);
-    });
+          all.push_back(
+              {member, &access, access.reach(extentsOf(member, depth)), access.access->writes()});
+    std::ranges::sort(
+        all, {}, [](const Stream& one) { return std::pair(-one.reach.lines(), one.statement); });
     std::vector<Stream> streams;
     for (const Stream& next : all) {
       // Statements of different loops have different middles, so subscripts tell nothing there.
       const auto same = std::ranges::find_if(streams, [&](const Stream& known) {
         return statements_[known.statement]->loops.back().place ==
- statements_[next.statement]->loops.back().place
+                       statements_[next.statement]->loops.back().place
                    ? known.access->covers(*next.access, extentsOf(known.statement, depth))
                    : known.access->access->array == next.access->access->array;
       });

@@ -41,7 +41,8 @@ bool unwrap(Draft& draft, const Tracked& top) {
       split.push_back(loop);
   if (split.empty() || obscureIn(trial, split.front()))
     return false;
-  trial.note(fmt::format("Subscripts of {} wrap around only at the edges, so those run apart.", name));
+  trial.note(
+      fmt::format("Subscripts of {} wrap around only at the edges, so those run apart.", name));
   improve(trial, split.front());
   draft = trial;
   return true;
