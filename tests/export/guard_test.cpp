@@ -31,6 +31,7 @@ private Q_SLOTS:
   void theSourcesParallelLoopStaysParallel();
   void aPromiseStandsInForATest();
   void buffersAreAsLargeAsTheCallNeeds();
+  void scansAreShort();
   void exportReadsWell();
   void fallbackOfAFunctionIsTheUsersOwn();
 
@@ -173,6 +174,19 @@ void GuardTest::buffersAreAsLargeAsTheCallNeeds() {
                        "    double t = a[i];\n    a[i] = t * t;\n  }\n}\n";
   ESPALIER_CONTAINS(exported(code, "expand t"),
                     "(double)sizeof(double) * ESPALIER_MAX(1, (long)n)");
+}
+
+void GuardTest::scansAreShort() {
+  const auto program = [](const char* name) {
+    QFile file(sourcePath("tests/export/programs/") + name);
+    return file.open(QIODevice::ReadOnly) ? QString(file.readAll()) : QString();
+  };
+  QVERIFY(!exported(program("wrap_arounds.c"), "reverse i").contains("ESPALIER_NOTE"));
+  const QString rows = program("chosen_rows.c");
+  const QString text = exported(rows, "interchange i v");
+  QCOMPARE(text.count(QRegularExpression(R"(ESPALIER_NOTE\(espalier_used, \d, &x\[)")), 2);
+  QVERIFY2(!text.contains(QRegularExpression(R"(ESPALIER_NOTE.*\bv\b)")), qPrintable(text));
+  QCOMPARE(exported(rows, ""), rows);
 }
 
 void GuardTest::exportReadsWell() {
