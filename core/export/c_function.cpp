@@ -3,6 +3,7 @@
 #include "core/legality/source_promises.h"
 #include "core/lower/real_arrays.h"
 #include "core/lower/region_function.h"
+#include "core/model/control_forms.h"
 #include "core/model/error.h"
 
 #include <fmt/format.h>
@@ -14,9 +15,8 @@ namespace {
 
 Expr withoutDirectives(const Expr& code) {
   return rewritten(code, [](const Expr& node) {
-    return node.kind == Expr::Kind::Control && node.text == "omp"
-               ? std::optional(withoutDirectives(node[0]))
-               : std::nullopt;
+    return form::is(node, form::directed) ? std::optional(withoutDirectives(node[0]))
+                                          : std::nullopt;
   });
 }
 

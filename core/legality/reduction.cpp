@@ -3,7 +3,7 @@
 
 #include "core/legality/reduction.h"
 
-#include "core/legality/statement_forms.h"
+#include "core/model/control_forms.h"
 #include "core/model/isl_tools.h"
 
 #include <algorithm>
@@ -51,9 +51,8 @@ bool changesOneThing(const Expr& update) {
 /// Whether all its writes are in sight, and it has no directive, so that a lock may go around it.
 bool isPlain(const Statement& statement) {
   bool directed = statement.exclusive;
-  forEachNode(*statement.body, [&](const Expr& node) {
-    directed = directed || (node.kind == Kind::Control && node.text == "omp");
-  });
+  forEachNode(*statement.body,
+              [&](const Expr& node) { directed = directed || form::is(node, form::directed); });
   return !directed && statement.unknownCalls.empty() &&
          std::ranges::none_of(statement.accesses, [](const Access& access) {
            return access.writes() && access.reference < 0;
@@ -85,7 +84,7 @@ public:
   std::optional<std::pair<Op, const Expr*>> amongOthers(const Expr& whole) const {
     const Expr& node = whole.meaning();
     const auto holds = [&](const Expr& part) { return holdsTarget(part); };
-    if (node.kind != Kind::Block && !endsAtContinue(node) &&
+    if (node.kind != Kind::Block && !form::is(node, form::skippable) &&
         (node.kind != Kind::If || holds(node[0])))
       return changesOneThing(node) ? statement(node) : std::nullopt;
     return std::ranges::count_if(node.operands, holds) == 1

@@ -1,10 +1,10 @@
 #include "core/lower/inspector.h"
 
 #include "core/legality/order.h"
-#include "core/legality/statement_forms.h"
 #include "core/lower/elements.h"
 #include "core/lower/inspect_bounds.h"
 #include "core/lower/isl_ast.h"
+#include "core/model/control_forms.h"
 #include "core/model/isl_tools.h"
 
 #include <numeric>
@@ -29,11 +29,12 @@ Expr both(const Expr& first, const Expr& second) {
 /// other ways, or has a label.
 std::optional<Expr> runsToItsEnd(const Expr& statement) {
   const Expr& node = statement.meaning();
-  if (isContinue(node) || (node.kind == Kind::Control && node.text == "goto"))
+  if (form::is(node, form::skip) || form::is(node, form::jump))
     return build::integer(0);
-  if (node.kind == Kind::Control && node.text == "labels")
+  if (form::is(node, form::labels))
     return build::integer(1);
-  if (node.kind == Kind::Control && !isExclusive(node) && !initialises(node))
+  if (node.kind == Kind::Control && !form::is(node, form::exclusive) &&
+      !form::is(node, form::initialiser))
     return std::nullopt;
   std::vector<Expr> parts;
   for (const Expr& operand : node.operands) {
@@ -76,8 +77,8 @@ bool findConditions(const Expr& root, int reference, std::vector<Expr>& conditio
     if (branches && at > 0)
       conditions.push_back(at == 2 || node.is(Operator::Or) ? build::unary(Operator::Not, node[0])
                                                             : node[0]);
-    const bool entered = node.kind != Kind::Control || endsAtContinue(node) || isExclusive(node) ||
-                         initialises(node);
+    const bool entered = node.kind != Kind::Control || form::is(node, form::skippable) ||
+                         form::is(node, form::exclusive) || form::is(node, form::initialiser);
     return entered && node.kind != Kind::Opaque && findConditions(node[at], reference, conditions);
   }
   return false;
@@ -138,8 +139,9 @@ private:
     bool declares = false;
     if (node.kind == Kind::Name)
       forEachNode(*statement_.body, [&](const Expr& part) {
-        declares = declares || (part.kind == Kind::Control && !isContinue(part) &&
-                                !endsAtContinue(part) && !isExclusive(part));
+        declares =
+            declares || (part.kind == Kind::Control && !form::is(part, form::skip) &&
+                         !form::is(part, form::skippable) && !form::is(part, form::exclusive));
       });
     return !declares && !node.stores() && !node.isStatement();
   }

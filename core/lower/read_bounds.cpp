@@ -1,6 +1,7 @@
 #include "core/lower/read_bounds.h"
 
 #include "core/legality/data_bounds.h"
+#include "core/model/control_forms.h"
 #include "core/model/error.h"
 #include "core/model/isl_id.h"
 #include "core/model/isl_tools.h"
@@ -36,17 +37,12 @@ Expr control(const std::string& text) {
   return {.kind = Expr::Kind::Control, .pieces = {text}};
 }
 
-bool isJump(const Expr& node, const std::string& label) {
-  return node.kind == Expr::Kind::Control && node.operands.empty() &&
-         node.pieces.front() == "goto " + label + ";";
-}
-
 /// Turns each jump to the label into a `break`, where that leaves the loop with this body.
 void breakInstead(Block& body, const std::string& label) {
   for (Node& node : body) {
     if (Instance* instance = node.as<Instance>())
       instance->code = rewritten(instance->code, [&](const Expr& part) -> std::optional<Expr> {
-        if (isJump(part, label))
+        if (form::is(part, form::exitTo(label)))
           return control("break;");
         return part.kind == Expr::Kind::Control ? std::optional(part) : std::nullopt;
       });
@@ -60,7 +56,8 @@ void breakInstead(Block& body, const std::string& label) {
 bool jumpsTo(const Block& block, const std::string& label) {
   bool found = false;
   code::forEachExpr(block, [&](const Expr& expr) {
-    forEachNode(expr, [&](const Expr& node) { found = found || isJump(node, label); });
+    forEachNode(expr,
+                [&](const Expr& node) { found = found || form::is(node, form::exitTo(label)); });
   });
   return found;
 }

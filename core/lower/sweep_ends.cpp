@@ -67,7 +67,8 @@ Block withEndsOfSweeps(Block loops) {
     for (const Expr& end : {loop->start, toExpr(*loop->last)}) {
       Block one = node.body;
       code::rewriteAll(one, [&](const Expr& part) {
-        return part == loop->variable ? std::optional(end) : std::nullopt;
+        return part.kind == Kind::Variable && part.text == loop->variable.text ? std::optional(end)
+                                                                               : std::nullopt;
       });
       if (std::ranges::any_of(one, [](const Node& own) { return own.as<code::Declare>(); }))
         one = {{code::If{}, std::move(one)}};

@@ -1,5 +1,6 @@
 #include "core/project/probes.h"
 
+#include "core/model/control_forms.h"
 #include "core/model/expr_text.h"
 #include "core/print/cxx_spelling.h"
 #include "core/print/helper_text.h"
@@ -47,11 +48,10 @@ const Expr* firstIndexing(const Expr& path) {
   return found;
 }
 
-/// The trace runs in a process that has just one thread. The reader keeps each directive as a piece
-/// of its own before a statement.
+/// The trace runs in a process that has just one thread.
 void dropDirectives(Expr& code) {
-  if (!code.pieces.empty() && code.pieces.front().starts_with("_Pragma("))
-    code.pieces.front().erase(0, code.pieces.front().rfind("\") ") + 3);
+  if (form::is(code, form::exclusive) || form::is(code, form::directed))
+    code = build::block({code[0]});
   for (Expr& operand : code.operands)
     dropDirectives(operand);
 }

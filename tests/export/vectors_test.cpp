@@ -58,7 +58,7 @@ const std::vector<Case> cases = {
     {"for (int i = 0; i < n; i++) y[2 * i] = x[i] + 1;", "vectorize i", "y[2 * (i + lane)] ="},
     {"for (int i = 0; i < n; i++) { float s = 0; for (int j = 0; j < m; j++) if (i >= j) "
      "s += x[j] * x[i - j]; y[i] = s; }",
-     "split-edges i; hold i 16", "s_i1 += x[j] * *(const espalier_f32x8_u *)&x[i + 8 - j];"},
+     "split-edges i; hold i 16", "s_i1 += x_for_i1 * *(const espalier_f32x8_u *)&x[i + 8 - j];"},
     {"for (int i = 0; i < n; i++) { float s = 0; for (int j = 0; j <= i; j++) s += x[j]; "
      "y[i] = s; }",
      "vectorize i", "s_i0[lane] += x[j];"},
@@ -77,7 +77,7 @@ const std::vector<Case> cases = {
      "d[i] = s; }",
      "hold i 3", "s_i2 += x[i + 2 + j];"},
     {"for (int i = 0; i < n; i++) y[i] = k[0] ? x[i] : 2;", "vectorize i",
-     "k[0] ? (espalier_f32x8)"},
+     "k_for_i1 ? (espalier_f32x8)"},
     {"for (int i = 0; i < n; i++) y[i] = x[i] * 3;", "vectorize i; parallel i", "i += 8"},
 };
 

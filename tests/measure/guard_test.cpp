@@ -170,7 +170,7 @@ void GuardTest::faultInTheGuardIsCaught_data() {
       array.pointer = false;
   }) << "after the transformed code at n = 5, in a call where ";
   QTest::newRow("follows a null pointer")
-      << optional << "interchange i j" << Fault([](auto& region) {
+      << optional << "assume g_m <= 100000" << Fault([](auto& region) {
            for (Parameter& parameter : region.parameters)
              parameter.readable.clear();
          })

@@ -95,7 +95,7 @@ constexpr const char* projections = R"(void f(int n, double A[n][n], double R[n]
     for (int j = k + 1; j < n; j++) {
       R[k][j] = 0;
       for (int i = 0; i < n; i++)
-        R[k][j] += A[i][k] * A[i][j] / 64;
+        R[k][j] += A[i][k] * A[i][j] * 0.01;
       for (int i = 0; i < n; i++)
         A[i][j] -= A[i][k] * R[k][j];
     }
@@ -231,8 +231,8 @@ void OptimizeTest::eachKindOfNestGetsItsStepsAndComputesTheSame_data() {
   QTest::newRow("pivots") << closure << 2 << "detach S0 a > via" << "_u *)&R[a][b] =";
   QTest::newRow("dynamic programme") << chainOrder << 1 << "pack cost" << "cost_pack[";
   QTest::newRow("strips") << projections << 1 << "tile j 32" << "A_pack[";
-  QTest::newRow("filter") << filter << 2 << "split-edges i; hold i" << "sum_i1 += h[k] *";
-  QTest::newRow("distances") << distances << 1 << "pack point p d p; hold p" << "_u *)&point_pack[";
+  QTest::newRow("filter") << filter << 2 << "split-edges i; hold i" << "sum_i1 += h_for_i1 *";
+  QTest::newRow("distances") << distances << 1 << "pack point p d p; vectorize" << "_u *)&point_pack[";
   QTest::newRow("recurrences") << recurrences << 1 << "privatize carry x" << "carry_own_x0[";
   QTest::newRow("pipeline") << pipeline << 1 << "shift v 1; fuse y v; fold across y"
                             << "across_window[y % 4][x]";
@@ -250,7 +250,9 @@ void OptimizeTest::eachKindOfNestGetsItsStepsAndComputesTheSame() {
   QFETCH(QString, step);
   QFETCH(QString, code);
   Stepper kernel(source);
-  const QString steps = planned(kernel, goalFor(threads));
+  planner::Goal goal = goalFor(threads);
+  goal.guardsSizes = false;
+  const QString steps = planned(kernel, goal);
   QVERIFY2(steps.contains(step), qPrintable(steps));
   QCOMPARE(kernel.take(steps), "legal");
   QVERIFY2(kernel.code().contains(code), qPrintable(kernel.code()));
@@ -304,15 +306,15 @@ void OptimizeTest::itRefusesAnIllegalState() {
 }
 
 void OptimizeTest::theModelRanksOrdersAsTheyRun() {
-  Stepper kernel(kernels::product);
+  Stepper kernel(scaled);
   const planner::Goal goal = goalFor(1);
   const auto cycles = [&](const Steps& steps) {
     return planner::estimate({kernel.engine().state(steps), goal.sizes}, goal.target).cycles;
   };
-  const double alongRows = cycles({"interchange j k"});
-  QVERIFY(cycles({}) > 2 * alongRows);
-  QVERIFY(cycles({"permute j k i"}) > 2 * alongRows);
-  QVERIFY(cycles({"interchange j k", "tile i 64 64 256"}) < alongRows);
+  const double alongRows = cycles({});
+  QVERIFY(cycles({"interchange k j"}) > 2 * alongRows);
+  QVERIFY(cycles({"interchange i j"}) > 2 * alongRows);
+  QVERIFY(cycles({"tile i 64 64 256"}) < alongRows);
 }
 
 void OptimizeTest::itLeavesAloneWhatCompilersVectorize() {

@@ -320,9 +320,10 @@ void StartsTest::suggestionsAreRankedAndLegal() {
   QCOMPARE(suggested(product, "k"), QStringList{"k walks B by columns: interchange j k"});
   const QStringList outer = suggested(product, "i");
   QCOMPARE(outer.size(), 3);
-  QVERIFY(outer[0].endsWith("tile i 32 32 32") && outer[0].contains("walks B again"));
+  // While each sum waits for its last term, tiles gain least.
+  QVERIFY(outer[0].endsWith("unroll-jam i 4"));
   QCOMPARE(outer[1], "i carries no dependence: parallel i");
-  QVERIFY(outer[2].endsWith("unroll-jam i 4"));
+  QVERIFY(outer[2].endsWith("tile i 32 32 32") && outer[2].contains("walks B again"));
   QVERIFY(suggested(chain, "S0:i").contains("S0:i and S1:i both walk B: fuse S0:i S1:i"));
   QCOMPARE(suggested(wave, "j"), QStringList{});
   // The plain interchange would be illegal here.

@@ -150,9 +150,10 @@ void TunerTest::itVariesTheStepsOfAPipeline() {
 }
 
 void TunerTest::itVariesCountsEdgesAndCollapsing() {
-  Stepper kernel(R"(void f(int n, float x[n][3], float y[n][3], float z[n]) {
+  Stepper kernel(R"(void f(int n, float x[n][3], float y[n][3], float z[n], float *w) {
   for (int i = 0; i < n; i++) for (int c = 0; c < 3; c++) y[i][c] = x[i][c] * 2;
   for (int j = 0; j < n; j++) z[j] = x[(j + 1) % n][0];
+  for (int k = 0; k < 3 * n; k++) w[k] *= w[k];
 })");
   const std::vector<Steps> all = proposals(kernel, 1, 40);
   for (const char* step : {"collapse", "split-edges j", "hold"})

@@ -171,7 +171,7 @@ void StepsTest::theCodeDoesWhatTheStepPromisesAndComputesTheSame_data() {
       "double B_pack[8][8];");
   row(product, "distribute i; pack B S1:i S1:j k", "B_pack[j][k]");
   row(product, "distribute i; tile S1:i 2 4; permute k S1:i S1:j; isolate i_tile",
-      "C_held_j0_i1 += A[i + 1][k] * *(");
+      "C_held_j0_i1 += A[i + 1][k] * B_for_i1");
   row(scratchRow, "tile i 4; expand row i; contract row_all i_tile; distribute i",
       "[i - i_tile][j]");
   row(product, "pack C k", "C_pack += A[i][k] * B[k][j];");

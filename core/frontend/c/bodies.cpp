@@ -4,6 +4,7 @@
 #include "core/frontend/c/cxx/translation.h"
 #include "core/frontend/c/line_numbers.h"
 #include "core/frontend/c/printing.h"
+#include "core/model/control_forms.h"
 #include "core/model/expr_text.h"
 
 #include <fmt/format.h>
@@ -115,20 +116,24 @@ private:
     Code code = read(node);
     directed_.erase(offset);
     if (exclusive)
-      code = directed("_Pragma(\"" + unit_.exclusions.at(offset) + "\") ", code);
+      code = directed(form::exclusive, "_Pragma(\"" + unit_.exclusions.at(offset) + "\") ", code);
     return withDirectivesAt(offset, code);
   }
 
-  static Code directed(const std::string& operators, const Code& code) {
-    return (Pieces(Kind::Control) << operators << code << (code.isStatement() ? "" : ";")).code;
+  static Code inForm(const std::string& form, Code code) {
+    code.text = form;
+    return code;
+  }
+
+  static Code directed(const char* form, const std::string& operators, const Code& code) {
+    return inForm(
+        form, (Pieces(Kind::Control) << operators << code << (code.isStatement() ? "" : ";")).code);
   }
 
   Code withDirectivesAt(int offset, const Code& code) const {
     if (!context_.directives.contains(offset))
       return code;
-    Code whole = directed(context_.directives.at(offset), code);
-    whole.text = "omp";
-    return whole;
+    return directed(form::directed, context_.directives.at(offset), code);
   }
 
   /// The text of the use of a macro that is exactly this node.
@@ -332,17 +337,18 @@ private:
     if (const auto* label = dyn_cast<LabelStmt>(node); label && !label->getDecl()->isUsed(false))
       return read(label->getSubStmt());
     if (const auto exit = context_.exits.find(node); exit != context_.exits.end())
-      return (Pieces(Kind::Control) << "goto " + exit->second + ";").code;
+      return inForm(form::exitTo(exit->second),
+                    (Pieces(Kind::Control) << "goto " + exit->second + ";").code);
     if (isa<DeclStmt>(node))
       return declarations(node);
     if (const auto* loop = dyn_cast<ForStmt>(node))
       return forLoop(loop);
     if (const auto* jump = dyn_cast<GotoStmt>(node))
       return {.kind = Kind::Control,
-              .text = "goto",
+              .text = form::jump,
               .pieces = {"goto " + jump->getLabel()->getNameAsString() + ";"}};
     if (!isa<CompoundStmt, IfStmt>(node))
-      return printedByClang(node, Kind::Control);
+      return inForm(isa<ContinueStmt>(node) ? form::skip : "", printedByClang(node, Kind::Control));
     Code code{isa<IfStmt>(node) ? Kind::If : Kind::Block};
     for (const Stmt* child : node->children())
       if (child && (code.kind == Kind::If || !isa<NullStmt>(child)))
@@ -364,7 +370,7 @@ private:
         text << " = " << read(variable->getInit());
       text << ";";
     }
-    return text.code;
+    return inForm(text.code.operands.empty() ? "" : form::initialiser, text.code);
   }
 
   Code forLoop(const ForStmt* loop) {

@@ -8,6 +8,7 @@
 #include "core/frontend/c/line_numbers.h"
 #include "core/frontend/c/printing.h"
 #include "core/frontend/c/refusal.h"
+#include "core/model/control_forms.h"
 #include "core/model/expr_text.h"
 
 #include <fmt/format.h>
@@ -103,7 +104,7 @@ std::string separateDeclarations(RegionSource& source, const Scope& scope) {
         barrier != context.directives.end())
       statements.push_back({.kind = Code::Kind::Control,
                             .operands = {build::block({})},
-                            .text = "omp",
+                            .text = form::directed,
                             .pieces = {barrier->second, ""}});
     std::string assignments;
     for (const VarDecl* variable : declaredBy(item)) {

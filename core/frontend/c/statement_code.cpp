@@ -2,6 +2,7 @@
 
 #include "core/frontend/c/control_flow.h"
 #include "core/frontend/c/printing.h"
+#include "core/model/control_forms.h"
 #include "core/model/expr_text.h"
 
 #include <fmt/format.h>
@@ -38,6 +39,7 @@ Code initialisation(const Statement& statement, const BodyContext& context, cons
     name += '_';
   const Code declared{.kind = Code::Kind::Control,
                       .operands = {value},
+                      .text = form::initialiser,
                       .pieces = {declaration(variable->getType(), name, unit) + " = ", ";"}};
   const Code copied{.kind = Code::Kind::Control,
                     .operands = {target},
@@ -56,7 +58,7 @@ std::vector<Code> declarationsFor(const Statement& statement, const Unit& unit) 
   std::vector<Code> declarations;
   if (!labels.empty())
     declarations.push_back({.kind = Code::Kind::Control,
-                            .text = "labels",
+                            .text = form::labels,
                             .pieces = {"__label__ " + llvm::join(labels, ", ") + ";"}});
   for (const VarDecl* own : statement.effects.privates)
     declarations.push_back(
@@ -94,13 +96,16 @@ Code bodyOf(const Statement& statement, BodyContext context, const Unit& unit) {
   if (statement.isTest)
     return {.kind = Code::Kind::If,
             .operands = {build::unary(Operator::Not, readBody(statement.code[0], context, unit)),
-                         control("goto " + statement.exit + ";")}};
+                         {.kind = Code::Kind::Control,
+                          .text = form::exitTo(statement.exit),
+                          .pieces = {"goto " + statement.exit + ";"}}}};
   std::vector<Code> parts = declarationsFor(statement, unit);
   for (const Stmt* node : statement.code)
     parts.push_back(readBody(node, context, unit));
   if (continues(statement))
     return {.kind = Code::Kind::Control,
             .operands = {build::block(parts)},
+            .text = form::skippable,
             .pieces = {"do ", " while (0);"}};
   return parts.size() == 1 ? parts.front() : build::block(parts);
 }
