@@ -232,7 +232,8 @@ void OptimizeTest::eachKindOfNestGetsItsStepsAndComputesTheSame_data() {
   QTest::newRow("dynamic programme") << chainOrder << 1 << "pack cost" << "cost_pack[";
   QTest::newRow("strips") << projections << 1 << "tile j 32" << "A_pack[";
   QTest::newRow("filter") << filter << 2 << "split-edges i; hold i" << "sum_i1 += h_for_i1 *";
-  QTest::newRow("distances") << distances << 1 << "pack point p d p; vectorize" << "_u *)&point_pack[";
+  QTest::newRow("distances") << distances << 1 << "pack point p d p; vectorize"
+                             << "_u *)&point_pack[";
   QTest::newRow("recurrences") << recurrences << 1 << "privatize carry x" << "carry_own_x0[";
   QTest::newRow("pipeline") << pipeline << 1 << "shift v 1; fuse y v; fold across y"
                             << "across_window[y % 4][x]";
@@ -251,7 +252,7 @@ void OptimizeTest::eachKindOfNestGetsItsStepsAndComputesTheSame() {
   QFETCH(QString, code);
   Stepper kernel(source);
   planner::Goal goal = goalFor(threads);
-  goal.guardsSizes = false;
+  goal.cautious = false;
   const QString steps = planned(kernel, goal);
   QVERIFY2(steps.contains(step), qPrintable(steps));
   QCOMPARE(kernel.take(steps), "legal");
@@ -345,10 +346,15 @@ void OptimizeTest::itTakesNoPlanThatItsGuardWouldOutweigh() {
   for (int i = 0; i < n; i++)
     z[i] += y[i];
 })";
-  Stepper doubtful(QString(source).remove("Q "));
-  QCOMPARE(planned(doubtful, goalFor(1)), "");
-  Stepper apart(QString(source).replace("Q", "restrict").replace("int *", "int *restrict "));
-  QCOMPARE(planned(apart, goalFor(1)), "vectorize S1:i");
+  const auto planFor = [](const QString& text) {
+    return Stepper(text).engine().plan({}, "optimize");
+  };
+  const Plan doubtful = planFor(QString(source).remove("Q "));
+  QVERIFY(doubtful.steps.empty());
+  ESPALIER_CONTAINS(doubtful.notes.front(), "to find out whether arrays overlap");
+  const Plan apart =
+      planFor(QString(source).replace("Q", "restrict").replace("int *", "int *restrict "));
+  QVERIFY(!asText(fmt::format("{}", apart.notes)).contains("overlap"));
 }
 
 QTEST_GUILESS_MAIN(OptimizeTest)

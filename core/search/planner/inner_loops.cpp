@@ -1,5 +1,4 @@
 #include "core/legality/reduction.h"
-#include "core/lower/elements.h"
 #include "core/search/planner/passes.h"
 
 namespace espalier::planner {
@@ -31,9 +30,12 @@ std::vector<std::string> sumsIn(const Survey& survey, const LoopRef& loop) {
 
 bool hasClamps(const Survey& survey, const LoopRef& loop) {
   return std::ranges::any_of(survey.inside(loop), [&](const Placement* one) {
-    const Statement& statement = survey.statementOf(*one);
-    return std::ranges::any_of(statement.accesses, [&](const Access& access) {
-      return isPiecewise(statement, access) && survey.stride(*one, access, loop) > Stride::Zero;
+    const StatementShape& shape = survey.shape(*one);
+    const auto own = std::ranges::find(shape.loops, loop, &LoopShape::place);
+    return std::ranges::any_of(shape.accesses, [&](const AccessShape& access) {
+      return std::ranges::any_of(access.subscripts, [&](const AccessShape::Subscript& subscript) {
+        return subscript.clamped && subscript.stepIn(*own) != 0;
+      });
     });
   });
 }

@@ -70,7 +70,11 @@ Planned Planner::plan(Choices& choices) const {
              {"The best plan would gain less than it takes to find out whether arrays overlap. "
               "`restrict` or `assume distinct` would save that time."}},
             before.state()};
-  if (goal_.guardsSizes)
+  // Any change to a region may also change what the compiler makes of the rest of it.
+  constexpr double leastGain = 1.02;
+  if (goal_.cautious && leastGain * cycles > old)
+    return {{}, before.state()};
+  if (goal_.cautious)
     guardBySize(draft, before);
   logTo(plannerLog(), "the plan is: {}", fmt::join(toStrings(draft.plan().steps), "; "));
   return {draft.plan(), draft.state(), cycles > 0 ? old / cycles : 1};

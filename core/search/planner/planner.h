@@ -16,8 +16,9 @@ struct Goal {
   Sizes sizes; ///< Likely values. They guide the choices; the steps are legal for all values.
 
   bool reassociate = false;
-  /// It ends in an `assume` that leaves the sizes at which it would not pay to the original.
-  bool guardsSizes = true;
+  /// No timing follows, so the plan must promise a gain. An `assume` leaves the sizes at which it
+  /// does not to the original.
+  bool cautious = true;
   std::shared_ptr<Budget> budget = std::make_shared<Budget>();
 };
 

@@ -69,7 +69,7 @@ bool suitsLanes(const Draft& draft, const Tracked& top) {
       });
     return suits && !(hot && std::ranges::any_of(statement.accesses, [&](const Access& access) {
                         return access.conditional && !access.certainIfRun && !access.lifetime &&
-                               (access.writes() || !access.exact);
+                               (access.writes() || (!access.exact && statement.bounds.empty()));
                       }));
   });
 }

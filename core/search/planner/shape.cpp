@@ -1,6 +1,5 @@
 #include "core/search/planner/shape.h"
 
-#include "core/lower/elements.h"
 #include "core/lower/lanes.h"
 #include "core/measure/counting.h"
 #include "core/measure/workload.h"
@@ -207,7 +206,6 @@ AccessShape shapeOf(const Program& program, const Statement& statement, const Ac
       fixedAt(access.relation.intersect_domain(instances).wrap(), sizes).unwrap();
   if (relation.is_empty())
     return shape;
-  const bool piecewise = isPiecewise(statement, access);
   const auto iterators = static_cast<int>(relation.domain_tuple_dim());
   for (int position = 0; position < array.rank(); ++position) {
     AccessShape::Subscript subscript{.slopes = PerIterator(iterators, 0), .most = HUGE_VAL};
@@ -218,9 +216,11 @@ AccessShape shapeOf(const Program& program, const Statement& statement, const Ac
     }
     const isl::map values = outputDimension(relation, position);
     if (access.exact && values.is_single_valued()) {
-      const isl::aff function = pieceAt(values.as_pw_multi_aff().at(0), middle);
+      const isl::pw_aff rules = values.as_pw_multi_aff().at(0).coalesce();
+      const isl::aff function = pieceAt(rules, middle);
       subscript.middle = valueAt(function, middle);
-      subscript.clamped = piecewise && !isl::map(values.affine_hull()).is_single_valued();
+      subscript.clamped = !statement.generated && piecesOf(rules).size() > 1 &&
+                          !isl::map(values.affine_hull()).is_single_valued();
       for (int iterator = 0; iterator < iterators; ++iterator)
         subscript.slopes[iterator] = slopeOf(function, iterator, middle);
     } else {
@@ -242,11 +242,14 @@ double valuesOf(const AccessShape::Subscript& subscript, const PerIterator& exte
 
 } // namespace
 
+double AccessShape::Subscript::stepIn(const LoopShape& loop) const {
+  return std::inner_product(slopes.begin(), slopes.end(), loop.direction.begin(), 0.0);
+}
+
 Stride AccessShape::stride(const LoopShape& loop) const {
   Stride result = Stride::Zero;
   for (const Subscript& subscript : subscripts) {
-    const double step = std::abs(std::inner_product(
-        subscript.slopes.begin(), subscript.slopes.end(), loop.direction.begin(), 0.0));
+    const double step = std::abs(subscript.stepIn(loop));
     if (&subscript == &subscripts.back() && step > 0)
       result = std::max(result, step == 1 && !subscript.clamped ? Stride::Unit : Stride::Large);
     else if (step >= 1)

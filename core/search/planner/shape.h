@@ -45,6 +45,8 @@ struct AccessShape {
     double most = 0;      ///< The values that it can take.
     double extent = 0;    ///< Of the array; 0 if that is not known.
     bool clamped = false; ///< It follows another rule at the ends of some loop.
+
+    double stepIn(const LoopShape& loop) const;
   };
   const Access* access = nullptr;
   double elementBytes = 1;

@@ -27,7 +27,7 @@ Proposer::Proposer(State start, planner::Goal goal, PlanContext context, double 
                    unsigned seed, const std::vector<Sizes>& otherSizes)
     : start_(std::move(start)), context_(std::move(context)), timeLimit_(timeLimit), random_(seed) {
   goal.budget = std::make_shared<planner::Budget>(timeLimit, context_.cancel);
-  goal.guardsSizes = false; // Candidates are timed at the sizes that count.
+  goal.cautious = false; // Candidates are timed at the sizes that count.
   context_.seconds = timeLimit;
   goals_.push_back(goal);
   for (const Sizes& sizes : otherSizes)
