@@ -19,6 +19,8 @@ int exportState(const Options& options, ExportOptions own, const CLI::App& comma
   std::string text;
   own.request.force = options.force;
   own.request = withWorkspace(own.request, session.workspace());
+  // Where `optimize` or a tuner's recipe has no step, new loops could only be slower.
+  own.request.onlyChanges = !session.plans().empty() || !options.recipe.empty();
   own.request.alsoRead = {options.file.path, options.recipe};
   // What is said of a file waits until it is written.
   std::string notes;

@@ -104,7 +104,8 @@ std::string writeSource(const Job& job) {
     regions.push_back(Job{other, steps, job.request, job.cancel}.region());
   }
   // Without a step, nothing would win back the time that such a guard takes.
-  if (!job.steps.empty() || (regions.empty() && !guardScansSubscripts(job.region().state)))
+  if (!job.steps.empty() ||
+      (regions.empty() && !job.request.onlyChanges && !guardScansSubscripts(job.region().state)))
     regions.push_back(job.region());
   std::string text = exportSource(input, regions);
   for (const std::string& warning : warnings)

@@ -26,6 +26,8 @@ struct ExportRequest {
       figure; ///< For svg: "space" if empty, "original", "tree", "raw-tree", "memory", "cache".
   /// For source: the steps of the file's other regions, by their position.
   std::map<int, Steps> otherRegions;
+  /// For source: a region without steps stays as it is written, and is not generated again.
+  bool onlyChanges = false;
   /// For workspace and html: the history, timings and settings, if there are any.
   std::optional<Workspace> workspace;
   /// For workspace: keep all of the source file, and not only what the regions need.

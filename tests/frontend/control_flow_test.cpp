@@ -73,6 +73,9 @@ struct Case {
 const std::vector<Case> cases = {
     {sparse, "v { i { at { S0 } } }", "interchange v i; interchange v at; parallel i"},
     {sparse, "v { i { at { S0 } } }", "tile at 2; unroll v 2"},
+    {"for (int i = 0; i < n; i++) { int s = 0; for (int u = 0; u < 3; u++) s += start[u];"
+     "if (s < start[i]) y[i] = s; }",
+     "i { S0 u { S1 } S2 }", "reverse u"},
     {"int b, e; double t;" + eachRow +
          "{ b = start[i]; e = start[i + 1];"
          "for (int at = b; at < e; at++) { t = table[at % 8]; y[i] += t * t; } }",

@@ -2,6 +2,7 @@
 #include "core/search/optimize.h"
 #include "core/search/planner/cost.h"
 #include "core/search/planner/planner.h"
+#include "tests/support/cli.h"
 #include "tests/support/kernel.h"
 #include "tests/support/kernels.h"
 #include "tests/support/stepper.h"
@@ -23,6 +24,7 @@ private Q_SLOTS:
   void itPlansForTheTargetsSizesAndVectors();
   void anotherAnswerGivesAnotherPlan();
   void itRefusesAnIllegalState();
+  void anEmptyPlanLeavesTheFileAsItIs();
   void theModelRanksOrdersAsTheyRun();
   void itLeavesAloneWhatCompilersVectorize();
   void aPlanIsGuardedByTheSizesForWhichItPays();
@@ -188,6 +190,17 @@ const char* const erosion = R"(void f(int n, int in[n][n], int out[n][n]) {
     }
 })";
 
+const char* const padded = R"(void f(int n, int m, float in[m][n], float out[m][n]) {
+  for (int y = 0; y < m; y++)
+    for (int c = 0; c < n; c++) {
+      float sum = 0;
+      for (int d = -2; d <= 2; d++)
+        if (y + d >= 0 && y + d < m)
+          sum += in[y + d][c];
+      out[y][c] = sum;
+    }
+})";
+
 const char* const scaled =
     R"(void f(int n, double s, double C[n][n], double A[n][n], double B[n][n]) {
   for (int i = 0; i < n; i++)
@@ -241,6 +254,7 @@ void OptimizeTest::eachKindOfNestGetsItsStepsAndComputesTheSame_data() {
   QTest::newRow("exchanged buffers") << exchanged << 1 << "skew y t 1" << "t_tile += 32";
   QTest::newRow("wrap-arounds") << periodic << 1 << "split-edges" << "_u *)&a[y][";
   QTest::newRow("clamped window") << erosion << 1 << "split-edges x; hold" << "_u *)&in[y][";
+  QTest::newRow("padded window") << padded << 1 << "hold c" << "_u *)&in[";
   QTest::newRow("factor") << scaled << 1 << "hoist-into A_pack" << "C_held_";
   QTest::newRow("counter") << ramp << 1 << "vectorize i" << "lane, 3 * lane)";
 }
@@ -355,6 +369,13 @@ void OptimizeTest::itTakesNoPlanThatItsGuardWouldOutweigh() {
   const Plan apart =
       planFor(QString(source).replace("Q", "restrict").replace("int *", "int *restrict "));
   QVERIFY(!asText(fmt::format("{}", apart.notes)).contains("overlap"));
+}
+
+void OptimizeTest::anEmptyPlanLeavesTheFileAsItIs() {
+  const Scratch scratch;
+  const Finished exported = runEspalier({"export", scratch.write("total.c", total), "-e",
+                                         "optimize", "--format", "source", "-o", "-"});
+  QCOMPARE(exported.out, total);
 }
 
 QTEST_GUILESS_MAIN(OptimizeTest)

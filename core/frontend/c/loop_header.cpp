@@ -161,6 +161,13 @@ private:
   /// The other counters. One that the body steps keeps that statement, which Temporaries follows.
   void findFollowers() {
     const auto follows = [&](const Expr* update) {
+      // A step that changes with the loop is none, and its variables have no values yet.
+      if (llvm::any_of(variablesIn(update), [&](const VarDecl* variable) {
+            return variable != variableOf(targetOf(update->IgnoreParenCasts())) &&
+                   scope_.tracked(variable) &&
+                   (variable == result_.iterator.variable || !loop_.writes(variable).empty());
+          }))
+        return false;
       const std::optional<Counter> counter = counterOf(update, Evaluator(scope_, around_));
       const bool fits = counter && !start_ && !stride_ &&
                         (scope_.tracked(counter->variable) ||

@@ -151,7 +151,9 @@ private:
   }
 
   bool compilerFindsVectors() const {
-    return work_.calls == 0 && !work_.roots && walksInSequence(serial_) &&
+    return work_.calls == 0 && !work_.roots &&
+           std::ranges::none_of(loops_ | std::views::drop(serial_ + 1), &LoopShape::ragged) &&
+           walksInSequence(serial_) &&
            std::ranges::all_of(members_, [](const StatementShape* member) {
              return member->statement->exits.empty() && member->statement->strides.empty();
            });

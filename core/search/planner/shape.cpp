@@ -29,6 +29,14 @@ isl::set fixed(const isl::set& points, int position, const isl::val& value) {
   return isl::manage(isl_set_fix_val(points.copy(), isl_dim_set, position, value.copy()));
 }
 
+/// Whether the dimension takes all its values wherever the others are.
+bool isTheSameEverywhere(const isl::set& points, int position) {
+  isl_set* box = isl_set_eliminate(points.copy(), isl_dim_set, position, 1);
+  box = isl_set_lower_bound_val(box, isl_dim_set, position, leastOf(points, position).release());
+  box = isl_set_upper_bound_val(box, isl_dim_set, position, greatestOf(points, position).release());
+  return isl::manage(box).is_subset(points);
+}
+
 /// The coordinates of some point, from `first` on.
 PerIterator sampleOf(const isl::set& points, int first) {
   const isl::multi_val point = points.sample_point().multi_val();
@@ -319,6 +327,7 @@ StatementShape shapeOf(const Program& program, const Placement& placement, const
     inside /= loop.trips;
     loop.constant =
         loop.trips <= longestUnrolled && spanOf(values.range(), level) <= longestUnrolled;
+    loop.ragged = loop.constant && !isTheSameEverywhere(values.range(), level);
     ++level;
   }
   widenForLanes(shape.loops);

@@ -26,6 +26,7 @@ struct LoopShape {
   double trips = 1;
   double runs = 1;       ///< How often it starts.
   bool constant = false; ///< It is short whatever the sizes are, so compilers unroll it.
+  bool ragged = false;   ///< It is short, but its ends depend on other loops or on the sizes.
   PerIterator extents;   ///< How many values each takes in one run.
   PerIterator direction; ///< What one iteration adds to each, while the other loops stand still.
 };
