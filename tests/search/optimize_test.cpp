@@ -238,7 +238,7 @@ void OptimizeTest::eachKindOfNestGetsItsStepsAndComputesTheSame_data() {
   QTest::newRow("triangular product") << gram << 1 << "pack X" << "G_held_";
   QTest::newRow("elimination") << elimination << 1 << "detach S1" << "M_held_";
   QTest::newRow("stencil") << blur << 2 << "wavefront t_tile" << "omp parallel for";
-  QTest::newRow("columns") << columnSums << 1 << "sink c" << "s_all[c] += A[";
+  QTest::newRow("columns") << columnSums << 1 << "hold c" << "s_c0 += *(";
   QTest::newRow("row sums") << kernels::localSum << 1 << "unroll-jam i 3" << "A[i_tile + 2][j]";
   QTest::newRow("transposition") << transpose << 1 << "tile i 32 32" << "j_tile += 32";
   QTest::newRow("pivots") << closure << 2 << "detach S0 a > via" << "_u *)&R[a][b] =";
@@ -313,6 +313,9 @@ void OptimizeTest::itPlansForTheTargetsSizesAndVectors() {
 void OptimizeTest::anotherAnswerGivesAnotherPlan() {
   Stepper kernel(transpose);
   QCOMPARE(planned(kernel, goalFor(1), {{"square tile", 64}}), "tile i 64 64");
+  // The third rule for a nest of depth two is that for sweeps.
+  Stepper sums(columnSums);
+  ESPALIER_CONTAINS(planned(sums, goalFor(1), {{"rule 2 S1:c", 3}}), "sink c");
 }
 
 void OptimizeTest::itRefusesAnIllegalState() {

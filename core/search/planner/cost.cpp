@@ -159,20 +159,6 @@ private:
            });
   }
 
-  /// Whether the lanes read a short piece of another row in each iteration, and no loop comes back
-  /// to those rows. The processor cannot fetch such pieces ahead, as it does a whole row.
-  bool jumpsThroughMemory(const StatementShape& shape, const AccessShape& access) const {
-    const auto stays = [&](const LoopShape& loop) {
-      return loop.trips > 1 && loop.loop->tileSize == 0 && access.stride(loop) == Stride::Zero;
-    };
-    return lanes_ && *lanes_ < serial_ && access.stride(shape.loops[*lanes_]) == Stride::Unit &&
-           access.stride(shape.loops[serial_]) == Stride::Large && !access.access->writes() &&
-           !access.access->lifetime && !loops_[serial_].constant &&
-           std::ranges::none_of(shape.loops, stays) &&
-           access.reach(shape.loops.front().extents).lines() * lineBytes >
-               static_cast<double>(target_.secondCache);
-  }
-
   void describe(const StatementShape& shape, const AccessShape& access, InnerLoop& inner) {
     const auto stride = [&](std::size_t level) { return access.stride(shape.loops[level]); };
     const auto moves = [&](std::size_t level) { return stride(level) != Stride::Zero; };
@@ -202,7 +188,6 @@ private:
                               .inRows = std::ranges::any_of(rowLoops_, moves),
                               .stays = !moves(serial_),
                               .gathered = lanes_ && stride(*lanes_) == Stride::Large,
-                              .jumps = jumpsThroughMemory(shape, access),
                               .stores = access.access->writes()});
   }
 
