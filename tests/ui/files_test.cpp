@@ -210,10 +210,9 @@ private Q_SLOTS:
     work.savePatch(folder.path("all.patch"));
     EVENTUALLY(!work.busy());
     QVERIFY(!work.hasUnsavedChanges());
-    const Finished patched =
-        runProgram("env", {"-C", folder.path("p"), "sh", "-c",
-                           "patch -p1 <../all.patch && cc *.c && grep interchange copy.c && "
-                           "grep 'tile i 8' main.c"});
+    const QString script =
+        "patch -p1 <../all.patch && cc *.c && grep interchange copy.c && grep 'tile i 8' main.c";
+    const Finished patched = runProgram("env", {"-C", folder.path("p"), "sh", "-c", script});
     QVERIFY2(patched.exit == 0, qPrintable(patched.out + patched.err));
   }
 
