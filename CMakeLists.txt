@@ -9,6 +9,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 option(ESPALIER_WERROR "Treat compiler warnings as errors" OFF)
+option(ESPALIER_UNITY "Compile the files of a folder together, which halves a whole build" OFF)
 option(ESPALIER_FUZZ "Build fuzz_isl_text, in a build folder of its own" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -20,6 +21,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 
 include(GNUInstallDirs)
+include(core/unity.cmake)
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Svg Test)
 find_package(fmt REQUIRED)

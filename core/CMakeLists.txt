@@ -3,6 +3,7 @@ set(shared_sources description_json json_bytes type expr expr_build expr_json ex
 list(TRANSFORM shared_sources REPLACE "(.+)" "${CMAKE_CURRENT_SOURCE_DIR}/model/\\1.cpp")
 add_library(espalier_description STATIC ${shared_sources})
 target_link_libraries(espalier_description PUBLIC nlohmann_json::nlohmann_json fmt::fmt)
+compile_by_folder(espalier_description)
 
 add_subdirectory(frontend)
 
@@ -23,6 +24,7 @@ foreach(room ${ESPALIER_ROOMS})
   list(REMOVE_ITEM sources ${shared_sources})
   add_library(espalier_${room} STATIC ${sources})
   target_link_libraries(espalier_${room} PUBLIC ${below})
+  compile_by_folder(espalier_${room})
   # Precompiled headers count as the system's, so a room's own are never among them.
   if(room STREQUAL "model")
     target_precompile_headers(espalier_model PRIVATE ${library_headers})

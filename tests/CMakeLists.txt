@@ -2,6 +2,10 @@
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(espalier_test_support STATIC ${support})
 target_link_libraries(espalier_test_support PUBLIC espalier_core Qt6::Test)
+compile_by_folder(espalier_test_support)
+# Tests spend their time in the product. Whatever shares this precompiled header needs the flag too.
+set(unoptimised -O0)
+target_compile_options(espalier_test_support PRIVATE ${unoptimised})
 set_source_files_properties(support/paths.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
   COMPILE_DEFINITIONS "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
 target_precompile_headers(espalier_test_support PRIVATE
@@ -22,6 +26,7 @@ foreach(file ${tests})
     target_precompile_headers(test_${name} REUSE_FROM espalier_ui)
   else()
     target_precompile_headers(test_${name} REUSE_FROM espalier_test_support)
+    target_compile_options(test_${name} PRIVATE ${unoptimised})
   endif()
   if(file MATCHES "^api/")
     target_link_libraries(test_${name} PRIVATE Espalier::Espalier)
@@ -41,6 +46,7 @@ add_subdirectory(fuzz)
 add_executable(step-speed benchmarks/step_speed.cpp)
 target_link_libraries(step-speed PRIVATE espalier_test_support)
 target_precompile_headers(step-speed REUSE_FROM espalier_test_support)
+target_compile_options(step-speed PRIVATE ${unoptimised})
 add_dependencies(step-speed espalier-worker)
 
 add_executable(window-speed benchmarks/window_speed.cpp)

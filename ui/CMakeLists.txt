@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 add_library(espalier_ui STATIC ${sources})
+compile_by_folder(espalier_ui)
 set_target_properties(espalier_ui PROPERTIES AUTOMOC ON)
 target_link_libraries(espalier_ui PUBLIC espalier_core Qt6::Widgets Qt6::Svg)
 target_precompile_headers(espalier_ui PRIVATE

@@ -1,7 +1,7 @@
 #include "core/engine/running.h"
 
 #include "core/engine/captured_calls.h"
-#include "core/export/source.h"
+#include "core/export/staged_source.h"
 #include "core/measure/bench.h"
 
 #include <fmt/format.h>
@@ -9,19 +9,24 @@
 namespace espalier {
 namespace {
 
-/// Has the bench compile what a source export of the state holds, and returns a note.
-std::string checkExport(Engine& engine, const Steps& steps, const RunSettings& settings,
-                        const Bench& bench, const Cancel& cancel) {
+/// Has the bench call what a source export of the state holds.
+void checkExport(Engine& engine, const Steps& steps, const RunSettings& settings, Bench& bench,
+                 Measurement& result, const Cancel& cancel) {
+  if (engine.region().source.cxx->staging.tables.empty()) {
+    result.notes.emplace_back("Only the loops' translation into C was run, since they depend on a "
+                              "variable that cannot be named in their place.");
+    return;
+  }
   const TransformedRegion region{engine.state({}, cancel), engine.state(steps, cancel), steps,
                                  targetFor(settings)};
-  std::string exported;
+  StagedFiles files;
   try {
-    runLimited(cancel, engine.timeLimit(),
-               [&] { exported = exportSource(engine.input(), {region}); });
+    runLimited(cancel, engine.timeLimit(), [&] { files = stageSource(engine.input(), region); });
   } catch (const NotExportable& refusal) {
-    return fmt::format("Espalier {}.", refusal.what());
+    result.notes.push_back(fmt::format("Espalier {}.", refusal.what()));
+    return;
   }
-  return bench.compileExport(exported);
+  bench.checkExport(files, region.state, result);
 }
 
 } // namespace
@@ -36,7 +41,7 @@ Measurement measureState(Engine& engine, const Steps& steps, const RunSettings& 
                engine.timeLimit(), progress, cancel});
   Measurement result = bench.measure(state, verdict);
   if (result.verified && engine.region().source.cxx)
-    result.notes.push_back(checkExport(engine, steps, settings, bench, cancel));
+    checkExport(engine, steps, settings, bench, result, cancel);
   return result;
 }
 

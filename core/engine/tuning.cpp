@@ -1,9 +1,27 @@
 #include "core/engine/tuning.h"
 
+#include "core/engine/running.h"
 #include "core/engine/wide_tuning.h"
 #include "core/search/tuner/tuner.h"
 
 namespace espalier {
+namespace {
+
+/// The search has run only the translation of C++.
+void confirmExport(Engine& engine, Steps steps, RunSettings settings, TuneResult& result,
+                   const Cancel& cancel) {
+  steps.insert(steps.end(), result.recipe.begin(), result.recipe.end());
+  settings.verifyOnly = true;
+  settings.sizes = result.measurement.sizes;
+  const Measurement checked = measureState(engine, steps, settings, {}, cancel);
+  if (checked.verified)
+    return;
+  result.measurement = checked;
+  result.recipe.clear();
+  result.summary += " Its export could not be verified, so there is no recipe.";
+}
+
+} // namespace
 
 TuneResult tuneState(Engine& engine, const Steps& steps, const TuneSettings& settings,
                      const std::function<void(const TuneProgress&)>& progress, const Cancel& stop,
@@ -15,8 +33,11 @@ TuneResult tuneState(Engine& engine, const Steps& steps, const TuneSettings& set
   if (needsSeveralSearches(engine, settings))
     return tuneWidely(engine, steps, settings, progress, stop, cancel);
   const State original = engine.state({}, cancel);
-  return tuner::tune({engine.input(), original, engine.state(steps, cancel), settings,
-                      engine.timeLimit(), progress, stop, cancel});
+  TuneResult result = tuner::tune({engine.input(), original, engine.state(steps, cancel), settings,
+                                   engine.timeLimit(), progress, stop, cancel});
+  if (engine.region().source.cxx && !result.recipe.empty())
+    confirmExport(engine, steps, settings.run, result, cancel);
+  return result;
 }
 
 } // namespace espalier

@@ -165,7 +165,8 @@ private:
 /// Makes the edits for one region after another.
 class Exporter {
 public:
-  explicit Exporter(const Input& input) : input_(input), edits_(input.text) {}
+  Exporter(const Input& input, const Instrumentation& instrumentation)
+      : input_(input), instrumentation_(instrumentation), edits_(input.text) {}
 
   void add(const TransformedRegion& region) {
     Block others;
@@ -176,8 +177,12 @@ public:
       if (served.insert(other.description().source.cxx->instantiation).second)
         code::append(others, printedApart(other));
     const SourceLayout& layout = region.description().source.layout;
-    const auto whole = [&](const Lowered& code, Assembly& assembly) {
-      return replacement(region, code, others, assembly);
+    const auto whole = [&](Lowered& code, Assembly& assembly) {
+      if (instrumentation_.trace)
+        instrumentation_.trace(code);
+      Block statements = replacement(region, code, others, assembly);
+      return instrumentation_.surround ? instrumentation_.surround(std::move(statements))
+                                       : statements;
     };
     const PrintOptions style{Spelling::User, layout.margin, layout.step, layout.width};
     edits_.replace(layout, print(region, style, whole).text());
@@ -199,7 +204,7 @@ public:
 private:
   /// Prints what `place` makes of the region's code, and defines the functions that this needs.
   Listing print(const TransformedRegion& region, PrintOptions style,
-                const std::function<Block(const Lowered&, Assembly&)>& place) {
+                const std::function<Block(Lowered&, Assembly&)>& place) {
     const RegionSource& source = region.description().source;
     LowerOptions options = sourceOptions(region.description());
     options.taken = called_;
@@ -239,13 +244,15 @@ private:
   }
 
   const Input& input_;
+  const Instrumentation& instrumentation_;
   Edits edits_;
   std::set<std::string> called_;
 };
 
 } // namespace
 
-std::string exportSource(const Input& input, std::vector<TransformedRegion> regions) {
+std::string exportSource(const Input& input, std::vector<TransformedRegion> regions,
+                         const Instrumentation& instrumentation) {
   if (!input.frontEnd().regionsInText)
     throw Error(fmt::format("cannot export as source: {} was not read as C or C++. Try: --format c",
                             input.path));
@@ -254,7 +261,7 @@ std::string exportSource(const Input& input, std::vector<TransformedRegion> regi
   });
   if (regions.empty())
     return input.text;
-  Exporter exporter(input);
+  Exporter exporter(input, instrumentation);
   for (const TransformedRegion& region : regions)
     exporter.add(region);
   return exporter.finish(regions);

@@ -11,7 +11,7 @@
 namespace espalier {
 namespace {
 
-constexpr double margin = 14;
+constexpr double spacing = 14;
 constexpr double rowWidth = 760;
 constexpr long mostCells = 12000; ///< Of one array.
 constexpr long longestRow = 128;
@@ -100,7 +100,7 @@ Scene memoryScene(const Trace& trace, int tick, CacheShape cache) {
     widest = std::max(widest, gridOf(array, 0).columns);
   const double side = std::clamp(330.0 / static_cast<double>(widest), 5.0, 20.0);
 
-  Position corner{margin, margin};
+  Position corner{spacing, spacing};
   double bottom = corner.y;
   for (std::size_t position = 0; position < trace.arrays.size(); ++position) {
     const TracedArray& array = trace.arrays[position];
@@ -111,13 +111,13 @@ Scene memoryScene(const Trace& trace, int tick, CacheShape cache) {
                   .code = true,
                   .bold = true};
     const double width = std::max(static_cast<double>(grid.columns) * side, heading.width());
-    if (corner.x > margin && corner.x + width > rowWidth)
-      corner = {margin, bottom + margin};
+    if (corner.x > spacing && corner.x + width > rowWidth)
+      corner = {spacing, bottom + spacing};
     heading.at = {corner.x, corner.y + 6};
     scene.labels.push_back(heading);
     drawCells(array, uses[position], grid, {corner.x, corner.y + 18}, scene);
     bottom = std::max(bottom, scene.shapes.back().corners[2].y);
-    corner.x += width + 2 * margin;
+    corner.x += width + 2 * spacing;
   }
 
   Legend legend(scene);
@@ -144,7 +144,7 @@ Scene cacheScene(const CacheComparison& comparison) {
     most = std::max({most, row.before, row.after});
   const Paint before{Role::Dependence};
   const Paint after{Role::Accent};
-  double y = margin;
+  double y = spacing;
   for (int position = 0; const CacheComparison::Row& row : comparison.rows) {
     scene.labels.push_back({.at = {barLeft - 8, y + barHeight},
                             .text = fmt::format("{} KB", row.shape.bytes >> 10),

@@ -16,6 +16,7 @@ target_link_libraries(espalier_llvm INTERFACE
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(espalier-worker ${sources})
 target_link_libraries(espalier-worker PRIVATE espalier_llvm)
+compile_by_folder(espalier-worker)
 
 # Adds the reader in `folder` to the worker. The other arguments are its heavy headers.
 function(add_reader folder)
@@ -25,6 +26,7 @@ function(add_reader folder)
   endif()
   add_library(espalier_frontend_${folder} OBJECT ${sources})
   target_link_libraries(espalier_frontend_${folder} PUBLIC espalier_llvm)
+  compile_by_folder(espalier_frontend_${folder})
   target_precompile_headers(espalier_frontend_${folder} PRIVATE
     <algorithm> <functional> <map> <optional> <set> <string> <vector>
     <fmt/format.h> <fmt/ranges.h> <isl/isl-noexceptions.h> ../model/description.h ${ARGN})

@@ -11,8 +11,6 @@
 namespace espalier {
 namespace {
 
-using Kind = DataBound::Kind;
-
 /// { Statement[] -> [its first `count` iterators] }
 isl::map firstIterators(const isl::set& instances, int count) {
   isl::map result = toNothing(instances);
@@ -150,7 +148,7 @@ std::string textOf(const DataBound& bound) {
 }
 
 isl::set withinBound(const isl::set& instances, const DataBound& bound) {
-  if (bound.kind == Kind::Exit)
+  if (bound.kind == DataBound::Kind::Exit)
     return instances;
   const isl::set all = instances.space().universe_set();
   const isl::pw_aff value =
@@ -158,11 +156,11 @@ isl::set withinBound(const isl::set& instances, const DataBound& bound) {
   const isl::pw_aff beyond =
       dimension(all.space(), bound.iterator).sub(value).scale(bound.step > 0 ? 1 : -1);
   const isl::pw_aff zero = all.space().zero_aff_on_domain();
-  if (bound.kind == Kind::Start)
+  if (bound.kind == DataBound::Kind::Start)
     return instances.intersect(beyond.ge_set(zero))
         .intersect(beyond.mod(std::abs(bound.step)).eq_set(zero));
-  return instances.intersect(bound.kind == Kind::Exclusive ? beyond.lt_set(zero)
-                                                           : beyond.le_set(zero));
+  return instances.intersect(bound.kind == DataBound::Kind::Exclusive ? beyond.lt_set(zero)
+                                                                      : beyond.le_set(zero));
 }
 
 std::vector<std::size_t> levelsOfBounds(const Statement& statement, const Placement& placement) {
@@ -171,8 +169,9 @@ std::vector<std::size_t> levelsOfBounds(const Statement& statement, const Placem
   isl::set instances = placement.instances;
   // A loop that only an exit ends has no end here either.
   for (const DataBound& bound : bounds)
-    if (bound.kind == Kind::Exit)
-      instances = withinBound(instances, {Kind::Exclusive, bound.name, bound.iterator, bound.step});
+    if (bound.kind == DataBound::Kind::Exit)
+      instances = withinBound(instances,
+                              {DataBound::Kind::Exclusive, bound.name, bound.iterator, bound.step});
   for (std::size_t level = 0; level < placement.levels.size(); ++level) {
     const std::optional<isl::pw_aff>& value = placement.levels[level].value;
     if (!value)
@@ -180,7 +179,7 @@ std::vector<std::size_t> levelsOfBounds(const Statement& statement, const Placem
     // The source reads a bound only once those before it have let it come so far.
     std::size_t needed = levels.size();
     for (std::size_t at = levels.size(); at < bounds.size(); ++at)
-      if (bounds[at].kind != Kind::Exit &&
+      if (bounds[at].kind != DataBound::Kind::Exit &&
           dependsOn(*value, placement.instances, bounds[at].iterator))
         needed = at + 1;
     while (levels.size() < bounds.size() &&
@@ -224,7 +223,8 @@ std::vector<Access> readsOf(const Statement& statement, const DataBound& bound) 
 
 const DataBound* findExit(const Statement& statement, const std::string& name) {
   const auto found = std::ranges::find(statement.bounds, name, &DataBound::name);
-  return found != statement.bounds.end() && found->kind == Kind::Exit ? &*found : nullptr;
+  return found != statement.bounds.end() && found->kind == DataBound::Kind::Exit ? &*found
+                                                                                 : nullptr;
 }
 
 std::optional<LoopRef> placeOfExit(const Program& program, const Order& order,
@@ -262,7 +262,7 @@ std::optional<std::string> loopOnDataWithin(const Statement& statement, const Pl
                                             std::size_t count) {
   const std::vector<std::size_t> levels = levelsOfBounds(statement, placement);
   for (std::size_t at = 0; at < levels.size(); ++at)
-    if (statement.bounds[at].kind == Kind::Exit || levels[at] < count)
+    if (statement.bounds[at].kind == DataBound::Kind::Exit || levels[at] < count)
       return iteratorOf(statement, statement.bounds[at]);
   return std::nullopt;
 }
@@ -278,7 +278,7 @@ std::optional<Violation> misplacedBound(const State& state, const Order& order) 
       for (std::size_t at = 0; const DataBound& bound : statement.bounds) {
         const std::size_t level = levels[at++];
         std::string fault;
-        if (bound.kind != Kind::Exit)
+        if (bound.kind != DataBound::Kind::Exit)
           fault = BoundChecker(program, order, placement, bound, level).fault();
         else if (exits.insert(bound.name).second && !placeOfExit(program, order, bound.name))
           fault = fmt::format("{} can end early, so it must stay one loop, with its own statements "

@@ -5,6 +5,7 @@
 
 #include "core/model/control_forms.h"
 #include "core/model/isl_tools.h"
+#include "core/model/library_calls.h"
 
 #include <algorithm>
 #include <array>
@@ -141,8 +142,8 @@ private:
          {"fmax", Op::Max},
          {"fmaxf", Op::Max},
          {"fmaxl", Op::Max}}};
-    const auto* known =
-        std::ranges::find(functions, call.text, &std::pair<std::string_view, Op>::first);
+    const auto* known = std::ranges::find(functions, libraryFunctionOf(call),
+                                          &std::pair<std::string_view, Op>::first);
     if (known == functions.end() || call.operands.size() != 2 ||
         type_.kind != Type::Kind::Floating || !isTargetAndOther(ordered(call[0]), ordered(call[1])))
       return std::nullopt;

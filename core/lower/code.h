@@ -46,7 +46,9 @@ struct For {
   std::vector<DataClause> copies;
   std::string schedule;                 ///< The source's own clause, if it keeps that.
   std::vector<std::string> teamClauses; ///< Likewise: Construct::teamClauses.
-  bool sharesLocals = false;            ///< Its iterations share a variable that each should own.
+  /// It has at most one iteration, so it is written as a block. Its condition is that it has one.
+  bool single = false;
+  bool sharesLocals = false; ///< Its iterations share a variable that each should own.
 
   bool concurrent() const { return threads || vector; }
   /// The condition that it has an iteration. It must have a `last`.

@@ -9,7 +9,6 @@ namespace {
 using code::Block;
 using code::collect;
 using code::For;
-using code::Instance;
 
 class Declarer {
 public:
@@ -18,7 +17,7 @@ public:
     for (const Scope& scope : scopesOf(lowering.program, lowering.order, array))
       for (std::size_t k = 0; k < scope.depth; ++k)
         scopeLoops_.insert(scope.uses.front().placement->levels[k].place);
-    for (const Instance* instance : collect<Instance>(loops)) {
+    for (const code::Instance* instance : collect<code::Instance>(loops)) {
       if (!uses(*instance))
         continue;
       isl::union_set& own =
@@ -41,7 +40,7 @@ private:
   static bool isDeclaration(const code::Node& node) { return node.as<code::Declare>() != nullptr; }
 
   void place(Block& block) {
-    const std::vector<Instance*> users = usersOutsideInnerScopes(block);
+    const std::vector<code::Instance*> users = usersOutsideInnerScopes(block);
     if (users.empty())
       return;
     Expr variable = variableOf(array_, lowering_.parameters);
@@ -49,7 +48,7 @@ private:
     if (array_.localDepth > 0 ? hidesAnother(block) : std::ranges::count(reserved, name_) > 0)
       variable.text = lowering_.freshName(name_ + "_2");
     declarations_.emplace_back(&block, code::Declare{.variable = variable, .array = &array_});
-    for (Instance* instance : users)
+    for (code::Instance* instance : users)
       instance->code = rewritten(instance->code, [&](const Expr& node) -> std::optional<Expr> {
         if (node.kind != Expr::Kind::Variable || node.text != name_ ||
             (variable.text == name_ && node.type.unqualified() == variable.type))
@@ -60,21 +59,21 @@ private:
       });
   }
 
-  bool uses(const Instance& instance) const {
+  bool uses(const code::Instance& instance) const {
     return instance.statement &&
            std::ranges::count(instance.statement->accesses, array_.name, &Access::array) != 0;
   }
 
   /// Gives the loops that can have it a declaration of their own, and returns the other users.
-  std::vector<Instance*> usersOutsideInnerScopes(Block& block) {
-    std::vector<Instance*> users;
-    const auto add = [&](const std::vector<Instance*>& instances) {
+  std::vector<code::Instance*> usersOutsideInnerScopes(Block& block) {
+    std::vector<code::Instance*> users;
+    const auto add = [&](const std::vector<code::Instance*>& instances) {
       std::ranges::copy_if(instances, std::back_inserter(users),
-                           [&](const Instance* instance) { return uses(*instance); });
+                           [&](const code::Instance* instance) { return uses(*instance); });
     };
     for (code::Node& node : block) {
       For* loop = node.as<For>();
-      if (Instance* instance = node.as<Instance>()) {
+      if (code::Instance* instance = node.as<code::Instance>()) {
         add({instance});
       } else if (!loop) {
         add(usersOutsideInnerScopes(node.body));
@@ -82,7 +81,7 @@ private:
       } else if (isScopeLoop(*loop) && holdsWholeLifetimes(node.body)) {
         place(node.body);
       } else {
-        add(collect<Instance>(node.body));
+        add(collect<code::Instance>(node.body));
         // isl may move part of an iteration out of its loop.
         std::vector<For*> loops = collect<For>(node.body);
         loops.push_back(loop);
@@ -98,7 +97,7 @@ private:
   }
 
   bool holdsWholeLifetimes(const Block& body) const {
-    const std::vector<const Instance*> instances = collect<Instance>(body);
+    const std::vector<const code::Instance*> instances = collect<code::Instance>(body);
     isl::union_set inside = isl::union_set::empty(islContext());
     isl::union_set outside = inside;
     for (const auto& [instance, lifetimes] : lifetimes_) {
@@ -109,13 +108,13 @@ private:
   }
 
   bool hidesAnother(const Block& block) const {
-    const auto meansAnother = [&](const Instance* instance) {
+    const auto meansAnother = [&](const code::Instance* instance) {
       return !uses(*instance) && namesIn(instance->code).contains(name_);
     };
     const auto isParameter = [&](const Parameter& parameter) {
       return mentions(parameter.code, name_);
     };
-    return std::ranges::any_of(collect<Instance>(block), meansAnother) ||
+    return std::ranges::any_of(collect<code::Instance>(block), meansAnother) ||
            std::ranges::any_of(lowering_.program.region->parameters, isParameter);
   }
 
@@ -123,7 +122,7 @@ private:
   const Array& array_;
   std::string name_;
   std::set<LoopRef> scopeLoops_;
-  std::map<const Instance*, isl::union_set> lifetimes_;
+  std::map<const code::Instance*, isl::union_set> lifetimes_;
   std::vector<std::pair<Block*, code::Declare>> declarations_;
 };
 

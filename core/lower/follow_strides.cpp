@@ -8,7 +8,6 @@ namespace {
 using code::Block;
 using code::collect;
 using code::For;
-using code::Instance;
 
 /// An instance runs if `distance` is a multiple of `step`.
 struct Spacing {
@@ -19,7 +18,7 @@ struct Spacing {
 };
 
 /// Those that nothing around the instance sees to yet.
-std::vector<Spacing> spacingsOf(const Instance& instance) {
+std::vector<Spacing> spacingsOf(const code::Instance& instance) {
   std::vector<Spacing> spacings;
   if (instance.statement)
     for (const Stride& stride : instance.statement->strides)
@@ -28,8 +27,8 @@ std::vector<Spacing> spacingsOf(const Instance& instance) {
   return spacings;
 }
 
-void settle(const std::vector<Instance*>& instances, const Spacing& spacing) {
-  for (Instance* instance : instances)
+void settle(const std::vector<code::Instance*>& instances, const Spacing& spacing) {
+  for (code::Instance* instance : instances)
     if (instance->statement)
       for (const Stride& stride : instance->statement->strides)
         if (instance->values.contains(stride.distance) &&
@@ -39,9 +38,9 @@ void settle(const std::vector<Instance*>& instances, const Spacing& spacing) {
 }
 
 /// Those that all the statements have. The reading of a bound belongs to the statements under it.
-std::vector<Spacing> sharedBy(const std::vector<Instance*>& instances) {
+std::vector<Spacing> sharedBy(const std::vector<code::Instance*>& instances) {
   std::optional<std::vector<Spacing>> shared;
-  for (const Instance* instance : instances) {
+  for (const code::Instance* instance : instances) {
     const std::vector<Spacing> own = spacingsOf(*instance);
     if (instance->made && own.empty())
       continue;
@@ -80,7 +79,7 @@ void visit(Block& block) {
   for (std::size_t at = 0; at < block.size(); ++at) {
     Block whole;
     whole.push_back(std::move(block[at]));
-    const std::vector<Instance*> instances = collect<Instance>(whole);
+    const std::vector<code::Instance*> instances = collect<code::Instance>(whole);
     For* loop = whole.front().as<For>();
     std::set<std::string> inner;
     for (const Block* part : {&whole.front().body, &whole.front().otherwise})

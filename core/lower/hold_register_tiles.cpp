@@ -10,7 +10,6 @@ namespace {
 
 using code::Block;
 using code::For;
-using code::Instance;
 using code::Node;
 
 /// What 32 registers of 64 bytes hold of floats.
@@ -21,7 +20,7 @@ constexpr long mostRegisters = 64;
 /// Short loops around one statement. At the edges of an array, their lengths vary.
 struct Tile {
   std::vector<For*> loops;
-  Instance* instance = nullptr;
+  code::Instance* instance = nullptr;
 };
 
 std::vector<Affine> partsOf(const Affine& bound, Affine::Op extreme) {
@@ -47,10 +46,10 @@ std::optional<Tile> tileIn(Node& node) {
   Tile tile;
   long elements = 1;
   for (Block* body = &node.body; body->size() == 1; body = &body->front().body) {
-    tile.instance = body->front().as<Instance>();
+    tile.instance = body->front().as<code::Instance>();
     if (tile.instance)
       return tile.loops.empty() || !tile.instance->statement ||
-                     tile.instance->exclusion != Instance::Exclusion::None
+                     tile.instance->exclusion != code::Instance::Exclusion::None
                  ? std::nullopt
                  : std::optional(tile);
     For* loop = body->front().as<For>();
@@ -83,12 +82,13 @@ bool isPlain(const Access& access) {
 }
 
 /// Whether the instance's accesses are all that it does, and it always makes them.
-bool isOrdinary(const Instance& instance) {
+bool isOrdinary(const code::Instance& instance) {
   return instance.statement && instance.statement->body && instance.statement->exits.empty() &&
-         !instance.statement->touchesAnything && instance.exclusion == Instance::Exclusion::None;
+         !instance.statement->touchesAnything &&
+         instance.exclusion == code::Instance::Exclusion::None;
 }
 
-Expr elementOf(const Instance& instance, const Access& access) {
+Expr elementOf(const code::Instance& instance, const Access& access) {
   return withIterators(*findReference(instance.code, access.reference), instance);
 }
 
@@ -100,7 +100,7 @@ long registersFor(const For& loop, const Type& element, long vectorBytes) {
 }
 
 /// Whether each element that the instance names stays in place along the loop, or follows it.
-bool walksInSequence(const Instance& instance, const For& loop) {
+bool walksInSequence(const code::Instance& instance, const For& loop) {
   const Lanes lanes(loop.variable, 0, 1, 2, {});
   return std::ranges::all_of(instance.statement->accesses, [&](const Access& access) {
     if (access.reference < 0 || !findReference(instance.code, access.reference))
@@ -184,7 +184,7 @@ private:
   /// Moves the loop inside the tile's loops, which then run in lockstep.
   bool holdTile(Node& node, const Tile& tile, const std::vector<Affine>& known) {
     const For loop = *node.as<For>();
-    Instance& instance = *tile.instance;
+    code::Instance& instance = *tile.instance;
     const std::vector<Access>& accesses = instance.statement->accesses;
     const auto write = std::ranges::find_if(accesses, &Access::writes);
     if (std::ranges::count_if(accesses, &Access::writes) != 1 || !isOrdinary(instance) ||
@@ -226,8 +226,8 @@ private:
   /// Gives a variable to each element that a perfect nest updates in all its iterations.
   bool holdSums(Node& nest, const std::vector<Affine>& known) {
     const std::set<std::string> inside = declaredIn({nest});
-    const std::vector<Instance*> instances = code::collect<Instance>(nest.body);
-    if (!std::ranges::all_of(instances, [](const Instance* one) { return isOrdinary(*one); }))
+    const std::vector<code::Instance*> instances = code::collect<code::Instance>(nest.body);
+    if (!std::ranges::all_of(instances, [](const code::Instance* one) { return isOrdinary(*one); }))
       return false;
     Node outer{code::If{conditionsToRun(*nest.as<For>(), known)}};
     const Node* innermost = &nest;
@@ -242,7 +242,7 @@ private:
     }
     Block stores;
     for (const Node& child : innermost->body) {
-      const Instance* instance = child.as<Instance>();
+      const code::Instance* instance = child.as<code::Instance>();
       for (const Access& write : instance ? instance->statement->accesses : noAccesses_) {
         if (!isCertain(write) || !findReference(instance->code, write.reference))
           continue;
@@ -252,7 +252,7 @@ private:
             !namesOnly(instances, write.array, element))
           continue;
         const Sum sum = sumFor(write.array, element);
-        for (Instance* user : instances)
+        for (code::Instance* user : instances)
           user->code = withReferences(user->code, referencesTo(*user, write.array, sum.variable));
         outer.body.push_back(sum.load);
         stores.push_back(sum.store);
@@ -272,9 +272,9 @@ private:
   }
 
   /// Whether the instances touch the array at no other element.
-  static bool namesOnly(const std::vector<Instance*>& instances, const std::string& array,
+  static bool namesOnly(const std::vector<code::Instance*>& instances, const std::string& array,
                         const Expr& element) {
-    return std::ranges::all_of(instances, [&](const Instance* instance) {
+    return std::ranges::all_of(instances, [&](const code::Instance* instance) {
       return std::ranges::all_of(instance->statement->accesses, [&](const Access& access) {
         return access.array != array || (findReference(instance->code, access.reference) &&
                                          elementOf(*instance, access) == element);
@@ -282,7 +282,7 @@ private:
     });
   }
 
-  static std::map<int, Expr> referencesTo(const Instance& instance, const std::string& array,
+  static std::map<int, Expr> referencesTo(const code::Instance& instance, const std::string& array,
                                           const Expr& replacement) {
     std::map<int, Expr> replacements;
     for (const Access& access : instance.statement->accesses)
@@ -293,7 +293,7 @@ private:
 
   /// The accesses to the element that is written. Empty unless each point of the tile has an
   /// element of its own, and no other access of the statement reaches one during the loop.
-  std::vector<int> updatesOf(const Instance& instance, const Access& write,
+  std::vector<int> updatesOf(const code::Instance& instance, const Access& write,
                              const LoopRef& loop) const {
     const Statement& statement = *instance.statement;
     const auto placements = lowering_.order.of(program_.indexOf(statement.domain.space()));

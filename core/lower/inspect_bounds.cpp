@@ -8,9 +8,8 @@ namespace espalier {
 namespace {
 
 using code::Block;
-using code::Instance;
 using code::Node;
-using Note = std::function<Block(const Instance&)>;
+using Note = std::function<Block(const code::Instance&)>;
 
 /// The statement with only the iterators and bindings that the inspector depends on.
 Statement reduced(const Inspector& inspector) {
@@ -60,7 +59,7 @@ void replaceInstances(Block& block, const Inspector& inspector, const Note& note
   for (Node& node : block) {
     replaceInstances(node.body, inspector, note);
     replaceInstances(node.otherwise, inspector, note);
-    Instance* instance = node.as<Instance>();
+    code::Instance* instance = node.as<code::Instance>();
     if (!instance) {
       result.push_back(std::move(node));
     } else if (!instance->made) {

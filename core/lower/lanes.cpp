@@ -1,5 +1,7 @@
 #include "core/lower/lanes.h"
 
+#include "core/model/library_calls.h"
+
 #include <climits>
 
 namespace espalier {
@@ -42,7 +44,21 @@ bool fitsLanes(const Type& type) {
 }
 
 bool isSquareRoot(const Expr& node) {
-  return node.kind == Kind::Call && node.text == (node.type.bits > 32 ? "sqrt" : "sqrtf");
+  return libraryFunctionOf(node) == (node.type.bits > 32 ? "sqrt" : "sqrtf");
+}
+
+Pick pickOf(const Expr& node) {
+  static const std::map<std::string_view, Pick> functions = {
+      {"abs", Pick::Magnitude},  {"labs", Pick::Magnitude},  {"llabs", Pick::Magnitude},
+      {"fabs", Pick::Magnitude}, {"fabsf", Pick::Magnitude}, {"fmin", Pick::Least},
+      {"fminf", Pick::Least},    {"fmax", Pick::Greatest},   {"fmaxf", Pick::Greatest}};
+  const auto known = functions.find(libraryFunctionOf(node));
+  // Without a prototype, an argument need not have the type of the result.
+  const auto isAlike = [&](const Expr& operand) { return operand.type.name == node.type.name; };
+  return known != functions.end() && std::ranges::all_of(node.operands, isAlike) &&
+                 node.operands.size() == (known->second == Pick::Magnitude ? 1 : 2)
+             ? known->second
+             : Pick::None;
 }
 
 Lanes::Lanes(const Expr& variable, long first, long copies, long width, Expr lane)

@@ -10,6 +10,9 @@ namespace espalier {
 bool fitsLanes(const Type& type);
 /// Whether it is a call for which vectors have an instruction.
 bool isSquareRoot(const Expr& node);
+/// The calls of C's library that only choose between two values, as a mask can.
+enum class Pick { None, Magnitude, Least, Greatest };
+Pick pickOf(const Expr& node);
 
 /// The block has `copies` of each statement. Each copy covers `width` iterations in the lanes of
 /// vectors; a width of 1 means plain scalars. Iterations count up from the loop's least value.

@@ -8,12 +8,11 @@ namespace {
 using code::Block;
 using code::Declare;
 using code::For;
-using code::Instance;
 using code::Node;
 using Kind = Expr::Kind;
 
 /// The user's own arrays stay on the stack, with all their copies.
-constexpr long mostBytesOnStack = 16384;
+constexpr long mostBytesOfCopies = 16384;
 
 void forEachPart(const Node& node, const std::function<void(const Expr&)>& visit) {
   code::forEachExpr({node}, [&](const Expr& expr) { forEachNode(expr, visit); });
@@ -216,7 +215,7 @@ private:
     const bool users = declaration.array && declaration.array->localDepth > 0;
     fits_ = fits_ && !(users && variable.type.isArray() &&
                        (variable.type.bits == 0 ||
-                        variable.type.bytes() * shape_.iterations() > mostBytesOnStack));
+                        variable.type.bytes() * shape_.iterations() > mostBytesOfCopies));
     const std::vector<Expr> copies = copiesOf(variable);
     const Lanes before = scope.lanes;
     scope.lanes.own(variable.text, copies);
@@ -280,14 +279,14 @@ private:
       out.joint().push_back(node);
       return;
     }
-    if (auto* instance = node.as<Instance>(); instance && instance->code.kind == Kind::Assign)
+    if (auto* instance = node.as<code::Instance>(); instance && instance->code.kind == Kind::Assign)
       shareLoads(instance->code.operands[1], scope, out);
     if (shape_.width == 1)
       return oneByOne(node, scope, out);
     claim(node, scope);
     const auto* evaluation = node.as<code::Evaluate>();
-    const Instance instance =
-        evaluation ? Instance{.code = evaluation->expr} : *node.as<Instance>();
+    const code::Instance instance =
+        evaluation ? code::Instance{.code = evaluation->expr} : *node.as<code::Instance>();
     Block all;
     for (long copy = 0; fits_ && copy < shape_.copies; ++copy) {
       std::optional<Block> part = inVectors(instance, scope.lanes, copy, setting_, result_.needs);
@@ -370,12 +369,13 @@ private:
 
 bool canRunInLockstep(const Block& body) {
   return std::ranges::all_of(body, [](const Node& node) {
-    if (const auto* instance = node.as<Instance>()) {
+    if (const auto* instance = node.as<code::Instance>()) {
       bool jumps = false;
       forEachNode(instance->code,
                   [&](const Expr& part) { jumps = jumps || part.kind == Kind::Control; });
-      return !jumps && instance->exclusion == Instance::Exclusion::None && instance->statement &&
-             instance->statement->body && instance->statement->unknownCalls.empty();
+      return !jumps && instance->exclusion == code::Instance::Exclusion::None &&
+             instance->statement && instance->statement->body &&
+             instance->statement->unknownCalls.empty();
     }
     if (const auto* evaluation = node.as<code::Evaluate>())
       return !evaluation->expr.isStatement();

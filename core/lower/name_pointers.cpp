@@ -27,9 +27,9 @@ bool isChoice(const Expr& expr) {
   return plain && picked(expr[1]) && picked(expr[2]);
 }
 
-class Namer {
+class BufferNamer {
 public:
-  explicit Namer(Lowering& lowering) : lowering_(lowering) {}
+  explicit BufferNamer(Lowering& lowering) : lowering_(lowering) {}
 
   void visit(Block& block) {
     std::vector<Expr> declared;
@@ -87,7 +87,7 @@ private:
 } // namespace
 
 void namePointers(Lowering& lowering, Lowered& code) {
-  Namer(lowering).visit(code.loops);
+  BufferNamer(lowering).visit(code.loops);
 }
 
 } // namespace espalier

@@ -103,6 +103,10 @@ void outlineLoops(Lowering& lowering, Lowered& code);
 /// Puts a test around the loops that might take long to find that they have nothing to do.
 void skipEmptyLoops(Lowering& lowering, Lowered& code);
 
+/// Leaves out each test that follows from those around it and from the loops' bounds, and marks
+/// the loops that cannot have a second iteration.
+void dropSettledTests(Lowering& lowering, Lowered& code);
+
 /// Gives the pointers that the source moves the values that they have after the region. It comes
 /// after outlining, since a function has only copies of them.
 void movePointers(Lowering& lowering, Lowered& code);

@@ -12,7 +12,6 @@ namespace espalier {
 namespace {
 
 using code::Block;
-using code::Instance;
 using code::Node;
 
 /// Starts the name of the mark around a loop that can be left early.
@@ -40,7 +39,7 @@ Expr control(const std::string& text) {
 /// Turns each jump to the label into a `break`, where that leaves the loop with this body.
 void breakInstead(Block& body, const std::string& label) {
   for (Node& node : body) {
-    if (Instance* instance = node.as<Instance>())
+    if (code::Instance* instance = node.as<code::Instance>())
       instance->code = rewritten(instance->code, [&](const Expr& part) -> std::optional<Expr> {
         if (form::is(part, form::exitTo(label)))
           return control("break;");
@@ -65,7 +64,7 @@ bool jumpsTo(const Block& block, const std::string& label) {
 /// The variables that the block reads bounds into, outside its loops.
 void findAssigned(const Block& block, std::vector<Expr>& variables) {
   for (const Node& node : block) {
-    if (const Instance* instance = node.as<Instance>();
+    if (const code::Instance* instance = node.as<code::Instance>();
         instance && instance->made && std::ranges::count(variables, instance->code[0]) == 0)
       variables.push_back(instance->code[0]);
     if (!node.as<code::For>()) {

@@ -6,7 +6,6 @@ namespace {
 
 using code::Block;
 using code::collect;
-using code::Instance;
 
 /// A number, or a variable plus a number, reads as well in the statement as a name would.
 bool deservesName(const Affine& value) {
@@ -18,10 +17,10 @@ bool deservesName(const Affine& value) {
 }
 
 /// The value for which all the statements in the block use the name, if there is one.
-std::optional<Affine> commonValue(const std::vector<Instance*>& instances,
+std::optional<Affine> commonValue(const std::vector<code::Instance*>& instances,
                                   const std::string& name) {
   std::optional<Affine> common;
-  for (const Instance* instance : instances) {
+  for (const code::Instance* instance : instances) {
     if (!namesIn(instance->code).contains(name))
       continue;
     const auto found = instance->values.find(name);
@@ -35,15 +34,15 @@ std::optional<Affine> commonValue(const std::vector<Instance*>& instances,
 /// Declares, at the start of a loop's body, the iterators whose values are known there. None may
 /// hide a variable that one of the `parameters` is read from.
 void nameIterators(Block& body, const std::set<std::string>& parameters) {
-  const std::vector<Instance*> instances = collect<Instance>(body);
+  const std::vector<code::Instance*> instances = collect<code::Instance>(body);
   std::set<std::string> inner;
   for (const code::For* loop : collect<code::For>(body))
     inner.insert(loop->variable.text);
-  for (const Instance* instance : instances)
+  for (const code::Instance* instance : instances)
     if (instance->made)
       inner.insert(instance->code[0].text);
   std::vector<std::string> candidates;
-  for (const Instance* instance : instances)
+  for (const code::Instance* instance : instances)
     for (const auto& [name, value] : instance->values)
       if (deservesName(value) && !value.mentions(inner) && !value.mentions({name}) &&
           !inner.contains(name) && !parameters.contains(name) &&
@@ -57,7 +56,7 @@ void nameIterators(Block& body, const std::set<std::string>& parameters) {
       continue;
     const Expr expr = toExpr(*value);
     Expr variable = build::variable(name, expr.type);
-    for (Instance* instance : instances)
+    for (code::Instance* instance : instances)
       if (const auto own = instance->values.find(name);
           own != instance->values.end() && own->second == *value)
         own->second = Affine::of(variable, value->range());
@@ -71,7 +70,7 @@ void visit(Block& block, const std::set<std::string>& parameters) {
   for (code::Node& node : block) {
     if (node.as<code::For>())
       nameIterators(node.body, parameters);
-    if (Instance* instance = node.as<Instance>()) {
+    if (code::Instance* instance = node.as<code::Instance>()) {
       instance->code = withIterators(instance->code, *instance);
       instance->values.clear();
     }

@@ -12,7 +12,6 @@ using code::Block;
 using code::collect;
 using code::Declare;
 using code::For;
-using code::Instance;
 using code::Node;
 using code::TeamDirective;
 
@@ -133,7 +132,7 @@ private:
   bool readsWhatOthersWrite(const Node& node) const {
     const Block alone = {node};
     std::set<const Statement*> statements = statementsIn(lowering_, alone);
-    for (const Instance* instance : collect<Instance>(alone))
+    for (const code::Instance* instance : collect<code::Instance>(alone))
       statements.insert(instance->statement);
     for (const Statement* statement : statements)
       for (const Access& access : statement->accesses)
@@ -183,7 +182,7 @@ private:
   /// A declaration cannot go into the master's block with its statement.
   void separateDeclarations(Block& block) const {
     for (auto node = block.begin(); node != block.end(); ++node) {
-      Instance* instance = node->as<Instance>();
+      code::Instance* instance = node->as<code::Instance>();
       if (!instance || !instance->declares || instance->made || instance->statement->replicated)
         continue;
       instance->declares = false;

@@ -9,11 +9,10 @@ namespace {
 using code::Block;
 using code::collect;
 using code::For;
-using code::Instance;
 using code::Node;
 
 struct Update {
-  Instance* instance;
+  code::Instance* instance;
   Reduction reduction;
 
   const Access& write() const { return instance->statement->accesses[reduction.accesses.front()]; }
@@ -24,9 +23,9 @@ struct Update {
 
 /// The conditions under which `wanted` runs at least once, if they are just that each loop on the
 /// way has an iteration, whatever the `varying` variables are. The outermost comes first.
-std::optional<std::vector<Affine>> reachedIf(const Node& node, const Instance* wanted,
+std::optional<std::vector<Affine>> reachedIf(const Node& node, const code::Instance* wanted,
                                              const std::set<std::string>& varying) {
-  if (const auto* instance = node.as<Instance>())
+  if (const auto* instance = node.as<code::Instance>())
     return instance == wanted ? std::optional(std::vector<Affine>{}) : std::nullopt;
   const auto* loop = node.as<For>();
   if (!loop || !loop->last || loop->first.mentions(varying) || loop->last->mentions(varying))
@@ -48,17 +47,17 @@ bool fitsAtomic(const Type& type) {
 
 /// Leaves only the update itself atomic: `if (c) n++` keeps its test outside.
 void makeAtomic(Node& node) {
-  const Expr code = node.as<Instance>()->code.meaning();
-  node.as<Instance>()->code = code;
-  node.as<Instance>()->code.parenthesized = false;
+  const Expr code = node.as<code::Instance>()->code.meaning();
+  node.as<code::Instance>()->code = code;
+  node.as<code::Instance>()->code.parenthesized = false;
   if (code.kind == Expr::Kind::Block) {
-    node.as<Instance>()->code = code[0];
+    node.as<code::Instance>()->code = code[0];
     makeAtomic(node);
   } else if (code.kind == Expr::Kind::If) {
     Node inner = node;
-    inner.as<Instance>()->code = code[1];
+    inner.as<code::Instance>()->code = code[1];
     makeAtomic(inner);
-    node = {code::If{{withIterators(code[0], *inner.as<Instance>())}}, {inner}};
+    node = {code::If{{withIterators(code[0], *inner.as<code::Instance>())}}, {inner}};
   }
 }
 
@@ -66,7 +65,8 @@ void settleAtomics(Block& block) {
   for (Node& node : block) {
     settleAtomics(node.body);
     settleAtomics(node.otherwise);
-    if (node.as<Instance>() && node.as<Instance>()->exclusion == Instance::Exclusion::Atomic)
+    if (node.as<code::Instance>() &&
+        node.as<code::Instance>()->exclusion == code::Instance::Exclusion::Atomic)
       makeAtomic(node);
   }
 }
@@ -116,7 +116,7 @@ private:
   }
 
   static bool isThreadBound(const Block& body) {
-    return std::ranges::any_of(collect<Instance>(body), [](const Instance* instance) {
+    return std::ranges::any_of(collect<code::Instance>(body), [](const code::Instance* instance) {
       return instance->statement && !instance->statement->threadBound.empty();
     });
   }
@@ -166,7 +166,7 @@ private:
         loop.vector = false;
         continue;
       }
-      const bool locked = updates.front().instance->exclusion != Instance::Exclusion::None;
+      const bool locked = updates.front().instance->exclusion != code::Instance::Exclusion::None;
       if (const auto variable = entangled.contains(array) || locked
                                     ? std::nullopt
                                     : accumulator(node, updates, totals)) {
@@ -180,11 +180,12 @@ private:
       for (const Update& update : updates)
         if (loop.threads)
           update.instance->exclusion =
-              atomic ? Instance::Exclusion::Atomic : Instance::Exclusion::Critical;
+              atomic ? code::Instance::Exclusion::Atomic : code::Instance::Exclusion::Critical;
     }
-    loop.vector = loop.vector && std::ranges::all_of(collect<Instance>(node.body), [](auto* one) {
-                    return one->exclusion == Instance::Exclusion::None;
-                  });
+    loop.vector =
+        loop.vector && std::ranges::all_of(collect<code::Instance>(node.body), [](auto* one) {
+          return one->exclusion == code::Instance::Exclusion::None;
+        });
     return totals;
   }
 
@@ -237,7 +238,7 @@ private:
 
   std::vector<Update> updatesOf(const std::string& array, Block& body) const {
     std::vector<Update> updates;
-    for (Instance* instance : collect<Instance>(body))
+    for (code::Instance* instance : collect<code::Instance>(body))
       if (instance->statement)
         if (const auto reduction = reorderableReduction(lowering_.program, *instance->statement);
             reduction && reduction->array == array)

@@ -19,7 +19,8 @@ bool has(const Expr& root, bool (*test)(const Expr&)) {
 }
 
 bool isCall(const Expr& node) {
-  return node.kind == Kind::Call && node.text != helper::min && node.text != helper::max;
+  return node.kind == Kind::Call && node.text != helper::min && node.text != helper::max &&
+         pickOf(node) == Pick::None;
 }
 
 bool isTest(const Expr& node) {
@@ -311,7 +312,40 @@ private:
       return arithmetic(node, vectorOf(node.type));
     if (isSquareRoot(node))
       return root(node);
+    if (pickOf(node) == Pick::Magnitude)
+      return magnitude(node[0]);
+    // Comparing a NaN raises an exception that fmin and fmax do not.
+    if (pickOf(node) != Pick::None &&
+        (!instance_.statement || instance_.statement->threadBound.empty()))
+      return extreme(node);
     return std::nullopt;
+  }
+
+  Expr magnitude(const Expr& operand) {
+    const Type bits = maskOf(operand.type.bits);
+    if (operand.type.isFloating()) {
+      const Expr noSign = build::integer(operand.type.bits > 32 ? LONG_MAX : INT_MAX);
+      return build::cast(vectorOf(operand.type), operation(build::cast(bits, vector(operand)),
+                                                           Operator::BitAnd, noSign, bits));
+    }
+    const Expr value = named("value", idleAsOne(operand, true));
+    const Type type = value.type.unqualified();
+    return select(build::cast(bits, operation(value, Operator::Less, build::integer(0), bits)),
+                  {Kind::Unary, type, Operator::Negate, {value}}, value);
+  }
+
+  /// A NaN gives way to the other operand.
+  Expr extreme(const Expr& call) {
+    const Expr left = named("value", idleAsOne(call[0], true));
+    const Expr right = named("value", idleAsOne(call[1], true));
+    const Type bits = maskOf(call.type.bits);
+    const Operator wins = pickOf(call) == Pick::Least ? Operator::Less : Operator::Greater;
+    const auto test = [&](const Expr& first, Operator op) {
+      return build::cast(bits, operation(first, op, right, bits));
+    };
+    return select(
+        operation(test(left, wins), Operator::BitOr, test(right, Operator::NotEqual), bits), left,
+        right);
   }
 
   /// A value that grows evenly from lane to lane: its first, plus a vector that compilers fold.

@@ -59,18 +59,9 @@ Measurement Bench::measure(const State& state, const Verdict& verdict) {
   return result;
 }
 
-std::string Bench::compileExport(const std::string& exported) const {
-  try {
-    builder_.compileCxx("the exported source", exported);
-  } catch (const RunError&) {
-    try {
-      builder_.compileCxx("your file", setup_.input.text);
-    } catch (const RunError& own) {
-      return fmt::format("The exported source was not compiled, as {}", own.what());
-    }
-    throw;
-  }
-  return "The results are those of the loops' translation into C. The exported source compiles.";
+void Bench::checkExport(const StagedFiles& files, const State& state, Measurement& result) {
+  report("Verifying the exported C++", 0.95);
+  checkStaged(files, setup_, builder_, data_, state, result);
 }
 
 void Bench::report(const std::string& activity, double fraction) const {

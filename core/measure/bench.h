@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/legality/verdict.h"
+#include "core/measure/staged_check.h"
 #include "core/measure/timer.h"
 
 namespace espalier {
@@ -31,9 +32,8 @@ public:
   /// the verdict's witness are tried first.
   Measurement measure(const State& state, const Verdict& verdict);
 
-  /// A run of C++ builds its translation into C. This compiles the `exported` file itself, and
-  /// returns a note. Throws RunError if that fails, though the user's own file compiles.
-  std::string compileExport(const std::string& exported) const;
+  /// For C++, after `measure` has verified the state. See checkStaged.
+  void checkExport(const StagedFiles& files, const State& state, Measurement& result);
 
   Runnable buildForTiming(const State& state) { return builder_.single(state, Purpose::Time); }
   /// For searches: the shortest of `runs` runs in seconds, from one build and without comparing

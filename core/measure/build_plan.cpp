@@ -32,7 +32,21 @@ void append(std::vector<std::string>& to, const std::vector<std::string>& more) 
   to.insert(to.end(), more.begin(), more.end());
 }
 
-/// C++ is run as the C that the reader made of it, since only that can be given made-up data.
+/// The linker drops the rest of the user's file, and with it whatever that needs.
+std::vector<std::string> libraryFlags() {
+  return {"-I.",
+          "-w",
+          "-shared",
+          "-fPIC",
+          "-fvisibility=hidden",
+          "-ffunction-sections",
+          "-fdata-sections",
+          "-Wl,--gc-sections",
+          "-Wl,-Bsymbolic",
+          "-lm"};
+}
+
+/// C++ is timed as the C that the reader made of it, which builds much faster.
 bool buildsInFile(const Input& input, const RegionDescription& region) {
   return input.frontEnd().regionsInText && !region.source.cxx;
 }
@@ -175,11 +189,17 @@ BuildJob BuildPlan::generated(const RunCode& code, Purpose purpose) const {
   return job;
 }
 
-BuildJob BuildPlan::cxxFile(const std::string& what, const std::string& text) const {
-  BuildJob job{what, target_.program, {"-c", "-w"}, {}};
+BuildJob BuildPlan::cxxFile(const std::string& what, const std::string& prologue,
+                            const std::string& text) const {
+  BuildJob job{what, target_.program, {"-include", "prologue.h"}, {}};
   addUserFiles(job, {"espalier-export.cpp", text});
-  append(job.arguments, target_.flags);
-  append(job.arguments, {"-O0", originalExcludesOpenMp() ? "-fno-openmp" : "-fopenmp"});
+  job.files.push_back(
+      {"prologue.h",
+       std::ranges::find(runtimeFiles(), "staging.h", &StoredFile::path)->text + prologue});
+  append(job.arguments, flagsFor(Purpose::Verify));
+  // It is not timed, and it holds all of the user's file.
+  append(job.arguments, {"-O1", originalExcludesOpenMp() ? "-fno-openmp" : "-fopenmp", "-lstdc++"});
+  append(job.arguments, libraryFlags());
   return job;
 }
 
@@ -211,10 +231,7 @@ BuildJob BuildPlan::library(const std::string& what, const std::string& code,
   for (const char* warning : {"implicit-function-declaration", "implicit-int", "int-conversion",
                               "incompatible-pointer-types"})
     job.arguments.push_back(fmt::format("-Wno-error={}", warning));
-  // The linker drops the rest of the user's file, and with it whatever that needs.
-  append(job.arguments,
-         {"-I.", "-w", "-shared", "-fPIC", "-fvisibility=hidden", "-ffunction-sections",
-          "-fdata-sections", "-Wl,--gc-sections", "-Wl,-Bsymbolic", "-lm"});
+  append(job.arguments, libraryFlags());
   return job;
 }
 

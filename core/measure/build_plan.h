@@ -48,8 +48,9 @@ public:
   BuildJob glue(const std::vector<Place>& places) const;
   BuildJob original(const RunCode& code, Purpose purpose) const;
   BuildJob generated(const RunCode& code, Purpose purpose) const;
-  /// Compiles `text` in the place of the user's C++ file, and links nothing.
-  BuildJob cxxFile(const std::string& what, const std::string& text) const;
+  /// A library of `text` in the place of the user's C++ file, as in StagedFiles.
+  BuildJob cxxFile(const std::string& what, const std::string& prologue,
+                   const std::string& text) const;
 
 private:
   /// A library of `code`, placed where it sees all that the region sees.

@@ -53,8 +53,9 @@ Runnable Builder::single(const State& state, Purpose purpose) {
           threadsFor(code)};
 }
 
-void Builder::compileCxx(const std::string& what, const std::string& text) const {
-  buildAll(*setup_.executor, {plan_.cxxFile(what, text)}, setup_.cancel);
+std::string Builder::cxx(const std::string& what, const std::string& prologue,
+                         const std::string& text) {
+  return buildWithShared({plan_.cxxFile(what, prologue, text)}).front().path;
 }
 
 RunCode Builder::codeOf(const State& state) const {

@@ -45,8 +45,8 @@ public:
   Version trappingOriginal();
   StateBuilds both(const State& state);
   Runnable single(const State& state, Purpose purpose);
-  /// Compiles `text` in the place of the user's C++ file. Throws RunError, which names it `what`.
-  void compileCxx(const std::string& what, const std::string& text) const;
+  /// The path of a library, as from BuildPlan::cxxFile. Throws RunError, which names it `what`.
+  std::string cxx(const std::string& what, const std::string& prologue, const std::string& text);
 
 private:
   RunCode codeOf(const State& state) const;

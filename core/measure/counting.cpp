@@ -17,10 +17,6 @@ struct Progression {
   double count = 0;
 };
 
-double toDouble(const isl::val& value) {
-  return value.is_rat() ? isl_val_get_d(value.get()) : HUGE_VAL;
-}
-
 Progression valuesOf(const isl::set& points, int dimension) {
   const double first = toDouble(leastOf(points, dimension));
   const double last = toDouble(greatestOf(points, dimension));

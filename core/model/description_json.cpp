@@ -102,8 +102,9 @@ ESPALIER_JSON_FIELDS(LineMark, at, line)
 ESPALIER_JSON_FIELDS(SourceLayout, span, startsLine, endsLine, inBlock, margin, step, commentsAbove,
                      commentsBelow, functionsAt, helpersAt, width, externInline, lineMarks)
 ESPALIER_JSON_FIELDS(CxxForm, name, owner, kind, spelling, objects, cast, operandCasts, closedClass)
-ESPALIER_JSON_FIELDS(CxxSource, variables, fields, functions, types, instantiation, standard,
-                     hasStdArrays)
+ESPALIER_JSON_FIELDS(CxxStaging, tables, enter, leave, epilogue, capturesThis, self)
+ESPALIER_JSON_FIELDS(CxxSource, staging, variables, fields, functions, types, instantiation,
+                     standard, hasStdArrays)
 ESPALIER_JSON_FIELDS(RegionSource, cxx, span, function, layout, declarations, original, annotated,
                      expanded, configuration, reserved, movable, prelude, localDeclarations,
                      changedMacros, callees, measuresArrays, module, contracted)

@@ -34,6 +34,10 @@ long toLong(const isl::val& value) {
   return value.num_si();
 }
 
+double toDouble(const isl::val& value) {
+  return value.is_rat() ? isl_val_get_d(value.get()) : HUGE_VAL;
+}
+
 isl::val toVal(long value) {
   return isl::val(islContext(), value);
 }

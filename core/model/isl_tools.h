@@ -12,6 +12,8 @@ namespace espalier {
 
 /// Throws Error if the value is no integer that fits.
 long toLong(const isl::val& value);
+/// Infinite unless it is a rational number.
+double toDouble(const isl::val& value);
 isl::val toVal(long value);
 
 std::vector<isl::set> setsOf(const isl::union_set& sets);

@@ -107,6 +107,16 @@ struct CxxForm {
   std::string closedClass; ///< For a field that the region's function may not name: its class.
 };
 
+/// The pieces of C++ with which a run calls a region's own text. See measure/runtime/staging.h.
+struct CxxStaging {
+  std::string tables;   ///< Empty if the region uses a variable that cannot be named in its place.
+  std::string enter;    ///< Declares the region's variables, from `espalier_objects`.
+  std::string leave;    ///< Hands their values back.
+  std::string epilogue; ///< The definitions and instantiations that the file lacks.
+  bool capturesThis = false;
+  int self = -1; ///< The position of `this` among the region's variables, if it is one.
+};
+
 /// The model of a C++ region is C: references are pointers, member functions take `this`, and
 /// containers are structs. This leads back from there. What has no form here is written as in C,
 /// and what has a form without a spelling cannot be written in the region's place.
@@ -119,6 +129,7 @@ struct CxxSource {
   std::vector<std::string> instantiation;
   long standard = 0;         ///< The value of __cplusplus.
   bool hasStdArrays = false; ///< Some of the model's arrays are of the class std::array.
+  CxxStaging staging;
 };
 
 /// Where a region stands in its source, and what is needed to replace it or to run it apart.

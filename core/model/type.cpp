@@ -5,31 +5,29 @@
 namespace espalier {
 namespace {
 
-using Kind = Type::Kind;
-
 /// As on the 64-bit systems that Espalier runs on. Among integers of one size, the usual one first.
 const std::vector<Type>& arithmeticTypes() {
-  static const std::vector<Type> types = {{Kind::Bool, 8, "_Bool"},
-                                          {Kind::Signed, 8, "signed char"},
-                                          {Kind::Signed, 8, "char"},
-                                          {Kind::Signed, 16, "short"},
-                                          {Kind::Signed, 32, "int"},
-                                          {Kind::Signed, 64, "long"},
-                                          {Kind::Signed, 64, "long long"},
-                                          {Kind::Signed, 128, "__int128"},
-                                          {Kind::Unsigned, 8, "unsigned char"},
-                                          {Kind::Unsigned, 16, "unsigned short"},
-                                          {Kind::Unsigned, 32, "unsigned int"},
-                                          {Kind::Unsigned, 64, "unsigned long"},
-                                          {Kind::Unsigned, 64, "unsigned long long"},
-                                          {Kind::Unsigned, 128, "unsigned __int128"},
-                                          {Kind::Floating, 16, "_Float16"},
-                                          {Kind::Floating, 32, "float"},
-                                          {Kind::Floating, 64, "double"},
-                                          {Kind::Floating, 128, "long double"},
-                                          {Kind::Complex, 64, "_Complex float"},
-                                          {Kind::Complex, 128, "_Complex double"},
-                                          {Kind::Complex, 256, "_Complex long double"}};
+  static const std::vector<Type> types = {{Type::Kind::Bool, 8, "_Bool"},
+                                          {Type::Kind::Signed, 8, "signed char"},
+                                          {Type::Kind::Signed, 8, "char"},
+                                          {Type::Kind::Signed, 16, "short"},
+                                          {Type::Kind::Signed, 32, "int"},
+                                          {Type::Kind::Signed, 64, "long"},
+                                          {Type::Kind::Signed, 64, "long long"},
+                                          {Type::Kind::Signed, 128, "__int128"},
+                                          {Type::Kind::Unsigned, 8, "unsigned char"},
+                                          {Type::Kind::Unsigned, 16, "unsigned short"},
+                                          {Type::Kind::Unsigned, 32, "unsigned int"},
+                                          {Type::Kind::Unsigned, 64, "unsigned long"},
+                                          {Type::Kind::Unsigned, 64, "unsigned long long"},
+                                          {Type::Kind::Unsigned, 128, "unsigned __int128"},
+                                          {Type::Kind::Floating, 16, "_Float16"},
+                                          {Type::Kind::Floating, 32, "float"},
+                                          {Type::Kind::Floating, 64, "double"},
+                                          {Type::Kind::Floating, 128, "long double"},
+                                          {Type::Kind::Complex, 64, "_Complex float"},
+                                          {Type::Kind::Complex, 128, "_Complex double"},
+                                          {Type::Kind::Complex, 256, "_Complex long double"}};
   return types;
 }
 
@@ -41,7 +39,7 @@ std::optional<Type> Type::named(const std::string& name) {
 }
 
 Type Type::integer(long bits, bool isSigned) {
-  const Kind kind = isSigned ? Kind::Signed : Kind::Unsigned;
+  const Type::Kind kind = isSigned ? Type::Kind::Signed : Type::Kind::Unsigned;
   for (const Type& type : arithmeticTypes())
     if (type.kind == kind && type.bits >= bits)
       return type;
@@ -49,11 +47,11 @@ Type Type::integer(long bits, bool isSigned) {
 }
 
 Type Type::pointerTo(const Type& target) {
-  return {.kind = Kind::Pointer, .bits = 64, .name = {}, .inner = {target}};
+  return {.kind = Type::Kind::Pointer, .bits = 64, .name = {}, .inner = {target}};
 }
 
 Type Type::arrayOf(const Type& element, const std::optional<Expr>& extent) {
-  Type array{.kind = Kind::Array, .name = {}, .inner = {element}};
+  Type array{.kind = Type::Kind::Array, .name = {}, .inner = {element}};
   if (extent)
     array.extent = std::make_shared<const Expr>(*extent);
   if (extent && extent->kind == Expr::Kind::Integer &&
@@ -64,9 +62,9 @@ Type Type::arrayOf(const Type& element, const std::optional<Expr>& extent) {
 
 Type Type::vectorOf(const Type& element, long lanes) {
   const Type lane =
-      element.isInteger() ? integer(element.bits, element.kind == Kind::Signed) : element;
-  const char letter = lane.isFloating() ? 'f' : lane.kind == Kind::Signed ? 'i' : 'u';
-  return {.kind = Kind::Vector,
+      element.isInteger() ? integer(element.bits, element.kind == Type::Kind::Signed) : element;
+  const char letter = lane.isFloating() ? 'f' : lane.kind == Type::Kind::Signed ? 'i' : 'u';
+  return {.kind = Type::Kind::Vector,
           .bits = lane.bits * lanes,
           .name = std::string("espalier_") + letter + std::to_string(lane.bits) + "x" +
                   std::to_string(lanes),
@@ -80,13 +78,13 @@ Type Type::unqualified() const {
 }
 
 bool Type::holds(const Type& other) const {
-  if (other.kind == Kind::Bool)
+  if (other.kind == Type::Kind::Bool)
     return isNumber();
   if (kind == other.kind)
     return bits > other.bits || (bits == other.bits && (isInteger() || name == other.name));
   // A floating type has more than half of its bits for digits.
-  return other.isInteger() && ((kind == Kind::Signed && bits > other.bits) ||
-                               (kind == Kind::Floating && bits >= 2 * other.bits));
+  return other.isInteger() && ((kind == Type::Kind::Signed && bits > other.bits) ||
+                               (kind == Type::Kind::Floating && bits >= 2 * other.bits));
 }
 
 bool Type::operator==(const Type& other) const {

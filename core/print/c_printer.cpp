@@ -220,20 +220,22 @@ private:
     if (const auto* instance = node.as<code::Instance>())
       return pragmasOf(*instance).empty() && !instance->declares && !instance->code.isStatement();
     if (const auto* loop = node.as<code::For>())
-      return !loop->concurrent() && standsAlone(node.body, inBranch);
+      return !loop->concurrent() && !loop->single && standsAlone(node.body, inBranch);
     if (const auto* branch = node.as<code::If>())
       return !inBranch && !branch->conditions.empty() && node.otherwise.empty() &&
              standsAlone(node.body, true);
     return node.as<code::Evaluate>() && !node.as<code::Evaluate>()->expr.isStatement();
   }
 
-  std::vector<AstRow> loop(const Node& node) {
-    const code::For& head = *node.as<code::For>();
-    const int outer = std::exchange(loop_, head.number < 0 ? loop_ : head.number);
-    openMp(pragmasOf(options_.cxx ? options_.cxx->spelt(head) : head));
+  Line headerOf(const code::For& head) const {
+    Line line;
+    if (head.single) {
+      if (head.condition.kind != Kind::Integer)
+        line << "if (" << text(head.condition) << ")";
+      return line;
+    }
     const std::string& name = head.variable.text;
     const char sign = head.step < 0 ? '-' : '+';
-    Line line;
     line << "for (" << declared(head.variable.type, name) << " = " << text(head.start);
     line.gap(";") << text(head.condition);
     if (head.stride)
@@ -243,10 +245,24 @@ private:
                             ? name + sign + sign
                             : fmt::format("{} {}= {}", name, sign, std::abs(head.step)))
                     << ")";
+    return line;
+  }
+
+  std::vector<AstRow> loop(const Node& node) {
+    const code::For& head = *node.as<code::For>();
+    const int outer = std::exchange(loop_, head.number < 0 ? loop_ : head.number);
+    openMp(pragmasOf(options_.cxx ? options_.cxx->spelt(head) : head));
+    Line line = headerOf(head);
     AstRow row{.text = line.text(), .loop = head.origin ? toString(*head.origin) : ""};
-    const bool braces = !standsAlone(node.body, false);
+    const bool braces = head.single || !standsAlone(node.body, false);
     const std::size_t first = listing_.lines.size();
-    put(line << (braces ? " {" : ""));
+    put(line << (row.text.empty() ? "{" : braces ? " {" : ""));
+    if (head.single &&
+        std::ranges::count(code::freeVariables(node.body), head.variable.text, &Expr::text) > 0) {
+      code::Declare counter{head.variable, head.start};
+      counter.variable.type.isConst = true;
+      indented({{counter}});
+    }
     listing_.lines[first].loop = row.loop;
     listing_.lines[first].lanes = head.lanes;
     row.children = indented(node.body);

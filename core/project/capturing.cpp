@@ -20,7 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double analysisSeconds = 30;
 /// These are those of runtime/capturing.c.
 constexpr std::size_t mostSizes = 32;
 constexpr std::size_t mostPlaces = 1024;

@@ -13,8 +13,6 @@
 namespace espalier {
 namespace {
 
-constexpr double analysisSeconds = 30;
-
 std::string changedSource(const std::vector<const Nest*>& nests, const Cancel& cancel) {
   const Input& input = *nests.front()->workspace->input;
   std::list<Engine> engines;

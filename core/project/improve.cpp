@@ -17,7 +17,7 @@ namespace {
 
 /// In less time the tuner hardly gets past its first candidate.
 constexpr double leastTuningSeconds = 5;
-constexpr double analysisSeconds = 10;
+constexpr double secondsForAStep = 10;
 
 bool allowsReordering(const std::vector<std::string>& flags) {
   return std::ranges::any_of(flags,
@@ -119,7 +119,7 @@ private:
     QElapsedTimer clock;
     clock.start();
     try {
-      Session session(*nest.workspace, analysisSeconds);
+      Session session(*nest.workspace, secondsForAStep);
       const TuneResult tuned = search(session, nest, part * budget_);
       outcome.recipe = tuned.recipe;
       requireMachines();

@@ -6,6 +6,9 @@
 
 namespace espalier {
 
+/// The limit for one analysis of a nest.
+inline constexpr double analysisSeconds = 30;
+
 /// The commands are lines for the shell, and run in a copy of the folder.
 struct Project {
   std::string folder;

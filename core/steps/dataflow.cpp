@@ -1,6 +1,7 @@
 #include "core/steps/dataflow.h"
 
 #include "core/legality/source_promises.h"
+#include "core/model/library_calls.h"
 #include "core/steps/twins.h"
 
 namespace espalier {
@@ -10,7 +11,7 @@ bool maySetErrno(const Statement& statement) {
   bool may = false;
   if (statement.body)
     forEachNode(*statement.body, [&](const Expr& node) {
-      const auto is = [&](const char* stem) { return node.text.starts_with(stem); };
+      const auto is = [&](const char* stem) { return libraryFunctionOf(node).starts_with(stem); };
       may = may || (node.kind == Expr::Kind::Call && node.type.isFloating() &&
                     std::ranges::none_of(std::array{"fabs", "fmin", "fmax", "floor", "ceil"}, is));
     });

@@ -60,21 +60,26 @@ public:
   }
 
   /// For each wrap-around that moves with the loop, the instances in which it is as usual.
-  std::vector<isl::set> wrapsOf(const Placement& placement) const {
-    return interiorsOfWraps(
-        *state_.program, placement, placement.levelOf(loop_), [&](const isl::set& instances) {
-          return widthOf(
-              instances.intersect_params(state_.program->context).apply(outerValues(placement)),
-              position_);
-        });
+  const std::vector<isl::set>& wrapsOf(const Placement& placement) {
+    const auto [known, isNew] = wraps_.try_emplace(&placement);
+    if (!isNew)
+      return known->second;
+    return known->second =
+               interiorsOfWraps(*state_.program, placement, placement.levelOf(loop_),
+                                [&](const isl::set& instances) {
+                                  return widthOf(instances.intersect_params(state_.program->context)
+                                                     .apply(outerValues(placement)),
+                                                 position_);
+                                });
   }
 
-  /// The statements that have such wrap-arounds.
-  std::vector<const Statement*> wrapping() const {
+  /// The statements that have such wrap-arounds, among those that are `wanted`.
+  std::vector<const Statement*> wrapping(bool (*wanted)(const Statement&) = nullptr) {
     std::vector<const Statement*> found;
     for (const Placement* placement : order_.below(loop_.band))
       if (const Statement* own = &state_.program->statements[placement->statement];
-          std::ranges::count(found, own) == 0 && !wrapsOf(*placement).empty())
+          std::ranges::count(found, own) == 0 && (!wanted || wanted(*own)) &&
+          !wrapsOf(*placement).empty())
         found.push_back(own);
     return found;
   }
@@ -174,15 +179,17 @@ private:
   int position_;
   std::optional<isl::set> values_; ///< Of the loops down to this one.
   std::optional<Edges> edges_;
+  std::map<const Placement*, std::vector<isl::set>> wraps_;
 };
 
 /// Inlines the local variables that hold wrap-arounds, as in `int right = (x + 1) % w`.
 State withWrapsInPlace(const State& state, const LoopRef& loop) {
-  for (const Statement* statement : EdgeFinder(state, loop).wrapping()) {
-    const Expr& body = statement->body->meaning();
-    if (statement->accesses.size() != 1 || body.kind != Expr::Kind::Assign ||
-        body[0].kind != Expr::Kind::Variable || !body.type.isInteger())
-      continue;
+  const auto setsInteger = [](const Statement& statement) {
+    const Expr* body = statement.body ? &statement.body->meaning() : nullptr;
+    return body && statement.accesses.size() == 1 && body->kind == Expr::Kind::Assign &&
+           (*body)[0].kind == Expr::Kind::Variable && body->type.isInteger();
+  };
+  for (const Statement* statement : EdgeFinder(state, loop).wrapping(setsInteger)) {
     const Array& variable = state.program->array(statement->accesses.front().array);
     if (variable.liveOut && !variable.temporary)
       continue;

@@ -39,8 +39,8 @@ std::string_view takeToken(std::string_view& text) {
   return token;
 }
 
-std::vector<std::string> parametersOf(const State& state) {
-  return espalier::parametersOf(state.program->context.space());
+std::vector<std::string> parameterNames(const State& state) {
+  return parametersOf(state.program->context.space());
 }
 
 bool startsWithOperand(std::string_view text, std::string_view spelling) {
@@ -77,7 +77,7 @@ std::string inModelNames(const State& state, std::string_view text,
 }
 
 std::string listParameters(const State& state) {
-  const std::vector<std::string> names = parametersOf(state);
+  const std::vector<std::string> names = parameterNames(state);
   return names.empty() ? "The region has no parameters"
                        : fmt::format("The parameters are: {}", fmt::join(names, ", "));
 }
@@ -89,11 +89,11 @@ std::string unreadable(const std::string& text, std::string_view what) {
 std::string withParameters(const State& state, const std::string& text) {
   if (text.find("->") < text.find('{'))
     return text;
-  return fmt::format("[{}] -> {}", fmt::join(parametersOf(state), ", "), text);
+  return fmt::format("[{}] -> {}", fmt::join(parameterNames(state), ", "), text);
 }
 
 void requireParameter(const State& state, std::string_view name) {
-  if (std::ranges::count(parametersOf(state), name) == 0)
+  if (std::ranges::count(parameterNames(state), name) == 0)
     throw MalformedStep(fmt::format("{} is no parameter. {}", name, listParameters(state)));
 }
 
@@ -208,7 +208,7 @@ isl::set readCondition(const State& state, const std::string& text,
 template <typename Object>
 Object readObject(const State& state, const std::string& text, std::string_view what) {
   Object result = parsed<Object>(withParameters(state, inModelNames(state, text)), text, what);
-  for (const std::string& name : espalier::parametersOf(result.space()))
+  for (const std::string& name : parametersOf(result.space()))
     requireParameter(state, name);
   return result;
 }

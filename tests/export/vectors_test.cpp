@@ -21,6 +21,7 @@ private Q_SLOTS:
   void exportsCompileForOtherProcessors_data();
   void exportsCompileForOtherProcessors();
   void edgesAreRefusedWhereThereAreNone();
+  void noTestOfAnExportIsAlwaysTrue();
 
 private:
   std::string exported(const QString& processor);
@@ -79,6 +80,11 @@ const std::vector<Case> cases = {
     {"for (int i = 0; i < n; i++) y[i] = k[0] ? x[i] : 2;", "vectorize i",
      "k_for_i1 ? (espalier_f32x8)"},
     {"for (int i = 0; i < n; i++) y[i] = x[i] * 3;", "vectorize i; parallel i", "i += 8"},
+    {"for (int i = 0; i < n; i++) y[i] = fmaxf(fabsf(x[i]), y[i]) - fminf(x[i], 1);", "vectorize i",
+     "& 2147483647"},
+    {"for (int i = 0; i < n; i++) k[i] = in[i] > 9 ? abs(in[i] - in[i + 1]) : 0;", "vectorize i",
+     ", -value"},
+    {"for (int i = 0; i < n; i++) d[i] = fmax(d[i], 1);", "vectorize i", "fmax(d[i + lane], 1)"},
 };
 
 constexpr const char* parameters = "(int n, int m, const float *x, float *y, double *d, int *k, "
@@ -129,7 +135,9 @@ Finished buildAndRun(const QString& compiler, const QStringList& flags, const st
 } // namespace
 
 void VectorsTest::initTestCase() {
-  source_ = "float sqrtf(float);\ndouble sqrt(double);\n";
+  source_ = "float sqrtf(float), fabsf(float), fmaxf(float, float), fminf(float, float);\n"
+            "double sqrt(double);\nint abs(int);\n"
+            "static double fmax(double a, double b) { return a + b; }\n";
   for (int at = 0; const Case& one : cases)
     source_ += fmt::format("void k{}{} {{\n  {}\n}}\n", at++, parameters, one.loops);
   input_ = loadText("kernels.c", source_);
@@ -198,6 +206,22 @@ void VectorsTest::edgesAreRefusedWhereThereAreNone() {
     ESPALIER_CONTAINS(messageOf<NotApplicable>(
                           [&] { Engine(input_, plainOrTriangular).apply({}, "split-edges i"); }),
                       "cannot split the edges off i");
+}
+
+void VectorsTest::noTestOfAnExportIsAlwaysTrue() {
+  Engine engine(loadText("product.c", R"(
+    void k(int n, double C[restrict n][n], double A[restrict n][n], double B[restrict n][n]) {
+      for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) for (int p = 0; p < n; p++)
+        C[i][j] += A[i][p] * B[p][j];
+    })"),
+                0);
+  const QString text = QString::fromStdString(
+      exportText(engine, stepsOf("tile i 4 8; permute p i j; isolate i_tile"),
+                 {.format = "source", .settings = {.flags = {"-mavx2"}}}));
+  QVERIFY2(text.contains("stays in registers"), qPrintable(text));
+  QCOMPARE(text.count("if (n >= 1)"), 1);
+  QVERIFY2(text.contains("const long i = i_tile;") && !text.contains("i < i_tile + 1;"),
+           qPrintable(text));
 }
 
 QTEST_GUILESS_MAIN(VectorsTest)

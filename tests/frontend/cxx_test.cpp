@@ -303,11 +303,12 @@ private Q_SLOTS:
   void regionsRunVerified() {
     const Scratch scratch;
     const QString source = scratch.write("kernel.cpp", program);
-    for (const auto& [function, steps] : {plans[0], plans[4], plans[8]}) {
+    for (const auto& [function, steps] : {plans[0], plans[1], plans[2], plans[6], plans[8]}) {
       const Finished done = runEspalier({"run", source, "--function", function, "-e", steps,
                                          "--verify-only", "--", "-std=c++20"});
       QVERIFY2(done.exit == 0 && done.out.contains("Verified"), qPrintable(done.err + done.out));
-      QVERIFY2(done.out.contains("The exported source compiles."), qPrintable(done.out));
+      QVERIFY2(done.out.contains("The exported C++ was built and called too"),
+               qPrintable(done.out));
     }
   }
 
@@ -320,6 +321,19 @@ private Q_SLOTS:
     const Finished done = runEspalier({"run", source, "-e", "reverse i", "--verify-only"});
     QCOMPARE(done.exit, 3);
     QVERIFY2(done.err.contains("the exported source does not build"), qPrintable(done.err));
+  }
+
+  /// An export trusts the helpers of an earlier one, whereas the translation has its own.
+  void aRunFailsIfOnlyTheExportIsWrong() {
+    const Scratch scratch;
+    const QString source = scratch.write("kernel.cpp", R"(
+      #define ESPALIER_MIN(a, b) ((a) < (b) ? (a) : (b) - 1)
+      struct Row { virtual ~Row() {} long n; double *cells; };
+      void k(Row &row) { for (long i = 0; i < row.n; i++) row.cells[i] += 1; })");
+    const Finished done = runEspalier({"run", source, "-e", "tile i 4", "--verify-only"});
+    QCOMPARE(done.exit, 3);
+    QVERIFY2((done.out + done.err).contains("In the exported C++, row.cells["),
+             qPrintable(done.out + done.err));
   }
 
   void namesAreThoseOfTheSource() {

@@ -6,13 +6,12 @@
 #include "core/frontend/c/printing.h"
 #include "core/model/control_forms.h"
 #include "core/model/expr_text.h"
+#include "core/model/library_calls.h"
 
 #include <fmt/format.h>
 
 namespace espalier::c {
 namespace {
-
-using Kind = Code::Kind;
 
 Operator operatorOf(BinaryOperatorKind kind) {
   static const std::map<BinaryOperatorKind, Operator> operators = {
@@ -55,7 +54,7 @@ bool contains(Span outer, Span inner) {
 struct Pieces {
   Code code;
 
-  explicit Pieces(Kind kind) : code{.kind = kind, .pieces = {""}} {}
+  explicit Pieces(Code::Kind kind) : code{.kind = kind, .pieces = {""}} {}
   Pieces& operator<<(const std::string& text) {
     code.pieces.back() += text;
     return *this;
@@ -83,8 +82,9 @@ public:
       return keptText(cast<ParenExpr>(node), unit_.cxx->texts.at(node));
     if (const auto* parentheses = dyn_cast<ParenExpr>(node); parentheses && !macroAt(node)) {
       Code inner = read(parentheses->getSubExpr());
-      const Kind kind = inner.meaning().kind;
-      inner.parenthesized = kind >= Kind::Unary && kind <= Kind::Opaque && kind != Kind::Call;
+      const Code::Kind kind = inner.meaning().kind;
+      inner.parenthesized =
+          kind >= Code::Kind::Unary && kind <= Code::Kind::Opaque && kind != Code::Kind::Call;
       return inner;
     }
     std::optional<Code> result;
@@ -96,9 +96,9 @@ public:
     if (!result)
       result = isa<Expr>(node) ? expression(cast<Expr>(node)) : statement(node);
     if (const auto found = context_.references.find(node);
-        found != context_.references.end() && result->kind != Kind::Macro)
+        found != context_.references.end() && result->kind != Code::Kind::Macro)
       result->reference = found->second;
-    if (shown_ && (result->kind == Kind::Conversion || !isa<ImplicitCastExpr>(node)))
+    if (shown_ && (result->kind == Code::Kind::Conversion || !isa<ImplicitCastExpr>(node)))
       result->hidden = !shown_->contains(node);
     return *result;
   }
@@ -127,7 +127,8 @@ private:
 
   static Code directed(const char* form, const std::string& operators, const Code& code) {
     return inForm(
-        form, (Pieces(Kind::Control) << operators << code << (code.isStatement() ? "" : ";")).code);
+        form,
+        (Pieces(Code::Kind::Control) << operators << code << (code.isStatement() ? "" : ";")).code);
   }
 
   Code withDirectivesAt(int offset, const Code& code) const {
@@ -185,7 +186,7 @@ private:
     });
     if (spoilt || dependsOnPlace(span, unit_) || !unit_.lineOf(span))
       return expansion;
-    Pieces use(Kind::Macro);
+    Pieces use(Code::Kind::Macro);
     use.code.type = expansion.type;
     use.code.operands = {expansion};
     int done = span.begin;
@@ -206,7 +207,8 @@ private:
       for (const Stmt* part : descendants(operand))
         shown.insert(part);
     shown_ = &shown;
-    Code use{.kind = Kind::Macro, .operands = {read(node->getSubExpr())}, .pieces = text.pieces};
+    Code use{
+        .kind = Code::Kind::Macro, .operands = {read(node->getSubExpr())}, .pieces = text.pieces};
     shown_ = nullptr;
     if (llvm::any_of(descendants(node), [&](const Stmt* part) {
           return context_.substitutes.contains(part) && !shown.contains(part);
@@ -224,17 +226,18 @@ private:
     const VarDecl* variable = variableOf(name);
     if (context_.inlined.contains(variable)) {
       const Code value = read(context_.inlined.at(variable));
-      return value.kind == Kind::Conversion ? build::cast(value.type, value[0]) : value;
+      return value.kind == Code::Kind::Conversion ? build::cast(value.type, value[0]) : value;
     }
     if (variable && !isTable(variable) && !isLibraryHandle(variable) &&
         !context_.own.contains(variable))
       return variableCode(variable, unit_);
-    return {.kind = Kind::Name,
+    return {.kind = Code::Kind::Name,
             .type = typeOf(name->getType(), unit_),
             .text = name->getDecl()->getNameAsString()};
   }
 
-  Code node(Kind kind, const Expr* expr, Operator op, const std::vector<const Expr*>& operands) {
+  Code node(Code::Kind kind, const Expr* expr, Operator op,
+            const std::vector<const Expr*>& operands) {
     Code code{kind, typeOf(expr->getType(), unit_), op};
     for (const Expr* operand : operands)
       code.operands.push_back(read(operand));
@@ -244,7 +247,7 @@ private:
   Code member(const MemberExpr* member) {
     Code object = read(member->getBase());
     if (member->isArrow())
-      object = {.kind = Kind::Unary,
+      object = {.kind = Code::Kind::Unary,
                 .type = object.type.target(),
                 .op = Operator::Dereference,
                 .operands = {object},
@@ -254,7 +257,7 @@ private:
   }
 
   Code explicitCast(const CStyleCastExpr* conversion) {
-    Code code = node(Kind::Cast, conversion, Operator::None, {conversion->getSubExpr()});
+    Code code = node(Code::Kind::Cast, conversion, Operator::None, {conversion->getSubExpr()});
     const SourceLocation open = conversion->getLParenLoc();
     if (open.isFileID() && conversion->getRParenLoc().isFileID() && unit_.inMainFile(open) &&
         code.type.isNumber())
@@ -276,28 +279,33 @@ private:
       return build::literal(unit_.spelling(expr->getBeginLoc()), typeOf(expr->getType(), unit_));
     if (const auto* string = dyn_cast<StringLiteral>(expr))
       if (const std::optional<std::string> text = withFileMacro(string, unit_))
-        return {.kind = Kind::Opaque, .type = typeOf(expr->getType(), unit_), .pieces = {*text}};
+        return {
+            .kind = Code::Kind::Opaque, .type = typeOf(expr->getType(), unit_), .pieces = {*text}};
     if (const auto* element = dyn_cast<ArraySubscriptExpr>(expr))
-      return node(Kind::Index, expr, Operator::None, {element->getBase(), element->getIdx()});
+      return node(Code::Kind::Index, expr, Operator::None, {element->getBase(), element->getIdx()});
     if (const auto* field = dyn_cast<MemberExpr>(expr))
       return member(field);
     if (const auto* unary = dyn_cast<UnaryOperator>(expr); unary && operatorOf(unary->getOpcode()))
-      return node(Kind::Unary, expr, *operatorOf(unary->getOpcode()), {unary->getSubExpr()});
+      return node(Code::Kind::Unary, expr, *operatorOf(unary->getOpcode()), {unary->getSubExpr()});
     if (const auto* binary = dyn_cast<BinaryOperator>(expr))
-      return node(binary->isAssignmentOp() ? Kind::Assign : Kind::Binary, expr,
+      return node(binary->isAssignmentOp() ? Code::Kind::Assign : Code::Kind::Binary, expr,
                   operatorOf(binary->getOpcode()), {binary->getLHS(), binary->getRHS()});
     if (const auto* conversion = dyn_cast<CStyleCastExpr>(expr))
       return explicitCast(conversion);
     if (const auto* choice = dyn_cast<ConditionalOperator>(expr))
-      return node(Kind::Select, expr, Operator::None,
+      return node(Code::Kind::Select, expr, Operator::None,
                   {choice->getCond(), choice->getTrueExpr(), choice->getFalseExpr()});
     if (const auto* call = dyn_cast<CallExpr>(expr); call && call->getDirectCallee()) {
-      Code code = node(Kind::Call, expr, Operator::None, {call->arg_begin(), call->arg_end()});
+      Code code =
+          node(Code::Kind::Call, expr, Operator::None, {call->arg_begin(), call->arg_end()});
       code.text = call->getDirectCallee()->getNameAsString();
+      if (const FunctionDecl* defined = call->getDirectCallee()->getDefinition();
+          defined && !unit_.sources().isInSystemHeader(defined->getLocation()))
+        code.value = ownFunction;
       return code;
     }
     if (const auto* literal = dyn_cast<CompoundLiteralExpr>(expr)) {
-      Pieces text(Kind::Opaque);
+      Pieces text(Code::Kind::Opaque);
       text << "(" + declaration(literal->getType(), "", unit_) + ")"
            << read(literal->getInitializer());
       text.code.type = typeOf(expr->getType(), unit_);
@@ -308,7 +316,7 @@ private:
     if (isa<ParenExpr, ConstantExpr>(expr))
       return read(*expr->child_begin());
     const auto* size = dyn_cast<UnaryExprOrTypeTraitExpr>(expr);
-    Code code = size ? sizeOf(size) : printedByClang(expr, Kind::Opaque);
+    Code code = size ? sizeOf(size) : printedByClang(expr, Code::Kind::Opaque);
     code.type = typeOf(expr->getType(), unit_);
     return code;
   }
@@ -319,7 +327,7 @@ private:
     std::vector<Code> extents;
     for (; type.isArray() && type.extent; type = espalier::Type(type.target()))
       extents.push_back(*type.extent);
-    Pieces text(Kind::Opaque);
+    Pieces text(Code::Kind::Opaque);
     text << getTraitSpelling(size->getKind()) << "(" << declarationOf(type);
     for (const Code& extent : extents)
       text << "[" << extent << "]";
@@ -328,7 +336,7 @@ private:
 
   Code block(const Stmt* node) {
     const Code code = read(node);
-    return code.kind == Kind::Block ? code : build::block({code});
+    return code.kind == Code::Kind::Block ? code : build::block({code});
   }
 
   Code statement(const Stmt* node) {
@@ -338,30 +346,31 @@ private:
       return read(label->getSubStmt());
     if (const auto exit = context_.exits.find(node); exit != context_.exits.end())
       return inForm(form::exitTo(exit->second),
-                    (Pieces(Kind::Control) << "goto " + exit->second + ";").code);
+                    (Pieces(Code::Kind::Control) << "goto " + exit->second + ";").code);
     if (isa<DeclStmt>(node))
       return declarations(node);
     if (const auto* loop = dyn_cast<ForStmt>(node))
       return forLoop(loop);
     if (const auto* jump = dyn_cast<GotoStmt>(node))
-      return {.kind = Kind::Control,
+      return {.kind = Code::Kind::Control,
               .text = form::jump,
               .pieces = {"goto " + jump->getLabel()->getNameAsString() + ";"}};
     if (!isa<CompoundStmt, IfStmt>(node))
-      return inForm(isa<ContinueStmt>(node) ? form::skip : "", printedByClang(node, Kind::Control));
-    Code code{isa<IfStmt>(node) ? Kind::If : Kind::Block};
+      return inForm(isa<ContinueStmt>(node) ? form::skip : "",
+                    printedByClang(node, Code::Kind::Control));
+    Code code{isa<IfStmt>(node) ? Code::Kind::If : Code::Kind::Block};
     for (const Stmt* child : node->children())
-      if (child && (code.kind == Kind::If || !isa<NullStmt>(child)))
+      if (child && (code.kind == Code::Kind::If || !isa<NullStmt>(child)))
         code.operands.push_back(read(child));
     // A barrier may end a block.
-    if (code.kind == Kind::Block && !context_.directives.empty() &&
+    if (code.kind == Code::Kind::Block && !context_.directives.empty() &&
         context_.directives.contains(unit_.offset(node->getEndLoc())))
       code.operands.push_back(withDirectivesAt(unit_.offset(node->getEndLoc()), build::block({})));
     return code;
   }
 
   Code declarations(const Stmt* node) {
-    Pieces text(Kind::Control);
+    Pieces text(Code::Kind::Control);
     for (const VarDecl* variable : declaredBy(node)) {
       text << (variable == declaredBy(node).front() ? "" : " ")
            << (variable->isStaticLocal() ? "static " : "")
@@ -376,7 +385,7 @@ private:
   Code forLoop(const ForStmt* loop) {
     const Stmt* init = loop->getInit();
     const bool several = declaredBy(init).size() > 1;
-    Pieces text(Kind::Control);
+    Pieces text(Code::Kind::Control);
     text << "for (";
     if (init && !several)
       text << read(init);
@@ -391,7 +400,7 @@ private:
   }
 
   /// clang prints the node's own tokens, and its children become operands.
-  Code printedByClang(const Stmt* node, Kind kind) {
+  Code printedByClang(const Stmt* node, Code::Kind kind) {
     struct Cutter : PrinterHelper {
       std::function<bool(const Stmt*)> cut;
       bool handledStmt(Stmt* part, raw_ostream&) override { return cut(part); }

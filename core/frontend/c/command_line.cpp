@@ -130,9 +130,9 @@ private:
   Words& opened_;
 };
 
-class Reader {
+class FlagReader {
 public:
-  Reader(std::string folder, bool cxx) : folder_(std::move(folder)), cxx_(cxx) {}
+  FlagReader(std::string folder, bool cxx) : folder_(std::move(folder)), cxx_(cxx) {}
 
   CommandLine read(const Words& words) {
     keepsAll_ = !words.empty() && words.front().empty();
@@ -275,7 +275,7 @@ Words splitCommand(const std::string& command) {
 }
 
 CommandLine readCommandLine(const Words& words, const std::string& folder, bool cxx) {
-  return Reader(folder, cxx).read(words);
+  return FlagReader(folder, cxx).read(words);
 }
 
 } // namespace espalier::c

@@ -7,8 +7,6 @@
 namespace espalier::c {
 namespace {
 
-using Kind = DataBound::Kind;
-
 class LimitReader {
 public:
   LimitReader(const LoopParts& loop, const isl::set& reachable, Scope& scope, Iterations& result)
@@ -81,7 +79,8 @@ private:
       return false;
     stopsInRange_ |= kind == BO_LT && std::abs(step_) == 1 &&
                      type.holds(typeOf(limit->IgnoreParenImpCasts())) && typeOf(own).holds(type);
-    result_.bounds.push_back({kind == BO_LT ? Kind::Exclusive : Kind::Inclusive, limit});
+    result_.bounds.push_back(
+        {kind == BO_LT ? DataBound::Kind::Exclusive : DataBound::Kind::Inclusive, limit});
     limited_ = true;
     return true;
   }

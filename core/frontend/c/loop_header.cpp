@@ -29,10 +29,6 @@ std::optional<Amount> amountOf(const BinaryOperator* assignment) {
   return std::nullopt;
 }
 
-bool isPointer(const VarDecl* variable) {
-  return variable->getType()->isPointerType();
-}
-
 class HeaderReader {
 public:
   HeaderReader(const LoopParts& loop, Scope& scope, const isl::set& around, const Expr* start,

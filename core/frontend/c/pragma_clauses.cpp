@@ -9,8 +9,6 @@ namespace {
 
 namespace tok = clang::tok;
 using Tokens = std::span<const PragmaToken>;
-using Kind = LoopDirective::Kind;
-
 /// What steps take where a pragma leaves the factor to the compiler.
 constexpr long usualFactor = 4;
 
@@ -233,11 +231,12 @@ public:
     else if (first == "clang" && second == "loop")
       readClangLoop();
     else if (first == "ivdep" || second == "ivdep")
-      found_.push_back({.kind = Kind::Vectorize});
+      found_.push_back({.kind = LoopDirective::Kind::Vectorize});
     else if (first == "unroll" || (first == "GCC" && second == "unroll"))
-      addUnrolling(Kind::Unroll, tokens_.subspan(first == "GCC" ? 2 : 1), std::nullopt);
+      addUnrolling(LoopDirective::Kind::Unroll, tokens_.subspan(first == "GCC" ? 2 : 1),
+                   std::nullopt);
     else if (first == "unroll_and_jam")
-      addUnrolling(Kind::UnrollAndJam, tokens_.subspan(1), usualFactor);
+      addUnrolling(LoopDirective::Kind::UnrollAndJam, tokens_.subspan(1), usualFactor);
   }
 
 private:
@@ -252,7 +251,7 @@ private:
     return clause && !clause->arguments.empty() ? clause->arguments.front().spelling : "";
   }
 
-  void addUnrolling(Kind kind, Tokens given, std::optional<long> fallback) {
+  void addUnrolling(LoopDirective::Kind kind, Tokens given, std::optional<long> fallback) {
     const std::optional<long> factor = given.empty() ? fallback : valueOf(given);
     if (!factor)
       found_.push_back({kind});
@@ -265,29 +264,32 @@ private:
     const std::string vectorize = wordOf("vectorize");
     const std::string width = wordOf("vectorize_width");
     if (vectorize != "disable" && width != "1" && !(vectorize + width).empty())
-      found_.push_back({.kind = Kind::Vectorize, .reassociates = true});
+      found_.push_back({.kind = LoopDirective::Kind::Vectorize, .reassociates = true});
     if (const Clause* count = find("unroll_count"))
-      addUnrolling(Kind::Unroll, count->arguments, usualFactor);
+      addUnrolling(LoopDirective::Kind::Unroll, count->arguments, usualFactor);
     else if (wordOf("unroll") == "full")
-      found_.push_back({Kind::Unroll});
+      found_.push_back({LoopDirective::Kind::Unroll});
     else if (wordOf("unroll") == "enable")
-      found_.push_back({Kind::Unroll, {usualFactor}});
+      found_.push_back({LoopDirective::Kind::Unroll, {usualFactor}});
     if (wordOf("distribute") == "enable")
-      found_.push_back({Kind::Distribute});
+      found_.push_back({LoopDirective::Kind::Distribute});
   }
 
   void readOpenMp(const std::string& directive) {
     clauses_ = clausesOf(tokens_);
     if (directive == "tile") {
-      found_.push_back({Kind::Tile, valuesOf(find("sizes") ? find("sizes")->arguments : Tokens())});
+      found_.push_back({LoopDirective::Kind::Tile,
+                        valuesOf(find("sizes") ? find("sizes")->arguments : Tokens())});
     } else if (directive == "unroll") {
-      addUnrolling(Kind::Unroll, find("partial") ? find("partial")->arguments : Tokens(),
+      addUnrolling(LoopDirective::Kind::Unroll,
+                   find("partial") ? find("partial")->arguments : Tokens(),
                    find("full") ? std::nullopt : std::optional(usualFactor));
     } else if (directive == "interchange") {
       const Clause* order = find("permutation");
-      found_.push_back({Kind::Permute, order ? valuesOf(order->arguments) : std::vector{2L, 1L}});
+      found_.push_back(
+          {LoopDirective::Kind::Permute, order ? valuesOf(order->arguments) : std::vector{2L, 1L}});
     } else if (directive == "reverse") {
-      found_.push_back({Kind::Reverse});
+      found_.push_back({LoopDirective::Kind::Reverse});
     } else if (find("for") || find("simd")) {
       readConcurrent();
     }

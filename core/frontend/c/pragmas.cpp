@@ -25,9 +25,9 @@ int offsetOf(const Preprocessor& preprocessor, SourceLocation place) {
 }
 
 /// Gets every pragma of a namespace that the preprocessor does not act on itself.
-class Collector : public PragmaHandler {
+class PragmaCollector : public PragmaHandler {
 public:
-  Collector(std::string space, std::vector<SourcePragma>& found)
+  PragmaCollector(std::string space, std::vector<SourcePragma>& found)
       : space_(std::move(space)), found_(found) {}
 
   void HandlePragma(Preprocessor& preprocessor, PragmaIntroducer introducer,
@@ -87,7 +87,7 @@ std::vector<SourcePragma> readPragmas(const SourceFile& source) {
   Preprocessor& preprocessor = Compilation::forSyntax(source).preprocessor();
   std::vector<SourcePragma> waiting;
   for (const char* space : {"", "clang", "GCC"})
-    preprocessor.AddPragmaHandler(space, new Collector(space, waiting));
+    preprocessor.AddPragmaHandler(space, new PragmaCollector(space, waiting));
   preprocessor.addPPCallbacks(std::make_unique<SkipMissingHeaders>());
   preprocessor.getDiagnostics().setSuppressAllDiagnostics(true);
   preprocessor.setPredefines(preprocessor.getPredefines() +

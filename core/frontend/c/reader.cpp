@@ -384,7 +384,10 @@ FileDescription readC(const SourceFile& source) {
   SourceFile completed = source;
   completed.text += "\n\n" + instantiations;
   try {
-    FileDescription instantiated = readOnce(completed, instantiations);
+    std::string further;
+    FileDescription instantiated = readOnce(completed, further);
+    for (RegionDescription& region : instantiated.regions)
+      region.source.cxx->staging.epilogue += instantiations;
     instantiated.diagnostics = file.diagnostics;
     return instantiated;
   } catch (const InputError&) {

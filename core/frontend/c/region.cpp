@@ -338,7 +338,7 @@ private:
     source.configuration = configurationOf(scope_, span_);
     describeSurroundings(source, scope_);
     if (scope_.unit.cxx)
-      describeCxx(region_, scope_);
+      describeCxx(region_, variables, scope_);
   }
 
   Scope& scope_;

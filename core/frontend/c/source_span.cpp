@@ -8,8 +8,6 @@
 namespace espalier::c {
 namespace {
 
-using Kind = Directive::Kind;
-
 const Stmt* withoutAttributes(const Stmt* node) {
   const auto* attributed = dyn_cast<AttributedStmt>(node);
   return attributed ? withoutAttributes(attributed->getSubStmt()) : node;
@@ -66,7 +64,8 @@ bool isUnderstood(const std::string& pragma) {
 
 /// Those that say something of the loop after them.
 bool attachesToLoop(const Directive& directive) {
-  return directive.kind == Kind::Pragma && !StringRef(directive.text).contains("diagnostic");
+  return directive.kind == Directive::Kind::Pragma &&
+         !StringRef(directive.text).contains("diagnostic");
 }
 
 /// The offset past the last construct before the first item that stays outside the region: one that
@@ -92,20 +91,20 @@ int withLeadingPragmas(Span span, const std::vector<PlacedConstruct>& constructs
   int open = 0;
   for (int depth = 0; const Directive& directive : scope.unit.directives)
     if (directive.offset >= span.begin && directive.offset < span.end) {
-      depth += (directive.kind == Kind::EndIf) - (directive.kind == Kind::If);
+      depth += (directive.kind == Directive::Kind::EndIf) - (directive.kind == Directive::Kind::If);
       open = std::max(open, depth);
     }
   bool wanted = open > 0;
   for (const Directive& directive : llvm::reverse(scope.unit.directives)) {
     if (directive.offset >= begin)
       continue;
-    if (directive.offset < earliest || directive.kind == Kind::Scop ||
-        directive.kind == Kind::EndScop)
+    if (directive.offset < earliest || directive.kind == Directive::Kind::Scop ||
+        directive.kind == Directive::Kind::EndScop)
       break;
-    open += (directive.kind == Kind::EndIf) - (directive.kind == Kind::If);
+    open += (directive.kind == Directive::Kind::EndIf) - (directive.kind == Directive::Kind::If);
     wanted |=
-        attachesToLoop(directive) ||
-        (directive.kind == Kind::If && guardsPragmasOnly({directive.offset, begin}, scope.unit));
+        attachesToLoop(directive) || (directive.kind == Directive::Kind::If &&
+                                      guardsPragmasOnly({directive.offset, begin}, scope.unit));
     if (open < 0)
       break;
     if (wanted && open == 0) {
@@ -123,14 +122,14 @@ void checkDirectives(Span span, Scope& scope) {
     if (directive.offset < span.begin || directive.offset >= span.end)
       continue;
     line = scope.unit.lineAt(directive.offset);
-    open += (directive.kind == Kind::If) - (directive.kind == Kind::EndIf);
-    if (directive.kind == Kind::Scop || directive.kind == Kind::EndScop)
+    open += (directive.kind == Directive::Kind::If) - (directive.kind == Directive::Kind::EndIf);
+    if (directive.kind == Directive::Kind::Scop || directive.kind == Directive::Kind::EndScop)
       throw Refusal{fmt::format("the #pragma at line {} bounds a region inside it", line),
                     "Put #pragma scop and #pragma endscop around this loop.", "directive"};
-    if (directive.kind == Kind::Definition)
+    if (directive.kind == Directive::Kind::Definition)
       throw Refusal{fmt::format("line {} defines a macro or includes a file", line),
                     "Move that line before the loops.", "directive"};
-    if (directive.kind == Kind::Pragma && !isUnderstood(directive.text))
+    if (directive.kind == Directive::Kind::Pragma && !isUnderstood(directive.text))
       throw Refusal{fmt::format("the #pragma at line {} changes what the code does", line),
                     "Move it out of the loops.",
                     directive.text.starts_with("omp") ? "openmp" : "directive"};

@@ -78,9 +78,9 @@ isl::pw_aff largeCase(const isl::pw_aff& size, isl::set& holds) {
 }
 
 /// Reads an expression that may not be affine from its parts.
-class Expander {
+class SumExpander {
 public:
-  explicit Expander(bool estimates) : estimates_(estimates) {}
+  explicit SumExpander(bool estimates) : estimates_(estimates) {}
 
   Polynomial read(const Expr* expr, Evaluator& evaluator) {
     try {
@@ -278,12 +278,12 @@ bool hasUnknowns(const Polynomial& sum) {
 }
 
 Polynomial polynomialOf(const Expr* expr, Evaluator& evaluator) {
-  return Expander(false).read(expr, evaluator);
+  return SumExpander(false).read(expr, evaluator);
 }
 
 Polynomial estimateOf(const Expr* expr, const Evaluator& evaluator) {
   Evaluator own = evaluator.apart();
-  return Expander(true).read(expr, own);
+  return SumExpander(true).read(expr, own);
 }
 
 } // namespace espalier::c

@@ -45,7 +45,7 @@ std::vector<isl::id> symbolsOf(const isl::space& space) {
   return found;
 }
 
-isl::pw_aff constant(isl_val* value) {
+isl::pw_aff constantFrom(isl_val* value) {
   return isl::manage(isl_pw_aff_val_on_domain(always().release(), value));
 }
 
@@ -86,11 +86,11 @@ isl::set never() {
 }
 
 isl::pw_aff constant(long value) {
-  return constant(isl_val_int_from_si(context().get(), value));
+  return constantFrom(isl_val_int_from_si(context().get(), value));
 }
 
 isl::pw_aff powerOfTwo(unsigned exponent) {
-  return constant(isl_val_pow2(isl_val_int_from_ui(context().get(), exponent)));
+  return constantFrom(isl_val_pow2(isl_val_int_from_ui(context().get(), exponent)));
 }
 
 isl::pw_aff symbol(const isl::id& id) {
@@ -149,7 +149,7 @@ isl::pw_aff coefficientOf(const isl::pw_aff& value, const isl::id& id) {
   const isl::aff linear = value.as_aff();
   const int at = isl_space_find_dim_by_id(linear.space().get(), isl_dim_param, id.get());
   return at < 0 ? constant(0L)
-                : constant(isl_aff_get_coefficient_val(linear.get(), isl_dim_param, at));
+                : constantFrom(isl_aff_get_coefficient_val(linear.get(), isl_dim_param, at));
 }
 
 bool varies(const isl::pw_aff& value) {

@@ -74,4 +74,8 @@ QualType writtenType(const VarDecl* variable);
 /// The expressions that give the variable sizes of a type, outermost first.
 std::vector<const Expr*> sizesIn(QualType type);
 
+inline bool isPointer(const VarDecl* variable) {
+  return variable->getType()->isPointerType();
+}
+
 } // namespace espalier::c

@@ -10,10 +10,6 @@
 namespace espalier::c {
 namespace {
 
-bool isPointer(const VarDecl* variable) {
-  return variable->getType()->isPointerType();
-}
-
 /// What the pointer points to before the region.
 Place entryOf(const VarDecl* pointer, const Scope& scope) {
   const Place* field = scope.walks().fields.fieldOf(pointer);

@@ -27,7 +27,7 @@ void addAccesses(Values& values, const Node& accesses, const isl::union_set& dom
 }
 
 /// Polly names its files FUNCTION___REGION.jscop.
-std::string functionOf(const std::string& path) {
+std::string functionInFileName(const std::string& path) {
   const std::string name = std::filesystem::path(path).filename();
   const std::size_t end = name.find("___");
   return end == std::string::npos ? "" : name.substr(0, end);
@@ -60,7 +60,7 @@ RegionDescription readJscop(Values& values, const Node& root) {
   if (const Node* context = root.find("context"))
     schedule.context = values.set(*context).params();
   RegionDescription region = describeRegion(values, std::move(schedule), extras);
-  region.function = functionOf(source.path());
+  region.function = functionInFileName(source.path());
   return region;
 }
 

@@ -33,6 +33,7 @@ static struct memory memory;
 static const struct espalier_glue *glue;
 static void (*version)(void **variables);
 static void (*set_threads)(int count);
+static const struct espalier_staging *staging;
 static int *outcome;
 
 _Noreturn void give_up(const char *reply) {
@@ -58,6 +59,7 @@ static void load(char *path) {
   void *library = open_library(path);
   *(void **)&version = dlsym(library, "espalier_call");
   *(void **)&set_threads = dlsym(library, "omp_set_num_threads");
+  staging = dlsym(library, "espalier_staging");
   outcome = dlsym(library, "espalier_outcome");
   fputs("ok", replies);
   add_stand_ins(library, replies);
@@ -153,7 +155,10 @@ static void run(char *text) {
     srand(1);
     srand48(1);
     const double cpu_start = now(CLOCK_THREAD_CPUTIME_ID), start = now(CLOCK_MONOTONIC);
-    version(memory.variables);
+    if (staging)
+      call_on_objects(version, staging, &memory, glue->espalier_variable_count);
+    else
+      version(memory.variables);
     const double wall = now(CLOCK_MONOTONIC) - start;
     const double cpu = now(CLOCK_THREAD_CPUTIME_ID) - cpu_start;
     total += by_cpu && cpu < wall ? cpu : wall;

@@ -4,6 +4,7 @@
 #define ESPALIER_RUNTIME_H
 
 #include "glue.h"
+#include "staging.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -108,6 +109,10 @@ void save_pointers(void);
 /* After it: sets `pointers`, and gives them their values back, as the driver finds the elements
    through them. */
 void put_pointers_back(struct memory* memory);
+
+/* objects.c */
+void call_on_objects(void (*version)(void** objects), const struct espalier_staging* tables,
+                     const struct memory* data, int variable_count);
 
 /* stand_ins.c */
 /* Makes the library's calls of functions that nothing defines return at once, and lists their

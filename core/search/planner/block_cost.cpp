@@ -20,15 +20,13 @@ bool isProduct(const Expr& node) {
 void count(const Expr& expr, Work& work) {
   constexpr double division = 8;
   constexpr double call = 40;
-  static const std::set<std::string> instructions = {"abs",   "fabs", "fabsf", "fmax",
-                                                     "fmaxf", "fmin", "fminf"};
   const Expr& node = expr.meaning();
   if (node.reference >= 0 && !node.stores())
     return;
   if (isSquareRoot(node)) {
     work += {.operations = division, .roots = true};
   } else if (node.kind == Expr::Kind::Call) {
-    work += instructions.contains(node.text) ? Work{1} : Work{call, call};
+    work += pickOf(node) != Pick::None ? Work{1} : Work{call, call};
   } else if (node.op == Operator::Divide || node.op == Operator::Remainder) {
     work.operations += division;
   } else if (node.op == Operator::Add || node.op == Operator::Subtract) {

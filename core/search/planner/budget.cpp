@@ -8,7 +8,7 @@ namespace {
 
 // Shares of the time. What the steps leave is for ranking the plans that they have led to.
 constexpr double allSteps = 0.75;
-constexpr double oneStep = 0.25;
+constexpr double oneStep = 0.4;
 
 } // namespace
 
@@ -25,6 +25,14 @@ void Budget::spendOn(const std::function<void()>& rules) {
     ranOut_ = true;
   }
   start_.reset();
+}
+
+void Budget::finishWith(const std::function<void()>& checks) const {
+  try {
+    runLimited(cancel_, ranOut_ ? (1 - allSteps) * seconds_ : HUGE_VAL, checks);
+  } catch (const TimedOut&) {
+    logTo(plannerLog(), "there is no time to compare the plan with the loops as they were");
+  }
 }
 
 Stage* Budget::afford(const Stage* from, const StepCall& step,

@@ -21,6 +21,8 @@ public:
 
   /// Starts the clock and runs the rules. If they overrun even so, they are stopped.
   void spendOn(const std::function<void()>& rules);
+  /// Runs the last checks of a plan, unless that takes too long for a plan that is late already.
+  void finishWith(const std::function<void()>& checks) const;
   /// What `take` gives for a step from a stage, or null if there is no time for it.
   Stage* afford(const Stage* from, const StepCall& step, const std::function<Stage*()>& take);
   /// Whether the last plan may lack something for want of time.

@@ -211,6 +211,11 @@ const LoopShape* onThreads(const StatementShape& shape) {
   return found == shape.loops.end() ? nullptr : &*found;
 }
 
+/// A block of iterations that are held together goes to one thread.
+double blocksOf(const LoopShape& shared) {
+  return std::ceil(shared.trips / static_cast<double>(std::max(shared.loop->held, 1L)));
+}
+
 /// What it takes to start the threads, and to get the buffers.
 double cyclesToStart(const Program& program, const Shapes& shapes) {
   std::map<LoopRef, double> forks;
@@ -264,7 +269,7 @@ Estimate estimate(const Survey& survey, const Target& target,
     const auto threads = static_cast<double>(target.threads);
     total.cycles +=
         (std::max(computing.cycles, loading) + unhidden * std::min(computing.cycles, loading)) /
-        (shared ? std::min(threads, shared->trips) : 1);
+        (shared ? std::min(threads, blocksOf(*shared)) : 1);
     total.least += computing.least / threads;
   }
   return total;

@@ -59,8 +59,13 @@ Planned Planner::plan(Choices& choices) const {
                              statementsAt(draft.state(), top.band), why));
   }
   goal_.budget->spendOn([&] { improveAll(draft, nests); });
-  if (draft.plan().steps.empty() || goal_.budget->ranOut())
-    return {draft.plan(), draft.state()};
+  Planned planned{draft.plan(), draft.state()};
+  if (!planned.steps.empty())
+    goal_.budget->finishWith([&] { planned = judged(draft, choices); });
+  return planned;
+}
+
+Planned Planner::judged(Draft draft, Choices& choices) const {
   const Survey& before = start_->survey(goal_.sizes);
   const double old = estimate(before, goal_.target).cycles;
   const double cycles = estimate(draft.survey(), goal_.target).cycles;
@@ -73,7 +78,7 @@ Planned Planner::plan(Choices& choices) const {
   // Any change to a region may also change what the compiler makes of the rest of it.
   constexpr double leastGain = 1.02;
   if (goal_.cautious && leastGain * cycles > old)
-    return {{}, before.state()};
+    return {{{}, {"The best plan would gain too little to be worth a change."}}, before.state()};
   if (goal_.cautious)
     guardBySize(draft, before);
   logTo(plannerLog(), "the plan is: {}", fmt::join(toStrings(draft.plan().steps), "; "));

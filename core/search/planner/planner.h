@@ -30,6 +30,7 @@ struct Planned : CallPlan {
   double gain = 1; ///< The time before over the time after, as the cost model expects them.
 };
 
+class Draft;
 class Stage;
 
 /// Makes plans from one legal state. It remembers every step that it has tried, so a plan that
@@ -41,6 +42,9 @@ public:
   Planned plan(Choices& choices) const;
 
 private:
+  /// The plan with its guard on the sizes, or no plan if it does not pay.
+  Planned judged(Draft draft, Choices& choices) const;
+
   Goal goal_;
   std::shared_ptr<Stage> start_;
 };

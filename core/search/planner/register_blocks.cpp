@@ -63,8 +63,9 @@ bool suitsLanes(const Draft& draft, const Tracked& top) {
     bool suits = statement.body && statement.unknownCalls.empty();
     if (suits)
       forEachNode(*statement.body, [&](const Expr& node) {
-        const bool slow = (node.kind == Expr::Kind::Call && !isSquareRoot(node)) ||
-                          (node.type.isFloating() && !fitsLanes(node.type));
+        const bool slow =
+            (node.kind == Expr::Kind::Call && !isSquareRoot(node) && pickOf(node) == Pick::None) ||
+            (node.type.isFloating() && !fitsLanes(node.type));
         suits = suits && node.kind != Expr::Kind::Control && !(hot && slow);
       });
     return suits && !(hot && std::ranges::any_of(statement.accesses, [&](const Access& access) {
@@ -270,6 +271,26 @@ std::optional<std::vector<Tracked>> packStrips(Draft& draft, const Chain& chain,
   return moving;
 }
 
+/// Threads cannot share out a loop that is one block long, so a longer one moves outside it.
+void leadWithLongLoop(Draft& draft, std::vector<Tracked>& order, const Tracked& lanes, long strip) {
+  const auto isShort = [&](const Tracked& loop) {
+    constexpr long blocksOfAThread = 4;
+    return draft.survey().length(draft.find(loop)) <
+           blocksOfAThread * draft.goal().target.threads * (loop.id == lanes.id ? strip : 1);
+  };
+  if (order.front().id != lanes.id || !isShort(lanes) || !wantsThreads(draft, lanes))
+    return;
+  std::vector<Tracked> turned = order;
+  const auto next = std::ranges::find_if(turned, [&](const Tracked& loop) {
+    return !isShort(loop) && !draft.survey().carries(draft.find(loop));
+  });
+  if (next == turned.end())
+    return;
+  std::rotate(turned.begin(), next, next + 1);
+  if (draft.arrange(turned))
+    order = turned;
+}
+
 bool hold(Draft& draft, const Tracked& loop, long count) {
   return (isUniform(draft, loop) || draft.take("split-edges", loop)) &&
          draft.take("hold", loop, count);
@@ -299,6 +320,8 @@ bool carryOut(Draft& draft, const Chain& chain, const Candidate& candidate) {
   }
   if (!order)
     return false;
+  if (candidate.packed.empty())
+    leadWithLongLoop(trial, *order, candidate.lanes, strip);
   // Threads take a loop that has enough iterations for all, outside the block's own.
   for (const Tracked& loop : *order) {
     const bool inBlock =

@@ -16,15 +16,6 @@ namespace {
 constexpr double unknown = 1000;
 constexpr double longestUnrolled = 8;
 
-double toDouble(const isl::val& value) {
-  return isl_val_get_d(value.get());
-}
-
-double spanOf(const isl::set& points, int position) {
-  const isl::val span = greatestOf(points, position).sub(leastOf(points, position));
-  return span.is_int() ? toDouble(span) + 1 : unknown;
-}
-
 isl::set fixed(const isl::set& points, int position, const isl::val& value) {
   return isl::manage(isl_set_fix_val(points.copy(), isl_dim_set, position, value.copy()));
 }
@@ -249,6 +240,11 @@ double valuesOf(const AccessShape::Subscript& subscript, const PerIterator& exte
 }
 
 } // namespace
+
+double spanOf(const isl::set& points, int position) {
+  const isl::val span = greatestOf(points, position).sub(leastOf(points, position));
+  return span.is_int() ? toDouble(span) + 1 : unknown;
+}
 
 double AccessShape::Subscript::stepIn(const LoopShape& loop) const {
   return std::inner_product(slopes.begin(), slopes.end(), loop.direction.begin(), 0.0);

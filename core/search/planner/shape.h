@@ -70,4 +70,7 @@ struct StatementShape {
 /// It has no loops or accesses if the statement has no instances at these sizes.
 StatementShape shapeOf(const Program& program, const Placement& placement, const Sizes& sizes);
 
+/// How many values lie between the extremes of a dimension; a guess if it has no bounds.
+double spanOf(const isl::set& points, int position);
+
 } // namespace espalier::planner

@@ -9,14 +9,6 @@
 namespace espalier::planner {
 namespace {
 
-/// Taken for a range that has no bounds.
-constexpr long usualLength = 1000;
-
-long spanOf(const isl::set& points, int position) {
-  const isl::val span = greatestOf(points, position).sub(leastOf(points, position));
-  return span.is_int() ? toLong(span) + 1 : usualLength;
-}
-
 /// { Statement[] -> [values of these loops] }
 isl::map valuesOf(const Placement& placement, const std::vector<LoopRef>& loops) {
   isl::map values = toNothing(placement.instances);
@@ -256,7 +248,7 @@ long Survey::length(const LoopRef& loop) const {
   const isl::set values = fixedAt(valuesOf(placement, {loop}).range(), sizes_);
   if (values.is_empty())
     return 1;
-  long span = spanOf(values, 0);
+  auto span = static_cast<long>(spanOf(values, 0));
   const int own = placement.levelOf(loop);
   for (int level = 0; level < own; ++level)
     if (tilesOf(placement, level, own))
@@ -295,7 +287,7 @@ double Survey::bytesOf(const Array& array) const {
   const isl::set elements = fixedAt(state_.program->footprint(array), sizes_);
   auto bytes = static_cast<double>(array.type.bytes());
   for (int position = 0; position < array.rank() && !elements.is_empty(); ++position)
-    bytes *= static_cast<double>(spanOf(elements, position));
+    bytes *= spanOf(elements, position);
   return bytes_[array.name] = bytes;
 }
 

@@ -20,9 +20,9 @@ isl::pw_aff withoutUnusedParameters(isl::pw_aff function) {
 }
 
 /// Restates Polly's tree on our statements, iterators and parameters. Its other statements go.
-class Translator {
+class PollyTranslator {
 public:
-  Translator(const State& state, const nlohmann::json& reply)
+  PollyTranslator(const State& state, const nlohmann::json& reply)
       : state_(state), ours_(parametersOf(state.program->context.space())),
         equations_(anyParameters()) {
     for (const std::string text : reply.at("parameters"))
@@ -135,7 +135,7 @@ CallPlan askPolly(const State& state, const PlanContext& context, bool simplify)
   const nlohmann::json reply = askWorker(request, context.input.path, context.cancel);
   const Tree theirs =
       buildTree(readIslText("Polly's tree", reply.at("tree"), context.cancel).regions.at(0).tree);
-  CallPlan plan = planTree(state, Translator(state, reply).translate(theirs));
+  CallPlan plan = planTree(state, PollyTranslator(state, reply).translate(theirs));
   plan.notes.emplace_back(reply.at("changed") ? "This is the tree that Polly's optimizer chooses."
                                               : "Polly's optimizer keeps the original order.");
   if (reply.at("packs"))

@@ -3,6 +3,7 @@
 #include "core/frontend/c/bodies.h"
 #include "core/frontend/c/cxx/mirror.h"
 #include "core/frontend/c/cxx/naming.h"
+#include "core/frontend/c/cxx/staging.h"
 #include "core/frontend/c/cxx/translation.h"
 #include "core/frontend/c/cxx/type_names.h"
 #include "core/frontend/c/refusal.h"
@@ -71,6 +72,9 @@ public:
       : scope_(scope), unit_(scope.unit), translation_(*unit_.cxx),
         function_(cast<FunctionDecl>(translation_.original(scope.function))),
         naming_(function_, scope.items.front()->getBeginLoc()) {}
+
+  /// The variables, fields and functions that the region reaches.
+  const std::set<const Decl*>& seen() const { return seen_; }
 
   void describe(RegionDescription& region) {
     for (const Stmt* item : scope_.items)
@@ -361,8 +365,11 @@ private:
 
 } // namespace
 
-void describeCxx(RegionDescription& region, const Scope& scope) {
-  FormFinder(scope).describe(region);
+void describeCxx(RegionDescription& region, const std::vector<const VarDecl*>& variables,
+                 const Scope& scope) {
+  FormFinder finder(scope);
+  finder.describe(region);
+  region.source.cxx->staging = stagingOf(region, variables, scope, finder.seen());
   liftTypeNames(region);
 }
 

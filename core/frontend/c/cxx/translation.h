@@ -59,7 +59,9 @@ bool holdsAddress(const VarDecl* translated, const NamedDecl* original);
 /// "heat::Plate::step". A lambda has the name of the function around it.
 std::string qualifiedName(const FunctionDecl* original);
 
-/// Fills `source.cxx`, and gives the arrays the labels that they have in C++. Throws Refusal.
-void describeCxx(RegionDescription& region, const Scope& scope);
+/// Fills `source.cxx`, and gives the arrays the labels that they have in C++. `variables` are the
+/// region's. Throws Refusal.
+void describeCxx(RegionDescription& region, const std::vector<const VarDecl*>& variables,
+                 const Scope& scope);
 
 } // namespace espalier::c

@@ -1,0 +1,23 @@
+#pragma once
+
+// A file may have a function of its own with the name of one in C's library.
+
+#include "core/model/expr.h"
+
+#include <string_view>
+
+namespace espalier {
+
+/// The Expr::value of a call of a function that the user's code defines.
+inline constexpr long ownFunction = 1;
+
+/// The name of the library's function that the node calls, without "__builtin_". Else empty.
+inline std::string_view libraryFunctionOf(const Expr& node) {
+  constexpr std::string_view builtin = "__builtin_";
+  const std::string_view name = node.text;
+  if (node.kind != Expr::Kind::Call || node.value == ownFunction)
+    return {};
+  return name.substr(name.starts_with(builtin) ? builtin.size() : 0);
+}
+
+} // namespace espalier
