@@ -178,8 +178,8 @@ bool declaresNothing(const code::Block& block) {
   });
 }
 
-/// The loops of the first `collapsed` levels must stay loops.
-void dropSettled(code::Block& block, KnownFacts facts, int collapsed) {
+/// Loops stay loops unless `singles` is set, and so do those of the first `collapsed` levels.
+void dropSettled(code::Block& block, KnownFacts facts, bool singles, int collapsed = 0) {
   code::Block out;
   for (code::Node& node : block) {
     KnownFacts inside = facts;
@@ -196,15 +196,15 @@ void dropSettled(code::Block& block, KnownFacts facts, int collapsed) {
       for (const Expr& fact : {build::binary(loop->variable, onward, loop->start), loop->condition})
         for (const Expr& part : conjunctsOf(fact))
           inside.add(part);
-      if (collapsed == 0 && endsAfterOne(*loop, inside) && !hasJumps(node.body))
+      if (singles && collapsed == 0 && endsAfterOne(*loop, inside) && !hasJumps(node.body))
         makeSingle(*loop, facts);
     } else if (tested) {
       if (std::vector<Expr> open = unsettled(branch->conditions, inside);
           !open.empty() || node.otherwise.empty())
         branch->conditions = std::move(open);
     }
-    dropSettled(node.body, inside, loop ? std::max(collapsed, loop->collapse) - 1 : 0);
-    dropSettled(node.otherwise, facts, 0);
+    dropSettled(node.body, inside, singles, loop ? std::max(collapsed, loop->collapse) - 1 : 0);
+    dropSettled(node.otherwise, facts, singles);
     if (tested && branch->conditions.empty() && declaresNothing(node.body))
       code::append(out, std::move(node.body));
     else
@@ -216,7 +216,11 @@ void dropSettled(code::Block& block, KnownFacts facts, int collapsed) {
 } // namespace
 
 void dropSettledTests(Lowering& lowering, Lowered& code) {
-  dropSettled(code.loops, KnownFacts(lowering), 0);
+  dropSettled(code.loops, KnownFacts(lowering), false);
+}
+
+void dropSettledLoops(Lowering& lowering, Lowered& code) {
+  dropSettled(code.loops, KnownFacts(lowering), true);
 }
 
 } // namespace espalier

@@ -88,6 +88,9 @@ void keepSourceClauses(Lowering& lowering, Lowered& code);
 /// lets all threads use the same temporaries, and puts barriers between the parts.
 void shareInTeam(Lowering& lowering, Lowered& code);
 
+/// Leaves out each test that follows from those around it and from the loops' bounds.
+void dropSettledTests(Lowering& lowering, Lowered& code);
+
 /// Says above the loops of each copy that a step added, as `pack` does, what they copy.
 void commentCopies(Lowering& lowering, Lowered& code);
 
@@ -103,9 +106,9 @@ void outlineLoops(Lowering& lowering, Lowered& code);
 /// Puts a test around the loops that might take long to find that they have nothing to do.
 void skipEmptyLoops(Lowering& lowering, Lowered& code);
 
-/// Leaves out each test that follows from those around it and from the loops' bounds, and marks
-/// the loops that cannot have a second iteration.
-void dropSettledTests(Lowering& lowering, Lowered& code);
+/// Does as dropSettledTests with the tests that have been added since, and marks the loops that
+/// cannot have a second iteration.
+void dropSettledLoops(Lowering& lowering, Lowered& code);
 
 /// Gives the pointers that the source moves the values that they have after the region. It comes
 /// after outlining, since a function has only copies of them.

@@ -464,6 +464,14 @@ private:
     const Type& to = wanted.target();
     if (from.name == to.name)
       return value;
+    if (value.is(Operator::Dereference) && from.bits < intType().bits && to.bits > from.bits) {
+      const Type wide =
+          to.isInteger() && to.bits <= intType().bits ? wanted : maskOf(intType().bits);
+      const Type half = Type::vectorOf(
+          Type::integer(2 * from.bits, from.kind == Type::Kind::Signed), lanes_.width());
+      return converted(build::call(helper::widen, {nameOf(wide), nameOf(half), value}, wide),
+                       wanted);
+    }
     Type step = to;
     if (from.isFloating() && to.isInteger() && to.bits < intType().bits)
       step = intType();

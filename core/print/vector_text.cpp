@@ -12,7 +12,7 @@ namespace {
 constexpr long mostLanes = 256;
 
 // These are macros, since passing a vector to a function depends on the processor's flags.
-constexpr std::array<std::pair<const char*, const char*>, 5> macros = {{
+constexpr std::array<std::pair<const char*, const char*>, 6> macros = {{
     {helper::all, R"(/* A vector with x in all its lanes. */
 #define ESPALIER_ALL(type, x) __extension__({ const type espalier_0 = {0}; (espalier_0 + 1) * (x); })
 )"},
@@ -23,6 +23,18 @@ constexpr std::array<std::pair<const char*, const char*>, 5> macros = {{
   for (int lane = 0; lane < (int)(sizeof espalier_v / sizeof espalier_v[0]); lane++) \
     espalier_v[lane] = (__VA_ARGS__); \
   espalier_v; })
+)"},
+    {helper::widen,
+     R"(/* Narrow integers in wider lanes. gcc finds the one instruction only lane by lane. */
+#define ESPALIER_IN_TWO_STEPS(type, half, v) __builtin_convertvector(__builtin_convertvector(v, half), type)
+#if !defined(__clang__) && __GNUC__ >= 12 && defined(__AVX2__)
+#define ESPALIER_WIDEN(type, half, v) __extension__({ \
+  const __typeof__(v) espalier_n = (v); \
+  sizeof(type) > __BIGGEST_ALIGNMENT__ ? ESPALIER_IN_TWO_STEPS(type, half, espalier_n) \
+      : ESPALIER_EACH(type, espalier_i, espalier_n[espalier_i]); })
+#else
+#define ESPALIER_WIDEN ESPALIER_IN_TWO_STEPS
+#endif
 )"},
     {helper::select, R"(/* The lanes of a where the mask is set, and else those of b. */
 #define ESPALIER_SELECT(type, mask, a, b) \
@@ -98,8 +110,8 @@ std::string vectorDefinitions(const std::set<std::string>& used,
       types.empty() ? "" : "/* Vectors. Those that end in _u lie in arrays, at any address. */\n";
   text += types;
   for (const auto& [name, definition] : macros)
-    if (wanted(name) ||
-        (name == std::string_view(helper::each) && !roots.empty() && !present.contains(name)))
+    if (wanted(name) || (name == std::string_view(helper::each) &&
+                         (!roots.empty() || wanted(helper::widen)) && !present.contains(name)))
       text += definition;
   return text + roots;
 }

@@ -50,7 +50,7 @@ const std::vector<Case> cases = {
     {"for (int i = 0; i < n; i++) d[i] = x[k[i] & 31] * 0.1;", "vectorize i",
      "ESPALIER_EACH(espalier_f32x4, lane, x[k[i + lane] & 31])"},
     {"for (int i = 0; i < n; i++) out[i] = (in[i] + in[i + 1] * x[0] * x[0] / 99) / 3;",
-     "vectorize i", "espalier_u16x8"},
+     "vectorize i", "ESPALIER_WIDEN(espalier_i32x8, espalier_u16x8, "},
     {"for (int i = 0; i < n; i++) y[i] = sqrtf(x[i]);", "vectorize i", "espalier_f32x8_sqrt("},
     {"for (int i = 0; i < n; i++) d[i] = x[i] < 0 ? 0 : sqrt(x[i]);", "vectorize i",
      "espalier_f64x4_sqrt("},
