@@ -18,6 +18,8 @@ namespace {
 /// In less time the tuner hardly gets past its first candidate.
 constexpr double leastTuningSeconds = 5;
 constexpr double secondsForAStep = 10;
+/// For timing a plan. The whole program is timed with it anyway.
+constexpr double secondsForAPlan = 0.5;
 
 bool allowsReordering(const std::vector<std::string>& flags) {
   return std::ranges::any_of(flags,
@@ -82,14 +84,19 @@ private:
     runs_.emplace(project_, farCopy_ ? *farCopy_ : profiler_.copy());
     result_.check = runs_->describeCheck();
 
+    // Each nest gets its plan first, so that a search that runs late takes nothing from the others.
+    for (const std::size_t at : hot)
+      spendOn(at, [&](Session& session) { return planned(session, nests()[at]); });
     double shares = 0;
     for (const std::size_t at : hot)
-      shares += nests()[at].share;
+      shares += shareLeft(at);
     Positions doubtful;
     for (const std::size_t at : hot) {
-      const double part = nests()[at].share / shares;
-      shares -= nests()[at].share;
-      if (tune(at, part) && !tryAdding({at}) && isInDoubt(result_.outcomes[at]))
+      const double seconds = budget_ * shareLeft(at) / shares;
+      shares -= shareLeft(at);
+      if (seconds >= leastTuningSeconds)
+        spendOn(at, [&](Session& session) { return tuned(session, nests()[at], seconds); });
+      if (takeRecipe(at) && !tryAdding({at}) && isInDoubt(result_.outcomes[at]))
         doubtful.push_back(at);
     }
     // Gains that are each lost in the noise of a whole run may show together.
@@ -103,14 +110,20 @@ private:
     return outcome.inWhole && !outcome.inWhole->measurable();
   }
 
-  /// Spends this part of the remaining budget. Returns whether the nest has a faster recipe.
-  bool tune(std::size_t at, double part) {
+  /// The nest's share of the original's time, with its best recipe so far.
+  double shareLeft(std::size_t at) {
+    const NestOutcome& outcome = result_.outcomes[at];
+    return nests()[at].share / (outcome.alone ? outcome.alone->speedup : 1);
+  }
+
+  /// Runs a search at the budget's expense. Its recipe becomes the nest's if it is the fastest yet.
+  void spendOn(std::size_t at, const std::function<TuneResult(Session&)>& search) {
     Nest& nest = nests()[at];
     NestOutcome& outcome = result_.outcomes[at];
     if (!nest.whyNotCaptured.empty() || budget_ <= 0) {
       outcome.reason =
           budget_ <= 0 ? "the budget was used up" : "no call was captured: " + nest.whyNotCaptured;
-      return false;
+      return;
     }
     RunSettings& run = nest.workspace->settings;
     run.machines = settings_.machines;
@@ -120,55 +133,70 @@ private:
     clock.start();
     try {
       Session session(*nest.workspace, secondsForAStep);
-      const TuneResult tuned = search(session, nest, part * budget_);
-      outcome.recipe = tuned.recipe;
+      const TuneResult found = search(session);
       requireMachines();
-      if (tuned.recipe.empty() && tuned.measurement.verified)
-        throw Error("no faster steps were found. " + tuned.summary);
-      if (!tuned.measurement.verified)
-        throw Error("it could not be verified: " + tuned.measurement.verification);
-      outcome.alone = tuned.measurement;
-      session.take(session.judge({tuned.recipe, tuned.recipe}, cancel_));
-      nest.workspace = session.workspace();
+      if (!found.measurement.verified)
+        throw Error("it could not be verified: " + found.measurement.verification);
+      if (found.recipe.empty())
+        throw Error("no faster steps were found. " + found.summary);
+      if (!outcome.alone || found.measurement.speedup > outcome.alone->speedup) {
+        outcome.recipe = found.recipe;
+        outcome.alone = found.measurement;
+      }
+      outcome.reason.clear();
     } catch (const Error& failure) {
       cancel_.throwIfRequested();
       requireMachines();
-      outcome.reason = failure.what();
+      outcome.reason = outcome.alone ? "" : failure.what();
     }
     budget_ -= 1e-3 * static_cast<double>(clock.elapsed());
-    return outcome.reason.empty();
   }
 
-  /// Where the time is too short for the tuner to get a result, the plan of `optimize` is tried.
-  TuneResult search(Session& session, const Nest& nest, double seconds) const {
-    RunSettings run = nest.workspace->settings;
-    const Progress progress = [&](const std::string& activity, double fraction) {
+  Progress progressOf(const Nest& nest) const {
+    return [this, &nest](const std::string& activity, double fraction) {
       progress_(fmt::format("Tuning {}: {}", nest.place(), activity), fraction);
     };
-    if (seconds >= leastTuningSeconds) {
-      TuneResult tuned = tuneState(
-          session.engine(), {},
-          {.run = run,
-           .budget = seconds,
-           .reassociate = settings_.reassociate || allowsReordering(run.flags)},
-          [&](const TuneProgress& now) { progress(now.activity, now.fraction); }, {}, cancel_);
-      if (!tuned.trials.empty() || !tuned.measurement.verified)
-        return tuned;
-    }
+  }
+
+  TuneResult planned(Session& session, const Nest& nest) const {
+    RunSettings run = nest.workspace->settings;
+    const Progress progress = progressOf(nest);
     progress("Planning", 0);
-    TuneResult planned{.measurement = {.verified = true},
-                       .summary = "There was time only for the plan of `optimize`"};
+    TuneResult result{.measurement = {.verified = true},
+                      .summary = "There was time only for the plan of `optimize`"};
     const Steps steps = session.engine().plan({}, "optimize", targetFor(run), cancel_).steps;
     if (steps.empty()) {
-      planned.summary += ", which changes nothing.";
-      return planned;
+      result.summary += ", which changes nothing.";
+      return result;
     }
-    run.seconds = std::min(run.seconds, seconds / 4);
-    planned.measurement = measureState(session.engine(), steps, run, progress, cancel_);
-    if (planned.measurement.speedup > 1)
-      planned.recipe = steps;
-    planned.summary += ": " + describeSpeedup(planned.measurement) + '.';
-    return planned;
+    run.seconds = std::min(run.seconds, secondsForAPlan);
+    result.measurement = measureState(session.engine(), steps, run, progress, cancel_);
+    if (result.measurement.speedup > 1)
+      result.recipe = steps;
+    result.summary += ": " + describeSpeedup(result.measurement) + '.';
+    return result;
+  }
+
+  TuneResult tuned(Session& session, const Nest& nest, double seconds) const {
+    const RunSettings& run = nest.workspace->settings;
+    const Progress progress = progressOf(nest);
+    return tuneState(
+        session.engine(), {},
+        {.run = run,
+         .budget = seconds,
+         .reassociate = settings_.reassociate || allowsReordering(run.flags)},
+        [&](const TuneProgress& now) { progress(now.activity, now.fraction); }, {}, cancel_);
+  }
+
+  /// Puts the nest's recipe into its workspace. Returns false if it has none.
+  bool takeRecipe(std::size_t at) {
+    const Steps& recipe = result_.outcomes[at].recipe;
+    if (recipe.empty())
+      return false;
+    Session session(*nests()[at].workspace, analysisSeconds);
+    session.take(session.judge({recipe, recipe}, cancel_));
+    nests()[at].workspace = session.workspace();
+    return true;
   }
 
   /// Throws ConnectionLost, which the tuner turns into a result of its own.
