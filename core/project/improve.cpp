@@ -96,14 +96,30 @@ private:
       shares -= shareLeft(at);
       if (seconds >= leastTuningSeconds)
         spendOn(at, [&](Session& session) { return tuned(session, nests()[at], seconds); });
-      if (takeRecipe(at) && !tryAdding({at}) && isInDoubt(result_.outcomes[at]))
+      if (takeRecipe(at) && (isSlight(at) || (!tryAdding({at}) && isInDoubt(result_.outcomes[at]))))
         doubtful.push_back(at);
     }
     // Gains that are each lost in the noise of a whole run may show together.
-    if (doubtful.size() > 1)
-      tryAdding(doubtful);
+    if (doubtful.size() > 1 || (doubtful.size() == 1 && isSlight(doubtful.front())))
+      tryInGroups(doubtful);
     if (!kept_.empty())
       confirm();
+  }
+
+  /// Whether the nest is surely faster, by so little that a race of whole runs would hardly tell.
+  bool isSlight(std::size_t at) {
+    constexpr double visible = 0.05;
+    return result_.outcomes[at].alone->speedupLow > 1 &&
+           nests()[at].share - shareLeft(at) < visible;
+  }
+
+  /// One change that fails the check, or slows the program down, must not take the others with it.
+  void tryInGroups(const Positions& group) {
+    if (tryAdding(group) || group.size() == 1 || isInDoubt(result_.outcomes[group.front()]))
+      return;
+    const auto middle = group.begin() + std::ssize(group) / 2;
+    tryInGroups({group.begin(), middle});
+    tryInGroups({middle, group.end()});
   }
 
   static bool isInDoubt(const NestOutcome& outcome) {
@@ -226,17 +242,19 @@ private:
     } catch (const Error& failure) {
       cancel_.throwIfRequested();
       requireMachines();
-      if (added.size() == 1)
-        result_.outcomes[added.front()].reason = failure.what();
+      for (const std::size_t at : added) {
+        result_.outcomes[at].inWhole.reset();
+        result_.outcomes[at].reason = failure.what();
+      }
       return false;
     }
     const bool pays = race.speedupLow > 1;
-    for (const std::size_t at : added)
-      if (NestOutcome& outcome = result_.outcomes[at]; pays || added.size() == 1) {
-        outcome.inWhole = race;
-        outcome.kept = pays;
-        outcome.reason = pays ? "" : "it does not pay in the whole program";
-      }
+    for (const std::size_t at : added) {
+      NestOutcome& outcome = result_.outcomes[at];
+      outcome.inWhole = race;
+      outcome.kept = pays;
+      outcome.reason = pays ? "" : "it does not pay in the whole program";
+    }
     if (pays) {
       kept_.insert(kept_.end(), added.begin(), added.end());
       onPatch_(result_.patch = patchOf(originals, sources));

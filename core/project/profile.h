@@ -7,7 +7,7 @@ namespace espalier {
 /// A nest is hot, and worth capturing and tuning, if it loads, has this share of the time, and is
 /// among so many such nests.
 inline constexpr double hotShare = 0.02;
-inline constexpr std::size_t mostHotNests = 12;
+inline constexpr std::size_t mostHotNests = 24;
 
 /// The positions of the hot nests.
 std::vector<std::size_t> hotNests(const Profile& profile);

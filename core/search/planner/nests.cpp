@@ -127,6 +127,8 @@ void improve(Draft& draft, const Tracked& top) {
   // A matrix product has just one loop that adds up.
   if (depth > 2 && serialDepth(draft, top) > 1)
     std::swap(rules[0], rules[1]);
+  if (depth > 1)
+    rules.push_back(rule("elements", vectorizeElements));
   rules.insert(rules.begin(), rule("wrap-arounds", unwrap));
   takeBest(draft, fmt::format("rule {}", depth), {&top, 1}, rules);
 }

@@ -39,6 +39,17 @@ int serialDepth(const Draft& draft, const Tracked& top);
 /// Runs a block of the independent iterations around those loops in lockstep, in vectors.
 bool blockInRegisters(Draft& draft, const Tracked& top);
 
+// elements.cpp
+/// Which calls of C's library a nest in vectors may have.
+enum class Calls { Rare, LaneByLane };
+/// Whether the nest's statements can be written in vectors: none jumps, and those that run most
+/// often make no other calls, nor store or gather under a condition.
+bool suitsLanes(const Draft& draft, const Tracked& top, Calls calls);
+/// Gives each iteration its own scratch variables, if only those tie the iterations together.
+bool makeIndependent(Draft& draft, const Tracked& loop);
+/// Runs the loop in vectors if all the loops in it are short.
+bool vectorizeElements(Draft& draft, const Tracked& top);
+
 // pipelines.cpp
 /// Keeps the images that the first siblings hand on out of memory: inlined, in windows or in tiles.
 /// Returns how many of the siblings it has dealt with.

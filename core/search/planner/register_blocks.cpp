@@ -52,45 +52,6 @@ Chain chainOf(const Draft& draft, const Tracked& top) {
   return chain;
 }
 
-/// Whether the nest's statements can be written in vectors: none jumps, and those that run most
-/// often neither call a function, nor store or gather under a condition.
-bool suitsLanes(const Draft& draft, const Tracked& top) {
-  const Survey& survey = draft.survey();
-  const LoopRef loop = draft.find(top);
-  return std::ranges::all_of(survey.inside(loop), [&](const Placement* one) {
-    const Statement& statement = survey.statementOf(*one);
-    const bool hot = 2 * survey.work(*one) > survey.work(survey.mainOf(loop));
-    bool suits = statement.body && statement.unknownCalls.empty();
-    if (suits)
-      forEachNode(*statement.body, [&](const Expr& node) {
-        const bool slow =
-            (node.kind == Expr::Kind::Call && !isSquareRoot(node) && pickOf(node) == Pick::None) ||
-            (node.type.isFloating() && !fitsLanes(node.type));
-        suits = suits && node.kind != Expr::Kind::Control && !(hot && slow);
-      });
-    return suits && !(hot && std::ranges::any_of(statement.accesses, [&](const Access& access) {
-                        return access.conditional && !access.certainIfRun && !access.lifetime &&
-                               (access.writes() || (!access.exact && statement.bounds.empty()));
-                      }));
-  });
-}
-
-/// Gives each iteration its own scratch variables, if only those tie the iterations together.
-bool makeIndependent(Draft& draft, const Tracked& loop) {
-  if (!draft.survey().carries(draft.find(loop)))
-    return true;
-  const Survey& survey = draft.survey();
-  std::set<std::string> scratch;
-  for (const Placement* one : survey.inside(draft.find(loop)))
-    for (const Access& access : survey.statementOf(*one).accesses)
-      if (access.writes() && !access.lifetime &&
-          survey.stride(*one, access, draft.find(loop)) == Stride::Zero)
-        scratch.insert(access.array);
-  for (const std::string& array : scratch)
-    draft.take("privatize", array, loop);
-  return !draft.survey().carries(draft.find(loop));
-}
-
 bool isUniform(const Draft& draft, const Tracked& loop) {
   return draft.survey().hasLikeIterations(draft.find(loop)) &&
          !hasClamps(draft.survey(), draft.find(loop));
@@ -350,7 +311,8 @@ int serialDepth(const Draft& draft, const Tracked& top) {
 bool blockInRegisters(Draft& draft, const Tracked& top) {
   constexpr double leastGain = 2;
   const Chain chain = chainOf(draft, top);
-  if (chain.serial.empty() || chain.outer.empty() || isMinor(draft, top) || !suitsLanes(draft, top))
+  if (chain.serial.empty() || chain.outer.empty() || isMinor(draft, top) ||
+      !suitsLanes(draft, top, Calls::Rare))
     return false;
   for (const Candidate& candidate : candidatesFor(draft, chain)) {
     if (candidate.blocks.front().gain < leastGain || candidate.width < 2)
