@@ -1,6 +1,7 @@
 #include "app/messages.h"
 #include "app/options.h"
 #include "core/engine/engine_stack.h"
+#include "ui/figure/scene_files.h"
 
 #include <CLI/CLI.hpp>
 #include <QCoreApplication>
@@ -48,11 +49,13 @@ int answerWithoutCommand(const CLI::App& program, const CLI::ParseError& error, 
 }
 
 /// isl recurses deeply, so commands run on a thread with a large stack.
-int runCommand(int& argc, char** argv, const Action& action, bool json) {
-  const QCoreApplication application(argc, argv);
+int runCommand(int& argc, char** argv, const Action& action, const Options& options) {
+  const std::unique_ptr<QCoreApplication> application =
+      options.paints ? ui::applicationWithoutDisplay(argv)
+                     : std::make_unique<QCoreApplication>(argc, argv);
   int code = Done;
   const std::unique_ptr<QThread> thread(
-      QThread::create([&] { code = reportingErrors(action, json); }));
+      QThread::create([&] { code = reportingErrors(action, options.json); }));
   thread->setStackSize(engineStackBytes);
   thread->start();
   thread->wait();
@@ -86,7 +89,7 @@ int main(int argc, char** argv) {
 
   for (std::size_t i = 0; const CLI::App* command : program.get_subcommands({}))
     if (const Action& action = actions[i++]; command->parsed())
-      return runCommand(argc, argv, action, options.json);
+      return runCommand(argc, argv, action, options);
   return reportingErrors(
       [&] { return openWindow(argv, options, program.count("--time-limit") > 0); }, options.json);
 }

@@ -27,6 +27,7 @@ struct Options {
   double timeLimit = 10;
   bool force = false;
   bool json = false;
+  bool paints = false; ///< The command needs Qt's fonts and painter.
 };
 
 void addOptions(CLI::App& command, Options& options);

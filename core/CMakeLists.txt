@@ -43,5 +43,8 @@ embed_runtime(project project/preloads.cpp)
 file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/lessons/*.lesson)
 qt_add_resources(espalier_lesson lessons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${lessons})
 
+file(GLOB page CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/page/[a-z]*)
+qt_add_resources(espalier_export page PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${page})
+
 add_library(espalier_core INTERFACE)
 target_link_libraries(espalier_core INTERFACE ${below})

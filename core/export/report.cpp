@@ -1,21 +1,45 @@
 #include "core/export/report.h"
 
+#include "core/export/page_data.h"
+#include "core/model/check.h"
+
+#include <QCryptographicHash>
+#include <QDir>
+#include <QFile>
 #include <fmt/format.h>
 
 namespace espalier {
 namespace {
 
-constexpr const char* style = R"(
-body { font: 15px/1.5 system-ui, sans-serif; color: #1f242b; background: #fff; max-width: 78rem; margin: 2rem auto; padding: 0 1.5rem }
-h1 { font-size: 1.6rem } h2 { font-size: 1.15rem; margin-top: 2.2rem; border-bottom: 1px solid #d9dde3 }
-table { border-collapse: collapse } th, td { text-align: left; vertical-align: top; padding: .3rem 1.4rem .3rem 0 }
-td code { white-space: nowrap }
-pre { background: #f6f7f9; padding: .8rem; border-radius: 6px; overflow-x: auto; margin: 0; font-size: 13px }
-.row { display: flex; flex-wrap: wrap; gap: 1.5rem } figure { flex: 1 1 26rem; min-width: 0; margin: 0 }
-figcaption, th, small { color: #646c78 } svg { max-width: 100%; height: auto }
-.legal { color: #14753f } .illegal, .warning { color: #c62828 } .unknown { color: #9a6200 }
-.warning { border: 2px solid; border-radius: 6px; padding: .6rem 1rem }
-)";
+/// A figure whose SVG is longer goes into the packed data, and the script puts it in its place.
+constexpr std::size_t mostBytesInPlace = 100'000;
+
+std::string pageResource(const QString& name) {
+  QFile file(":/page/" + name);
+  const bool opened = file.open(QIODevice::ReadOnly);
+  ensure(opened, "the files of the page are built in");
+  return file.readAll().toStdString();
+}
+
+std::string pageScript() {
+  std::string script = "\n\"use strict\";\n";
+  for (const QString& name : QDir(":/page").entryList({"*.js"}, QDir::Files, QDir::Name))
+    script += pageResource(name);
+  return script;
+}
+
+/// Replaces each {{name}} of the template. What is put in is not searched again.
+std::string filledTemplate(const std::map<std::string, std::string>& values) {
+  const std::string form = pageResource("page.html");
+  std::string page;
+  std::size_t done = 0;
+  for (std::size_t open = 0; (open = form.find("{{", done)) != std::string::npos;) {
+    const std::size_t close = form.find("}}", open);
+    page += form.substr(done, open - done) + values.at(form.substr(open + 2, close - open - 2));
+    done = close + 2;
+  }
+  return page + form.substr(done);
+}
 
 /// `markup` is not escaped.
 std::string element(const std::string& tag, const std::string& markup,
@@ -37,12 +61,16 @@ std::string table(const std::vector<std::string>& headings, const std::string& r
 
 std::string stepsOf(const Report& report) {
   std::string rows;
-  for (const Report::State& state : report.states)
+  for (std::size_t position = 0; const Report::State& state : report.states) {
+    if (const std::string heading = report.headingAt(position++); !heading.empty())
+      rows += element("tr", fmt::format(R"(<th colspan="3">{}{}</th>)", text("div", heading),
+                                        text("small", state.reason)));
     if (state.verdict)
       rows += element("tr",
                       element("td", text("code", state.step)) +
                           text("td", toString(state.verdict->kind), toString(state.verdict->kind)) +
                           text("td", state.verdict->reason));
+  }
   return rows.empty() ? text("p", "None: this is the original order.")
                       : table({"Step", "Verdict", ""}, rows);
 }
@@ -75,17 +103,19 @@ std::string timingsOf(const Report& report) {
   return table({"After", "Original", "Transformed", "Speed-up", "Results", "Conditions"}, rows);
 }
 
-std::string figure(const std::string& caption, const std::string& markup) {
-  return element("figure", text("figcaption", caption) + markup);
+std::string drawnFigure(const Report::Figure& figure, PageData& data) {
+  data.addColours(figure.scene);
+  std::string drawing = toSvg(figure.scene);
+  if (drawing.size() > mostBytesInPlace)
+    drawing = fmt::format(R"(<div data-drawing="{}">This large figure needs JavaScript.</div>)",
+                          data.addDrawing(figure.scene));
+  return fmt::format(R"(<figure class="drawn" style="--width: {:.0f}px">{}{}</figure>)"
+                     "\n",
+                     figure.scene.width, text("figcaption", figure.caption), drawing);
 }
 
-} // namespace
-
-std::string exportReport(const Report& report) {
-  std::string body;
-  if (!report.warning.empty())
-    body += text("p", report.warning, "warning");
-  body += text("h1", report.title) + text("h2", "Steps") + stepsOf(report);
+std::string reportBody(const Report& report, PageData& data) {
+  std::string body = text("h2", "Steps") + stepsOf(report);
   std::string assumptions;
   for (const std::string& assumption : report.assumptions)
     assumptions += text("li", assumption);
@@ -95,19 +125,43 @@ std::string exportReport(const Report& report) {
 
   std::string code;
   for (const Report::Code& listing : report.code)
-    code += figure(listing.caption, text("pre", listing.text));
+    code += element("figure", text("figcaption", listing.caption) + text("pre", listing.text));
   body += text("h2", "Code") + element("div", code, "row");
   for (const auto& [heading, figures] : report.figures) {
     std::string row;
     for (const Report::Figure& drawn : figures)
-      row += figure(drawn.caption, toSvg(drawn.scene));
+      row += drawnFigure(drawn, data);
     body += text("h2", heading) + element("div", row, "row");
   }
-  return "<!DOCTYPE html>\n<html lang=\"en\">\n" +
-         element("head", "<meta charset=\"utf-8\"/>\n<meta name=\"viewport\" "
-                         "content=\"width=device-width\"/>\n" +
-                             text("title", report.title) + element("style", style)) +
-         element("body", body) + "</html>\n";
+  return body;
+}
+
+} // namespace
+
+std::string Report::headingAt(std::size_t state) const {
+  const State& now = states.at(state);
+  if (now.plan.empty() ||
+      (state > 0 && states[state - 1].plan == now.plan && states[state - 1].stage == now.stage))
+    return {};
+  return now.stage.empty() ? now.plan : now.plan + ": " + now.stage;
+}
+
+std::string exportReport(const Report& report) {
+  PageData data(report);
+  const std::string body = reportBody(report, data);
+  // The page's policy lets this one script run, and nothing be fetched.
+  const std::string script = pageScript();
+  const QByteArray digest =
+      QCryptographicHash::hash(QByteArray::fromStdString(script), QCryptographicHash::Sha256);
+  return filledTemplate(
+      {{"title", escapeMarkup(report.title)},
+       {"warning", report.warning.empty() ? "" : text("p", report.warning, "warning")},
+       {"report", body},
+       {"style", pageResource("page.css")},
+       {"dark", pageResource("dark.css") + data.darkColours()},
+       {"data", data.packed()},
+       {"script", script},
+       {"digest", "sha256-" + digest.toBase64().toStdString()}});
 }
 
 } // namespace espalier

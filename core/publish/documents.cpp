@@ -2,6 +2,7 @@
 
 #include "core/engine/figures.h"
 #include "core/export/report.h"
+#include "core/publish/state_views.h"
 
 #include <fmt/format.h>
 
@@ -14,45 +15,31 @@ Scene spaceOf(const Trace& trace, bool transformed) {
   return spaceScene(trace, defaultView(trace, transformed));
 }
 
-Scene figureOf(Engine& engine, const Steps& steps, const ExportRequest& request,
-               const Cancel& cancel) {
-  const std::string& figure = request.figure;
-  if (figure == "tree" || figure == "raw-tree")
-    return treeScene(engine.tree(steps, cancel), figure == "raw-tree");
-  if (figure == "cache")
-    return cacheScene(compareCaches(engine, steps, cancel));
-  if (!figure.empty() && figure != "space" && figure != "original" && figure != "memory")
-    throw Error(fmt::format(
-        "there is no figure '{}'; there are: space, original, tree, raw-tree, memory, cache",
-        figure));
-  const Trace trace = traceState(engine, steps, {request.sizes}, cancel);
-  return figure == "memory" ? memoryScene(trace, trace.ticks / 2)
-                            : spaceOf(trace, figure != "original");
-}
-
-/// The region's own text, where the input has C for it.
-std::string originalCode(Engine& engine, const Cancel& cancel) {
+std::optional<Report::Source> regionSource(const Engine& engine) {
   const Input& input = engine.input();
-  const Span span = engine.region().source.span;
   if (!input.frontEnd().regionsInText)
-    return engine.code({}, cancel).text();
+    return {};
+  const Span span = engine.region().source.span;
   const std::size_t lineStart = input.text.find_last_not_of(" \t", span.begin - 1) + 1;
-  return input.text.substr(lineStart, span.end - lineStart);
+  return Report::Source{input.text.substr(lineStart, span.end - lineStart),
+                        1 + std::ranges::count(input.text.substr(0, lineStart), '\n')};
 }
 
-void addFigures(Report& report, Engine& engine, const Steps& steps, const Sizes& sizes,
-                const Cancel& cancel) {
-  const Trace after = traceState(engine, steps, {sizes}, cancel);
+std::string codeIn(const Report::View& view) {
+  return view.whyNoCode.empty() ? view.code.text() : view.whyNoCode;
+}
+
+void addFigures(Report& report, Engine& engine, const Steps& steps, const Cancel& cancel) {
   const Scene tree = treeScene(engine.tree(steps, cancel));
+  const std::optional<Trace>& before = report.views.front().trace;
+  const Scene after = spaceOf(*report.views.back().trace, true);
   if (steps.empty()) {
-    report.figures = {{"Schedule tree", {{"", tree}}},
-                      {"Iteration space", {{"", spaceOf(after, true)}}}};
+    report.figures = {{"Schedule tree", {{"", tree}}}, {"Iteration space", {{"", after}}}};
     return;
   }
-  const Trace before = traceState(engine, {}, {after.sizes}, cancel);
   report.figures = {
       {"Schedule tree", {{"Before", treeScene(engine.tree({}, cancel))}, {"After", tree}}},
-      {"Iteration space", {{"Before", spaceOf(before, true)}, {"After", spaceOf(after, true)}}}};
+      {"Iteration space", {{"Before", spaceOf(*before, true)}, {"After", after}}}};
   if (const CacheComparison caches = compareCaches(engine, steps, cancel); !caches.rows.empty())
     report.figures.push_back({"Simulated cache", {{"", cacheScene(caches)}}});
 }
@@ -81,15 +68,20 @@ Workspace workspaceAt(Engine& engine, const Steps& steps, const ExportRequest& r
   return workspace;
 }
 
-std::string figureDocument(Engine& engine, const Steps& steps, const ExportRequest& request,
-                           const std::string& warning, const Cancel& cancel) {
-  Scene scene = figureOf(engine, steps, request, cancel);
-  if (!warning.empty()) {
-    scene.title = warning + " " + scene.title;
-    scene.addHeading(
-        {.text = warning.substr(0, warning.find('.') + 1), .paint = {Role::Broken}, .bold = true});
-  }
-  return toSvg(scene);
+Scene figureOf(Engine& engine, const Steps& steps, const ExportRequest& request,
+               const Cancel& cancel) {
+  const std::string& figure = request.figure;
+  if (figure == "tree" || figure == "raw-tree")
+    return treeScene(engine.tree(steps, cancel), figure == "raw-tree");
+  if (figure == "cache")
+    return cacheScene(compareCaches(engine, steps, cancel));
+  if (!figure.empty() && figure != "space" && figure != "original" && figure != "memory")
+    throw Error(fmt::format(
+        "there is no figure '{}'; there are: space, original, tree, raw-tree, memory, cache",
+        figure));
+  const Trace trace = traceState(engine, steps, {request.sizes}, cancel);
+  return figure == "memory" ? memoryScene(trace, trace.ticks / 2)
+                            : spaceOf(trace, figure != "original");
 }
 
 std::string reportDocument(Engine& engine, const Steps& steps, const ExportRequest& request,
@@ -103,9 +95,11 @@ std::string reportDocument(Engine& engine, const Steps& steps, const ExportReque
     report.states.push_back(
         {history.at(state).step, history.at(state).verdict, history.at(state).measurements});
   report.assumptions = engine.model(steps, cancel).assumptions;
-  report.code = {{"Original", originalCode(engine, cancel)},
-                 {"Generated", engine.code(steps, cancel).text()}};
-  addFigures(report, engine, steps, request.sizes, cancel);
+  report.views = viewsAlong(engine, steps, request, cancel);
+  report.source = regionSource(engine);
+  report.code = {{"Original", report.source ? report.source->text : codeIn(report.views.front())},
+                 {"Generated", codeIn(report.views.back())}};
+  addFigures(report, engine, steps, cancel);
   return exportReport(report);
 }
 

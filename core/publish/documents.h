@@ -13,11 +13,11 @@ int positionOf(const Engine& engine);
 Workspace workspaceAt(Engine& engine, const Steps& steps, const ExportRequest& request,
                       const Cancel& cancel);
 
-/// SVG of ExportRequest::figure. A `warning` that is not empty stands at the top, here and below.
-std::string figureDocument(Engine& engine, const Steps& steps, const ExportRequest& request,
-                           const std::string& warning, const Cancel& cancel);
+/// ExportRequest::figure.
+Scene figureOf(Engine& engine, const Steps& steps, const ExportRequest& request,
+               const Cancel& cancel);
 
-/// HTML.
+/// The HTML page. A `warning` that is not empty stands at its top.
 std::string reportDocument(Engine& engine, const Steps& steps, const ExportRequest& request,
                            const std::string& warning, const Cancel& cancel);
 

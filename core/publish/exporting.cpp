@@ -16,6 +16,7 @@
 #include "core/search/starts/source_threads.h"
 #include "core/search/step_table.h"
 
+#include <QFileInfo>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -174,7 +175,16 @@ std::string writeRecipe(const Job& job) {
 }
 
 std::string writeSvg(const Job& job) {
-  return figureDocument(job.engine, job.steps, job.request, job.warning, job.cancel);
+  return toSvg(figureOf(job.engine, job.steps, job.request, job.cancel));
+}
+
+std::string writePainted(const Job& job) {
+  if (!job.request.paint)
+    throw Error(fmt::format("cannot export as {0}: only the program can paint a figure. Try svg, "
+                            "or: espalier export FILE --format {0}",
+                            job.request.format));
+  return job.request.paint(figureOf(job.engine, job.steps, job.request, job.cancel),
+                           job.request.format);
 }
 
 std::string writeHtml(const Job& job) {
@@ -208,7 +218,13 @@ const std::vector<Format>& formats() {
       {{"isl", "isl schedule tree", "isl"}, "#", writeIsl},
       {{"ast", "isl AST", "txt"}, "//", writeAst},
       {{"recipe", "Recipe of steps", "recipe"}, "#", writeRecipe},
-      {{"svg", "Figure (SVG)", "svg"}, nullptr, writeSvg, nullptr, true},
+      {.info = {"svg", "Figure (SVG)", "svg", true}, .write = writeSvg, .limitsItself = true},
+      {.info = {"pdf", "Figure (PDF)", "pdf", true, true},
+       .write = writePainted,
+       .limitsItself = true},
+      {.info = {"png", "Figure (PNG)", "png", true, true},
+       .write = writePainted,
+       .limitsItself = true},
       {{"html", "Report (HTML)", "html"}, nullptr, writeHtml, nullptr, true},
       {{"workspace", "Workspace", "espalier"},
        nullptr,
@@ -243,8 +259,9 @@ void runJob(Engine& engine, const Steps& steps, const ExportRequest& request,
   }
   requireSafeOutput(path, partial ? Output::Other : format.output, engine.input(),
                     request.alsoRead);
-  const Job job{engine, steps, request, cancel, warningFor(engine, steps, request.force, cancel),
-                path};
+  const std::string warning =
+      format.info.figure ? "" : warningFor(engine, steps, request.force, cancel);
+  const Job job{engine, steps, request, cancel, warning, path};
   if (format.limitsItself)
     return work(job);
   const double analyses = 1.0 + static_cast<double>(request.otherRegions.size());
@@ -270,6 +287,21 @@ std::vector<FormatInfo> exportFormats() {
   for (const Format& format : formats())
     infos.push_back(format.info);
   return infos;
+}
+
+FormatInfo formatInfo(const std::string& name) {
+  return formatNamed(name).info;
+}
+
+std::optional<FormatInfo> formatOfPath(const std::string& path) {
+  const std::string suffix =
+      QFileInfo(QString::fromStdString(path)).suffix().toLower().toStdString();
+  // Two formats are C, and any text may end in .txt.
+  if (suffix != "c" && suffix != "txt")
+    for (const Format& format : formats())
+      if (format.info.extension == suffix)
+        return format.info;
+  return {};
 }
 
 std::string exportText(Engine& engine, const Steps& steps, const ExportRequest& request,

@@ -152,7 +152,7 @@ void CommandsTest::theOptionsPageIsCurrent() {
   QFile page(sourcePath("docs/options.md"));
   QVERIFY(page.open(QIODevice::ReadOnly));
   const QString text = runEspalier({"reference", "markdown"}).out;
-  ESPALIER_CONTAINS(text, "`espalier export FILE --format FORMAT [options]`");
+  ESPALIER_CONTAINS(text, "`espalier export FILE [options]`");
   QVERIFY2(page.readAll() == text, "run: espalier reference markdown -o docs/options.md");
 }
 

@@ -18,7 +18,7 @@ private Q_SLOTS:
   void largeSpacesAreReducedAndSaySo();
   void theCacheMissesAsCountedByHand();
   void aSliceHasADotForEachOfItsPoints();
-  void usersTextStaysTextInSvgAndHtml();
+  void usersTextStaysTextInSvg();
   void aLoopThatCountsDownShowsItsOwnValuesInOrder();
   void sizesComeFromTheAllowedPartOfAUnion();
   void aShortTimeLimitDoesNotStopATrace();
@@ -129,13 +129,11 @@ void FiguresTest::aSliceHasADotForEachOfItsPoints() {
   QCOMPARE(defaultView(growing).slice.at("k"), 3);
 }
 
-void FiguresTest::usersTextStaysTextInSvgAndHtml() {
+void FiguresTest::usersTextStaysTextInSvg() {
   Engine engine(
       kernel(square, "A[i - 1, j + 1]", "statements:\n  S: \"A[i][j] = 1; /* <b>&\xE9 */\"\n"), 0,
       120);
-  for (const ExportRequest& request : {ExportRequest{"svg", true},
-                                       {.format = "svg", .force = true, .figure = "tree"},
-                                       {"html", true}}) {
+  for (const ExportRequest& request : {ExportRequest{"svg"}, {.format = "svg", .figure = "tree"}}) {
     QXmlStreamReader reader(
         QByteArray::fromStdString(exportText(engine, {"interchange i j"}, request)));
     QString text;
@@ -145,7 +143,7 @@ void FiguresTest::usersTextStaysTextInSvgAndHtml() {
       text += reader.text();
     }
     QVERIFY2(!reader.hasError(), qPrintable(reader.errorString()));
-    QVERIFY(text.contains("/* <b>&") && text.contains("its export was forced"));
+    QVERIFY(text.contains("/* <b>&"));
   }
 }
 

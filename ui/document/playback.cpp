@@ -1,7 +1,7 @@
 #include "ui/document/playback.h"
 
 #include "core/engine/figures.h"
-#include "ui/document/small_tiles.h"
+#include "core/engine/small_tiles.h"
 
 namespace espalier::ui {
 

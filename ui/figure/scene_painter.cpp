@@ -161,19 +161,23 @@ QImage sceneImage(const Scene& scene, bool dark) {
   return image;
 }
 
+std::string sceneFile(const Scene& scene, const std::string& format, bool dark) {
+  if (format == "svg")
+    return toSvg(scene, dark);
+  QBuffer file;
+  const bool drawn =
+      file.open(QIODevice::WriteOnly) &&
+      (format == "png" ? sceneImage(scene, dark).save(&file, "PNG") : writePdf(scene, file, dark));
+  if (!drawn)
+    throw Error("cannot draw the figure as " + format);
+  return file.data().toStdString();
+}
+
 void saveScene(const Scene& scene, const QString& path, bool dark) {
   const QString suffix = QFileInfo(path).suffix().toLower();
   if (suffix != "svg" && suffix != "png" && suffix != "pdf")
     throw Error(path.toStdString() + ": end the name in .svg, .png or .pdf");
-  QBuffer file;
-  const bool drawn =
-      file.open(QIODevice::WriteOnly) &&
-      (suffix == "svg"   ? file.write(QByteArray::fromStdString(toSvg(scene, dark))) >= 0
-       : suffix == "png" ? sceneImage(scene, dark).save(&file, "PNG")
-                         : writePdf(scene, file, dark));
-  if (!drawn)
-    throw Error(path.toStdString() + ": cannot draw the figure in this format");
-  writeAtomically(path.toStdString(), file.data().toStdString());
+  writeAtomically(path.toStdString(), sceneFile(scene, suffix.toStdString(), dark));
 }
 
 } // namespace espalier::ui

@@ -22,6 +22,8 @@ void paintArrow(QPainter& painter, const Arrow& arrow, bool dark);
 /// For the screen: quick enough to move ten thousand dots in every frame.
 void stampDots(QPainter& painter, const std::vector<Dot>& dots, bool dark);
 
+/// The bytes of a file in the format "svg", "png" or "pdf". Throws Error.
+std::string sceneFile(const Scene& scene, const std::string& format, bool dark);
 /// Writes SVG, PNG or PDF, as the path's extension says, atomically. Throws Error.
 void saveScene(const Scene& scene, const QString& path, bool dark);
 QImage sceneImage(const Scene& scene, bool dark);

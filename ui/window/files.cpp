@@ -4,6 +4,7 @@
 #include "core/publish/sharing.h"
 #include "core/session/opening.h"
 #include "ui/common/text.h"
+#include "ui/figure/scene_files.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -189,6 +190,7 @@ void Files::exportTo(const FormatInfo& format, const QString& path, bool force) 
   const Workspace& workspace = desk_.document.workspace();
   ExportRequest request = withWorkspace({.format = format.name, .force = force}, workspace);
   request.sizes = desk_.playback.sizes();
+  request.paint = paintedFile;
   request.alsoRead = {desk_.loader.opening().request.path};
   const auto notes = std::make_shared<std::string>();
   request.tell = [notes](const std::string& note) { *notes += ". " + note; };
@@ -197,7 +199,7 @@ void Files::exportTo(const FormatInfo& format, const QString& path, bool force) 
     return (region == workspace.region || format.name == "source" || format.name == "patch") &&
            history.at(history.current()).refused();
   });
-  if (refused && !force)
+  if (refused && !force && !format.figure)
     return desk_.notices.show({Tone::Bad,
                                "This schedule is not known to be legal",
                                "Its code may compute other results. If you export it anyway, it "

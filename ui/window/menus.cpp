@@ -69,8 +69,9 @@ void MainWindow::addEditMenu() {
                                  [this] { palette_->setFocus(Qt::ShortcutFocusReason); });
   QMenu* copies = menu->addMenu(icon("copy"), "&Copy As");
   for (const FormatInfo& format : offeredFormats())
-    copies->addAction(plainCaption(qs(format.title)), this,
-                      [this, format] { files_.exportTo(format, {}); });
+    if (!format.painted)
+      copies->addAction(plainCaption(qs(format.title)), this,
+                        [this, format] { files_.exportTo(format, {}); });
   needRegion_ << copies->menuAction();
   menu->addSeparator();
 

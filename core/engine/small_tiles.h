@@ -3,11 +3,12 @@
 #include "core/engine/engine.h"
 #include "core/trace/trace.h"
 
-namespace espalier::ui {
+namespace espalier {
 
 /// A trace in which tiles can be seen. One tile of a useful size would fill a whole figure, so
 /// where the steps are legal with tiles a few points wide too, those are traced, and Trace::note
 /// and Trace::reduced say so.
-Trace traceWithSmallTiles(Engine& engine, const Steps& steps, const Cancel& cancel);
+Trace traceWithSmallTiles(Engine& engine, const Steps& steps, const Cancel& cancel,
+                          const TraceRequest& request = {});
 
-} // namespace espalier::ui
+} // namespace espalier

@@ -1,10 +1,11 @@
-#include "ui/document/small_tiles.h"
+#include "core/engine/small_tiles.h"
 
 #include "core/engine/figures.h"
 #include "core/search/step_table.h"
-#include "ui/common/text.h"
 
-namespace espalier::ui {
+#include <QStringList>
+
+namespace espalier {
 namespace {
 
 constexpr long largestVisible = 8;
@@ -46,14 +47,15 @@ bool isLegal(Engine& engine, const Steps& steps, const Cancel& cancel) {
 
 } // namespace
 
-Trace traceWithSmallTiles(Engine& engine, const Steps& steps, const Cancel& cancel) {
+Trace traceWithSmallTiles(Engine& engine, const Steps& steps, const Cancel& cancel,
+                          const TraceRequest& request) {
   const std::map<long, long> small = smallSizes(steps);
   const Steps drawn =
       small.empty() ? steps : withTileSizes(steps, [&](long size) { return small.at(size); });
   if (small.empty() || !isLegal(engine, steps, cancel) || !isLegal(engine, drawn, cancel))
-    return traceState(engine, steps, {}, cancel);
+    return traceState(engine, steps, request, cancel);
 
-  Trace trace = traceState(engine, drawn, {}, cancel);
+  Trace trace = traceState(engine, drawn, request, cancel);
   QStringList changes;
   for (const auto& [size, shown] : small)
     if (size != shown)
@@ -64,4 +66,4 @@ Trace traceWithSmallTiles(Engine& engine, const Steps& steps, const Cancel& canc
   return trace;
 }
 
-} // namespace espalier::ui
+} // namespace espalier

@@ -1,0 +1,79 @@
+#include "core/publish/state_views.h"
+
+#include "core/engine/figures.h"
+#include "core/engine/small_tiles.h"
+#include "core/model/check.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace espalier {
+namespace {
+
+/// 64 by 64, at which a point is still some pixels wide on a small screen.
+constexpr long mostPointsOnPage = 4096;
+
+void addNodes(std::vector<Report::Node>& nodes, const TreeRow& row, int depth) {
+  Report::Node node{depth, row.text, row.marks};
+  if (row.canBeParallel && std::ranges::count(row.marks, "parallel") == 0)
+    node.facts.emplace_back("can be parallel");
+  if (row.tileable > 0)
+    node.facts.push_back(fmt::format("{} tileable", row.tileable));
+  if (!row.reduction.empty())
+    node.facts.push_back("reduction " + row.reduction);
+  if (row.kind == TreeRow::Kind::Statement && !row.statements.empty())
+    node.statement = row.statements.front();
+  nodes.push_back(std::move(node));
+  for (const TreeRow& child : row.children)
+    addNodes(nodes, child, depth + 1);
+}
+
+/// Why `work` failed, or nothing. A state on the way may have no code or no figure, as where it is
+/// illegal and the next step mends it, and the other states are still worth a page.
+std::string failureOf(const std::function<void()>& work) {
+  try {
+    work();
+    return {};
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const InternalError&) {
+    throw;
+  } catch (const Error& failure) {
+    return failure.what();
+  }
+}
+
+} // namespace
+
+std::vector<Report::View> viewsAlong(Engine& engine, const Steps& steps,
+                                     const ExportRequest& request, const Cancel& cancel) {
+  // As in the window, whoever gives sizes sees the tiles as they are.
+  const auto traced = [&](const Steps& done, const Sizes& sizes) {
+    const TraceRequest wanted{sizes, mostPointsOnPage};
+    return request.sizes.empty() ? traceWithSmallTiles(engine, done, cancel, wanted)
+                                 : traceState(engine, done, wanted, cancel);
+  };
+  std::vector<Report::View> views(steps.size() + 1);
+  const Sizes sizes = views.back().trace.emplace(traced(steps, request.sizes)).sizes;
+  if (!steps.empty())
+    views.front().trace = traced({}, sizes);
+
+  for (long taken = 0; Report::View& view : views) {
+    const Steps done(steps.begin(), steps.begin() + taken++);
+    for (const TreeRow& row : engine.tree(done, cancel).loops)
+      addNodes(view.tree, row, 0);
+    const std::string noCode =
+        failureOf([&] { view.code = engine.code(done, cancel, request.settings); });
+    const std::string noFigure = view.trace ? "" : failureOf([&] {
+      view.trace = traced(done, sizes);
+      if (!view.trace->stale && engine.verdict(done, cancel).witness)
+        view.trace = traced(done, request.sizes);
+    });
+    view.whyNoCode = noCode.empty() ? "" : "No code was generated: " + noCode;
+    view.whyNoFigure = view.trace ? "" : "No figure was drawn: " + noFigure;
+  }
+  return views;
+}
+
+} // namespace espalier
