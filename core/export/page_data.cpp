@@ -202,6 +202,7 @@ PageData::Json PageData::viewJson(const Trace& trace, const Numbering& numbering
   start.captions = false;
   const Slices slices = slicesOf(trace, start, mostSlicesOnPage);
   Json json = {{"first", slices.first}};
+  const std::vector<Axis> axes = axesOf(trace, transformed);
   Position extent;
   for (const SpaceView& view : slices.views) {
     Scene scene = spaceScene(trace, view);
@@ -225,8 +226,9 @@ PageData::Json PageData::viewJson(const Trace& trace, const Numbering& numbering
       return arrow.arrow >= 0 && !trace.arrows[arrow.arrow].broken;
     });
     std::vector<std::string> cuts;
-    for (const auto& [axis, value] : view.slice)
-      cuts.push_back(fmt::format("{} = {}", axis, value));
+    for (const Axis& axis : axes)
+      if (view.slice.contains(axis.name))
+        cuts.push_back(fmt::format("{} = {}", axis.name, view.slice.at(axis.name)));
     json["slices"].push_back({{"name", fmt::format("{}", fmt::join(cuts, ", "))},
                               {"dots", addTable(dots)},
                               {"whole", whole},

@@ -13,6 +13,23 @@ namespace {
 
 /// 64 by 64, at which a point is still some pixels wide on a small screen.
 constexpr long mostPointsOnPage = 4096;
+/// What a parameter is in a figure that has room for it.
+constexpr long roomySize = 8;
+
+/// A trace chooses its sizes as if every loop grew with them. Where the inner ones are short and
+/// fixed, as in a stencil's window, that leaves few points. These are the sizes to try then.
+std::optional<Sizes> roomierSizes(const Trace& trace, const Sizes& given) {
+  long largest = 0;
+  for (const auto& [name, value] : trace.sizes)
+    largest = std::max(largest, given.contains(name) ? 0 : value);
+  if (largest == 0 || largest >= roomySize || std::ssize(trace.points) > mostPointsOnPage / 8)
+    return {};
+  Sizes sizes = trace.sizes;
+  for (auto& [name, value] : sizes)
+    if (value == largest && !given.contains(name))
+      value = roomySize;
+  return sizes;
+}
 
 void addNodes(std::vector<Report::Node>& nodes, const TreeRow& row, int depth) {
   Report::Node node{depth, row.text, row.marks};
@@ -55,7 +72,12 @@ std::vector<Report::View> viewsAlong(Engine& engine, const Steps& steps,
                                  : traceState(engine, done, wanted, cancel);
   };
   std::vector<Report::View> views(steps.size() + 1);
-  const Sizes sizes = views.back().trace.emplace(traced(steps, request.sizes)).sizes;
+  Trace& last = views.back().trace.emplace(traced(steps, request.sizes));
+  if (const std::optional<Sizes> roomier = roomierSizes(last, request.sizes))
+    if (Trace larger = traced(steps, *roomier);
+        larger.sizes == *roomier && larger.points.size() > last.points.size())
+      last = std::move(larger);
+  const Sizes& sizes = last.sizes;
   if (!steps.empty())
     views.front().trace = traced({}, sizes);
 

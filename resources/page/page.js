@@ -24,6 +24,7 @@ class Explorer {
 
   listen() {
     const { element } = this.figure;
+    byId("widen").onclick = () => this.widen();
     byId("axes").onchange = () => this.showView();
     byId("arrows").onchange = () => this.showSlice(this.figure.slice);
     byId("slice").oninput = () => this.browse(byId("slice").valueAsNumber);
@@ -54,7 +55,11 @@ class Explorer {
     return {
       n: () => this.states.goTo(this.states.current + 1),
       p: () => this.states.goTo(this.states.current - 1),
-      f: () => this.figure.element.focus(),
+      w: () => this.widen(),
+      f: () => {
+        this.widen(false);
+        this.figure.element.focus();
+      },
       " ": target.matches(takesSpace) ? undefined : () => this.playback.toggle(),
       ".": () => this.playback.advance(),
       ",": () => this.playback.seek(this.playback.time - 1),
@@ -63,6 +68,12 @@ class Explorer {
         this.choose(undefined);
       },
     }[key.toLowerCase()];
+  }
+
+  widen(wide = !byId("explorer").classList.contains("wide")) {
+    byId("explorer").classList.toggle("wide", wide);
+    byId("widen").textContent = wide ? "Show the figure" : "Widen";
+    this.texts.reveal();
   }
 
   showState(position) {
@@ -199,8 +210,12 @@ function offerTheme() {
 }
 
 addEventListener("DOMContentLoaded", async () => {
-  for (const pre of document.querySelectorAll("#report pre"))
+  for (const pre of document.querySelectorAll("#report pre")) {
+    // Two listings stand side by side only if their lines fit.
+    const longest = pre.textContent.split("\n").reduce((a, b) => Math.max(a, b.length), 40);
+    pre.parentElement.style.flexBasis = `${0.48 * (longest + 6)}rem`;
     showCode(pre, pre.textContent);
+  }
   const data = await loadData();
   for (const place of document.querySelectorAll("[data-drawing]"))
     data.draw(place.dataset.drawing, place);

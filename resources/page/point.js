@@ -3,7 +3,7 @@
 /* exported PointPanel */
 
 /** A value that is read everywhere has thousands of dependences. */
-const mostListed = 40;
+const mostListed = 100;
 
 class PointPanel {
   /** `choose` is called with a point whose name the user has clicked. */

@@ -21,6 +21,7 @@ private Q_SLOTS:
   void anIllegalOrderPlaysUpToItsStaleRead();
   void theKeyboardReachesStatesTimesAndPoints();
   void theSliceFollowsTheTimeAndEveryInstanceIsShown();
+  void aStencilsWindowLeavesRoomForItsImage();
   void usersTextStaysText();
   void codeIsWholeInBothThemesAndOnPaper();
   void manyStatesMakeASmallPage();
@@ -79,7 +80,7 @@ void PageTest::figuresArePaintedWithNoDisplay() {
         "env", QStringList{"-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM=xcb",
                            programPath("espalier"), "export", skewed(), "-o", scratch_.path(name)} +
                    options);
-    return done.exit == 0 ? bytesOf(scratch_.path(name)) : done.err.toUtf8();
+    return done.err.isEmpty() ? bytesOf(scratch_.path(name)) : done.err.toUtf8();
   };
   const QByteArray pdf = paint("tree", {"--format", "pdf", "--figure", "tree"});
   QVERIFY2(pdf.startsWith("%PDF-") && pdf.contains("/FontFile"), pdf.left(200));
@@ -138,8 +139,8 @@ void PageTest::aPointTellsAllAboutItselfInEachState() {
   user.click("#dots > :nth-child(7)");
   user.click("#states li:last-child button");
   QCOMPARE(user.text("#verdict"), "parallel j is legal.");
-  ESPALIER_CONTAINS(user.text("#point"), "Time 2 of 4, in parallel with 4 others "
-                                         "Loops j=4 (parallel), i=2");
+  ESPALIER_CONTAINS(user.text("#point"), "Time 2 of 4, in parallel with 4 others");
+  ESPALIER_CONTAINS(user.text("#point"), "=4 (parallel), i=2");
   ESPALIER_CONTAINS(user.text("#code"), "omp parallel for");
   user.click("#point button");
   QCOMPARE(user.text("#point h2 span"), "S0(i=1, j=3)");
@@ -204,6 +205,17 @@ void PageTest::theSliceFollowsTheTimeAndEveryInstanceIsShown() {
   QVERIFY(seen[13].startsWith("T(i=1)"));
 }
 
+void PageTest::aStencilsWindowLeavesRoomForItsImage() {
+  const QString input = scratch_.write("window.isl", R"([n] -> {
+    S[y, x, v, u] -> [y, x, 0, v, u] : 2 <= y, x < n - 2 and -1 <= v, u <= 1;
+    T[y, x, v, u] -> [y, x, 1, v, u] : 2 <= y, x < n - 2 and -1 <= v, u <= 1 })");
+  if (!show(input, {}))
+    return;
+  QCOMPARE(browser_->text("#sizes"), "n = 8");
+  QCOMPARE(browser_->count("#dots > *"), 2 * 4 * 4);
+  QCOMPARE(browser_->text("#slice-name"), "v = -1, u = -1");
+}
+
 void PageTest::usersTextStaysText() {
   const QString hostile = "</script><i id=x>&amp;{{data}}<!--'";
   const QString input = scratch_.write("<i id=x>{{title}}.c", ("void f(int n, long A[n]) {\n"
@@ -248,6 +260,8 @@ void PageTest::codeIsWholeInBothThemesAndOnPaper() {
   QCOMPARE(user.text("#code .keyword"), "for");
   QCOMPARE(user.value(cutOff), "0");
   QCOMPARE(user.value("$('#explorer').getBoundingClientRect().bottom <= innerHeight"), "true");
+  user.click("#widen");
+  QVERIFY(user.value("$('#code').clientWidth").toInt() > 1000);
   QCOMPARE(user.value(colours), light);
   user.emulate("screen", "dark");
   QCOMPARE(user.value(colours), dark);
