@@ -217,6 +217,8 @@ addEventListener("DOMContentLoaded", async () => {
     showCode(pre, pre.textContent);
   }
   const data = await loadData();
+  if (data.source)
+    showCode(document.querySelector("#report pre"), data.source.text, data.source.firstLine);
   for (const place of document.querySelectorAll("[data-drawing]"))
     data.draw(place.dataset.drawing, place);
   byId("needs-script").hidden = true;

@@ -23,9 +23,9 @@ class PointPanel {
 
   /** `why` says why this point is shown, and `others` are those drawn on the same spot. */
   show(execution, point, why, others) {
-    if (point === this.point && why === this.why)
+    if (point === this.point && why === this.why && others.length === this.others.length)
       return;
-    Object.assign(this, { point, why });
+    Object.assign(this, { point, why, others });
     const { statement } = point;
     const together = execution.moments[point.tick].length - 1;
     const code = texts => texts.length > 0 ? [html("code", {}, texts.join(", "))] : [];

@@ -57,6 +57,9 @@ void ScheduleTest::aForcedStepIsExportedOnlyByForceAndFailsToVerify() {
   QVERIFY(schedule.verdict().refused());
   QVERIFY_THROWS_EXCEPTION(Error, schedule.exportAs("c"));
   QVERIFY(schedule.exportAs("c", true).starts_with("// WARNING"));
+  QVERIFY(schedule.exportAs("svg").starts_with("<svg"));
+  ESPALIER_CONTAINS(test::messageOf<Error>([&] { return schedule.exportAs("pdf"); }),
+                    "espalier export FILE --format pdf");
   QVERIFY(!schedule.measure({.sizes = {{"n", 40}}}).verified);
   schedule.undo();
   QVERIFY(schedule.verdict().kind == Verdict::Kind::Legal);

@@ -1,5 +1,6 @@
 // The HTML page as a reader uses it, and figures as files.
 
+#include "core/export/report.h"
 #include "tests/cli/browser.h"
 #include "tests/support/cli.h"
 #include "tests/support/kernel.h"
@@ -8,6 +9,7 @@
 #include <QFile>
 #include <QTest>
 
+using namespace espalier;
 using namespace espalier::test;
 
 class PageTest : public QObject {
@@ -23,6 +25,8 @@ private Q_SLOTS:
   void theSliceFollowsTheTimeAndEveryInstanceIsShown();
   void aStencilsWindowLeavesRoomForItsImage();
   void usersTextStaysText();
+  void stagesTimingsAndStatesWithNoFigureAreListed();
+  void sizesAtWhichNothingRunsSaySo();
   void codeIsWholeInBothThemesAndOnPaper();
   void manyStatesMakeASmallPage();
   void theReportNeedsNoScript();
@@ -30,6 +34,7 @@ private Q_SLOTS:
 private:
   /// Exports a page, and opens it. The test is to end if it returns false.
   bool show(const QString& input, const QStringList& options);
+  bool open(const QString& page);
 
   Scratch scratch_;
   std::optional<Browser> browser_;
@@ -53,16 +58,21 @@ constexpr int patienceMs = 60'000;
 } // namespace
 
 bool PageTest::show(const QString& input, const QStringList& options) {
+  const QString page = scratch_.path(QTest::currentTestFunction() + QString(".html"));
+  const Finished written = runEspalier(QStringList{"export", input, "-o", page} + options);
+  [&] { QVERIFY2(written.exit == 0, qPrintable(written.err)); }();
+  return written.exit == 0 && open(page);
+}
+
+bool PageTest::open(const QString& page) {
+  page_ = page;
   [&] {
     if (Browser::program().isEmpty())
       QSKIP("this needs chromium on PATH");
-    page_ = scratch_.path(QTest::currentTestFunction() + QString(".html"));
-    const Finished written = runEspalier(QStringList{"export", input, "-o", page_} + options);
-    QVERIFY2(written.exit == 0, qPrintable(written.err));
     if (!browser_)
       browser_.emplace();
     browser_->emulate("screen", "light");
-    browser_->open(page_);
+    browser_->open(page);
     QTRY_VERIFY_WITH_TIMEOUT(
         browser_->count("[aria-current]") == 1 || !browser_->complaints().empty(), patienceMs);
   }();
@@ -238,6 +248,41 @@ void PageTest::usersTextStaysText() {
   ESPALIER_CONTAINS(user.text("#source"), hostile + "\") /* caf\uFFFD */");
   QCOMPARE(user.count("i, #x"), 0);
   QCOMPARE(user.count("script"), 2);
+}
+
+void PageTest::stagesTimingsAndStatesWithNoFigureAreListed() {
+  const Measurement run{.verified = true,
+                        .transformed = {.runs = 5},
+                        .speedup = 3,
+                        .speedupLow = 2.9,
+                        .speedupHigh = 3.1};
+  const Report report{
+      .states = {{},
+                 {"mark i </script><i>", Verdict(), {}, "optimize", "<i>Tiles", "Since <i>."},
+                 {"tile i 4", Verdict(), {run}, "optimize", "<i>Tiles", "Since <i>."},
+                 {"reverse i", Verdict{.kind = Verdict::Kind::Unknown, .reason = "too slow"}}},
+      .views = std::vector(4, Report::View{.whyNoCode = "No code", .whyNoFigure = "No figure"})};
+  if (!open(scratch_.write("made.html", QByteArray::fromStdString(exportReport(report)))))
+    return;
+  Browser& user = *browser_;
+  QCOMPARE(user.text("#states"),
+           "Original order optimize: <i>Tiles ✓ mark i </script><i> ✓ tile i 4 "
+           "3.00 times faster (2.90 to 3.10) ? reverse i");
+  ESPALIER_CONTAINS(user.text("#report"),
+                    "optimize: <i>Tiles Since <i>. mark i </script><i> legal tile i 4 legal");
+  user.press({"n", " ", ".", "f", "ArrowDown", "Escape"});
+  QCOMPARE(user.text("#stage"), "mark i </script><i> is legal. Since <i>. No figure");
+  QCOMPARE(user.text("#code"), "No code");
+  user.press({"n", "n"});
+  QCOMPARE(user.text("#verdict"), "reverse i is not known to be legal: too slow.");
+  QCOMPARE(user.count("i"), 0);
+}
+
+void PageTest::sizesAtWhichNothingRunsSaySo() {
+  if (!show(skewed(), {"--param", "n=1"}))
+    return;
+  browser_->press({" ", ".", "f", "ArrowDown", "Enter"});
+  QCOMPARE(browser_->text("#legend"), "No instance runs. n = 1");
 }
 
 void PageTest::codeIsWholeInBothThemesAndOnPaper() {

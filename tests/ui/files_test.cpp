@@ -221,6 +221,13 @@ private Q_SLOTS:
     user.click("Diagonal dependence");
     user.step("interchange i j");
     user.click("Apply anyway");
+    // A figure holds no code, so it is not asked about.
+    const Scratch folder;
+    user.window.files().exportTo(formatInfo("pdf"), folder.path("broken.pdf"));
+    user.settle();
+    QFile figure(folder.path("broken.pdf"));
+    QVERIFY(figure.open(QIODevice::ReadOnly) && figure.read(5) == "%PDF-");
+
     QApplication::clipboard()->clear();
     user.window.files().exportTo({"recipe"}, {});
     user.settle();
