@@ -68,7 +68,7 @@ std::vector<Report::View> viewsAlong(Engine& engine, const Steps& steps,
   // As in the window, whoever gives sizes sees the tiles as they are.
   const auto traced = [&](const Steps& done, const Sizes& sizes) {
     const TraceRequest wanted{sizes, mostPointsOnPage};
-    return request.sizes.empty() ? traceWithSmallTiles(engine, done, cancel, wanted)
+    return request.sizes.empty() ? traceWithSmallTiles(engine, done, cancel, false, wanted)
                                  : traceState(engine, done, wanted, cancel);
   };
   std::vector<Report::View> views(steps.size() + 1);
