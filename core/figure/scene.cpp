@@ -107,23 +107,6 @@ void Scene::fit() {
   }
 }
 
-void Scene::addHeading(Label heading) {
-  constexpr double room = 26;
-  for (Shape& shape : shapes)
-    for (Position& corner : shape.corners)
-      corner.y += room;
-  for (Arrow& arrow : arrows)
-    for (Position* position : {&arrow.from, &arrow.control, &arrow.to})
-      position->y += room;
-  for (Dot& dot : dots)
-    dot.centre.y += room;
-  for (Label& label : labels)
-    label.at.y += room;
-  heading.at = {10, 16};
-  labels.insert(labels.begin(), std::move(heading));
-  fit();
-}
-
 std::string shortened(const std::string& text, int letters) {
   const QString line = QString::fromStdString(text).simplified();
   return (line.size() <= letters ? line : line.left(letters - 1) + QChar(0x2026)).toStdString();

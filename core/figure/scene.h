@@ -106,8 +106,6 @@ struct Scene {
 
   /// Sets width and height to hold everything, with a margin.
   void fit();
-  /// Moves everything down, and puts the label above it.
-  void addHeading(Label heading);
 };
 
 /// The text on one line, cut to so many letters.
