@@ -1,8 +1,8 @@
 #include "app/report.h"
 #include "core/search/step_table.h"
+#include "ui/help/step_examples.h"
 
 #include <CLI/CLI.hpp>
-#include <QString>
 #include <fmt/format.h>
 
 namespace espalier::app {
@@ -19,17 +19,7 @@ void printList() {
 }
 
 void printMarkdown() {
-  const auto cell = [](const std::string& text) {
-    return QString::fromStdString(text).replace('|', "\\|").toStdString();
-  };
-  std::string group;
-  for (const StepSignature* step : stepTable()) {
-    if (step->group != group)
-      fmt::print("{}### {}\n\n| step | effect |\n| --- | --- |\n", group.empty() ? "" : "\n",
-                 step->group);
-    group = step->group;
-    fmt::print("| `{}` | {} |\n", cell(step->usage()), cell(step->help));
-  }
+  fmt::print("{}", ui::stepReference().toStdString());
 }
 
 void printAsJson() {
@@ -48,7 +38,8 @@ Action addSteps(CLI::App& program, Options& options) {
   CLI::App* command = program.add_subcommand("steps", "List every step with its arguments");
   command->add_flag("--json", options.json, "Print one JSON object");
   const CLI::Option* markdown =
-      command->add_flag("--markdown")->description("Print the tables of the reference page");
+      command->add_flag("--markdown")
+          ->description("Print the reference page, with an example of each step");
   return [&options, markdown] {
     (options.json ? printAsJson : markdown->count() > 0 ? printMarkdown : printList)();
     return Done;

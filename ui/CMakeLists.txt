@@ -12,3 +12,9 @@ qt_add_resources(espalier_ui icons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
                  FILES ${icons} ${PROJECT_SOURCE_DIR}/resources/window.qss)
 file(GLOB samples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/samples/*.*)
 qt_add_resources(espalier_ui samples PREFIX / BASE ${PROJECT_SOURCE_DIR} FILES ${samples})
+
+file(GLOB manual CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md ${PROJECT_SOURCE_DIR}/docs/images/*)
+qt_add_resources(espalier_ui manual PREFIX / BASE ${PROJECT_SOURCE_DIR}
+                 FILES ${manual} ${PROJECT_SOURCE_DIR}/CHANGELOG.md)
+qt_add_resources(espalier_ui step_examples PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
+                 FILES ${PROJECT_SOURCE_DIR}/resources/steps.yaml)

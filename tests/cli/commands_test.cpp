@@ -145,7 +145,8 @@ void CommandsTest::theReferencePageListsTheCatalog() {
   QVERIFY(page.open(QIODevice::ReadOnly));
   const QString tables = runEspalier({"steps", "--markdown"}).out;
   ESPALIER_CONTAINS(tables, "`tile LOOP SIZE...`");
-  QVERIFY(QString::fromUtf8(page.readAll()).contains(tables));
+  QVERIFY2(QString::fromUtf8(page.readAll()).endsWith(tables),
+           "end docs/steps.md with the output of: espalier steps --markdown");
 }
 
 void CommandsTest::theOptionsPageIsCurrent() {

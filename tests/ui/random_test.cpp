@@ -56,6 +56,7 @@ public:
     desk().loader.open({.request = {sample("matmul.c").toStdString()}, .scratch = true});
     EVENTUALLY(!desk().lanes.files.busy());
     user.choose("Reset Layout");
+    delete user.find<QWidget>("Manual");
     user.window.resize(1366, 768);
     QApplication::clipboard()->clear();
     QTest::qWait(700);

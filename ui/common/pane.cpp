@@ -2,6 +2,7 @@
 
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/help/help.h"
 
 #include <QTabBar>
 #include <QTimer>
@@ -77,6 +78,7 @@ void Pane::setBody(QLayout* layout) {
   QWidget* body = holding(layout);
   body->setObjectName("paneBody");
   body->setMinimumSize(160, 70);
+  linkTermsWithin(body);
   setWidget(body);
 }
 

@@ -3,8 +3,10 @@
 #include "core/search/step_table.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/help/step_examples.h"
 
 #include <QKeyEvent>
+#include <QToolTip>
 
 namespace espalier::ui {
 namespace {
@@ -67,6 +69,7 @@ bool StepPalette::handleKey(int key) {
   if ((key == Qt::Key_Down || key == Qt::Key_Up) && count > 0) {
     const int next = key == Qt::Key_Down ? chosen + 1 : std::max(chosen, 0) + count - 1;
     list_->setCurrentItem(list_->topLevelItem(next % count));
+    showExample();
   } else if ((key == Qt::Key_Tab && count > 0) || (enter && chosen >= 0)) {
     complete();
   } else if (enter) {
@@ -92,6 +95,7 @@ QStringList StepPalette::words() const {
 void StepPalette::suggest() {
   const QStringList typed = words();
   list_->clear();
+  QToolTip::hideText();
   const auto offer = [&](const std::string& word, const std::string& after,
                          const std::string& help) {
     if (!qs(word).startsWith(typed.back()) && !qs(word).contains(':' + typed.back()))
@@ -101,6 +105,9 @@ void StepPalette::suggest() {
     item->setData(0, Qt::UserRole, qs(word));
     item->setFont(0, codeFont());
     item->setForeground(1, theme().muted);
+    if (const StepSignature* verb = typed.size() == 1 ? signatureOf(word) : nullptr)
+      for (const int cell : {0, 1})
+        item->setToolTip(cell, stepTip(*verb));
   };
   const StepSignature* step = signatureOf(typed.front().toStdString());
   if (typed.size() == 1) {
@@ -130,6 +137,12 @@ void StepPalette::suggest() {
   list_->raise();
 }
 
+void StepPalette::showExample() {
+  const QTreeWidgetItem* item = list_->currentItem();
+  if (words().size() == 1)
+    QToolTip::showText(list_->mapToGlobal(list_->rect().bottomLeft()), item->toolTip(0), list_);
+}
+
 void StepPalette::previewText() {
   // Most verbs alone are not yet a step, and the refusal would only be noise.
   const Steps steps = parseSteps(text());
@@ -151,6 +164,7 @@ void StepPalette::complete() {
 void StepPalette::leave() {
   clear();
   list_->hide();
+  QToolTip::hideText();
   desk_.preview.clear();
   home_->setFocus();
 }

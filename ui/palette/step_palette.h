@@ -21,6 +21,8 @@ protected:
 private:
   bool handleKey(int key);
   void suggest();
+  /// The tooltip of the verb that the arrow keys have reached.
+  void showExample();
   void previewText();
   void complete();
   void leave();

@@ -105,7 +105,7 @@ void RegionsPane::follow(const QUrl& link) {
     desk_.document.chooseRegion(number);
   else if (link.scheme() == "line")
     Q_EMIT desk_.selection.lineWanted(number - 1);
-  else
+  else if (link.scheme() == "ir")
     desk_.loader.setViaIr(true);
 }
 

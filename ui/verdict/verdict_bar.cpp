@@ -2,6 +2,7 @@
 
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/help/help.h"
 
 #include <QApplication>
 #include <QPainter>
@@ -27,6 +28,8 @@ VerdictBar::VerdictBar(Desk& desk)
   detail_->setObjectName("verdictDetail");
   detail_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   detail_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  linkTerms(title_);
+  linkTerms(detail_);
   aside_->setWordWrap(false);
   title_->setMinimumWidth(60);
   aside_->setMinimumWidth(1);

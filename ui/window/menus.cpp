@@ -2,6 +2,7 @@
 
 #include "ui/code/source_pane.h"
 #include "ui/common/text.h"
+#include "ui/help/help.h"
 #include "ui/palette/step_palette.h"
 #include "ui/window/activity.h"
 #include "ui/window/workbench.h"
@@ -132,7 +133,9 @@ void MainWindow::addViewMenu() {
 }
 
 void MainWindow::addHelpMenu() {
-  menuBar()->addMenu("&Help")->addAction("&About Espalier", this, [this] {
+  QMenu* menu = menuBar()->addMenu("&Help");
+  addHelpActions(menu);
+  menu->addAction("&About Espalier", this, [this] {
     QMessageBox::about(this, "About Espalier",
                        "Espalier " ESPALIER_VERSION "\nExplore the schedules of loop nests, with "
                        "every step checked and every speed-up verified.");

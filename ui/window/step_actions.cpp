@@ -2,6 +2,7 @@
 
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/help/step_examples.h"
 
 #include <QApplication>
 #include <QMenu>
@@ -133,7 +134,7 @@ void StepActions::showOffers(std::vector<StepOffer> offers) {
         applies ? qs(stepsOf(offer).front()) + "  (" + action->shortcut().toString() + ')'
                 : "Does not apply: " + qs(offer.whyNot);
     action->setEnabled(applies);
-    action->setToolTip(plainTip(status + '\n' + help));
+    action->setToolTip(stepTip(*offer.step, status));
     action->setStatusTip(applies ? help : status);
   }
   if (const std::optional<size_t> deferred = std::exchange(deferred_, std::nullopt))

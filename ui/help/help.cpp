@@ -1,0 +1,52 @@
+#include "ui/help/help.h"
+
+#include "ui/help/glossary.h"
+#include "ui/help/help_window.h"
+
+#include <QMenu>
+#include <QTextDocumentFragment>
+#include <QToolTip>
+
+namespace espalier::ui {
+namespace {
+
+/// The place that explains the tooltip in view: the step that it names, or else its first term.
+QString placeForTooltip() {
+  static const QRegularExpression named("<a name='([^']+)'>");
+  const QString tip = QToolTip::isVisible() ? QToolTip::text() : QString();
+  if (const auto match = named.match(tip); match.hasMatch())
+    return match.captured(1);
+  const QList<TermUse> uses = termsIn(QTextDocumentFragment::fromHtml(tip).toPlainText());
+  return uses.isEmpty() ? "README.md" : uses.front().term->place;
+}
+
+} // namespace
+
+void showManual(QWidget* from, const QString& place) {
+  // A floating pane and a menu are windows too, but the manual belongs to the main one.
+  while (from->parentWidget())
+    from = from->parentWidget();
+  auto* window = from->findChild<HelpWindow*>(QString(), Qt::FindDirectChildrenOnly);
+  if (!window)
+    window = new HelpWindow(from);
+  window->setWindowState(window->windowState() & ~Qt::WindowMinimized);
+  window->show();
+  window->raise();
+  window->activateWindow();
+  window->open(place);
+}
+
+void showGlossary(QWidget* from, const QString& term) {
+  const GlossaryTerm* found = findGlossaryTerm(term);
+  showManual(from, found ? found->place : "glossary.md");
+}
+
+void addHelpActions(QMenu* menu) {
+  menu->addAction("&Manual", Qt::Key_F1, menu, [menu] { showManual(menu, placeForTooltip()); });
+  menu->addAction("&Glossary", {"Shift+F1"}, menu, [menu] { showGlossary(menu, {}); });
+  menu->addAction("&Steps by Example", menu, [menu] { showManual(menu, "steps.md"); });
+  menu->addAction("&Keys", menu, [menu] { showManual(menu, "keys.md"); });
+  menu->addSeparator();
+}
+
+} // namespace espalier::ui
