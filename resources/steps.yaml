@@ -57,61 +57,61 @@ groups:
       [Tuning](tuning.md) and [Starting points](starting-points.md) say more.
 
 kernels:
-  - &line |
+  line: &line |
     for (int i = 0; i < n; i++)
       y[i] = 2 * x[i];
-  - &hundred |
+  hundred: &hundred |
     for (int i = 0; i < 100; i++)
       y[i] = 2 * x[i];
-  - &grid |
+  grid: &grid |
     for (int i = 0; i < n; i++)
       for (int j = 0; j < n; j++)
         A[i][j] = B[j][i];
-  - &square |
+  square: &square |
     for (int i = 0; i < 512; i++)
       for (int j = 0; j < 512; j++)
         A[i][j] = B[j][i];
-  - &narrow |
+  narrow: &narrow |
     for (int i = 0; i < 16; i++)
       for (int j = 0; j < 8; j++)
         A[i][j] = B[j][i];
-  - &columns |
+  columns: &columns |
     for (int j = 0; j < n; j++)
       for (int i = 0; i < n; i++)
         A[i][j] = 2 * B[i][j];
-  - &twoLoops |
+  twoLoops: &twoLoops |
     for (int i = 0; i < n; i++)
       y[i] = 2 * x[i];
     for (int j = 0; j < n; j++)
       z[j] = y[j] + 1;
-  - &twoStatements |
+  twoStatements: &twoStatements |
     for (int i = 0; i < n; i++) {
       y[i] = 0;
       z[i] = 1;
     }
-  - &rowSums |
+  rowSums: &rowSums |
     for (int i = 0; i < n; i++) {
       y[i] = 0;
       for (int j = 0; j < n; j++)
         y[i] += A[i][j];
     }
-  - &outerProduct |
+  outerProduct: &outerProduct |
     for (int i = 0; i < n; i++)
       for (int j = 0; j < n; j++)
         A[i][j] += a * x[i] * y[j];
-  - &overlapping |
+  overlapping: &overlapping |
     for (int i = 0; i < 100; i++) {
       y[i] = 0;
       if (i >= 50)
         z[i] = 1;
     }
-  - &temporary |
+  temporary: &temporary |
     double t;
     for (int i = 0; i < n; i++) {
       t = x[i] + 1;
       y[i] = t * t;
     }
-  - &pipeline |
+  pipeline: &pipeline |
     double T[513];
     for (int i = 0; i < 513; i++)
       T[i] = x[i] + 1;

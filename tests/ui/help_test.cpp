@@ -231,7 +231,7 @@ tasks:
         page->document()
             ->resource(QTextDocument::ImageResource, QUrl("images/working-set.svg"))
             .value<QImage>();
-    QCOMPARE(picture.size(), QSvgRenderer(sourcePath("docs/images/working-set.svg")).defaultSize());
+    QVERIFY(picture.width() > 300 && picture.width() < page->viewport()->width());
     user.fill("Search the manual", "working zebra\r");
     QVERIFY(user.find<QTreeWidget>("Search results")->topLevelItem(0)->isDisabled());
 

@@ -64,7 +64,7 @@ ManualPage parseManualPage(const QString& name, QString markdown) {
 const QList<ManualPage>& manualPages() {
   static const QList<ManualPage> pages = [] {
     QList<ManualPage> all;
-    for (const QString& name : QDir(":/docs").entryList({"*.md"}) << "../CHANGELOG.md")
+    for (const QString& name : QDir(":/docs").entryList({"*.md"}) + QStringList{"../CHANGELOG.md"})
       if (QFile file(QDir::cleanPath(":/docs/" + name)); file.open(QIODevice::ReadOnly))
         all << parseManualPage(name, QString::fromUtf8(file.readAll()));
     return all;
