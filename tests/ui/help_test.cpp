@@ -216,6 +216,20 @@ tasks:
     QCOMPARE(placeShown(user), "Steps: fuse");
   }
 
+  void aPaneOfRowsListsItsTerms() {
+    Driver user;
+    user.drop(sample("matmul.c"));
+    QMenu* menu = user.find<QToolButton>("Words in Schedule tree")->menu();
+    Q_EMIT menu->aboutToShow();
+    QMap<QString, QAction*> entries;
+    for (QAction* action : menu->actions())
+      entries[action->text()] = action;
+    QVERIFY(entries.contains("Schedule tree") && entries.contains("Reduction") && !entries.contains("Roofline"));
+    QVERIFY(entries.contains("Tileable"));
+    entries["Tileable"]->trigger();
+    QCOMPARE(placeShown(user), "Concepts and glossary: Tileable");
+  }
+
   void theManualFollowsLinksSearchesAndGoesBack() {
     Driver user;
     user.press(Qt::Key_F1);
@@ -257,7 +271,7 @@ tasks:
     const QString tip = user.find<QToolButton>("Tile")->toolTip();
     const QString text = QTextDocumentFragment::fromHtml(tip).toPlainText();
     QVERIFY2(
-        text.contains(QRegularExpression(R"(Before\nfor \(int i = 0; i < 512(?s).*i_tile \+= 32)")),
+        text.contains(QRegularExpression(R"(before\nfor \(int i = 0; i < 512(?s).*i_tile \+= 32)")),
         qPrintable(text));
 
     user.press(Qt::Key_K, Qt::ControlModifier);

@@ -79,6 +79,8 @@ void Pane::setBody(QLayout* layout) {
   body->setObjectName("paneBody");
   body->setMinimumSize(160, 70);
   linkTermsWithin(body);
+  if (const auto* rows = body->findChild<QTreeView*>())
+    addTool(termsButton(rows));
   setWidget(body);
 }
 

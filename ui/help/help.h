@@ -7,6 +7,7 @@
 class QLabel;
 class QMenu;
 class QTextBrowser;
+class QTreeView;
 class QWidget;
 
 namespace espalier::ui {
@@ -27,5 +28,8 @@ void linkTerms(QLabel* label);
 void linkTerms(QTextBrowser* browser);
 /// Does that for the browsers and wrapping labels that are now in `body`.
 void linkTermsWithin(QWidget* body);
+
+/// A click on a row selects it, so the terms in rows cannot be links. This button lists them.
+QWidget* termsButton(const QTreeView* view);
 
 } // namespace espalier::ui

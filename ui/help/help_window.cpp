@@ -44,6 +44,8 @@ HelpWindow::HelpWindow(QWidget* mainWindow)
   setAttribute(Qt::WA_DeleteOnClose);
   query_->setClearButtonEnabled(true);
   hits_->setRootIsDecorated(false);
+  hits_->setItemsExpandable(false);
+  hits_->setIndentation(0);
   hits_->hide();
   auto* halves = new QSplitter;
   halves->addWidget(
@@ -53,8 +55,8 @@ HelpWindow::HelpWindow(QWidget* mainWindow)
   halves->setChildrenCollapsible(false);
   setLayout(column({halves}));
   const int line = fontMetrics().height();
-  resize(QSize(68 * line, 46 * line).boundedTo(screen()->availableSize() - QSize(40, 60)));
-  halves->setSizes({18 * line, 50 * line});
+  resize(QSize(72 * line, 50 * line).boundedTo(screen()->availableSize() - QSize(40, 60)));
+  halves->setSizes({21 * line, 51 * line});
   listContents();
   addShortcuts();
 
@@ -89,7 +91,8 @@ void HelpWindow::addShortcuts() {
     const bool onward = key == Qt::Key_Down || key == Qt::Key_Return || key == Qt::Key_Enter;
     if (!onward && key != Qt::Key_Up)
       return false;
-    const int next = hits_->indexOfTopLevelItem(hits_->currentItem()) + (onward ? 1 : -1);
+    const QModelIndex at = hits_->currentIndex();
+    const int next = (at.parent().isValid() ? at.parent() : at).row() + (onward ? 1 : -1);
     if (QTreeWidgetItem* hit = hits_->topLevelItem(next))
       hits_->setCurrentItem(hit);
     return true;
@@ -114,8 +117,13 @@ void HelpWindow::listContents() {
         continue;
       listed << page;
       QTreeWidgetItem* item = addPlace(group, page->title(), page->name);
-      for (const ManualSection& section : page->sections.mid(1))
-        addPlace(item, section.title, page->name + '#' + section.anchor);
+      QTreeWidgetItem* chapter = item;
+      for (const ManualSection& section : page->sections.mid(1)) {
+        QTreeWidgetItem* row = addPlace(section.level > 2 ? chapter : item, section.title,
+                                        page->name + '#' + section.anchor);
+        if (section.level == 2)
+          chapter = row;
+      }
     }
   }
 }
@@ -127,8 +135,10 @@ void HelpWindow::search() {
   hits_->setVisible(searching);
   hits_->clear();
   for (const ManualHit& hit : searchManual(pages_, query_->text())) {
-    const QString title = hit.title == hit.page ? hit.title : hit.title + "  ·  " + hit.page;
-    addPlace(hits_->invisibleRootItem(), title + "\n    " + hit.excerpt, hit.place);
+    QTreeWidgetItem* item = addPlace(hits_->invisibleRootItem(), hit.title, hit.place);
+    item->setFont(0, scaled(font(), 1, true));
+    addPlace(item, hit.page + ": " + hit.excerpt, hit.place)->setForeground(0, theme().muted);
+    item->setExpanded(true);
   }
   if (hits_->topLevelItemCount() == 0)
     addRow(hits_->invisibleRootItem(), {"No section has all of these words."})->setDisabled(true);

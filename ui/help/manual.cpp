@@ -42,7 +42,7 @@ ManualPage parseManualPage(const QString& name, QString markdown) {
   static const QRegularExpression comment("^<!--.*?-->",
                                           QRegularExpression::MultilineOption |
                                               QRegularExpression::DotMatchesEverythingOption);
-  static const QRegularExpression heading("^#{1,6} +(.+)");
+  static const QRegularExpression heading("^(#{1,6}) +(.+)");
   ManualPage page{name, markdown.remove(comment)};
   QHash<QString, int> uses;
   bool fenced = false;
@@ -50,10 +50,11 @@ ManualPage parseManualPage(const QString& name, QString markdown) {
     if (line.startsWith("```")) {
       fenced = !fenced;
     } else if (const auto match = heading.match(line); match.hasMatch() && !fenced) {
-      const QString title = proseOf(match.captured(1));
+      const QString title = proseOf(match.captured(2));
       const QString anchor = anchorOfHeading(title);
       const int earlier = uses[anchor]++;
-      page.sections.append({title, earlier > 0 ? anchor + '-' + QString::number(earlier) : anchor});
+      page.sections.append({static_cast<int>(match.capturedLength(1)), title,
+                            earlier > 0 ? anchor + '-' + QString::number(earlier) : anchor});
     } else if (!page.sections.isEmpty()) {
       page.sections.back().markdown += line + '\n';
     }
@@ -86,7 +87,7 @@ QString resolveManualLink(const QString& from, const QString& link) {
 QString proseOf(QString markdown) {
   static const QRegularExpression picture(R"(!\[[^\]]*\]\([^)]*\))");
   static const QRegularExpression link(R"(\[([^\[\]]*)\]\([^) ]*\))");
-  static const QRegularExpression marks(R"(`|\*\*|\\(?=\|)|(?<=\| )[-:]{3,} \|)");
+  static const QRegularExpression marks(R"(```\w*|`|\*\*|\\(?=\|)|(?<!\S)(?:\||-{3,}:?)(?!\S))");
   static const QRegularExpression emphasis(R"((?<![\w*])\*(\w[\w\s-]*)\*)");
   return markdown.remove(picture)
       .replace(link, "\\1")

@@ -9,6 +9,7 @@ namespace espalier::ui {
 
 /// A heading, and the text up to the next one.
 struct ManualSection {
+  int level = 1; ///< The number of # before its title.
   QString title;
   QString anchor; ///< As GitHub makes it from the title, so that a link works in both places.
   QString markdown;

@@ -139,13 +139,22 @@ void PageView::styleTables() {
   for (QTextFrame* frame : document()->rootFrame()->childFrames()) {
     if (auto* table = qobject_cast<QTextTable*>(frame)) {
       QTextTableFormat format = table->format();
-      format.setBorder(1);
-      format.setBorderBrush(theme().border);
+      format.setBorder(0);
       format.setBorderCollapse(true);
       format.setCellSpacing(0);
       format.setCellPadding(5);
       format.setBottomMargin(0.6 * fontMetrics().height());
       table->setFormat(format);
+      for (int row = 0; row < table->rows(); ++row) {
+        for (int column = 0; column < table->columns(); ++column) {
+          QTextTableCell cell = table->cellAt(row, column);
+          QTextTableCellFormat rule = cell.format().toTableCellFormat();
+          rule.setBottomBorder(1);
+          rule.setBottomBorderStyle(QTextFrameFormat::BorderStyle_Solid);
+          rule.setBottomBorderBrush(row == 0 ? theme().faint : theme().line);
+          cell.setFormat(rule);
+        }
+      }
     }
   }
 }

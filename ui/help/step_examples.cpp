@@ -68,8 +68,9 @@ QString exampleHtml(const StepExample& example) {
     else if (line.change == DifferenceLine::Change::Kept)
       after << line.text.toHtmlEscaped();
   const QString part = "<p style='margin:8px 0 2px'>%1</p><pre style='margin:0 0 0 12px'>%2</pre>";
-  return part.arg("<i>Before</i>", example.before.toHtmlEscaped()) +
-         part.arg("<i>After</i> <tt>" + example.step.toHtmlEscaped() + "</tt>", after.join('\n'));
+  return part.arg("<i>An example, before</i>", example.before.toHtmlEscaped()) +
+         part.arg("<i>and after</i> <tt>" + example.step.toHtmlEscaped() + "</tt>",
+                  after.join('\n'));
 }
 
 /// "Halide: `tile`. Pluto: `--tile`. TVM has no such step."
