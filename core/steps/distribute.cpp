@@ -90,16 +90,15 @@ State distribute(const State& state, const LoopRef& loop) {
 }
 
 StepList distributeSteps() {
-  return {
-      {{"distribute",
-        {arg::loop(), arg::of(ArgumentKind::Group, "groups", "GROUP").anyNumber()},
-        "Loops",
-        "Gives each child of the first sequence below LOOP its own copy of LOOP and of the loops "
-        "between. With groups of statements, such as S0,S2 S1, each group gets one, in that order, "
-        "after one for all other statements.",
-        {.effect = Effect::Distributes, .key = "D"}},
-       distributeStep,
-       onLoop()}};
+  return {{{"distribute",
+            {arg::loop(), arg::of(ArgumentKind::Group, "groups", "GROUP").anyNumber()},
+            "Loops",
+            "Makes several loops in a row out of LOOP: one for each part of the first body in it "
+            "that has several. With groups of statements, such as S0,S2 S1, each group gets a "
+            "loop, in that order, after one for all other statements.",
+            {.effect = Effect::Distributes, .key = "D"}},
+           distributeStep,
+           onLoop()}};
 }
 
 } // namespace espalier

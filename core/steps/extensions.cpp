@@ -143,7 +143,8 @@ StepList extensionSteps() {
       {{"graft-after",
         {arg::node(), arg::of(ArgumentKind::IslText, "map")},
         "Nodes",
-        "The same, after NODE."},
+        "Adds an extension node that runs new instances after NODE. MAP gives them for the values "
+        "of the loops around."},
        grafting(false),
        proposeGraft},
       {{"group",

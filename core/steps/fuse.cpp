@@ -164,16 +164,17 @@ StepList fuseSteps() {
   return {{{"fuse",
             {arg::loop("first"), arg::loop("second")},
             "Loops",
-            "Makes two sibling loops one, at the first's place. Equal values run together, the "
-            "first's body first.",
+            "Joins two loops that stand side by side into one, where the first is. Each iteration "
+            "runs the body of the first, and then that of the second.",
             {.effect = Effect::Fuses, .key = "F", .onToolbar = true}},
            fuseStep,
            proposeFuse},
           {{"embed",
             {arg::statement(), arg::loop(), arg::of(ArgumentKind::LoopExpression, "value")},
             "Loops",
-            "Moves what holds STMT from beside LOOP into it, to run where the loop has that value, "
-            "so that the nest becomes perfect. VALUE is an EXPR that may name the loops around."},
+            "Moves STMT, with any loops of its own, from beside LOOP into it, so that the nest "
+            "becomes perfect. It then runs in the iteration where LOOP has VALUE, which may name "
+            "the loops around."},
            embed,
            proposeEmbed}};
 }

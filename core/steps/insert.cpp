@@ -131,7 +131,8 @@ StepList insertSteps() {
       {{"insert-set",
         {arg::node(), arg::of(ArgumentKind::IslText, "sets", "SET").oneOrMore()},
         "Nodes",
-        "The same with a set node, whose children run in any order."},
+        "Inserts a set node above NODE, with a filter and a copy of NODE for each SET. Its "
+        "children may run in any order."},
        insertBranches<Unordered>,
        typing(eachStatement)},
   };

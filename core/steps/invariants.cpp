@@ -324,7 +324,7 @@ StepList invariantSteps() {
           {{"hoist-into",
             {arg::array()},
             "Hoist",
-            "Moves what is done to each element of a packed copy wherever it is read, such as "
+            "Moves an operation that every read of a packed copy repeats, such as the product in "
             "alpha * A[i][k], to where the copy is made."},
            hoistInto,
            onBuffer()}};

@@ -66,8 +66,9 @@ StepList parallelSteps() {
         {arg::loop(),
          arg::integer("count", "COUNT", "the count", 2, mostHeld).as(NumberRole::UnrollFactor)},
         "Parallel",
-        "Runs COUNT iterations of LOOP at once, with their sums in registers. They fill the lanes "
-        "of vectors, unless a loop inside has those. The mark is checked like that of vectorize.",
+        "Runs COUNT iterations of LOOP at once, and keeps their sums in registers. They fill the "
+        "lanes of vectors, unless a loop inside already does. The mark is checked like that of "
+        "vectorize.",
         {.effect = Effect::RunsInLanes}},
        hold,
        onLoop("4")},

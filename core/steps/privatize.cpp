@@ -287,7 +287,8 @@ StepList privatizeSteps() {
       {{"contract",
         {arg::array(), arg::loop().optional()},
         "Storage",
-        "Like privatize, but each copy has room only for the elements that one iteration touches."},
+        "Gives each iteration of LOOP its own copy of a scratch array, as privatize does, but with "
+        "room only for the elements that one iteration touches."},
        contract,
        [](const State& state, const Selection& selection) {
          return proposeScratch(state, selection, false);

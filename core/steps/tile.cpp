@@ -89,8 +89,8 @@ StepList tileSteps() {
         {arg::loop(),
          arg::integer("sizes", "SIZE", "a tile size", 1).as(NumberRole::TileSize).oneOrMore()},
         "Loops",
-        "Tiles LOOP and the loops perfectly nested in it, one size each; one size is strip-mining. "
-        "A tile starts at each multiple of its size.",
+        "Runs LOOP and the loops perfectly nested in it block by block. Give a size for each loop "
+        "to tile. A tile starts at each multiple of its size.",
         {.reach = Reach::OnePerSize, .key = "T", .onToolbar = true}},
        tileStep,
        proposeTile},
@@ -98,9 +98,8 @@ StepList tileSteps() {
         {arg::loop(), arg::integer("size", "SIZE", "the size", 1).as(NumberRole::TileSize),
          arg::integer("slope", "SLOPE", "the slope", 1, 1000).as(NumberRole::Slope).optional(1)},
         "Loops",
-        "Tiles LOOP (t) and the loop in it (i) along SLOPE*t - i and SLOPE*t + i. After a "
-        "wavefront "
-        "on the tile loops, a whole row of tiles starts at once.",
+        "Tiles LOOP (t) and the loop in it (i) in diamonds, along SLOPE*t - i and SLOPE*t + i. "
+        "After a wavefront on the tile loops, a whole row of tiles starts at once.",
         {.reach = Reach::Pair}},
        diamond,
        onLoop("32 1")},

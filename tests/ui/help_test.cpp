@@ -224,7 +224,8 @@ tasks:
     QMap<QString, QAction*> entries;
     for (QAction* action : menu->actions())
       entries[action->text()] = action;
-    QVERIFY(entries.contains("Schedule tree") && entries.contains("Reduction") && !entries.contains("Roofline"));
+    QVERIFY(entries.contains("Schedule tree") && entries.contains("Reduction") &&
+            !entries.contains("Roofline"));
     QVERIFY(entries.contains("Tileable"));
     entries["Tileable"]->trigger();
     QCOMPARE(placeShown(user), "Concepts and glossary: Tileable");

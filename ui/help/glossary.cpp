@@ -51,7 +51,7 @@ QList<TermUse> termsIn(const QString& text) {
   static const QRegularExpression word(
       R"((?<![\w./>-])[A-Za-z]++(?:-[A-Za-z]++)*+(?![\w\[(/]|\.\w|->| = ))",
       QRegularExpression::UseUnicodePropertiesOption);
-  constexpr qsizetype longestPhrase = 3;
+  constexpr qsizetype longestPhrase = 4;
   QList<QRegularExpressionMatch> words;
   for (const QRegularExpressionMatch& match : word.globalMatch(text))
     words << match;

@@ -32,8 +32,9 @@ QSet<QString> placesNamedIn(const QTreeView& view) {
 } // namespace
 
 QWidget* termsButton(const QTreeView* view) {
-  QToolButton* button = toolButton("Words in " + view->accessibleName(), "Look up the words that are used here",
-                                   icon("help", &Theme::faint));
+  QToolButton* button =
+      toolButton("Words in " + view->accessibleName(), "Look up the words that are used here",
+                 icon("help", &Theme::faint));
   auto* menu = new QMenu(button);
   button->setMenu(menu);
   button->setPopupMode(QToolButton::InstantPopup);
@@ -43,7 +44,8 @@ QWidget* termsButton(const QTreeView* view) {
     const ManualPage& glossary = *findManualPage(manualPages(), "glossary.md");
     for (const ManualSection& entry : glossary.sections)
       if (const QString place = glossary.name + '#' + entry.anchor; places.contains(place))
-        menu->addAction(plainCaption(entry.title), menu, [menu, place] { showManual(menu, place); });
+        menu->addAction(plainCaption(entry.title), menu,
+                        [menu, place] { showManual(menu, place); });
     menu->addSeparator();
     menu->addAction("All Words", menu, [menu] { showGlossary(menu, {}); });
   });
