@@ -134,10 +134,10 @@ void HelpWindow::search() {
   contents_->setVisible(!searching);
   hits_->setVisible(searching);
   hits_->clear();
-  for (const ManualHit& hit : searchManual(pages_, query_->text())) {
+  for (const ManualHit& hit : searchManual(index_, query_->text())) {
     QTreeWidgetItem* item = addPlace(hits_->invisibleRootItem(), hit.title, hit.place);
     item->setFont(0, scaled(font(), 1, true));
-    addPlace(item, hit.page + ": " + hit.excerpt, hit.place)->setForeground(0, theme().muted);
+    addPlace(item, hit.page + ": " + hit.text, hit.place)->setForeground(0, theme().muted);
     item->setExpanded(true);
   }
   if (hits_->topLevelItemCount() == 0)

@@ -37,6 +37,7 @@ private:
   void showVisit();
 
   QList<ManualPage> pages_;
+  QList<ManualHit> index_ = searchIndexOf(pages_);
   QList<Visit> visits_;
   qsizetype present_ = -1;
   QLineEdit* query_;

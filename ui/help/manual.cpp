@@ -96,20 +96,23 @@ QString proseOf(QString markdown) {
       .simplified();
 }
 
-QList<ManualHit> searchManual(const QList<ManualPage>& pages, const QString& query) {
+QList<ManualHit> searchIndexOf(const QList<ManualPage>& pages) {
+  QList<ManualHit> index;
+  for (const ManualPage& page : pages)
+    for (const ManualSection& section : page.sections)
+      index.append({page.name + '#' + section.anchor, section.title, page.title(),
+                    proseOf(section.markdown)});
+  return index;
+}
+
+QList<ManualHit> searchManual(const QList<ManualHit>& index, const QString& query) {
   const QStringList words = query.simplified().split(' ', Qt::SkipEmptyParts);
   if (words.isEmpty())
     return {};
   std::multimap<qsizetype, ManualHit, std::greater<>> ranked;
-  for (const ManualPage& page : pages) {
-    for (const ManualSection& section : page.sections) {
-      const QString prose = proseOf(section.markdown);
-      if (const qsizetype score = relevance(section.title, prose, words))
-        ranked.insert({score,
-                       {page.name + '#' + section.anchor, section.title, page.title(),
-                        excerptAround(prose, words.front())}});
-    }
-  }
+  for (const ManualHit& section : index)
+    if (const qsizetype score = relevance(section.title, section.text, words))
+      ranked.emplace(score, section)->second.text = excerptAround(section.text, words.front());
   QList<ManualHit> hits;
   for (const auto& [score, hit] : ranked)
     hits << hit;

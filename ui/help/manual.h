@@ -40,12 +40,15 @@ QString proseOf(QString markdown);
 struct ManualHit {
   QString place; ///< "steps.md#tile"
   QString title;
-  QString page;    ///< The title of its page.
-  QString excerpt; ///< Around the first word of the query.
+  QString page; ///< The title of its page.
+  QString text;
 };
 
-/// The sections that hold all the words of `query`. Those that are named after it come first, and
-/// then those that speak of it most.
-QList<ManualHit> searchManual(const QList<ManualPage>& pages, const QString& query);
+/// A hit for each section, with all its prose.
+QList<ManualHit> searchIndexOf(const QList<ManualPage>& pages);
+
+/// The sections that hold all the words of `query`, each with the text around the first word. Those
+/// that are named after the query come first, and then those that speak of it most.
+QList<ManualHit> searchManual(const QList<ManualHit>& index, const QString& query);
 
 } // namespace espalier::ui

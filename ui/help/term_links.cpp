@@ -58,6 +58,7 @@ void linkTerms(QLabel* label) {
   label->setTextInteractionFlags(label->textInteractionFlags() | Qt::TextSelectableByMouse |
                                  Qt::LinksAccessibleByMouse);
   label->setFocusPolicy(focus);
+  label->setMouseTracking(true);
   watchEvents(label, [label](QEvent* event) {
     if (event->type() == QEvent::Paint) {
       label->heightForWidth(label->width());
