@@ -275,6 +275,14 @@ tasks:
         text.contains(QRegularExpression(R"(before\nfor \(int i = 0; i < 512(?s).*i_tile \+= 32)")),
         qPrintable(text));
 
+    QHelpEvent rest(QEvent::ToolTip, {}, {});
+    QApplication::sendEvent(user.find<QToolButton>("Tile"), &rest);
+    QCOMPARE(QToolTip::text(), tip);
+    const QWidget* verdict = user.find<QWidget>("Verdict");
+    for (const QWidget* shown : QApplication::topLevelWidgets())
+      if (shown->windowType() == Qt::ToolTip)
+        QVERIFY(shown->y() > verdict->mapToGlobal(verdict->rect().bottomLeft()).y());
+
     user.press(Qt::Key_K, Qt::ControlModifier);
     user.type("rever");
     user.press(Qt::Key_Down);

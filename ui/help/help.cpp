@@ -1,5 +1,6 @@
 #include "ui/help/help.h"
 
+#include "ui/common/widgets.h"
 #include "ui/help/glossary.h"
 #include "ui/help/help_window.h"
 
@@ -10,12 +11,17 @@
 namespace espalier::ui {
 namespace {
 
-/// The place that explains the tooltip in view: the step that it names, or else its first term.
-QString placeForTooltip() {
+/// The place that a step's tooltip names; empty for any other.
+QString placeNamedBy(const QString& tip) {
   static const QRegularExpression named("<a name='([^']+)'>");
+  return named.match(tip).captured(1);
+}
+
+/// The place that explains the tooltip in view: its step, or else its first term.
+QString placeForTooltip() {
   const QString tip = QToolTip::isVisible() ? QToolTip::text() : QString();
-  if (const auto match = named.match(tip); match.hasMatch())
-    return match.captured(1);
+  if (QString place = placeNamedBy(tip); !place.isEmpty())
+    return place;
   const QList<TermUse> uses = termsIn(QTextDocumentFragment::fromHtml(tip).toPlainText());
   return uses.isEmpty() ? "README.md" : uses.front().term->place;
 }
@@ -47,6 +53,18 @@ void addHelpActions(QMenu* menu) {
   menu->addAction("&Steps by Example", menu, [menu] { showManual(menu, "steps.md"); });
   menu->addAction("&Keys", menu, [menu] { showManual(menu, "keys.md"); });
   menu->addSeparator();
+}
+
+void showStepTipsOver(const QWidget* panes, QWidget* toolbar) {
+  for (QToolButton* button : toolbar->findChildren<QToolButton*>()) {
+    watchEvents(button, [panes, button](QEvent* event) {
+      if (event->type() != QEvent::ToolTip || placeNamedBy(button->toolTip()).isEmpty())
+        return false;
+      QToolTip::showText({QCursor::pos().x(), panes->mapToGlobal(QPoint()).y()}, button->toolTip(),
+                         button, button->rect());
+      return true;
+    });
+  }
 }
 
 } // namespace espalier::ui

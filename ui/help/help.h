@@ -21,6 +21,10 @@ void showGlossary(QWidget* from, const QString& term);
 /// Adds Manual, Glossary, Steps and Keys.
 void addHelpActions(QMenu* menu);
 
+/// The tooltip of a step's button is tall, and would hide the verdict of its preview. This moves it
+/// down to `panes`.
+void showStepTipsOver(const QWidget* panes, QWidget* toolbar);
+
 /// From now on, the first use of each term in whatever the view shows is a link to the glossary.
 /// Only the formats of characters change, so no text is ever read as markup. Links to pages of the
 /// manual that a browser's text has of its own work too.

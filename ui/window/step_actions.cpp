@@ -8,7 +8,6 @@
 #include <QMenu>
 #include <QShortcut>
 #include <QToolBar>
-#include <QToolTip>
 
 namespace espalier::ui {
 namespace {
@@ -78,13 +77,7 @@ void StepActions::addButtons(QToolBar* toolbar) {
     toolbar->addAction(action);
     QWidget* button = toolbar->widgetForAction(action);
     button->setAccessibleName(action->text());
-    watchEvents(button, [this, action, button](QEvent* event) {
-      if (event->type() == QEvent::ToolTip) {
-        // Over the panes, so that it does not hide the preview's verdict.
-        QToolTip::showText({QCursor::pos().x(), scope_->mapToGlobal(QPoint()).y()},
-                           action->toolTip(), button, button->rect());
-        return true;
-      }
+    watchEvents(button, [this, action](QEvent* event) {
       if (event->type() == QEvent::Enter)
         preview(action);
       else if (event->type() == QEvent::Leave &&
