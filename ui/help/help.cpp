@@ -1,11 +1,12 @@
 #include "ui/help/help.h"
 
-#include "ui/common/widgets.h"
 #include "ui/help/glossary.h"
 #include "ui/help/help_window.h"
 
+#include <QApplication>
 #include <QMenu>
 #include <QTextDocumentFragment>
+#include <QToolButton>
 #include <QToolTip>
 
 namespace espalier::ui {
@@ -25,6 +26,25 @@ QString placeForTooltip() {
   const QList<TermUse> uses = termsIn(QTextDocumentFragment::fromHtml(tip).toPlainText());
   return uses.isEmpty() ? "README.md" : uses.front().term->place;
 }
+
+/// Watches the whole application, since buttons for steps come and go.
+class StepTipMover : public QObject {
+public:
+  explicit StepTipMover(QWidget* panes) : QObject(panes), panes_(panes) {}
+
+  bool eventFilter(QObject* target, QEvent* event) override {
+    auto* button = event->type() == QEvent::ToolTip ? qobject_cast<QToolButton*>(target) : nullptr;
+    if (!button || button->window() != panes_->window() ||
+        placeNamedBy(button->toolTip()).isEmpty())
+      return false;
+    QToolTip::showText({QCursor::pos().x(), panes_->mapToGlobal(QPoint()).y()}, button->toolTip(),
+                       button, button->rect());
+    return true;
+  }
+
+private:
+  QWidget* panes_;
+};
 
 } // namespace
 
@@ -55,16 +75,8 @@ void addHelpActions(QMenu* menu) {
   menu->addSeparator();
 }
 
-void showStepTipsOver(const QWidget* panes, QWidget* toolbar) {
-  for (QToolButton* button : toolbar->findChildren<QToolButton*>()) {
-    watchEvents(button, [panes, button](QEvent* event) {
-      if (event->type() != QEvent::ToolTip || placeNamedBy(button->toolTip()).isEmpty())
-        return false;
-      QToolTip::showText({QCursor::pos().x(), panes->mapToGlobal(QPoint()).y()}, button->toolTip(),
-                         button, button->rect());
-      return true;
-    });
-  }
+void showStepTipsOver(QWidget* panes) {
+  qApp->installEventFilter(new StepTipMover(panes));
 }
 
 } // namespace espalier::ui

@@ -23,7 +23,7 @@ void addHelpActions(QMenu* menu);
 
 /// The tooltip of a step's button is tall, and would hide the verdict of its preview. This moves it
 /// down to `panes`.
-void showStepTipsOver(const QWidget* panes, QWidget* toolbar);
+void showStepTipsOver(QWidget* panes);
 
 /// From now on, the first use of each term in whatever the view shows is a link to the glossary.
 /// Only the formats of characters change, so no text is ever read as markup. Links to pages of the

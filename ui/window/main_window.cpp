@@ -2,7 +2,6 @@
 
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
-#include "ui/help/help.h"
 #include "ui/palette/step_palette.h"
 #include "ui/project/project_window.h"
 #include "ui/start/samples.h"
@@ -119,7 +118,6 @@ void MainWindow::addToolbar() {
   }
   toolbar_->addSeparator();
   steps_->addButtons(toolbar_);
-  showStepTipsOver(pages_, toolbar_);
   toolbar_->addSeparator();
   toolbar_->addAction(run_);
   toolbar_->addSeparator();

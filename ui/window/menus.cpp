@@ -10,6 +10,7 @@
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QSettings>
+#include <QStackedWidget>
 
 namespace espalier::ui {
 namespace {
@@ -135,6 +136,7 @@ void MainWindow::addViewMenu() {
 void MainWindow::addHelpMenu() {
   QMenu* menu = menuBar()->addMenu("&Help");
   addHelpActions(menu);
+  showStepTipsOver(pages_);
   menu->addAction("&About Espalier", this, [this] {
     QMessageBox::about(this, "About Espalier",
                        "Espalier " ESPALIER_VERSION "\nExplore the schedules of loop nests, with "
