@@ -40,6 +40,25 @@ isl::set withinBounds(const Program& program, const Array& array, bool all) {
   return values.coalesce();
 }
 
+/// Parameter values at which a flattened array, as in `v[y * n + x]`, surely stays within the length
+/// that `v` is declared with. That limit is not affine, so each subscript gets the same share of it.
+isl::set withinFlatLength(const Program& program, const Array& array) {
+  const Expr& element = array.element.bare();
+  if (array.layout != Layout::Flattened || element.kind != Expr::Kind::Index ||
+      !element[0].type.isArray() || element[0].type.bits == 0 || element.type.bits == 0)
+    return anyParameters();
+  const long length = element[0].type.bits / element.type.bits;
+  const auto side = static_cast<long>(std::pow(length, 1.0 / array.rank()));
+  const isl::set elements = reach(program, array);
+  isl::set values = anyParameters();
+  for (int at = 0; at < array.rank(); ++at) {
+    values = values.subtract(atLeast(elements, at, side).params());
+    if (const std::optional<isl::pw_aff>& extent = array.extents[at]; extent && at > 0)
+      values = values.subtract(extent->gt_set(extent->domain().pw_aff_on_domain(side)).params());
+  }
+  return values;
+}
+
 Conditions conditionsOn(const Program& original, const Program& assumed) {
   Conditions conditions;
   for (const Assumption& assumption : assumed.assumptions)
@@ -142,6 +161,11 @@ Sizer::Sizer(const std::shared_ptr<const Program>& original, const Program& assu
       if (!integers_[at].isParameter)
         valid_ = withValue(valid_, at, *value);
     }
+  for (const Array& array : original->arrays) {
+    const isl::set fitting = asPoints(withinFlatLength(*original, array));
+    valid_ = narrowed(valid_, fitting);
+    timed_ = narrowed(timed_, fitting);
+  }
   busy_ = valid_;
   // The guard lets the new loops run only where it can read every parameter.
   for (const Parameter& parameter : parameters_)
