@@ -1,5 +1,6 @@
 #include "app/options.h"
-#include "core/lesson/lessons.h"
+#include "core/lesson/checking.h"
+#include "core/session/opening.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -8,28 +9,64 @@
 namespace espalier::app {
 namespace {
 
-/// Prints the goals that the steps meet, and returns whether the outcome is the expected one.
-bool play(Engine& engine, const LessonTask& task, const Steps& steps, bool isSolution) {
-  const TaskResult result = checkTask(engine, steps, task);
-  fmt::print("  {}: {}\n", isSolution ? "solution" : "wrong", fmt::join(steps, "; "));
-  for (const GoalResult& goal : result.goals)
-    fmt::print("    [{}] {}\n", goal.met ? 'x' : ' ', goal.text);
-  if (result.met != isSolution)
-    fmt::print("    FAILED: this should {}meet all the goals\n", isSolution ? "" : "not ");
-  return result.met == isSolution;
-}
+class LessonChecker {
+public:
+  LessonChecker(Engine& engine, const Lesson& lesson) : engine_(engine), lesson_(lesson) {}
+
+  bool sound() const { return sound_; }
+
+  void check(const LessonTask& task) {
+    if (!task.question.empty() && task.answers.empty())
+      failed("the question has no answer");
+    else if (!task.question.empty())
+      fmt::print("  answer: {}\n", fmt::join(task.answers, "; "));
+    if (task.goals.empty())
+      return;
+    if (checkGoals(engine_, lesson_, task, {}).met)
+      failed("the untouched kernel already meets all the goals");
+    if (task.solution.empty())
+      failed("there is no solution to show that the goals can be met");
+    else
+      play(task, task.solution, true);
+    if (!task.wrong.empty())
+      play(task, task.wrong, false);
+  }
+
+private:
+  void failed(const std::string& why) {
+    fmt::print("  FAILED: {}\n", why);
+    sound_ = false;
+  }
+
+  void play(const LessonTask& task, const Steps& steps, bool isSolution) {
+    fmt::print("  {}: {}\n", isSolution ? "solution" : "wrong", fmt::join(steps, "; "));
+    try {
+      const TaskResult result = checkGoalsByRunning(engine_, lesson_, task, steps);
+      for (const GoalResult& goal : result.goals)
+        fmt::print("    [{}] {}\n", goal.met ? 'x' : ' ', goal.toString());
+      if (result.met != isSolution)
+        failed(fmt::format("this should {}meet all the goals", isSolution ? "" : "not "));
+    } catch (const NotApplicable& refusal) {
+      failed(refusal.what());
+    }
+  }
+
+  Engine& engine_;
+  const Lesson& lesson_;
+  bool sound_ = true;
+};
 
 int checkLesson(const std::string& path) {
   const Lesson lesson = readLesson(path);
   const std::shared_ptr<const Input> input = load(lesson.kernel);
   Engine engine(input, chooseRegion(*input));
-  bool sound = true;
+  requireParameters(engine.region(), lesson.runSizes, path, "run:");
+  LessonChecker checker(engine, lesson);
   for (int number = 1; const LessonTask& task : lesson.tasks) {
     fmt::print("Task {}\n", number++);
-    sound = play(engine, task, task.solution, true) && sound;
-    sound = play(engine, task, task.wrong, false) && sound;
+    checker.check(task);
   }
-  return sound ? Done : Refused;
+  return checker.sound() ? Done : Refused;
 }
 
 } // namespace

@@ -70,7 +70,7 @@ int main(int argc, char** argv) {
   addOptions(program, options);
   std::vector<Action> actions;
   for (const auto add : {addShow, addRun, addSweep, addTune, addProfile, addImprove, addExport,
-                         addSteps, addCheckLesson, addReference})
+                         addSteps, addCheckLesson, addHandout, addGrade, addReference})
     actions.push_back(add(program, options));
 
   char** const compilerArguments = std::find(argv, argv + argc, std::string_view("--"));

@@ -55,6 +55,8 @@ Action addImprove(CLI::App& program, Options& options);
 Action addExport(CLI::App& program, Options& options);
 Action addSteps(CLI::App& program, Options& options);
 Action addCheckLesson(CLI::App& program, Options& options);
+Action addHandout(CLI::App& program, Options& options);
+Action addGrade(CLI::App& program, Options& options);
 Action addReference(CLI::App& program, Options& options);
 
 /// What the program does without a subcommand.

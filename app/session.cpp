@@ -77,6 +77,8 @@ Session::Session(const Options& options, const Settle& settle)
 void Session::take(const Steps& steps, const std::string& place, bool force) {
   if (refused_)
     return;
+  if (!workspace().offersRepairs() && std::ranges::any_of(steps, isAutomatic))
+    throw Error("this lesson offers no automatic steps");
   const StepRequest request{steps, force ? steps : Steps()};
   Attempt outcome;
   if (std::ranges::any_of(steps, isAutomatic))
@@ -94,7 +96,7 @@ void Session::note(Steps before, const Attempt& outcome, const std::string& plac
     plans_.emplace_back(plan).first += taken_.size();
   const auto list = [&](const StepResult& result) {
     taken_.push_back({result});
-    if (result.verdict.kind == Verdict::Kind::Illegal)
+    if (result.verdict.kind == Verdict::Kind::Illegal && workspace().offersRepairs())
       taken_.back().repairs = engine().repairs(before, result.step);
   };
   for (const StepResult& result : outcome.taken) {
@@ -112,8 +114,9 @@ void Session::note(Steps before, const Attempt& outcome, const std::string& plac
   const std::string inSource =
       line > 0 ? fmt::format("{}:{}", input.origin ? input.origin->path : input.path, line)
                : input.path;
-  throw Error(fmt::format("{}: {}.{}", place.empty() ? inSource : place, stop.whyNot,
-                          repairLines(engine().repairs(before, stop.step))));
+  throw Error(fmt::format(
+      "{}: {}.{}", place.empty() ? inSource : place, stop.whyNot,
+      workspace().offersRepairs() ? repairLines(engine().repairs(before, stop.step)) : ""));
 }
 
 } // namespace espalier::app

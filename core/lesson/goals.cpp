@@ -1,10 +1,10 @@
 #include "core/lesson/goals.h"
 
 #include "core/engine/figures.h"
+#include "core/engine/locality.h"
+#include "core/lesson/tree_goals.h"
 #include "core/model/isl_context.h"
-#include "core/model/isl_tools.h"
 #include "core/model/names.h"
-#include "core/trace/window.h"
 
 #include <QRegularExpression>
 #include <fmt/args.h>
@@ -17,114 +17,38 @@
 namespace espalier {
 namespace {
 
-/// A place where a statement runs, and the loops around it.
-struct Nest {
-  Path leaf;
-  std::vector<LoopRef> loops;
-};
-
-struct Attempt {
+struct GoalQuery {
   Engine& engine;
-  const Steps& steps;
+  const Lesson& lesson;
+  const Submission& work;
   const Cancel& cancel;
-  State state;
   std::vector<std::string> words; ///< The goal's statements and numbers.
-
-  int number(std::size_t word) const { return std::stoi(words.at(word)); }
-  const Loop& loop(const LoopRef& place) const { return loopAt(state.tree, place); }
-  bool isTile(const LoopRef& place) const { return tileSize(loop(place)) > 1; }
-
-  std::vector<Nest> nests(std::size_t word) const {
-    std::vector<Nest> found;
-    for (const Path& leaf : leavesOf(state.tree, findStatement(state, words.at(word))))
-      found.push_back({leaf, loopsAbove(state.tree, leaf)});
-    return found;
-  }
-
-  /// The values that the outermost `count` loops take together.
-  isl::union_set values(const Nest& nest, std::size_t count) const {
-    return valuesAt(state.tree, nest.leaf, {nest.loops.begin(), nest.loops.begin() + count})
-        .range();
-  }
-
-  /// A loop of one iteration gives threads nothing to share.
-  bool runsInParallel(const Nest& nest, std::size_t depth) const {
-    return depth < nest.loops.size() && loop(nest.loops[depth]).parallel &&
-           !splitAt(values(nest, depth + 1).as_set(), static_cast<int>(depth)).is_single_valued();
-  }
 };
 
-bool isIllegal(const Attempt& attempt) {
-  return attempt.engine.verdict(attempt.steps, attempt.cancel).kind == Verdict::Kind::Illegal;
+template <Finding (*Ask)(const TreeQuery&)>
+Finding ofTree(const GoalQuery& query) {
+  const State original = query.engine.state({}, query.cancel);
+  const State state = query.engine.state(query.work.steps, query.cancel);
+  Finding finding;
+  runLimited(query.cancel, 2 * query.engine.timeLimit(),
+             [&] { finding = Ask({original, state, query.words}); });
+  return finding;
 }
 
-bool hasParallelLoop(const Attempt& attempt) {
-  for (const Nest& nest : attempt.nests(0))
-    for (std::size_t depth = 0; depth < nest.loops.size(); ++depth)
-      if (attempt.runsInParallel(nest, depth))
-        return true;
-  return false;
+Finding breaksADependence(const GoalQuery& query) {
+  const Verdict::Kind kind = query.engine.verdict(query.work.steps, query.cancel).kind;
+  return {kind == Verdict::Kind::Illegal, toString(kind)};
 }
 
-bool hasParallelOuterLoop(const Attempt& attempt) {
-  return std::ranges::any_of(attempt.nests(0),
-                             [&](const Nest& nest) { return attempt.runsInParallel(nest, 0); });
-}
-
-bool hasParallelTiles(const Attempt& attempt) {
-  for (const Nest& nest : attempt.nests(0))
-    for (std::size_t depth = 0; depth < nest.loops.size(); ++depth)
-      if (attempt.isTile(nest.loops[depth]) && attempt.runsInParallel(nest, depth))
-        return true;
-  return false;
-}
-
-/// Strip-mining each loop where it stands makes no tiles, so the tile loops must be adjacent.
-bool isTiled(const Attempt& attempt) {
-  for (const Nest& nest : attempt.nests(0)) {
-    int run = 0;
-    for (const LoopRef& loop : nest.loops)
-      if (run = attempt.isTile(loop) ? run + 1 : 0; run >= attempt.number(1))
-        return true;
-  }
-  return false;
-}
-
-bool isShallow(const Attempt& attempt) {
-  return std::ranges::all_of(attempt.nests(0), [&](const Nest& nest) {
-    return std::ranges::count_if(nest.loops, [&](const LoopRef& loop) {
-             return !attempt.isTile(loop);
-           }) <= attempt.number(1);
-  });
-}
-
-std::size_t sharedLoops(const Nest& first, const Nest& second) {
-  return std::ranges::mismatch(first.loops, second.loops).in1 - first.loops.begin();
-}
-
-/// Statements that are shifted clear of each other share a loop in name only.
-bool areFused(const Attempt& attempt) {
-  for (const Nest& first : attempt.nests(0))
-    for (const Nest& second : attempt.nests(1))
-      if (const std::size_t shared = sharedLoops(first, second);
-          shared > 0 && !attempt.values(first, shared).is_disjoint(attempt.values(second, shared)))
-        return true;
-  return false;
-}
-
-bool areApart(const Attempt& attempt) {
-  for (const Nest& first : attempt.nests(0))
-    for (const Nest& second : attempt.nests(1))
-      if (sharedLoops(first, second) > 0)
-        return false;
-  return true;
-}
-
-bool isContiguous(const Attempt& attempt) {
-  const std::string& name = findStatement(attempt.state, attempt.words[0]).name;
-  const Trace trace = traceState(attempt.engine, attempt.steps, {}, attempt.cancel);
+Finding isContiguous(const GoalQuery& query) {
+  const std::string name =
+      findStatement(query.engine.state(query.work.steps, query.cancel), query.words[0]).name;
+  const Trace trace = traceState(query.engine, query.work.steps, {}, query.cancel);
   const auto adjacent = [](const TracedAccess& first, const TracedAccess& second) {
     return first.cell >= 0 && std::abs(first.cell - second.cell) <= 1;
+  };
+  const auto element = [&](const TracedAccess& access) {
+    return trace.arrays[access.array].element(access.cell);
   };
   std::map<std::pair<int, std::vector<long>>, const TracePoint*> latest;
   bool stepped = false;
@@ -133,41 +57,81 @@ bool isContiguous(const Attempt& attempt) {
       continue;
     const TracePoint* previous =
         std::exchange(latest[{point.nest, {point.values.begin(), point.values.end() - 1}}], &point);
-    if (previous && !std::ranges::equal(previous->accesses, point.accesses, adjacent))
-      return false;
-    stepped = stepped || previous;
+    if (!previous)
+      continue;
+    stepped = true;
+    if (previous->accesses.size() != point.accesses.size())
+      return {false, "its accesses vary"};
+    if (const auto [from, to] = std::ranges::mismatch(previous->accesses, point.accesses, adjacent);
+        to != point.accesses.end())
+      return {false, fmt::format("it jumps from {} to {}", element(*from), element(*to))};
   }
-  return stepped;
+  return {stepped, stepped ? "" : "it has one iteration"};
 }
 
-bool missesLess(const Attempt& attempt) {
-  return std::ranges::any_of(compareCaches(attempt.engine, attempt.steps, attempt.cancel).rows,
-                             [&](const CacheComparison::Row& row) {
-                               return row.shape.bytes == attempt.number(1) * 1024L &&
-                                      100 * row.after <= attempt.number(0) * row.before;
-                             });
+Finding missesFallTo(const GoalQuery& query, long before, long after) {
+  // Rounded up, so that a share which misses the goal never reads as if it met it.
+  const long percent = (100 * after + before - 1) / std::max(before, 1L);
+  return {100 * after <= std::stol(query.words[0]) * before,
+          fmt::format("{}%, {} of {}", percent, after, before)};
+}
+
+Finding missesInTheLessonsCache(const GoalQuery& query) {
+  const Locality locality = playLocality(query.engine, query.work.steps, query.lesson.sizes,
+                                         query.lesson.cache.value_or(CacheShape()), query.cancel);
+  return missesFallTo(query, std::ssize(locality.before.misses), std::ssize(locality.after.misses));
+}
+
+Finding missesAtLargeSizes(const GoalQuery& query) {
+  for (const CacheComparison::Row& row :
+       compareCaches(query.engine, query.work.steps, query.cancel).rows)
+    if (row.shape.bytes == std::stol(query.words[1]) * 1024)
+      return missesFallTo(query, row.before, row.after);
+  return {false, "there are no accesses"};
+}
+
+Finding isFastEnough(const GoalQuery& query) {
+  const std::optional<Measurement>& run = query.work.measurement;
+  if (!run)
+    return {false, "not run yet"};
+  if (!run->verified)
+    return {false, "the results differ"};
+  if (!std::ranges::includes(run->sizes, query.lesson.runSizes))
+    return {false, "not run at " + toString(query.lesson.runSizes)};
+  if (!run->measurable())
+    return {false, "no measurable difference"};
+  return {run->speedup >= QString::fromStdString(query.words[0]).toDouble(),
+          fmt::format("{:.2f} times", run->speedup)};
 }
 
 struct Goal {
-  const char* form; ///< STMT and N stand for its words.
+  const char* form; ///< Its words in capitals stand for names and numbers.
   const char* text;
-  bool (*holds)(const Attempt&);
-  bool traces = false; ///< It only reads a trace, which has a time limit of its own.
+  Finding (*find)(const GoalQuery&);
 };
 
 const std::vector<Goal> goals = {
-    {"illegal", "The schedule breaks a dependence", isIllegal},
-    {"parallel STMT", "A loop around {} runs in parallel", hasParallelLoop},
-    {"parallel STMT outer", "The outermost loop around {} runs in parallel", hasParallelOuterLoop},
-    {"parallel STMT tiles", "Tiles of {} run in parallel", hasParallelTiles},
-    {"tiled STMT N", "{} runs in tiles of {} dimensions", isTiled},
+    {"illegal", "The schedule breaks a dependence", breaksADependence},
+    {"parallel STMT", "A loop around {} runs in parallel", ofTree<goal::parallel>},
+    {"parallel STMT outer", "The outermost loop around {} runs in parallel",
+     ofTree<goal::parallelOuter>},
+    {"parallel STMT N", "Around {}, the loop at depth {} runs in parallel",
+     ofTree<goal::parallelAtDepth>},
+    {"parallel STMT tiles", "Tiles of {} run in parallel", ofTree<goal::parallelTiles>},
+    {"vector STMT", "A loop around {} runs in vectors", ofTree<goal::vectorized>},
+    {"tiled STMT N", "{} runs in tiles of {} dimensions", ofTree<goal::tiled>},
+    {"band STMT N", "One band around {} has {} loops", ofTree<goal::banded>},
     {"contiguous STMT", "The innermost loop around {} steps through neighbouring elements",
-     isContiguous, true},
-    {"fused STMT STMT", "{} and {} run in one loop", areFused},
-    {"apart STMT STMT", "{} and {} share no loop", areApart},
-    {"depth STMT N", "The loops around {} are at most {} deep", isShallow},
-    {"misses N% NKB", "Misses fall to {}% or less, in a simulated cache of {} KB", missesLess,
-     true},
+     isContiguous},
+    {"fused STMT STMT", "{} and {} run in one loop", ofTree<goal::fused>},
+    {"fused STMT STMT N", "{} and {} share their loops to a depth of {}", ofTree<goal::fused>},
+    {"apart STMT STMT", "{} and {} share no loop", ofTree<goal::apart>},
+    {"depth STMT N", "The loops around {} are at most {} deep", ofTree<goal::shallow>},
+    {"gone ARRAY", "The array {} is no longer stored", ofTree<goal::gone>},
+    {"misses N%", "Misses fall to {}% or less", missesInTheLessonsCache},
+    {"misses N% NKB", "Misses fall to {}% or less, in a simulated cache of {} KB",
+     missesAtLargeSizes},
+    {"speedup FACTOR", "A run is at least {} times as fast as the original", isFastEnough},
 };
 
 std::pair<const Goal*, std::vector<std::string>> parse(const std::string& text) {
@@ -175,6 +139,8 @@ std::pair<const Goal*, std::vector<std::string>> parse(const std::string& text) 
   for (const Goal& goal : goals) {
     const QString pattern = QString(goal.form)
                                 .replace("STMT", "(\\S+)")
+                                .replace("ARRAY", "(\\S+)")
+                                .replace("FACTOR", "(\\d{1,3}(?:\\.\\d{1,3})?)[x×]?")
                                 .replace("NKB", "(1|2|4|8|16|32)KB")
                                 .replace("N", "(\\d{1,3})");
     const auto match = QRegularExpression(QRegularExpression::anchoredPattern(pattern))
@@ -196,20 +162,23 @@ void checkGoalForm(const std::string& goal) {
   parse(goal);
 }
 
-GoalResult judgeGoal(Engine& engine, const Steps& steps, const std::string& goal,
-                     const Cancel& cancel) {
-  const auto parsed = parse(goal);
-  const Attempt attempt{engine, steps, cancel, engine.state(steps, cancel), parsed.second};
-  fmt::dynamic_format_arg_store<fmt::format_context> words;
-  for (const std::string& word : attempt.words)
-    words.push_back(word);
-  GoalResult result{fmt::vformat(parsed.first->text, words)};
-  const auto judge = [&] { result.met = parsed.first->holds(attempt); };
-  if (parsed.first->traces)
-    judge();
-  else
-    runLimited(cancel, 2 * engine.timeLimit(), judge);
-  return result;
+bool isMeasured(const std::string& goal) {
+  return parse(goal).first->find == isFastEnough;
+}
+
+GoalResult judgeGoal(Engine& engine, const Lesson& lesson, const std::string& goal,
+                     const Submission& work, const Cancel& cancel) {
+  const auto [form, words] = parse(goal);
+  fmt::dynamic_format_arg_store<fmt::format_context> arguments;
+  for (const std::string& word : words)
+    arguments.push_back(word);
+  const std::string text = fmt::vformat(form->text, arguments);
+  try {
+    const Finding finding = form->find({engine, lesson, work, cancel, words});
+    return {text, finding.met, finding.value};
+  } catch (const NotApplicable& missing) {
+    return {text, false, missing.what()}; // A step or an edit took away what the goal names.
+  }
 }
 
 } // namespace espalier

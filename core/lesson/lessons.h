@@ -1,9 +1,9 @@
 #pragma once
 
-// Lessons: a kernel, and tasks whose goals the engine checks. docs/lessons.md has the file format.
+// Lessons: a kernel, and tasks with goals or a question. docs/lessons.md has the file format.
 
 #include "core/engine/engine.h"
-#include "core/measure/measurement.h"
+#include "core/trace/cache.h"
 
 namespace espalier {
 
@@ -11,9 +11,17 @@ struct LessonTask {
   std::string text;               ///< Markdown: what to see, and what to do.
   std::vector<std::string> goals; ///< In the language of goals: "parallel S0 outer".
   std::vector<std::string> hints; ///< Markdown; to be shown one at a time.
-  std::string done;               ///< Markdown, for when the goals are met.
+  std::string done;               ///< Markdown, for when the task is met.
   Steps solution;                 ///< From the original order, like `wrong`.
   Steps wrong;                    ///< A likely answer that does not meet the goals.
+
+  std::string question;             ///< Markdown; empty if it asks none.
+  std::vector<std::string> choices; ///< None if the answer is typed.
+  std::vector<std::string> answers; ///< Those that are right; none in a student's copy.
+
+  std::vector<std::string> verbs; ///< The steps that it teaches.
+  std::string figure;             ///< The pane to bring forward, or empty.
+  bool restart = false;           ///< It begins at the original order.
 };
 
 struct Lesson {
@@ -21,32 +29,34 @@ struct Lesson {
   std::string title;
   std::string summary; ///< One line, for the start page.
   LoadRequest kernel;  ///< For load().
-  Sizes sizes;         ///< For figures.
+  Sizes sizes;         ///< For figures, and for the simulated cache.
   std::vector<LessonTask> tasks;
+
+  Sizes runSizes;                  ///< For timing; the others are chosen.
+  std::optional<CacheShape> cache; ///< The one that its figures and goals simulate.
+  std::vector<std::string> panes;  ///< Shown beside the usual ones, by their titles in lower case.
+  std::string figure = "iterations";
+  std::vector<std::string> verbs; ///< The steps that it offers first, from the start.
+  long tileSize = 0;              ///< What the window proposes; 0 leaves that to the step.
+  bool repairs = true;            ///< Whether repairs, suggestions and plans are offered.
+  std::string text;               ///< Of its file.
+
+  bool isBuiltIn() const { return path.starts_with(":/"); }
+  /// The steps that it has taught by that task, each once.
+  std::vector<std::string> verbsUpTo(std::size_t task) const;
 };
 
 /// Those that come with Espalier, in the order of the course.
-std::vector<Lesson> builtInLessons();
+const std::vector<Lesson>& builtInLessons();
+
+/// The panes that a lesson can name.
+const std::vector<std::string>& lessonPanes();
 
 /// Whether the path ends in ".lesson", in any case.
 bool isLessonPath(const std::string& path);
 
-/// Throws InputError with line and cause.
+/// These throw InputError with line and cause.
 Lesson readLesson(const std::string& path);
-
-struct GoalResult {
-  std::string text; ///< In plain words: "The outermost loop around S0 runs in parallel".
-  bool met = false;
-};
-
-struct TaskResult {
-  std::vector<GoalResult> goals; ///< The task's, and last that the schedule is legal, unless one of
-                                 ///< them asks for the opposite.
-  bool met = false;              ///< All of them.
-};
-
-/// Judges the state after `steps`, however it was reached.
-TaskResult checkTask(Engine& engine, const Steps& steps, const LessonTask& task,
-                     const Cancel& cancel = {});
+Lesson parseLesson(const std::string& path, const std::string& text);
 
 } // namespace espalier

@@ -2,6 +2,7 @@
 
 #include "core/lesson/lessons.h"
 #include "core/load/cxx_fallback.h"
+#include "core/session/lesson_work.h"
 #include "core/session/reloading.h"
 #include "core/steps/parameter_names.h"
 
@@ -13,9 +14,11 @@ namespace {
 
 Workspace openFile(const LoadRequest& file, const std::optional<std::string>& function) {
   if (isLessonPath(file.path)) {
-    LoadRequest kernel = readLesson(file.path).kernel;
-    kernel.line = file.line;
-    return {load(kernel)};
+    Lesson lesson = readLesson(file.path);
+    lesson.kernel.line = file.line;
+    Workspace workspace{load(lesson.kernel)};
+    beginLesson(workspace, lesson);
+    return workspace;
   }
   if (!isWorkspacePath(file.path))
     return {throughIrIfNeeded(load(file), file, function)};

@@ -15,6 +15,7 @@ constexpr double mostCells = 1e15;
 struct Compiled {
   int array = 0;
   bool writes = false;
+  int reference = -1;
   std::optional<Evaluator> happens; ///< Not 0 where it does; none if everywhere.
   std::optional<std::vector<Evaluator>> subscripts;
 };
@@ -26,7 +27,7 @@ public:
 
   Compiled compile(const Access& access, const isl::set& instances) {
     Compiled result{static_cast<int>(&program_.array(access.array) - program_.arrays.data()),
-                    access.writes()};
+                    access.writes(), access.reference};
     const isl::map relation = access.relation.intersect_domain(instances);
     if (!instances.is_subset(relation.domain()))
       result.happens.emplace(relation.domain().indicator_function(), instances, window_.sizes);
@@ -92,7 +93,8 @@ void addAccesses(Trace& trace, const Program& program, const Window& window) {
     for (const Compiled& access : compiled[point.statement])
       if (!access.happens || (*access.happens)(point.iteration) != 0)
         point.accesses.push_back({access.array, access.writes,
-                                  cellOf(access, trace.arrays[access.array], point.iteration)});
+                                  cellOf(access, trace.arrays[access.array], point.iteration),
+                                  access.reference});
   }
 }
 

@@ -41,7 +41,40 @@ private:
   std::vector<std::unordered_map<long, std::list<Line>::iterator>> places_;
 };
 
+/// Tells `missed` of each miss, and returns the number of accesses.
+template <typename Missed>
+long playThrough(Cache& cache, const Trace& trace, CacheShape shape, std::optional<int> lastTick,
+                 const Missed& missed) {
+  long accesses = 0;
+  for (int position = 0; const TracePoint& point : trace.points) {
+    if (lastTick && point.tick > *lastTick)
+      break;
+    for (const TracedAccess& access : point.accesses) {
+      const TracedArray& array = trace.arrays[access.array];
+      if (access.cell < 0 || array.shape.empty())
+        continue;
+      ++accesses;
+      if (const long line = access.cell / shape.cellsPerLine(array);
+          !cache.hit({access.array, line}))
+        missed(CacheMiss{position, access.array, line});
+    }
+    ++position;
+  }
+  return accesses;
+}
+
 } // namespace
+
+long CacheShape::cellsPerLine(const TracedArray& array) const {
+  return std::max(lineBytes / std::max(array.elementBytes, 1), 1);
+}
+
+std::vector<CacheMiss> missesOf(const Trace& trace, CacheShape shape) {
+  std::vector<CacheMiss> misses;
+  Cache cache(shape, trace.arrays.size());
+  playThrough(cache, trace, shape, {}, [&](const CacheMiss& miss) { misses.push_back(miss); });
+  return misses;
+}
 
 std::string CacheShape::toString() const {
   return fmt::format("{} in lines of {} bytes",
@@ -52,23 +85,12 @@ std::string CacheShape::toString() const {
 
 CacheRun simulateCache(const Trace& trace, CacheShape shape, std::optional<int> lastTick) {
   CacheRun run{.shape = shape, .missesByArray = std::vector<long>(trace.arrays.size())};
-  const auto cellsPerLine = [&](int array) {
-    return std::max(shape.lineBytes / trace.arrays[array].elementBytes, 1);
-  };
+  const auto cellsPerLine = [&](int array) { return shape.cellsPerLine(trace.arrays[array]); };
   Cache cache(shape, trace.arrays.size());
-  for (const TracePoint& point : trace.points) {
-    if (lastTick && point.tick > *lastTick)
-      break;
-    for (const TracedAccess& access : point.accesses) {
-      if (access.cell < 0 || trace.arrays[access.array].shape.empty())
-        continue;
-      ++run.accesses;
-      if (!cache.hit({access.array, access.cell / cellsPerLine(access.array)})) {
-        ++run.misses;
-        ++run.missesByArray[access.array];
-      }
-    }
-  }
+  run.accesses = playThrough(cache, trace, shape, lastTick, [&](const CacheMiss& miss) {
+    ++run.misses;
+    ++run.missesByArray[miss.array];
+  });
   for (const TracedArray& array : trace.arrays)
     run.resident.emplace_back(std::min(array.cells(), mostReportedCells));
   for (const auto& [array, number] : cache.lines()) {

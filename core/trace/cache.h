@@ -14,6 +14,7 @@ struct CacheShape {
 
   /// "16 KB in lines of 64 bytes"
   std::string toString() const;
+  long cellsPerLine(const TracedArray& array) const;
 };
 
 struct CacheRun {
@@ -27,6 +28,31 @@ struct CacheRun {
 /// Plays the points whose tick is at most `lastTick`, or all. Takes about a millisecond for a
 /// figure.
 CacheRun simulateCache(const Trace& trace, CacheShape shape, std::optional<int> lastTick = {});
+
+struct CacheMiss {
+  int point = 0; ///< A position in Trace::points.
+  int array = 0;
+  long line = 0; ///< Its number in the array.
+};
+
+/// All the misses of the trace, in order.
+std::vector<CacheMiss> missesOf(const Trace& trace, CacheShape shape);
+
+/// An order as one thread runs it, so that each point has a tick of its own.
+struct CacheReplay {
+  Trace trace; ///< Without arrows.
+  std::vector<CacheMiss> misses;
+};
+
+/// The original order and another, in one cache.
+struct Locality {
+  CacheShape cache;
+  CacheReplay before;
+  CacheReplay after;
+
+  /// Of the longer of the two.
+  int instances() const { return std::max(before.trace.ticks, after.trace.ticks); }
+};
 
 /// Misses of the original order and of another, in caches of several sizes.
 struct CacheComparison {

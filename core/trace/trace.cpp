@@ -41,6 +41,8 @@ std::string Trace::describe(int point) const {
     if (!elements.empty())
       text += fmt::format("\n{} {}", writes ? "writes" : "reads", fmt::join(elements, ", "));
   }
+  if (const auto wrong = wrongValues.find(point); wrong != wrongValues.end())
+    text += "\non sample data, " + wrong->second;
   return text;
 }
 

@@ -6,6 +6,7 @@
 #include "core/measure/measurement.h"
 #include "core/model/description.h"
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -43,7 +44,8 @@ struct TracedArray {
 struct TracedAccess {
   int array = 0;
   bool writes = false;
-  long cell = -1; ///< -1 where it depends on data.
+  long cell = -1;     ///< -1 where it depends on data.
+  int reference = -1; ///< As in AccessInfo.
 };
 
 /// One instance.
@@ -73,7 +75,8 @@ struct TraceArrow {
 struct StaleRead {
   int point = 0;
   int arrow = 0;
-  std::string text; ///< As a sentence.
+  std::string text;   ///< As a sentence.
+  std::string values; ///< Another, on what that does to sample data; empty if that is not known.
 };
 
 struct TraceRequest {
@@ -95,6 +98,9 @@ struct Trace {
   int ticks = 0;
   std::vector<TraceArrow> arrows;
   std::optional<StaleRead> stale; ///< Playback stops at its point's tick.
+  /// The points that then write another value than in the original, on sample data:
+  /// "A[5][0] = 8, where the original has 22".
+  std::map<int, std::string> wrongValues;
 
   /// "S0(i=2, j=31)", which is the same for one instance in every state.
   std::string name(int point) const;

@@ -3,6 +3,7 @@
 #include "core/lower/loop_variables.h"
 #include "core/trace/accesses.h"
 #include "core/trace/arrows.h"
+#include "core/trace/values.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -46,11 +47,15 @@ Tree onOneThread(const Tree& tree) {
   return {content, children};
 }
 
+Trace traceOnOneThread(const State& state, const Window& window) {
+  Timeline order(*state.program, onOneThread(state.tree), window);
+  return traceWithAccesses(*state.program, window, order);
+}
+
 /// Adds the state's misses to each row, and returns the number of its accesses.
 long simulate(const State& state, const Window& window, std::vector<CacheComparison::Row>& rows,
               long CacheComparison::Row::* misses) {
-  Timeline order(*state.program, onOneThread(state.tree), window);
-  const Trace trace = traceWithAccesses(*state.program, window, order);
+  const Trace trace = traceOnOneThread(state, window);
   long accesses = 0;
   for (CacheComparison::Row& row : rows) {
     const CacheRun run = simulateCache(trace, row.shape);
@@ -67,10 +72,24 @@ Trace traceOf(const State& state, const Verdict& verdict, const TraceRequest& re
   Timeline order(*state.program, state.tree, window);
   Trace trace = traceWithAccesses(*state.program, window, order);
   addArrows(trace, *state.program, window, order, verdict);
+  addWrongValues(trace, *state.program, window);
   for (const auto& [place, variable] : loopVariables(state, Order(*state.program, state.tree)))
     std::ranges::find(trace.loops, toString(place), &TracedLoop::path)->countsDown =
         variable.negated;
   return trace;
+}
+
+Locality localityOf(const State& before, const State& after, const Sizes& sizes, CacheShape cache) {
+  const auto replay = [&](const State& state, const Window& window) {
+    CacheReplay played{traceOnOneThread(state, window)};
+    played.misses = missesOf(played.trace, cache);
+    return played;
+  };
+  const TraceRequest request{chooseWindow(after, {}, {sizes}).sizes};
+  const Window first = chooseWindow(before, {}, request);
+  const Window second =
+      before.program == after.program ? first : chooseWindow(after, {}, {first.sizes});
+  return {cache, replay(before, first), replay(after, second)};
 }
 
 CacheComparison compareCaches(const State& before, const State& after) {

@@ -28,10 +28,14 @@ struct VanishedRegion {
   bool chosen = false; ///< It was open, and opens again when it comes back.
 };
 
-/// How far a lesson that comes with Espalier has got.
+/// How far a lesson has got.
 struct LessonProgress {
   std::string title;
   int task = 0;
+  std::string text;                 ///< The student's copy of it; empty if it is built in.
+  bool repairs = true;              ///< As in Lesson::repairs.
+  std::vector<std::string> answers; ///< By task.
+  std::vector<int> met;             ///< The tasks that were met. Grading does not read this.
 };
 
 /// All that the user has done with one file. Plain data: a copy may go to another thread.
@@ -64,6 +68,9 @@ struct Workspace {
     const auto found = histories.find(region);
     return found == histories.end() ? untouched : found->second;
   }
+
+  /// A lesson can turn off repairs, and with them all else that works out steps for the user.
+  bool offersRepairs() const { return !lesson || lesson->repairs; }
 
   /// Chooses a region, and puts in force those of its sizes and contents that apply.
   void choose(int position);

@@ -24,7 +24,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Compiler, {{Compiler::Clang, "clang"}, {Compiler::G
 ESPALIER_JSON_FIELDS(RunSettings, sizes, contents, extents, compiler, flags, threads, seconds)
 ESPALIER_JSON_FIELDS(RegionSettings, sizes, contents, extents)
 ESPALIER_JSON_FIELDS(Replay, from, steps)
-ESPALIER_JSON_FIELDS(LessonProgress, title, task)
+ESPALIER_JSON_FIELDS(LessonProgress, title, task, text, repairs, answers, met)
 
 namespace {
 

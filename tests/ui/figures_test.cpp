@@ -1,3 +1,4 @@
+#include "core/lesson/handout.h"
 #include "tests/ui/driver.h"
 #include "ui/common/pane.h"
 #include "ui/common/text.h"
@@ -121,6 +122,58 @@ private Q_SLOTS:
     user.step(line(lesson.tasks.front().solution));
     QVERIFY(user.find<QPushButton>("Next")->isEnabled());
     QVERIFY(!user.label("goals").contains("○"));
+  }
+
+  void aLessonChoosesItsPanesAndStepsAndKeepsItsProgress() {
+    const Scratch folder;
+    Driver user;
+    const auto openPanes = [&] {
+      QStringList titles;
+      for (const QDockWidget* pane : user.window.findChildren<QDockWidget*>())
+        if (!pane->isHidden())
+          titles << pane->windowTitle();
+      titles.sort();
+      return titles.join(' ');
+    };
+    const auto text = [&] { return user.find<QTextBrowser>("Lesson text")->toPlainText(); };
+    user.click("Tiling");
+    QCOMPARE(openPanes(), "Code Iterations Lesson Locality Schedule");
+    QVERIFY(user.label("goals").contains("100%, 648 of 648"));
+    user.select("for i");
+    user.click("Taught step tile");
+    user.press(Qt::Key_Return);
+    QCOMPARE(user.window.desk().document.steps(), Steps{"tile i 4 4"});
+    user.click("Next");
+    user.step("tile i 8 8");
+    user.click("Next");
+    user.fill("Your answer", "16");
+
+    QVERIFY(user.window.files().saveTo(folder.path("mine.espalier")));
+    user.drop(sample("matmul.c"));
+    QCOMPARE(openPanes(), "Code Dependences History Iterations Memory Runtime Schedule Source "
+                          "Suggestions Tune");
+    user.drop(folder.path("mine.espalier"));
+    QVERIFY(text().startsWith("Tiling (3 of 3)"));
+    user.click("Next");
+    QVERIFY(text().contains("You have done every task."));
+    user.click("Next");
+    QVERIFY(text().startsWith("Skewing (1 of"));
+    user.choose("Close");
+    QVERIFY(user.find<QAbstractButton>("Tiling")->accessibleDescription().endsWith("Done."));
+    QVERIFY(!user.find<QAbstractButton>("Skewing")->accessibleDescription().endsWith("Done."));
+  }
+
+  void aLessonCanTurnRepairsOffAndNameEveryPane() {
+    const Scratch folder;
+    Lesson lesson = *std::ranges::find(builtInLessons(), "Skewing", &Lesson::title);
+    lesson.panes = lessonPanes();
+    Driver user;
+    user.drop(folder.write("s.lesson", makeHandout(lesson, {.repairs = false}).text.c_str()));
+    user.step("tile i 3 3");
+    QVERIFY(user.find<QPushButton>("Apply anyway"));
+    QVERIFY(!user.find<QPushButton>("skew j i 1; tile i 3 3"));
+    user.step("auto");
+    QCOMPARE(user.verdict(), "This lesson offers no automatic steps");
   }
 };
 

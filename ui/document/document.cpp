@@ -28,8 +28,8 @@ void Document::setDraft(const std::string& text, bool unsaved) {
   announceEdit();
 }
 
-void Document::setLessonTask(int task) {
-  workspace_.lesson->task = task;
+void Document::setLessonProgress(const LessonProgress& progress) {
+  modified_ |= std::exchange(workspace_.lesson, progress)->answers != progress.answers;
   announceEdit();
 }
 

@@ -52,7 +52,8 @@ public:
   void follow(Reloaded reloaded);
   /// Keeps text that has not loaded, or not yet. `unsaved` is whether no file has it.
   void setDraft(const std::string& text, bool unsaved);
-  void setLessonTask(int task);
+  /// Only an answer is work that could be lost.
+  void setLessonProgress(const LessonProgress& progress);
   void forgetStale();
   void chooseRegion(int region);
   void setTimeLimit(double seconds);

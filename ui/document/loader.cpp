@@ -1,10 +1,12 @@
 #include "ui/document/loader.h"
 
 #include "core/load/cxx_fallback.h"
+#include "core/session/lesson_work.h"
 #include "core/session/opening.h"
 #include "core/steps/parameter_names.h"
 
 #include "ui/common/text.h"
+#include "ui/lesson/progress.h"
 
 #include <QFileInfo>
 
@@ -30,13 +32,6 @@ std::shared_ptr<const Input> draftOf(const LoadRequest& request, const InputErro
   else
     return nullptr;
   return draft.text.find('\0') == std::string::npos ? std::make_shared<Input>(draft) : nullptr;
-}
-
-std::shared_ptr<const Lesson> builtInLesson(const std::string& title) {
-  for (const Lesson& lesson : builtInLessons())
-    if (lesson.title == title)
-      return std::make_shared<Lesson>(lesson);
-  return nullptr;
 }
 
 } // namespace
@@ -126,10 +121,12 @@ void Loader::adopt(const Opening& opening, const Reading& reading) {
   if (opening.threads > 0)
     workspace.settings.threads = opening.threads;
   opening_ = opening;
-  if (opening.lesson)
-    workspace.lesson = {opening.lesson->title};
-  else if (workspace.lesson)
-    opening_.lesson = builtInLesson(workspace.lesson->title);
+  if (opening.lesson) {
+    beginLesson(workspace, *opening.lesson);
+    noteLessonFile(*opening.lesson, workspace);
+  } else {
+    opening_.lesson = reopenedLesson(workspace);
+  }
   workspace.pending = {};
   findings_ = workspace.input->file;
   document_.replace(std::move(workspace), false);

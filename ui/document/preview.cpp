@@ -13,7 +13,8 @@ Preview::Preview(Lanes& lanes, Document& document, Notices& notices)
 }
 
 void Preview::show(const Steps& steps, bool withVerdict) {
-  if (steps.empty())
+  if (steps.empty() ||
+      (!document_.workspace().offersRepairs() && std::ranges::any_of(steps, isAutomatic)))
     return clear();
   if (steps == steps_)
     return;

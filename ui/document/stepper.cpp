@@ -26,6 +26,11 @@ Stepper::Stepper(Lanes& lanes, Document& document, Notices& notices)
 void Stepper::take(const Steps& steps, const Steps& forced) {
   if (steps.empty() || !document_.region())
     return;
+  if (!document_.workspace().offersRepairs() && std::ranges::any_of(steps, isAutomatic))
+    return notices_.show({Tone::Caution,
+                          "This lesson offers no automatic steps",
+                          "Work the steps out yourself.",
+                          {{"Dismiss", [this] { describeState(); }}}});
   if (pending())
     waiting_.push_back({steps, forced});
   else
@@ -157,6 +162,8 @@ void Stepper::refuse(const Attempt::Stop& stop) {
   refusal_ = stop;
   showRefusal(std::nullopt);
   Q_EMIT refusalChanged(); // First, so that the figure does not wait for the repairs.
+  if (!document_.workspace().offersRepairs())
+    return;
   repairing_.ask(
       [before = document_.steps(), step = stop.step](Engine& engine, const Cancel& cancel) {
         return engine.repairs(before, step, cancel);
@@ -192,7 +199,9 @@ void Stepper::showRefusal(const std::optional<std::vector<Steps>>& repairs) {
            take(again, forced);
          }});
   notice.choices.push_back({"Dismiss", [this] { describeState(); }});
-  if (!repairs)
+  if (!document_.workspace().offersRepairs())
+    notice.aside = "This lesson offers no repairs.";
+  else if (!repairs)
     notice.aside = "Looking for repairs…";
   else if (!repairs->empty())
     notice.aside = "Try:";

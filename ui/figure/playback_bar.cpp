@@ -17,6 +17,26 @@ QString moment(const Trace& trace, int tick) {
   return qs(trace.name(now.begin() - trace.points.begin()));
 }
 
+/// At the fault, what goes wrong; after it, each wrong value as it is written.
+QString faultText(const Playback& playback) {
+  const Trace& trace = *playback.trace();
+  if (!trace.stale)
+    return {};
+  const StaleRead& stale = *trace.stale;
+  if (playback.tick() < trace.points[stale.point].tick)
+    return {};
+  if (playback.atFault())
+    return qs(stale.text + ' ' + stale.values).trimmed();
+  // The latest stays, so that the figure above does not jump from one moment to the next.
+  const auto later = std::ranges::find_if(trace.wrongValues, [&](const auto& wrong) {
+    return trace.points[wrong.first].tick > playback.tick();
+  });
+  if (later == trace.wrongValues.begin())
+    return qs(stale.text);
+  const auto& [point, value] = *std::prev(later);
+  return qs(trace.name(point) + " writes " + value + '.');
+}
+
 } // namespace
 
 QWidget* playbackBar(Playback& playback, const QString& name) {
@@ -41,8 +61,8 @@ QWidget* playbackBar(Playback& playback, const QString& name) {
     scrubber->setValue(playback.tick());
     play->setIcon(icon(playback.playing() ? "pause" : "run", &Theme::accent));
     now->setText(moment(trace, playback.tick()));
-    fault->setText(playback.atFault() ? qs(trace.stale->text) : QString());
-    fault->setVisible(playback.atFault());
+    fault->setText(faultText(playback));
+    fault->setVisible(!fault->text().isEmpty());
     setTextColour(fault, theme().bad);
     bar->setEnabled(trace.ticks > 0);
   };

@@ -33,6 +33,18 @@ public:
   }
 
 protected:
+  void showEvent(QShowEvent*) override {
+    if (!entry_.progress)
+      return;
+    std::tie(done_, tasks_) = entry_.progress();
+    const QString description =
+        entry_.summary + (finished()  ? QString(" Done.")
+                          : done_ > 0 ? QString(" %1 of %2 tasks done.").arg(done_).arg(tasks_)
+                                      : QString());
+    setAccessibleDescription(description);
+    setToolTip(plainTip(description));
+  }
+
   void keyPressEvent(QKeyEvent* event) override {
     if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
       click();
@@ -50,9 +62,16 @@ protected:
 
     const QRect inside = framed_ ? rect().adjusted(10, 7, -8, -5) : rect().adjusted(8, 5, -8, 0);
     const int line = fontMetrics().height();
-    const qreal right = entry_.tag.isEmpty() ? inside.right()
-                                             : drawBadge(painter, {entry_.tag, {}, theme().muted},
-                                                         inside.right(), inside.top() + line / 2.0);
+    const qreal right = entry_.tag.isEmpty()
+                            ? inside.right()
+                            : drawBadge(painter,
+                                        {finished() ? "✓ " + entry_.tag : entry_.tag,
+                                         {},
+                                         finished() ? theme().good : theme().muted},
+                                        inside.right(), inside.top() + line / 2.0);
+    if (done_ > 0)
+      painter.fillRect(inside.left(), height() - 5, inside.width() * done_ / tasks_, 2,
+                       theme().good);
     painter.setFont(scaled(font(), 1, framed_));
     painter.setPen(theme().text);
     painter.drawText(
@@ -67,8 +86,12 @@ protected:
   }
 
 private:
+  bool finished() const { return done_ > 0 && done_ == tasks_; }
+
   StartPage::Entry entry_;
   bool framed_;
+  int done_ = 0;
+  int tasks_ = 0;
 };
 
 } // namespace

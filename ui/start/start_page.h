@@ -16,6 +16,8 @@ public:
     QString summary;
     QString tag;
     std::function<void()> open;
+    /// For a lesson: how many of its tasks are done, and how many it has.
+    std::function<std::pair<int, int>()> progress;
   };
 
   explicit StartPage(const QList<QAction*>& beginnings);

@@ -37,6 +37,8 @@ SuggestionsPane::SuggestionsPane(Desk& desk)
 void SuggestionsPane::refresh() {
   job_.cancel();
   clear(cards_);
+  if (!desk_.document.workspace().offersRepairs())
+    return note_->say("This lesson offers no suggestions.");
   const std::vector<TreeRow>& rows = desk_.selection.rows();
   if (rows.empty() || rows.front().kind != TreeRow::Kind::Loop)
     return note_->say("Select a loop to see what could make it faster.");

@@ -2,6 +2,8 @@
 
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/lesson/lesson_pane.h"
+#include "ui/lesson/progress.h"
 #include "ui/palette/step_palette.h"
 #include "ui/project/project_window.h"
 #include "ui/start/samples.h"
@@ -81,7 +83,12 @@ MainWindow::MainWindow()
   statusBar()->addPermanentWidget(activity_);
   statusBar()->setSizeGripEnabled(false);
 
-  workbench_->offerInTrees(steps_->menu());
+  workbench_->offerInTrees([this] { return steps_->contextMenu(); });
+  const LessonPane* lesson = &workbench_->lesson();
+  connect(lesson, &LessonPane::turned, this, &MainWindow::showTaughtSteps);
+  connect(lesson, &LessonPane::saveWanted, this, [this] { files_.save(false); });
+  connect(lesson, &LessonPane::lessonWanted, this,
+          [this](const Lesson& next) { files_.open(openingOf(next)); });
   connect(&files_, &Files::recentChanged, this, &MainWindow::showRecent);
   connect(&files_, &Files::done, this,
           [this](const QString& what) { statusBar()->showMessage(what, 6000); });
@@ -103,12 +110,18 @@ MainWindow::~MainWindow() {
 void MainWindow::addToolbar() {
   toolbar_ = addToolBar("Steps");
   toolbar_->setMovable(false);
-  toolbar_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  usualSteps_ = new QToolBar;
+  taughtSteps_ = new QToolBar;
+  for (QToolBar* bar : {toolbar_, usualSteps_, taughtSteps_})
+    bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  steps_->addButtons(usualSteps_);
   followTheme(toolbar_, [this] {
     const int side = QFontMetrics(QApplication::font()).height() + 3;
-    toolbar_->setIconSize({side, side});
-    for (QToolButton* button : toolbar_->findChildren<QToolButton*>(Qt::FindDirectChildrenOnly))
-      button->setIconSize({side, side});
+    for (QToolBar* bar : {toolbar_, usualSteps_, taughtSteps_}) {
+      bar->setIconSize({side, side});
+      for (QToolButton* button : bar->findChildren<QToolButton*>(Qt::FindDirectChildrenOnly))
+        button->setIconSize({side, side});
+    }
   });
   for (QAction* action : {beginnings_.front(), undo_, redo_}) {
     toolbar_->addAction(action);
@@ -117,14 +130,19 @@ void MainWindow::addToolbar() {
     button->setAccessibleName(action->iconText());
   }
   toolbar_->addSeparator();
-  steps_->addButtons(toolbar_);
+  for (QToolBar* bar : {usualSteps_, taughtSteps_}) {
+    bar->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Preferred);
+    stepBars_ << toolbar_->addWidget(bar);
+  }
+  showTaughtSteps();
   toolbar_->addSeparator();
   toolbar_->addAction(run_);
   toolbar_->addSeparator();
   toolbar_->addWidget(palette_);
 
   // In a narrow window the captions give way, or the palette would be pushed out of reach.
-  QList<QToolButton*> captioned = toolbar_->findChildren<QToolButton*>(Qt::FindDirectChildrenOnly);
+  QList<QToolButton*> captioned = toolbar_->findChildren<QToolButton*>(Qt::FindDirectChildrenOnly) +
+                                  usualSteps_->findChildren<QToolButton*>();
   captioned.removeIf([](const QToolButton* button) {
     return button->toolButtonStyle() != Qt::ToolButtonTextBesideIcon;
   });
@@ -141,12 +159,24 @@ void MainWindow::addToolbar() {
   });
 }
 
+void MainWindow::showTaughtSteps() {
+  const LessonPane& pane = workbench_->lesson();
+  const std::vector<std::string> verbs =
+      pane.lesson() ? pane.lesson()->verbsUpTo(pane.taskNumber()) : std::vector<std::string>();
+  steps_->offerFirst(verbs, taughtSteps_);
+  stepBars_.front()->setVisible(verbs.empty());
+  stepBars_.back()->setVisible(!verbs.empty());
+}
+
 void MainWindow::addStartPage() {
   start_ = new StartPage(beginnings_);
   QList<StartPage::Entry> entries;
   for (const Lesson& lesson : builtInLessons())
     entries.append({qs(lesson.title), qs(lesson.summary), QString::number(entries.size() + 1),
-                    [this, lesson] { files_.open(openingOf(lesson)); }});
+                    [this, &lesson] { files_.open(openingOf(lesson)); },
+                    [&lesson] {
+                      return std::pair(tasksEverMet(lesson), static_cast<int>(lesson.tasks.size()));
+                    }});
   start_->addShelf("Lessons", std::exchange(entries, {}));
   for (const Sample& sample : samples()) {
     const QString suffix = QFileInfo(sample.name).suffix();

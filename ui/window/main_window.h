@@ -38,10 +38,12 @@ private:
   void addEditMenu();
   void addRunMenu();
   void addViewMenu();
+  void addLayoutMenu(QMenu* view);
   void addHelpMenu();
 
   void addToolbar();
   void addStartPage();
+  void showTaughtSteps();
   void showRecent();
   void showDocument();
   void showProject();
@@ -57,6 +59,9 @@ private:
   StartPage* start_ = nullptr;
   ProjectWindow* project_ = nullptr; ///< Null until it is asked for.
   QToolBar* toolbar_ = nullptr;
+  QToolBar* usualSteps_ = nullptr;
+  QToolBar* taughtSteps_ = nullptr; ///< In place of the usual ones, during a lesson.
+  QList<QAction*> stepBars_;        ///< They show these two.
   QMenu* recentMenu_ = nullptr;
   QList<QAction*> beginnings_; ///< Open, new and paste.
   QList<QAction*> needFile_, needRegion_;

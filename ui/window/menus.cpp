@@ -94,7 +94,7 @@ void MainWindow::addEditMenu() {
 void MainWindow::addRunMenu() {
   QMenu* menu = menuBar()->addMenu("&Run");
   run_ = menu->addAction(icon("run", &Theme::good), "&Run", Qt::Key_F5, this, [this] {
-    workbench_->findChild<QDockWidget*>("runtime")->show();
+    workbench_->pane("runtime").bringForward();
     desk_.runner.run();
   });
   run_->setToolTip("Verify and time this schedule against your own code (F5)");
@@ -104,31 +104,50 @@ void MainWindow::addRunMenu() {
 
 void MainWindow::addViewMenu() {
   QMenu* menu = menuBar()->addMenu("&View");
+  addLayoutMenu(menu);
+  menu->addSeparator();
   int number = 0;
   for (Pane* pane : workbench_->panes()) {
-    if (pane->objectName() == "lesson")
-      continue;
     ++number;
     const QKeySequence keys(number <= 9 ? QString("Ctrl+%1").arg(number)
                                         : QString("Ctrl+Alt+%1").arg(number - 9));
     needFile_ << menu->addAction(pane->windowTitle(), keys, pane, &Pane::enter);
   }
-  needFile_ << menu->addAction("&Reset Layout", workbench_, &Workbench::resetLayout);
   menu->addSeparator();
 
   QAction* dark = menu->addAction("&Dark");
-  QAction* large = menu->addAction("&Presentation", Qt::Key_F11);
   dark->setCheckable(true);
   dark->setChecked(theme().dark);
-  large->setCheckable(true);
-  connect(dark, &QAction::toggled, this, [large](bool on) {
+  connect(dark, &QAction::toggled, this, [this](bool on) {
     QSettings().setValue("dark", on);
-    applyTheme(on, large->isChecked());
+    applyTheme(on, workbench_->purpose() == Purpose::Present);
   });
-  connect(large, &QAction::toggled, this, [this](bool on) {
-    applyTheme(theme().dark, on);
-    setWindowState(windowState().setFlag(Qt::WindowFullScreen, on));
-  });
+}
+
+void MainWindow::addLayoutMenu(QMenu* view) {
+  QMenu* menu = view->addMenu("&Layout");
+  QAction* fullScreen = view->addAction("&Presentation", Qt::Key_F11);
+  fullScreen->setCheckable(true);
+  const auto choose = [this, fullScreen](Purpose purpose) {
+    const bool large = purpose == Purpose::Present;
+    if (large != (workbench_->purpose() == Purpose::Present))
+      applyTheme(theme().dark, large);
+    workbench_->setPurpose(purpose);
+    fullScreen->setChecked(large && fullScreen->isChecked());
+    setWindowState(windowState().setFlag(Qt::WindowFullScreen, fullScreen->isChecked()));
+  };
+  connect(fullScreen, &QAction::triggered, this,
+          [this, choose](bool on) { choose(on ? Purpose::Present : workbench_->usualPurpose()); });
+  for (const auto& [title, purpose] :
+       {std::pair("&Learn", Purpose::Learn), std::pair("&Present", Purpose::Present),
+        std::pair("&Optimize", Purpose::Optimize)}) {
+    QAction* action = menu->addAction(title, this, [choose, purpose] { choose(purpose); });
+    action->setCheckable(true);
+    connect(menu, &QMenu::aboutToShow, action,
+            [this, action, purpose] { action->setChecked(workbench_->purpose() == purpose); });
+  }
+  menu->addSeparator();
+  needFile_ << menu->addAction("&Reset Layout", workbench_, &Workbench::resetLayout);
 }
 
 void MainWindow::addHelpMenu() {

@@ -124,6 +124,7 @@ void StepActions::askOffers() {
 
 void StepActions::showOffers(std::vector<StepOffer> offers) {
   offers_ = std::move(offers);
+  fitOffersToLesson();
   for (size_t index = 0; index < offers_.size(); ++index) {
     const StepOffer& offer = offers_[index];
     QAction* action = actions_.at(index);

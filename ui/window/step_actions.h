@@ -22,10 +22,16 @@ public:
   QMenu* menu() const { return menu_; }
   void addButtons(QToolBar* toolbar);
 
+  // In taught_steps.cpp.
+  /// Fills the toolbar with a lesson's steps, and puts them first in the context menu.
+  void offerFirst(const std::vector<std::string>& verbs, QToolBar* toolbar);
+  QMenu* contextMenu() const;
+
 private:
   QMenu* addMenu(const QString& title);
   void askOffers();
   void showOffers(std::vector<StepOffer> offers);
+  void fitOffersToLesson();
   void trigger(size_t step);
   void preview(QAction* action);
 
@@ -38,6 +44,7 @@ private:
   std::vector<StepOffer> offers_;  ///< Likewise, once a region is open.
   std::optional<size_t> deferred_; ///< Triggered before the offers were up to date.
   QMenu* menu_;
+  QMenu* taughtMenu_ = addMenu("Taught steps");
 };
 
 } // namespace espalier::ui

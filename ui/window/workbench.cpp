@@ -1,13 +1,16 @@
 #include "ui/window/workbench.h"
 
+#include "core/model/check.h"
 #include "ui/code/ast_pane.h"
 #include "ui/code/code_pane.h"
 #include "ui/code/source_pane.h"
+#include "ui/common/text.h"
 #include "ui/dependences/dependences_pane.h"
 #include "ui/diagram/diagram_pane.h"
 #include "ui/history/compare_pane.h"
 #include "ui/history/history_pane.h"
 #include "ui/lesson/lesson_pane.h"
+#include "ui/locality/locality_pane.h"
 #include "ui/memory/memory_pane.h"
 #include "ui/model/model_pane.h"
 #include "ui/regions/regions_pane.h"
@@ -24,8 +27,7 @@
 namespace espalier::ui {
 namespace {
 
-constexpr int layoutVersion = 2;
-enum Place { TopLeft, BottomLeft, TopRight, BottomMiddle, BottomRight };
+constexpr int layoutVersion = 3;
 
 } // namespace
 
@@ -35,17 +37,27 @@ Workbench::Workbench(Desk& desk)
   setWindowFlags(Qt::Widget);
   setDockOptions(AllowNestedDocks | AllowTabbedDocks);
   setContextMenuPolicy(Qt::NoContextMenu);
-  places_ = {
-      {schedule_, diagram_, new RegionsPane(desk)},
-      {source_, new HistoryPane(desk), new ModelPane(desk), new SuggestionsPane(desk), lesson_},
-      {new CodePane(desk), new AstPane(desk), new DependencesPane(desk), new ComparePane(desk)},
-      {new SpacePane(desk), new MemoryPane(desk)},
-      {new RuntimePane(desk), new SweepPane(desk), new TunePane(desk)}};
+  panes_ = {schedule_,
+            diagram_,
+            new RegionsPane(desk),
+            source_,
+            new HistoryPane(desk),
+            new ModelPane(desk),
+            new SuggestionsPane(desk),
+            new CodePane(desk),
+            new AstPane(desk),
+            new DependencesPane(desk),
+            new ComparePane(desk),
+            new SpacePane(desk),
+            new MemoryPane(desk),
+            new RuntimePane(desk),
+            new SweepPane(desk),
+            new TunePane(desk),
+            new LocalityPane(desk),
+            lesson_};
   auto* moved = new QTimer(this);
   moved->setSingleShot(true);
   connect(moved, &QTimer::timeout, this, &Workbench::updateTabs);
-  for (const QList<Pane*>& place : places_)
-    panes_ << place;
   for (Pane* pane : panes_) {
     addDockWidget(Qt::LeftDockWidgetArea, pane);
     const auto later = qOverload<>(&QTimer::start);
@@ -54,16 +66,25 @@ Workbench::Workbench(Desk& desk)
     connect(pane, &QDockWidget::topLevelChanged, moved, later);
     pane->setEnlarger([this, pane] { toggleEnlarged(pane); });
   }
-  connect(&desk.loader, &Loader::opened, this, &Workbench::showLesson);
-  arrangePanes();
+  connect(&desk.loader, &Loader::opened, this, &Workbench::fitToFile);
+  connect(lesson_, &LessonPane::turned, this, &Workbench::showLessonPanes);
+  for (const Purpose purpose : {Purpose::Learn, Purpose::Present, Purpose::Optimize})
+    arrangePanes(purpose);
   resetLayout();
 }
 
-void Workbench::offerInTrees(QMenu* steps) {
+Pane& Workbench::pane(const QString& name) const {
+  const auto found = std::ranges::find_if(
+      panes_, [&](const Pane* pane) { return pane->windowTitle().toLower() == name; });
+  ensure(found != panes_.end(), "layouts and lessons name only panes that there are");
+  return **found;
+}
+
+void Workbench::offerInTrees(const std::function<QMenu*()>& steps) {
   for (QWidget* view : {schedule_->view(), diagram_->view()}) {
     view->setContextMenuPolicy(Qt::CustomContextMenu);
-    connect(view, &QWidget::customContextMenuRequested, steps,
-            [view, steps](const QPoint& point) { steps->popup(view->mapToGlobal(point)); });
+    connect(view, &QWidget::customContextMenuRequested, this,
+            [view, steps](const QPoint& point) { steps()->popup(view->mapToGlobal(point)); });
   }
 }
 
@@ -79,60 +100,131 @@ void Workbench::toggleEnlarged(Pane* pane) {
       other->hide();
 }
 
-void Workbench::showLesson() {
-  if (!desk_.loader.opening().lesson)
-    return lesson_->hide();
-  lesson_->bringForward();
-  resizeDocks({schedule_, lesson_}, {height() * 2 / 5, height() * 3 / 5}, Qt::Vertical);
+Purpose Workbench::usualPurpose() const {
+  return desk_.loader.opening().lesson ? Purpose::Learn : Purpose::Optimize;
 }
 
-void Workbench::arrangePanes() {
+void Workbench::setPurpose(Purpose purpose) {
+  if (purpose == purpose_)
+    return;
+  rememberLayout();
+  purpose_ = purpose;
+  restoreLayout();
+}
+
+void Workbench::fitToFile() {
+  pane("tune").widget()->setEnabled(desk_.document.workspace().offersRepairs());
+  if (purpose_ == Purpose::Optimize && usualPurpose() == Purpose::Optimize)
+    return showRegionsIfSeveral();
+  rememberLayout();
+  if (purpose_ != Purpose::Present)
+    purpose_ = usualPurpose();
+  restoreLayout();
+}
+
+void Workbench::showRegionsIfSeveral() {
+  const Input* input = desk_.document.input();
+  if (!input || !pane("regions").isHidden() ||
+      (input->file.regions.size() == 1 && input->file.rejected.empty()))
+    return;
+  pane("regions").show();
+  schedule_->raise();
+}
+
+void Workbench::showLessonPanes() {
+  const Lesson* lesson = lesson_->lesson();
+  if (!lesson) {
+    lesson_->hide();
+    return;
+  }
+  std::string figure = lesson->figure;
+  if (const size_t task = lesson_->taskNumber();
+      task < lesson->tasks.size() && !lesson->tasks[task].figure.empty())
+    figure = lesson->tasks[task].figure;
+  pane(qs(figure)).bringForward();
+}
+
+void Workbench::arrangePanes(Purpose purpose) {
   for (Pane* pane : panes_)
     removeDockWidget(pane);
-  const auto first = [this](Place place) { return places_[place].front(); };
-  addDockWidget(Qt::LeftDockWidgetArea, first(TopLeft));
-  splitDockWidget(first(TopLeft), first(TopRight), Qt::Horizontal);
-  splitDockWidget(first(TopLeft), first(BottomLeft), Qt::Vertical);
-  splitDockWidget(first(TopRight), first(BottomMiddle), Qt::Vertical);
-  splitDockWidget(first(BottomMiddle), first(BottomRight), Qt::Horizontal);
-  for (const QList<Pane*>& place : places_) {
-    for (Pane* pane : place) {
-      if (pane != place.front())
-        tabifyDockWidget(place.front(), pane);
-      pane->show();
+  const std::vector<PanePlace>& places = placesFor(purpose);
+  for (const PanePlace& place : places)
+    if (Pane* first = &pane(place.open.front()); place.from < 0)
+      addDockWidget(Qt::LeftDockWidgetArea, first);
+    else
+      splitDockWidget(&pane(places[place.from].open.front()), first, place.split);
+  for (const PanePlace& place : places) {
+    Pane& first = pane(place.open.front());
+    for (const QString& name : place.open + place.closed) {
+      if (&pane(name) != &first)
+        tabifyDockWidget(&first, &pane(name));
+      pane(name).setVisible(place.open.contains(name));
     }
-    place.front()->raise();
+    first.raise();
   }
-  defaultLayout_ = saveState();
+  defaultLayouts_[purpose] = saveState();
+}
+
+void Workbench::restoreLayout() {
+  unenlarged_.clear();
+  if (purpose_ != Purpose::Optimize ||
+      !restoreState(QSettings().value("layout").toByteArray(), layoutVersion))
+    return resetLayout();
+  lesson_->setVisible(lesson_->lesson() != nullptr);
+  showRegionsIfSeveral();
 }
 
 void Workbench::resetLayout() {
   unenlarged_.clear();
-  restoreState(defaultLayout_);
-  const auto first = [this](Place place) { return places_[place].front(); };
-  const auto percent = [](int whole, int part) { return whole * part / 100; };
-  resizeDocks({first(TopLeft), first(TopRight)}, {percent(width(), 37), percent(width(), 63)},
-              Qt::Horizontal);
-  resizeDocks({first(BottomMiddle), first(BottomRight)},
-              {percent(width(), 32), percent(width(), 31)}, Qt::Horizontal);
-  resizeDocks(
-      {first(TopLeft), first(BottomLeft), first(TopRight), first(BottomMiddle)},
-      {percent(height(), 56), percent(height(), 44), percent(height(), 40), percent(height(), 60)},
-      Qt::Vertical);
-  showLesson();
+  restoreState(defaultLayouts_.at(purpose_));
+  if (const Lesson* lesson = lesson_->lesson()) {
+    for (const std::string& name : lesson->panes)
+      pane(qs(name)).show();
+    pane(qs(lesson->figure)).show();
+    if (purpose_ != Purpose::Optimize && lesson->figure != "iterations" &&
+        std::ranges::count(lesson->panes, "iterations") == 0)
+      pane("iterations").hide();
+    pane("code").raise();
+    lesson_->bringForward();
+  }
+  showLessonPanes();
+  if (purpose_ == Purpose::Optimize)
+    showRegionsIfSeveral();
+  shareOutRoom();
+}
+
+void Workbench::shareOutRoom() {
+  QList<QDockWidget*> wide, high;
+  QList<int> widths, heights;
+  for (const PanePlace& place : placesFor(purpose_)) {
+    const QStringList names = place.open + place.closed;
+    const auto open =
+        std::ranges::find_if(names, [this](const QString& name) { return !pane(name).isHidden(); });
+    if (open != names.end() && place.width > 0) {
+      wide << &pane(*open);
+      widths << width() * place.width / 100;
+    }
+    if (open != names.end() && place.height > 0) {
+      high << &pane(*open);
+      heights << height() * place.height / 100;
+    }
+  }
+  // From the right, so that a place which spans others has the last word.
+  for (qsizetype place = wide.size(); place-- > 0;)
+    resizeDocks({wide[place]}, {widths[place]}, Qt::Horizontal);
+  resizeDocks(high, heights, Qt::Vertical);
 }
 
 void Workbench::rememberLayout() const {
-  if (laidOut_ && unenlarged_.isEmpty() && lesson_->isHidden())
+  if (laidOut_ && purpose_ == Purpose::Optimize && unenlarged_.isEmpty())
     QSettings().setValue("layout", saveState(layoutVersion));
 }
 
 void Workbench::showEvent(QShowEvent* event) {
   QMainWindow::showEvent(event);
   // Only now is there a size to share out.
-  if (!std::exchange(laidOut_, true) &&
-      !restoreState(QSettings().value("layout").toByteArray(), layoutVersion))
-    resetLayout();
+  if (!std::exchange(laidOut_, true))
+    restoreLayout();
 }
 
 void Workbench::updateTabs() {
