@@ -33,8 +33,12 @@ struct ArrayFlow {
 ArrayFlow flowArrays(const Trace& trace, double cell) {
   constexpr double heading = 17;
   constexpr double gap = 9;
-  constexpr long widestVector = 32;
   constexpr long widestRow = 128;
+  // An array of one dimension is wrapped, at the width of any matrix beside it.
+  long widestVector = 16;
+  for (const TracedArray& array : trace.arrays)
+    if (array.shape.size() > 1 || array.cells() > widestRow * 2)
+      widestVector = std::max(widestVector, std::min(array.shape.back(), widestRow / 2));
   ArrayFlow flow;
   Position next;
   for (int position = 0; position < std::ssize(trace.arrays); ++position) {

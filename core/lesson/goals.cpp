@@ -83,11 +83,11 @@ Finding missesInTheLessonsCache(const GoalQuery& query) {
 }
 
 Finding missesAtLargeSizes(const GoalQuery& query) {
-  for (const CacheComparison::Row& row :
-       compareCaches(query.engine, query.work.steps, query.cancel).rows)
+  const CacheComparison comparison = compareCaches(query.engine, query.work.steps, query.cancel);
+  for (const CacheComparison::Row& row : comparison.rows)
     if (row.shape.bytes == std::stol(query.words[1]) * 1024)
       return missesFallTo(query, row.before, row.after);
-  return {false, "there are no accesses"};
+  return {false, comparison.note.empty() ? "there are no accesses" : comparison.note};
 }
 
 Finding isFastEnough(const GoalQuery& query) {

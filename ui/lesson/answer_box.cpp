@@ -3,27 +3,31 @@
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 
-#include <QButtonGroup>
 #include <QPushButton>
+#include <QRadioButton>
+#include <QStyle>
 
 namespace espalier::ui {
 namespace {
 
-/// A radio button cannot wrap its text.
-class ChoiceCard : public QPushButton {
+/// A radio button whose text wraps.
+class ChoiceCard : public QRadioButton {
 public:
   explicit ChoiceCard(const QString& text) {
     QLabel* label = plainLabel(text);
     label->setAttribute(Qt::WA_TransparentForMouseEvents);
     QBoxLayout* inside = column({label});
-    inside->setContentsMargins(9, 4, 9, 4);
+    inside->setContentsMargins(style()->pixelMetric(QStyle::PM_ExclusiveIndicatorWidth) + 9, 3, 0,
+                               3);
     setLayout(inside);
-    setCheckable(true);
     setAccessibleName(text);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   }
   QSize sizeHint() const override { return layout()->sizeHint(); }
   QSize minimumSizeHint() const override { return layout()->minimumSize(); }
+
+protected:
+  bool hitButton(const QPoint& point) const override { return rect().contains(point); }
 };
 
 } // namespace
@@ -45,12 +49,10 @@ void AnswerBox::ask(const LessonTask* task, const std::string& given) {
 
 void AnswerBox::addChoices(const std::vector<std::string>& choices, const std::string& given) {
   QBoxLayout* cards = column({}, 0, 3);
-  auto* group = new QButtonGroup(cards);
   for (const std::string& choice : choices) {
     auto* card = new ChoiceCard(qs(choice));
-    group->addButton(card);
     card->setChecked(choice == given);
-    connect(card, &QPushButton::clicked, this, [this, choice] { answered_(choice, true); });
+    connect(card, &QAbstractButton::clicked, this, [this, choice] { answered_(choice, true); });
     cards->addWidget(card);
   }
   rows_->addWidget(holding(cards));

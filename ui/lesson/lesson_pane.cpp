@@ -4,9 +4,11 @@
 #include "ui/common/widgets.h"
 #include "ui/lesson/answer_box.h"
 #include "ui/lesson/progress.h"
+#include "ui/lesson/prose.h"
 
 #include <QPushButton>
-#include <QTextBrowser>
+#include <QScrollArea>
+#include <QScrollBar>
 
 namespace espalier::ui {
 namespace {
@@ -25,18 +27,19 @@ QString tick(bool met) {
 } // namespace
 
 LessonPane::LessonPane(Desk& desk)
-    : Pane("lesson", "Lesson"), desk_(desk), job_(desk.lanes.views), text_(new QTextBrowser),
+    : Pane("lesson", "Lesson"), desk_(desk), job_(desk.lanes.views),
+      text_(new Prose("Lesson text")), done_(new Prose("Closing remark")),
       answers_(new AnswerBox(std::bind_front(&LessonPane::answer, this))), goals_(plainLabel()),
       hint_(button("Hint")), again_(button("Start over", "Go back to the original order")),
       save_(button("Save…", "Save your steps and answers as a workspace, to keep or hand in")),
       back_(button("Back")), skip_(button("Skip", "Go on without meeting this task")),
       next_(button("Next")) {
-  text_->setAccessibleName("Lesson text");
-  text_->setOpenLinks(false);
   goals_->setObjectName("goals");
   goals_->setContentsMargins(4, 0, 4, 0);
   next_->setProperty("role", "primary");
-  QBoxLayout* body = column({text_, answers_, goals_, holding(row({hint_, again_, save_, nullptr})),
+  page_ = static_cast<QScrollArea*>(
+      scrolling(holding(column({text_, answers_, goals_, done_, nullptr}, 0, 8))));
+  QBoxLayout* body = column({page_, holding(row({hint_, again_, save_, nullptr})),
                              holding(row({back_, nullptr, skip_, next_}))},
                             6, 5);
   body->setStretch(0, 1);
@@ -50,10 +53,7 @@ LessonPane::LessonPane(Desk& desk)
   connect(next_, &QPushButton::clicked, this, &LessonPane::goOn);
   connect(&desk.loader, &Loader::opened, this, &LessonPane::begin);
   connect(&desk.document, &Document::historyChanged, this, &LessonPane::invalidate);
-  followTheme(this, [this] {
-    markdown_.clear();
-    invalidate();
-  });
+  followTheme(this, [this] { invalidate(); });
 }
 
 const LessonTask* LessonPane::task() const {
@@ -97,6 +97,7 @@ void LessonPane::turnTo(size_t number) {
   }
   answers_->ask(task(), givenAnswer());
   showTask();
+  page_->verticalScrollBar()->setValue(0);
   Q_EMIT turned();
   invalidate();
 }
@@ -121,7 +122,8 @@ void LessonPane::startOver() {
 void LessonPane::hint() {
   if (hints_ < task()->hints.size()) {
     ++hints_;
-    return showTask();
+    showTask();
+    return scrollTo(text_);
   }
   desk_.document.goTo(History::original);
   desk_.stepper.take(task()->solution, task()->solution);
@@ -140,6 +142,10 @@ void LessonPane::answer(const std::string& text, bool finished) {
 void LessonPane::refresh() {
   if (!task() || !desk_.document.workspace().lesson)
     return showTask();
+  if (task()->goals.empty()) {
+    result_.met = true;
+    return conclude();
+  }
   const Measurement* run = desk_.runner.measurement();
   job_.ask([lesson = lesson_, task = task(),
             work = Submission{desk_.document.steps(), run ? std::optional(*run) : std::nullopt}](
@@ -167,12 +173,11 @@ void LessonPane::conclude() {
   showTask();
 }
 
-void LessonPane::showText(const QString& markdown, bool atEnd) {
-  if (std::exchange(markdown_, markdown) == markdown)
-    return;
-  text_->document()->setMarkdown(
-      markdown, {QTextDocument::MarkdownDialectGitHub, QTextDocument::MarkdownNoHTML});
-  text_->moveCursor(atEnd ? QTextCursor::End : QTextCursor::Start);
+void LessonPane::scrollTo(QWidget* part) {
+  // Later, when the page has its new height.
+  QTimer::singleShot(50, part, [this, part] {
+    page_->ensureVisible(0, part->geometry().bottom(), 0, fontMetrics().height());
+  });
 }
 
 QStringList LessonPane::goalLines() const {
@@ -201,7 +206,7 @@ void LessonPane::showTask() {
   const bool hintsLeft = now && hints_ < now->hints.size();
   hint_->setVisible(hintsLeft || solvable);
   hint_->setText(hintsLeft ? "Hint" : "Show a solution");
-  again_->setVisible(now);
+  again_->setVisible(now && !now->goals.empty());
   save_->setVisible(lesson_ && (!now || !lesson_->isBuiltIn()));
   skip_->setVisible(now && !met_ && !wasMet(task_));
   goals_->setVisible(now);
@@ -209,9 +214,12 @@ void LessonPane::showTask() {
   back_->setEnabled(task_ > 0);
   next_->setVisible(lesson_ != nullptr);
   next_->setEnabled(!now || met_ || wasMet(task_));
-  if (!lesson_)
-    return showText("No lesson is open. File > Close leads to the start page, which lists them.",
-                    false);
+  if (done_->say(now && met_ && !now->done.empty() ? "**Done.** " + qs(now->done) : "") && met_)
+    scrollTo(done_);
+  if (!lesson_) {
+    text_->say("No lesson is open. File > Close leads to the start page, which lists them.");
+    return;
+  }
   if (!now)
     return showClosingPage();
 
@@ -222,12 +230,10 @@ void LessonPane::showTask() {
     markdown += "\n\n**Question.** " + qs(now->question);
   for (size_t hint = 0; hint < hints_; ++hint)
     markdown += "\n\n**Hint.** " + qs(now->hints[hint]);
-  if (met_ && !now->done.empty())
-    markdown += "\n\n**Done.** " + qs(now->done);
   goals_->setText(goalLines().join('\n'));
   setTextColour(goals_, met_ ? theme().good : theme().accent);
   next_->setText(task_ + 1 < lesson_->tasks.size() ? "Next" : "Finish");
-  showText(markdown, hints_ > 0 || met_);
+  text_->say(markdown);
 }
 
 void LessonPane::showClosingPage() {
@@ -249,7 +255,7 @@ void LessonPane::showClosingPage() {
     markdown +=
         "\n\nThe next lesson is **" + qs(following->title) + "**. " + qs(following->summary);
   next_->setText(following ? "Next lesson" : "Start page");
-  showText(markdown, false);
+  text_->say(markdown);
 }
 
 } // namespace espalier::ui

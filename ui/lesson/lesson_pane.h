@@ -6,11 +6,12 @@
 
 class QLabel;
 class QPushButton;
-class QTextBrowser;
+class QScrollArea;
 
 namespace espalier::ui {
 
 class AnswerBox;
+class Prose;
 
 /// The open lesson's tasks, one at a time, with goals that are ticked off as the engine finds them
 /// met. After the last comes a page that sums up, and offers the next lesson.
@@ -48,7 +49,7 @@ private:
   void conclude();
   void showTask();
   void showClosingPage();
-  void showText(const QString& markdown, bool atEnd);
+  void scrollTo(QWidget* part);
   QStringList goalLines() const;
 
   Desk& desk_;
@@ -59,8 +60,9 @@ private:
   TaskResult result_;
   bool typing_ = false; ///< An answer that is not right may only be unfinished.
   bool met_ = false;    ///< By the present state and answer.
-  QString markdown_;
-  QTextBrowser* text_;
+  QScrollArea* page_ = nullptr;
+  Prose* text_;
+  Prose* done_;
   AnswerBox* answers_;
   QLabel* goals_;
   QPushButton* hint_;

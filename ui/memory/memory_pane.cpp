@@ -62,10 +62,13 @@ void MemoryPane::drawArrays() {
   behind_ = drawing_.pending();
   if (behind_)
     return;
+  const std::shared_ptr<const Lesson>& lesson = desk_.loader.opening().lesson;
+  const std::optional<CacheShape> taught = lesson ? lesson->cache : std::nullopt;
+  cache_->setHidden(taught.has_value());
   drawing_.start(
       [this, trace, tick = desk_.playback.tick(),
-       bytes = cache_->currentData().toInt()](Engine*, const Cancel&) {
-        return [this, trace, scene = std::make_shared<Scene>(memoryScene(*trace, tick, {bytes}))] {
+       cache = taught.value_or(CacheShape{cache_->currentData().toInt()})](Engine*, const Cancel&) {
+        return [this, trace, scene = std::make_shared<Scene>(memoryScene(*trace, tick, cache))] {
           view_->setScene(scene, std::exchange(drawn_, trace) == trace);
           if (behind_)
             drawArrays();

@@ -142,6 +142,8 @@ void Workbench::showLessonPanes() {
       task < lesson->tasks.size() && !lesson->tasks[task].figure.empty())
     figure = lesson->tasks[task].figure;
   pane(qs(figure)).bringForward();
+  schedule_->view()
+      ->setFocus(); // Next is disabled now, and would hand the keyboard to the palette.
 }
 
 void Workbench::arrangePanes(Purpose purpose) {
