@@ -52,10 +52,11 @@ void Timeline::addNest(const Tree& root, const Path& leaf) {
     if (node.branches())
       levels.push_back({.child = position, .unordered = node.type() == NodeType::Set});
     for (int member = 0; node.as<Band>() && member < std::ssize(node.as<Band>()->loops); ++member) {
+      const bool inLanes = node.as<Band>()->loops[member].vector;
       const auto loop =
           std::ranges::find(loops, toString(LoopRef{path, member}), &TracedLoop::path);
-      levels.push_back(
-          {static_cast<int>(nest.size()), 0, loop->parallel, loop->parallel, loop->tile});
+      levels.push_back({static_cast<int>(nest.size()), 0, loop->parallel, loop->parallel || inLanes,
+                        loop->tile});
       nest.push_back(static_cast<int>(loop - loops.begin()));
     }
     path.push_back(position);

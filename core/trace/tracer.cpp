@@ -72,7 +72,7 @@ Trace traceOf(const State& state, const Verdict& verdict, const TraceRequest& re
   Timeline order(*state.program, state.tree, window);
   Trace trace = traceWithAccesses(*state.program, window, order);
   addArrows(trace, *state.program, window, order, verdict);
-  addWrongValues(trace, *state.program, window);
+  addWrongValues(trace, *state.program, window, order);
   for (const auto& [place, variable] : loopVariables(state, Order(*state.program, state.tree)))
     std::ranges::find(trace.loops, toString(place), &TracedLoop::path)->countsDown =
         variable.negated;

@@ -1,8 +1,6 @@
 #include "core/trace/values.h"
 
 #include "core/model/words.h"
-#include "core/trace/evaluator.h"
-#include "core/trace/timeline.h"
 
 #include <QString>
 #include <fmt/format.h>
@@ -227,14 +225,16 @@ private:
   Stored written_;
 };
 
+/// Positions in Trace::points. Those of one group run at once.
+using Groups = std::vector<std::vector<int>>;
+
 struct Computation {
   std::vector<Stored> written; ///< By each point of the trace.
   Stored memory;               ///< At the end.
 };
 
 /// Runs the groups of points one after the other.
-Computation compute(const Program& program, const Trace& trace,
-                    const std::vector<std::vector<int>>& groups) {
+Computation compute(const Program& program, const Trace& trace, const Groups& groups) {
   Computation result{std::vector<Stored>(trace.points.size())};
   for (const std::vector<int>& group : groups) {
     for (const int point : group)
@@ -246,12 +246,11 @@ Computation compute(const Program& program, const Trace& trace,
   return result;
 }
 
-std::vector<std::vector<int>> referenceOrder(const Program& program, const Trace& trace,
-                                             const Window& window) {
+Groups referenceOrder(const Program& program, const Trace& trace, const Window& window) {
   std::map<std::pair<int, std::vector<long>>, int> positions;
   for (int position = 0; const TracePoint& point : trace.points)
     positions[{point.statement, point.iteration}] = position++;
-  std::vector<std::vector<int>> order;
+  Groups order;
   for (const TracePoint& point : Timeline(program, program.reference, window).points) {
     const auto found = positions.find({point.statement, point.iteration});
     if (found == positions.end())
@@ -259,6 +258,24 @@ std::vector<std::vector<int>> referenceOrder(const Program& program, const Trace
     order.push_back({found->second});
   }
   return order;
+}
+
+Groups byTick(const Trace& trace) {
+  Groups ticks(trace.ticks);
+  for (int position = 0; const TracePoint& point : trace.points)
+    ticks[point.tick].push_back(position++);
+  return ticks;
+}
+
+/// Another order that the schedule allows: `sink` runs as soon as all that must precede it has.
+Groups withEarly(const Trace& trace, const Timeline& order, int sink) {
+  Groups early;
+  Groups late;
+  for (int position = 0; position < std::ssize(trace.points); ++position)
+    (position == sink || order.precedes(trace.points[position], trace.points[sink]) ? early : late)
+        .push_back({position});
+  early.insert(early.end(), late.begin(), late.end());
+  return early;
 }
 
 /// Equal as far as they are shown, so that a sum in another order does not count as wrong.
@@ -280,17 +297,18 @@ std::vector<std::string> differences(const Trace& trace, const Stored& found, co
 
 } // namespace
 
-void addWrongValues(Trace& trace, const Program& program, const Window& window) {
+void addWrongValues(Trace& trace, const Program& program, const Window& window,
+                    const Timeline& order) {
   if (!trace.stale)
     return;
-  std::vector<std::vector<int>> ticks(trace.ticks);
-  for (int position = 0; const TracePoint& point : trace.points)
-    ticks[point.tick].push_back(position++);
   Computation right;
   Computation found;
   try {
     right = compute(program, trace, referenceOrder(program, trace, window));
-    found = compute(program, trace, ticks);
+    found = compute(program, trace, byTick(trace));
+    if (found.written == right.written)
+      found =
+          compute(program, trace, withEarly(trace, order, trace.arrows[trace.stale->arrow].sink));
   } catch (const Uncomputable&) {
     return;
   }

@@ -247,6 +247,9 @@ void LessonsTest::anIllegalOrderShowsItsWrongValue_data() {
   QTest::newRow("last write") << ones + "A[0] = i > 2 ? 7 : -i;" << "reverse i"
                               << "On sample data, 1 element ends up wrong: A[0] = -1, where the "
                                  "original has 7.";
+  QTest::newRow("lanes") << ones + "A[i] += A[i - 1];" << "vectorize i"
+                         << "On sample data, S1(i=2) writes A[2] = 2, where the original has 3; 2 "
+                            "elements end up wrong.";
   QTest::newRow("not computed") << ones + "A[i] = (int)A[i - 1] ^ 5;" << "reverse i" << "";
 }
 

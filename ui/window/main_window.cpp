@@ -110,8 +110,8 @@ MainWindow::~MainWindow() {
 void MainWindow::addToolbar() {
   toolbar_ = addToolBar("Steps");
   toolbar_->setMovable(false);
-  usualSteps_ = new QToolBar;
-  taughtSteps_ = new QToolBar;
+  usualSteps_ = new QToolBar(toolbar_);
+  taughtSteps_ = new QToolBar(toolbar_);
   for (QToolBar* bar : {toolbar_, usualSteps_, taughtSteps_})
     bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   steps_->addButtons(usualSteps_);
@@ -131,6 +131,7 @@ void MainWindow::addToolbar() {
   }
   toolbar_->addSeparator();
   for (QToolBar* bar : {usualSteps_, taughtSteps_}) {
+    bar->layout()->setContentsMargins(0, 0, 0, 0);
     bar->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Preferred);
     stepBars_ << toolbar_->addWidget(bar);
   }

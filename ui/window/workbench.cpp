@@ -66,6 +66,7 @@ Workbench::Workbench(Desk& desk)
     connect(pane, &QDockWidget::topLevelChanged, moved, later);
     pane->setEnlarger([this, pane] { toggleEnlarged(pane); });
   }
+  connect(&desk.loader, &Loader::leaving, this, &Workbench::rememberLayout);
   connect(&desk.loader, &Loader::opened, this, &Workbench::fitToFile);
   connect(lesson_, &LessonPane::turned, this, &Workbench::showLessonPanes);
   for (const Purpose purpose : {Purpose::Learn, Purpose::Present, Purpose::Optimize})
@@ -110,13 +111,13 @@ void Workbench::setPurpose(Purpose purpose) {
   rememberLayout();
   purpose_ = purpose;
   restoreLayout();
+  schedule_->view()->setFocus();
 }
 
 void Workbench::fitToFile() {
   pane("tune").widget()->setEnabled(desk_.document.workspace().offersRepairs());
   if (purpose_ == Purpose::Optimize && usualPurpose() == Purpose::Optimize)
     return showRegionsIfSeveral();
-  rememberLayout();
   if (purpose_ != Purpose::Present)
     purpose_ = usualPurpose();
   restoreLayout();
@@ -173,6 +174,7 @@ void Workbench::restoreLayout() {
       !restoreState(QSettings().value("layout").toByteArray(), layoutVersion))
     return resetLayout();
   lesson_->setVisible(lesson_->lesson() != nullptr);
+  lesson_->raise();
   showRegionsIfSeveral();
 }
 
@@ -186,8 +188,8 @@ void Workbench::resetLayout() {
     if (purpose_ != Purpose::Optimize && lesson->figure != "iterations" &&
         std::ranges::count(lesson->panes, "iterations") == 0)
       pane("iterations").hide();
-    pane("code").raise();
     lesson_->bringForward();
+    pane("code").raise();
   }
   showLessonPanes();
   if (purpose_ == Purpose::Optimize)
@@ -218,7 +220,7 @@ void Workbench::shareOutRoom() {
 }
 
 void Workbench::rememberLayout() const {
-  if (laidOut_ && purpose_ == Purpose::Optimize && unenlarged_.isEmpty())
+  if (laidOut_ && purpose_ == Purpose::Optimize && unenlarged_.isEmpty() && !lesson_->lesson())
     QSettings().setValue("layout", saveState(layoutVersion));
 }
 
