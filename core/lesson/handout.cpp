@@ -46,7 +46,7 @@ private:
   YAML::Emitter& out_;
 };
 
-/// Takes out of each task what gives it, or another, away. Returns the names of the texts lost.
+/// Takes out the hints that give a task away, and returns their names.
 std::vector<std::string> removeSecrets(Lesson& lesson, bool keepHints) {
   Steps solutions;
   for (const LessonTask& task : lesson.tasks)
@@ -67,10 +67,6 @@ std::vector<std::string> removeSecrets(Lesson& lesson, bool keepHints) {
       ++position;
     }
     task.hints = hints;
-    if (!task.done.empty() && (!task.answers.empty() || quotesAny(task.done, solutions))) {
-      leftOut.push_back(fmt::format("the 'done' of task {}", number));
-      task.done.clear();
-    }
     ++number;
   }
   return leftOut;
@@ -106,7 +102,6 @@ Handout makeHandout(const Lesson& lesson, const HandoutOptions& options) {
     write.text("question", task.question);
     write.list("choices", task.choices, YAML::Block);
     write.list("hints", task.hints, YAML::Block);
-    write.text("done", task.done);
     write.list("steps", task.verbs);
     write.text("figure", task.figure);
     if (task.restart)

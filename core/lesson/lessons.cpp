@@ -15,6 +15,14 @@
 namespace espalier {
 namespace {
 
+/// Names a character on that line, from 0, that looks like a space and is none to YAML.
+std::string unseenCause(const std::string& text, int line) {
+  const QString found = QString::fromStdString(withLineFeeds(text)).section('\n', line, line);
+  if (found.contains(QChar::Nbsp))
+    return "; replace the no-break space on this line by a plain one";
+  return found.contains('\t') ? "; indent with spaces, not tabs" : "";
+}
+
 class LessonReader {
 public:
   explicit LessonReader(std::string path) : path_(std::move(path)) {}
@@ -28,7 +36,8 @@ public:
       fail(failure.mark,
            "this value has the wrong form; text with a colon needs quotes or a | before it");
     } catch (const YAML::Exception& failure) {
-      fail(failure.mark, "this is not well-formed YAML: " + failure.msg);
+      fail(failure.mark,
+           "this is not well-formed YAML: " + failure.msg + unseenCause(text, failure.mark.line));
     }
   }
 

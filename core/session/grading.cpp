@@ -26,6 +26,7 @@ struct HandedIn {
 
 /// No lesson needs so many, and a history of many more would fill the memory with their lists.
 constexpr std::size_t mostGradedSteps = 200;
+constexpr std::size_t mostGradedStates = 10000;
 
 void addStates(const nlohmann::json& history, const nlohmann::json& pending, HandedIn& work) {
   std::set<Steps> known(work.states.begin(), work.states.end());
@@ -39,6 +40,8 @@ void addStates(const nlohmann::json& history, const nlohmann::json& pending, Han
   std::vector<Steps> reached;
   for (const nlohmann::json& state :
        history.at("states").get_ref<const nlohmann::json::array_t&>()) {
+    if (reached.size() == mostGradedStates)
+      break;
     const long parent = state.value("parent", -1L);
     if (!reached.empty() && (parent < 0 || parent >= std::ssize(reached)))
       throw std::invalid_argument(fmt::format("state {} has no parent", reached.size()));
@@ -88,8 +91,7 @@ HandedIn readHandedIn(const std::string& path) {
 }
 
 /// Gives `work` a Cancel that is requested after so many seconds.
-template <typename Work>
-auto withinSeconds(double seconds, const Work& work) {
+void withinSeconds(double seconds, const std::function<void(const Cancel&)>& work) {
   const Cancel cancel;
   const std::jthread timer([&](const std::stop_token& finished) {
     std::mutex mutex;
@@ -98,7 +100,7 @@ auto withinSeconds(double seconds, const Work& work) {
                                            [] { return false; });
     cancel.request();
   });
-  return work(cancel);
+  work(cancel);
 }
 
 class Grader {
@@ -158,33 +160,38 @@ private:
           "not met: " + std::ranges::find(result.goals, false, &GoalResult::met)->toString();
   }
 
-  void checkState(const Steps& steps) {
-    if (!steps.empty() && failed_.contains({steps.begin(), steps.end() - 1})) {
-      failed_.insert(steps);
-      return;
-    }
+  /// Does `work` within the time limit of one state, and returns whether it came to its end.
+  bool attempt(const Steps& steps, const std::function<void(const Cancel&)>& work) {
+    std::string cause;
     try {
-      for (std::size_t task = 0; task < tasks_.size(); ++task) {
-        if (!tasks_[task].open)
-          continue;
-        const TaskResult result = withinSeconds(engine_.timeLimit(), [&](const Cancel& cancel) {
-          return checkGoals(engine_, lesson_, lesson_.tasks[task], {steps}, cancel);
-        });
-        note(task, result);
-        if (!result.met && result.metButForSpeed)
-          tasks_[task].toRun.push_back(steps);
-      }
+      withinSeconds(engine_.timeLimit(), work);
+      return true;
     } catch (const Cancelled&) {
-      fail(steps, "took too long");
+      cause = "took too long to check";
     } catch (const std::exception& failure) {
-      fail(steps, fmt::format("fails on the lesson's kernel: {}", failure.what()));
+      cause = fmt::format("fails on the lesson's kernel: {}", failure.what());
     }
+    if (firstFailure_.empty())
+      firstFailure_ = steps.empty() ? "The original " + cause
+                                    : fmt::format("The step '{:.60}' {}", steps.back(), cause);
+    return false;
   }
 
-  void fail(const Steps& steps, const std::string& cause) {
-    if (failed_.empty())
-      firstFailure_ = fmt::format("{} {}", steps.empty() ? "the original" : steps.back(), cause);
-    failed_.insert(steps);
+  void checkState(const Steps& steps) {
+    if ((!steps.empty() && unreached_.contains({steps.begin(), steps.end() - 1})) ||
+        !attempt(steps, [&](const Cancel& cancel) { engine_.verdict(steps, cancel); })) {
+      unreached_.insert(steps);
+      return;
+    }
+    for (std::size_t task = 0; task < tasks_.size(); ++task)
+      if (tasks_[task].open)
+        attempt(steps, [&](const Cancel& cancel) {
+          const TaskResult result =
+              checkGoals(engine_, lesson_, lesson_.tasks[task], {steps}, cancel);
+          note(task, result);
+          if (!result.met && result.metButForSpeed)
+            tasks_[task].toRun.push_back(steps);
+        });
   }
 
   void run(std::size_t task, const Steps& steps) {
@@ -196,7 +203,7 @@ private:
   }
 
   std::string remarks() const {
-    std::string text = firstFailure_.empty() ? "" : ". The step " + firstFailure_;
+    std::string text = firstFailure_.empty() ? "" : ". " + firstFailure_;
     if (!work_.lessonTitle.empty() && work_.lessonTitle != lesson_.title)
       text += ". The workspace is of the lesson " + work_.lessonTitle;
     return text;
@@ -207,7 +214,7 @@ private:
   HandedIn work_;
   const Report& report_;
   std::vector<Standing> tasks_;
-  std::set<Steps> failed_; ///< They, and the states below them, cannot be reached.
+  std::set<Steps> unreached_; ///< A step on the way to them does not apply, or takes too long.
   std::string firstFailure_;
 };
 

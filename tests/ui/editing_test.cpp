@@ -224,7 +224,7 @@ private Q_SLOTS:
   }
 
   void aLessonIsRecoveredAtItsTask() {
-    const Lesson lesson = builtInLessons().front();
+    const Lesson lesson = *std::ranges::find(builtInLessons(), "Distribution", &Lesson::title);
     const QString title = QString::fromStdString(lesson.title);
     Driver user;
     user.click(title);

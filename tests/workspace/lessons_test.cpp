@@ -171,6 +171,8 @@ void LessonsTest::aBrokenLessonIsRefusedAtItsLine_data() {
   QTest::newRow("unknown key") << start + "  hint: h\n" << ":5: unknown key 'hint'";
   QTest::newRow("colon") << start + "  goals: illegal\n  hints:\n  - Try: this\n"
                          << ":7: this value has the wrong form";
+  QTest::newRow("tab") << QByteArray("title: T\nsizes:\n\tn: 6\n")
+                       << ":3: this is not well-formed YAML: illegal map value; indent with spaces";
   const QByteArray asking = start + "  question: q\n";
   QTest::newRow("no such choice") << asking + "  choices: [a, b]\n  answer: c\n"
                                   << ":7: the answer 'c' is none";
@@ -361,7 +363,7 @@ void LessonsTest::gradingTrustsOnlyStepsAndAnswers() {
   QCOMPARE(metColumn(graded.out).left(12), "yyyynnnnnnnn");
   QVERIFY(graded.out.contains("forged,2,no,not met: The schedule is legal (now: illegal)\n"));
   QVERIFY(graded.out.contains("forged,3,no,wrong answer: square\n"));
-  QVERIFY(graded.out.contains("tile k 3 3 fails on the lesson's kernel"));
+  QVERIFY(graded.out.contains("'tile k 3 3' fails on the lesson's kernel"));
   QVERIFY(graded.out.contains("format1.espalier,3,no,no answer") && !graded.out.contains("error"));
 }
 

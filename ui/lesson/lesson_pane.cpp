@@ -32,7 +32,7 @@ LessonPane::LessonPane(Desk& desk)
       answers_(new AnswerBox(std::bind_front(&LessonPane::answer, this))), goals_(plainLabel()),
       hint_(button("Hint")), again_(button("Start over", "Go back to the original order")),
       save_(button("Save…", "Save your steps and answers as a workspace, to keep or hand in")),
-      back_(button("Back")), skip_(button("Skip", "Go on without meeting this task")),
+      back_(button("Back")), skip_(button("Skip", "Go on to the next task as things stand")),
       next_(button("Next")) {
   goals_->setObjectName("goals");
   goals_->setContentsMargins(4, 0, 4, 0);
@@ -208,12 +208,13 @@ void LessonPane::showTask() {
   hint_->setText(hintsLeft ? "Hint" : "Show a solution");
   again_->setVisible(now && !now->goals.empty());
   save_->setVisible(lesson_ && (!now || !lesson_->isBuiltIn()));
-  skip_->setVisible(now && !met_ && !wasMet(task_));
+  skip_->setVisible(now && !met_);
+  skip_->setText(wasMet(task_) ? "Go on" : "Skip");
   goals_->setVisible(now);
   back_->setVisible(lesson_ != nullptr);
   back_->setEnabled(task_ > 0);
   next_->setVisible(lesson_ != nullptr);
-  next_->setEnabled(!now || met_ || wasMet(task_));
+  next_->setEnabled(!now || met_);
   if (done_->say(now && met_ && !now->done.empty() ? "**Done.** " + qs(now->done) : "") && met_)
     scrollTo(done_);
   if (!lesson_) {
