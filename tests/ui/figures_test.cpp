@@ -172,6 +172,8 @@ private Q_SLOTS:
     user.step("tile i 3 3");
     QVERIFY(user.find<QPushButton>("Apply anyway"));
     QVERIFY(!user.find<QPushButton>("skew j i 1; tile i 3 3"));
+    user.choose("Tune");
+    QVERIFY(!user.find<QPushButton>("Start or stop tuning")->isEnabled());
     user.step("auto");
     QCOMPARE(user.verdict(), "This lesson offers no automatic steps");
   }

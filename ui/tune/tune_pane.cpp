@@ -77,7 +77,7 @@ void TunePane::startOrStop() {
 
 void TunePane::refresh() {
   const Tuner& tuner = desk_.tuner;
-  widget()->setEnabled(desk_.document.region());
+  widget()->setEnabled(desk_.document.region() && desk_.document.workspace().offersRepairs());
   for (QWidget* setting : std::initializer_list<QWidget*>{budget_, seed_, reassociate_})
     setting->setEnabled(!tuner.running());
   start_->setText(tuner.running() ? "Stop" : "Tune");

@@ -94,8 +94,11 @@ void MainWindow::addEditMenu() {
 void MainWindow::addRunMenu() {
   QMenu* menu = menuBar()->addMenu("&Run");
   run_ = menu->addAction(icon("run", &Theme::good), "&Run", Qt::Key_F5, this, [this] {
-    workbench_->pane("runtime").bringForward();
+    Pane& runtime = workbench_->pane("runtime");
+    runtime.show();
     desk_.runner.run();
+    if (desk_.runner.running()) // Else a search has the machine, and its pane stays in front.
+      runtime.raise();
   });
   run_->setToolTip("Verify and time this schedule against your own code (F5)");
   needRegion_ << run_;

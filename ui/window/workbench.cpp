@@ -115,7 +115,6 @@ void Workbench::setPurpose(Purpose purpose) {
 }
 
 void Workbench::fitToFile() {
-  pane("tune").widget()->setEnabled(desk_.document.workspace().offersRepairs());
   if (purpose_ == Purpose::Optimize && usualPurpose() == Purpose::Optimize)
     return showRegionsIfSeveral();
   if (purpose_ != Purpose::Present)
