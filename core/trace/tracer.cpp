@@ -47,15 +47,11 @@ Tree onOneThread(const Tree& tree) {
   return {content, children};
 }
 
-Trace traceOnOneThread(const State& state, const Window& window) {
-  Timeline order(*state.program, onOneThread(state.tree), window);
-  return traceWithAccesses(*state.program, window, order);
-}
-
 /// Adds the state's misses to each row, and returns the number of its accesses.
 long simulate(const State& state, const Window& window, std::vector<CacheComparison::Row>& rows,
               long CacheComparison::Row::* misses) {
-  const Trace trace = traceOnOneThread(state, window);
+  Timeline order(*state.program, onOneThread(state.tree), window);
+  const Trace trace = traceWithAccesses(*state.program, window, order);
   long accesses = 0;
   for (CacheComparison::Row& row : rows) {
     const CacheRun run = simulateCache(trace, row.shape);
@@ -81,7 +77,8 @@ Trace traceOf(const State& state, const Verdict& verdict, const TraceRequest& re
 
 Locality localityOf(const State& before, const State& after, const Sizes& sizes, CacheShape cache) {
   const auto replay = [&](const State& state, const Window& window) {
-    CacheReplay played{traceOnOneThread(state, window)};
+    Timeline order(*state.program, onOneThread(state.tree), window);
+    CacheReplay played{traceWithAccesses(*state.program, window, order)};
     played.misses = missesOf(played.trace, cache);
     return played;
   };

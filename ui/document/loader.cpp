@@ -1,12 +1,11 @@
 #include "ui/document/loader.h"
 
 #include "core/load/cxx_fallback.h"
-#include "core/session/lesson_work.h"
 #include "core/session/opening.h"
 #include "core/steps/parameter_names.h"
+#include "ui/lesson/progress.h"
 
 #include "ui/common/text.h"
-#include "ui/lesson/progress.h"
 
 #include <QFileInfo>
 
@@ -121,12 +120,10 @@ void Loader::adopt(const Opening& opening, const Reading& reading) {
   if (opening.threads > 0)
     workspace.settings.threads = opening.threads;
   opening_ = opening;
-  if (opening.lesson) {
-    beginLesson(workspace, *opening.lesson);
-    noteLessonFile(*opening.lesson, workspace);
-  } else {
+  if (opening.lesson)
+    beginLessonHere(workspace, *opening.lesson);
+  else
     opening_.lesson = reopenedLesson(workspace);
-  }
   workspace.pending = {};
   findings_ = workspace.input->file;
   document_.replace(std::move(workspace), false);

@@ -35,7 +35,8 @@ void noteTaskMet(const Lesson& lesson, int task) {
   QSettings().setValue(metKey(lesson), met);
 }
 
-void noteLessonFile(const Lesson& lesson, const Workspace& workspace) {
+void beginLessonHere(Workspace& workspace, const Lesson& lesson) {
+  beginLesson(workspace, lesson);
   if (!lesson.isBuiltIn())
     QSettings().setValue(fileKey(workspace), QFileInfo(qs(lesson.path)).absoluteFilePath());
 }

@@ -11,8 +11,8 @@ namespace espalier::ui {
 int tasksEverMet(const Lesson& lesson);
 void noteTaskMet(const Lesson& lesson, int task);
 
-/// Notes where the lesson's file is, for reopenedLesson.
-void noteLessonFile(const Lesson& lesson, const Workspace& workspace);
+/// Does beginLesson, and notes where the lesson's file is, for reopenedLesson.
+void beginLessonHere(Workspace& workspace, const Lesson& lesson);
 
 /// The workspace's lesson, or null. That is the whole lesson, and not just the student's copy that
 /// the workspace holds, if this user began the work from its file and that is unchanged.

@@ -113,7 +113,7 @@ void StepActions::askOffers() {
   job_.ask(
       [steps = desk_.document.steps(), targets = desk_.selection.targets()](
           Engine& engine, const Cancel& cancel) { return engine.offers(steps, targets, cancel); },
-      [this](const std::vector<StepOffer>& offers) { showOffers(offers); },
+      [this](const std::vector<StepOffer>& offers) { showOffers(fittedToLesson(offers)); },
       [this](const QString& problem) {
         std::vector<StepOffer> none;
         for (const StepSignature* step : catalog_)
@@ -124,7 +124,6 @@ void StepActions::askOffers() {
 
 void StepActions::showOffers(std::vector<StepOffer> offers) {
   offers_ = std::move(offers);
-  fitOffersToLesson();
   for (size_t index = 0; index < offers_.size(); ++index) {
     const StepOffer& offer = offers_[index];
     QAction* action = actions_.at(index);

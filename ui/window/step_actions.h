@@ -26,12 +26,13 @@ public:
   /// Fills the toolbar with a lesson's steps, and puts them first in the context menu.
   void offerFirst(const std::vector<std::string>& verbs, QToolBar* toolbar);
   QMenu* contextMenu() const;
+  /// With the open lesson's tile size, and without the automatic steps if it forbids them.
+  std::vector<StepOffer> fittedToLesson(std::vector<StepOffer> offers) const;
 
 private:
   QMenu* addMenu(const QString& title);
   void askOffers();
   void showOffers(std::vector<StepOffer> offers);
-  void fitOffersToLesson();
   void trigger(size_t step);
   void preview(QAction* action);
 

@@ -43,11 +43,11 @@ QMenu* StepActions::contextMenu() const {
 }
 
 /// The usual tile size suits a real cache, and would make a lesson's whole figure one tile.
-void StepActions::fitOffersToLesson() {
+std::vector<StepOffer> StepActions::fittedToLesson(std::vector<StepOffer> offers) const {
   const std::shared_ptr<const Lesson>& lesson = desk_.loader.opening().lesson;
   if (!lesson)
-    return;
-  for (StepOffer& offer : offers_) {
+    return offers;
+  for (StepOffer& offer : offers) {
     if (offer.step->traits.automatic && !lesson->repairs)
       offer.whyNot = "this lesson offers no automatic steps";
     if (offer.step->verb == "tile" && lesson->tileSize > 0)
@@ -55,6 +55,7 @@ void StepActions::fitOffersToLesson() {
                            .replace(QRegularExpression("\\d+"), QString::number(lesson->tileSize))
                            .toStdString();
   }
+  return offers;
 }
 
 } // namespace espalier::ui
