@@ -107,7 +107,7 @@ private Q_SLOTS:
   }
 
   void aLessonGoesOnOnlyWhenItsGoalsAreMet() {
-    const std::vector<Lesson> lessons = builtInLessons();
+    const std::vector<Lesson>& lessons = builtInLessons();
     const Lesson& lesson = *std::ranges::find(lessons, "Distribution", &Lesson::title);
     const auto line = [](const Steps& steps) { return ui::joined(steps, "; "); };
     Driver user;
