@@ -3,6 +3,7 @@
 #include "core/load/cxx_fallback.h"
 #include "core/session/opening.h"
 #include "core/steps/parameter_names.h"
+#include "ui/lesson/progress.h"
 
 #include "ui/common/text.h"
 
@@ -30,13 +31,6 @@ std::shared_ptr<const Input> draftOf(const LoadRequest& request, const InputErro
   else
     return nullptr;
   return draft.text.find('\0') == std::string::npos ? std::make_shared<Input>(draft) : nullptr;
-}
-
-std::shared_ptr<const Lesson> builtInLesson(const std::string& title) {
-  for (const Lesson& lesson : builtInLessons())
-    if (lesson.title == title)
-      return std::make_shared<Lesson>(lesson);
-  return nullptr;
 }
 
 } // namespace
@@ -127,9 +121,9 @@ void Loader::adopt(const Opening& opening, const Reading& reading) {
     workspace.settings.threads = opening.threads;
   opening_ = opening;
   if (opening.lesson)
-    workspace.lesson = {opening.lesson->title};
-  else if (workspace.lesson)
-    opening_.lesson = builtInLesson(workspace.lesson->title);
+    beginLessonHere(workspace, *opening.lesson);
+  else
+    opening_.lesson = reopenedLesson(workspace);
   workspace.pending = {};
   findings_ = workspace.input->file;
   document_.replace(std::move(workspace), false);

@@ -114,7 +114,7 @@ void StepActions::askOffers() {
   job_.ask(
       [steps = desk_.document.steps(), targets = desk_.selection.targets()](
           Engine& engine, const Cancel& cancel) { return engine.offers(steps, targets, cancel); },
-      [this](const std::vector<StepOffer>& offers) { showOffers(offers); },
+      [this](const std::vector<StepOffer>& offers) { showOffers(fittedToLesson(offers)); },
       [this](const QString& problem) {
         std::vector<StepOffer> none;
         for (const StepSignature* step : catalog_)

@@ -22,6 +22,13 @@ public:
   QMenu* menu() const { return menu_; }
   void addButtons(QToolBar* toolbar);
 
+  // In taught_steps.cpp.
+  /// Fills the toolbar with a lesson's steps, and puts them first in the context menu.
+  void offerFirst(const std::vector<std::string>& verbs, QToolBar* toolbar);
+  QMenu* contextMenu() const;
+  /// With the open lesson's tile size, and without the automatic steps if it forbids them.
+  std::vector<StepOffer> fittedToLesson(std::vector<StepOffer> offers) const;
+
 private:
   QMenu* addMenu(const QString& title);
   void askOffers();
@@ -38,6 +45,7 @@ private:
   std::vector<StepOffer> offers_;  ///< Likewise, once a region is open.
   std::optional<size_t> deferred_; ///< Triggered before the offers were up to date.
   QMenu* menu_;
+  QMenu* taughtMenu_ = addMenu("Taught steps");
 };
 
 } // namespace espalier::ui
