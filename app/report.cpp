@@ -39,6 +39,7 @@ Json stepJson(const Taken& taken) {
   if (taken.verdict.witness) {
     json["witness"] = witnessJson(*taken.verdict.witness);
     json["legal_when"] = taken.verdict.legalWhen;
+    json["only_rounding"] = !taken.verdict.reordered.empty();
     json["repairs"] = taken.repairs;
   }
   return json;
@@ -106,8 +107,7 @@ std::string verdictText(const Taken& taken) {
         witness.source.line == witness.sink.line
             ? fmt::format("See line {}.", witness.source.line)
             : fmt::format("See lines {} and {}.", witness.sink.line, witness.source.line));
-  if (verdict.legalWhen != "false")
-    notes.push_back(fmt::format("It is legal when {}.", verdict.legalWhen));
+  std::ranges::copy(remarksOn(verdict), std::back_inserter(notes));
   return text + (notes.empty() ? "" : fmt::format("\n{}", fmt::join(notes, " "))) +
          repairLines(taken.repairs);
 }

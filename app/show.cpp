@@ -26,6 +26,9 @@ using Rows = std::vector<std::pair<std::string, std::string>>;
 
 void listRows(const TreeRow& row, std::size_t depth, Rows& rows) {
   rows.emplace_back(row.path, std::string(2 * depth, ' ') + row.text + badges(row));
+  if (row.nodeType == "band")
+    for (const auto& [key, value] : row.fields)
+      rows.emplace_back("", fmt::format("{:{}}{}: {}", "", 2 * depth + 2, key, value));
   for (const TreeRow& child : row.children)
     listRows(child, depth + 1, rows);
 }
@@ -45,6 +48,8 @@ using Json = nlohmann::ordered_json;
 
 Json loopJson(const TreeRow& row) {
   return {{"loop", row.target},
+          {"name", row.name},
+          {"role", row.role},
           {"text", row.text},
           {"line", row.lines.first},
           {"marks", row.marks},
@@ -57,6 +62,13 @@ Json treeJson(const TreeRow& node) {
   Json json = {{"type", node.nodeType}, {"path", node.path}, {"statements", node.statements}};
   if (!node.detail.empty())
     json["isl"] = node.detail;
+  for (const auto& [key, value] : node.fields)
+    if (key == "permutable")
+      json[key] = value == "1";
+    else if (key == "coincident")
+      json[key] = Json::parse(value).get<std::vector<int>>();
+    else
+      json[key] = value;
   Json children = Json::array();
   for (const TreeRow& child : node.children)
     if (child.kind == TreeRow::Kind::Loop)

@@ -1,6 +1,7 @@
 #include "core/engine/figures.h"
 
 #include "core/figure/diagram.h"
+#include "core/lower/loop_variables.h"
 #include "core/model/isl_context.h"
 #include "core/trace/tracer.h"
 
@@ -22,13 +23,15 @@ double tracingLimit(const Engine& engine) {
 /// `statements` are the region's, whose order gives their colours.
 DiagramNode nodeOf(const TreeRow& row, const std::vector<std::string>& statements) {
   std::vector<std::string> badges = row.marks;
-  if (row.canBeParallel && std::ranges::count(row.marks, "parallel") == 0)
+  if (!row.role.empty())
+    badges.insert(badges.begin(), row.role);
+  if (row.canBeParallel && !row.onThreads && std::ranges::count(row.marks, "parallel") == 0)
     badges.emplace_back("can be parallel");
-  if (row.tileable > 0)
+  if (row.tileable > 0 && !row.inTiles)
     badges.push_back(fmt::format("{} tileable", row.tileable));
   if (!row.reduction.empty())
     badges.push_back("reduction " + row.reduction);
-  DiagramNode node{row.text, fmt::format("{}", fmt::join(badges, " · ")),
+  DiagramNode node{row.title(), fmt::format("{}", fmt::join(badges, " · ")),
                    row.detail.empty() ? row.text : row.text + "\n" + row.detail, row.target};
   if (row.kind == TreeRow::Kind::Loop)
     node.paint = {Role::Text};
@@ -51,7 +54,11 @@ Trace traceState(Engine& engine, const Steps& steps, const TraceRequest& request
   const Verdict verdict = engine.verdict(steps, cancel);
   const State state = engine.state(steps, cancel);
   Trace trace;
-  runLimited(cancel, tracingLimit(engine), [&] { trace = traceOf(state, verdict, request); });
+  runLimited(cancel, tracingLimit(engine), [&] {
+    trace = traceOf(state, verdict, request);
+    for (const auto& [place, variable] : loopVariables(state, Order(*state.program, state.tree)))
+      std::ranges::find(trace.loops, toString(place), &TracedLoop::path)->name = variable.name;
+  });
   return trace;
 }
 

@@ -3,6 +3,7 @@
 #include "core/legality/checker.h"
 #include "core/legality/reduction.h"
 #include "core/lower/loop_text.h"
+#include "core/lower/loop_variables.h"
 #include "core/model/isl_tools.h"
 
 #include <fmt/format.h>
@@ -55,14 +56,14 @@ isl::map nearest(const Program& program, const Order& reference,
 }
 
 void describeDistances(DependenceRow& row, const isl::map& pairs, const Placement& source,
-                       const Placement& sink) {
+                       const Placement& sink, const std::map<LoopRef, LoopVariable>& variables) {
   const std::size_t shared = sharedLevels(source, sink);
   const isl::set all = distances(pairs, source, sink, 0, shared);
   for (std::size_t k = 0; k < shared; ++k) {
     if (!source.levels[k].value)
       continue;
     row.distance.push_back(distanceText(all, static_cast<int>(row.loops.size())));
-    row.loops.push_back(source.levels[k].loop()->name());
+    row.loops.push_back(variables.at(source.levels[k].place).name);
     if (row.carriedBy.empty() && row.distance.back() != "0")
       row.carriedBy = row.loops.back();
   }
@@ -134,6 +135,7 @@ std::vector<DependenceRow> viewDependences(const State& state) {
   const Program& program = *state.program;
   const std::vector<Violation> violations = findViolations(state);
   const Order order(program, state.tree);
+  const std::map<LoopRef, LoopVariable> variables = loopVariables(state, order);
   std::vector<DependenceRow> rows;
   forEachDependence(
       dependencesOf(state.program), order, {},
@@ -148,7 +150,7 @@ std::vector<DependenceRow> viewDependences(const State& state) {
           DependenceRow& row = rows.emplace_back(DependenceRow{
               part.kind, part.array.empty() ? "" : program.array(part.array).label,
               program.statements[between.source].name, program.statements[between.sink].name});
-          describeDistances(row, pairs, source, sink);
+          describeDistances(row, pairs, source, sink, variables);
           row.broken =
               !part.reorderable && std::ranges::any_of(violations, [&](const Violation& violation) {
                 return violation.source == between.source && violation.sink == between.sink &&

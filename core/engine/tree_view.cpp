@@ -1,11 +1,13 @@
 #include "core/engine/tree_view.h"
 
 #include "core/engine/model_view.h"
-#include "core/lower/loop_text.h"
+#include "core/engine/roles.h"
 #include "core/model/isl_tools.h"
 #include "core/model/names.h"
 #include "core/steps/catalog.h"
 #include "core/steps/raw.h"
+#include "core/steps/set_tree.h"
+#include "core/trace/window.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -49,11 +51,53 @@ std::vector<std::string> marksOf(const Band& band, int member) {
   return marks;
 }
 
+std::vector<NodeField> fieldsOf(const Band& band, const isl::union_set& instances) {
+  std::vector<std::string> members;
+  std::vector<int> coincident;
+  for (const Loop& loop : band.loops) {
+    members.push_back(bareText(toText(restricted(loop.value, instances))));
+    coincident.push_back(loop.coincident ? 1 : 0);
+  }
+  const std::string options = optionsText(band);
+  return {{"schedule", fmt::format("[{}]", fmt::join(members, ", "))},
+          {"permutable", band.permutable ? "1" : "0"},
+          {"coincident", fmt::format("[{}]", fmt::join(coincident, ", "))},
+          {"options", options.empty() ? "{ }" : "{ " + options + " }"}};
+}
+
+void addRole(TreeRow& row, const std::string& more) {
+  row.role += (row.role.empty() ? "" : ", ") + more;
+}
+
+/// Says it at the outermost of the rows whose statements all lag alike. The loop is named unless
+/// the rows are `adjacent` to it.
+void noteLags(std::vector<TreeRow>& rows, const std::map<std::string, std::string>& lags,
+              const std::string& loop, bool adjacent) {
+  for (TreeRow& row : rows) {
+    std::set<std::string> own;
+    for (const std::string& statement : row.statements)
+      own.insert(lags.contains(statement) ? lags.at(statement) : "");
+    if (own.size() > 1 || row.kind == TreeRow::Kind::Node)
+      noteLags(row.children, lags, loop, adjacent && row.kind == TreeRow::Kind::Node);
+    else if (own.size() == 1 && !own.begin()->empty())
+      addRole(row, "lags by " + *own.begin() + (adjacent ? "" : " in " + loop));
+  }
+}
+
 class Viewer {
 public:
   Viewer(const State& state, const std::map<LoopRef, LoopProperties>& properties)
       : state_(state), properties_(properties),
-        texts_(describeLoops(state, Order(*state.program, state.tree))) {}
+        order_(*state.program, state.tree), texts_(describeLoops(state, order_)) {}
+
+  void addLags(std::vector<TreeRow>& rows) const {
+    for (TreeRow& row : rows) {
+      if (row.kind == TreeRow::Kind::Loop && row.statements.size() > 1)
+        noteLags(row.children, lagsIn(*state_.program, order_, findLoop(state_, row.path)),
+                 row.name, true);
+      addLags(row.children);
+    }
+  }
 
   /// The node as isl has it, with its reading as loops added to `loops`.
   TreeRow view(const Tree& node, const Path& path, isl::union_set instances,
@@ -89,26 +133,56 @@ private:
                 .target = toString(path),
                 .path = toString(path),
                 .nodeType = toString(node.type())};
-    for (const Statement* statement : state_.program->statementsIn(instances))
+    for (const Statement* statement : state_.program->statementsIn(instances)) {
       row.statements.push_back(statement->name);
+      row.depth = std::max(row.depth, depthOf(*statement));
+    }
     if (const auto* band = node.as<Band>()) {
       std::vector<std::string> names;
-      for (const Loop& loop : band->loops)
-        names.push_back(loop.name());
+      for (int member = 0; member < std::ssize(band->loops); ++member)
+        names.push_back(texts_.at({path, member}).variable);
       row.text += fmt::format(" [{}]", fmt::join(names, ", "));
+      row.fields = fieldsOf(*band, instances);
     } else if (const auto* mark = node.as<Mark>()) {
       row.text += fmt::format(" \"{}\"", mark->name);
+      row.fields = {{"mark", mark->name}};
     } else if (!row.detail.empty()) {
       row.text += " " + bareText(row.detail);
+      if (node.as<Context>() || node.as<Guard>())
+        row.fields = {{row.nodeType, bareText(row.detail)}};
     }
     return row;
   }
 
+  static int depthOf(const Statement& statement) {
+    return statement.generated ? 0 : static_cast<int>(statement.iterators.size());
+  }
+
+  static std::string headOf(const Loop& loop, const LoopText& text) {
+    const std::string head =
+        loop.names.size() > 1
+            ? fmt::format("for {}", fmt::join(loop.names, ", "))
+            : "for " + text.variable + (text.definition.empty() ? "" : " = " + text.definition);
+    return text.range.empty() ? head : head + ": " + text.range;
+  }
+
   TreeRow loopRow(const LoopRef& place, const TreeRow& band) const {
     const Loop& loop = loopAt(state_.tree, place);
-    TreeRow row{
-        TreeRow::Kind::Loop, texts_.at(place), toText(loop.value), loopTarget(state_, place),
-        toString(place),     band.statements,  loop.lines};
+    const LoopText& text = texts_.at(place);
+    TreeRow row{TreeRow::Kind::Loop, headOf(loop, text), toText(loop.value),
+                loopTarget(state_, place), toString(place), band.statements, loop.lines};
+    row.name = text.variable;
+    row.role = roleOfLoop(state_, order_, place, text);
+    row.depth = band.depth;
+    row.inTiles = tileSize(loop) > 0;
+    for (const LoopRef& around : loopsAround(state_.tree, place)) {
+      row.inTiles = row.inTiles || loopAt(state_.tree, around).tileSize > 0;
+      row.onThreads = row.onThreads || loopAt(state_.tree, around).parallel;
+    }
+    // The names that fusing gave it are still good for steps.
+    for (const std::string& name : loop.names)
+      if (name != text.variable && !text.variable.starts_with(name + "_new"))
+        addRole(row, "also called " + name);
     if (const auto known = properties_.find(place); known != properties_.end()) {
       row.canBeParallel = known->second.parallel;
       row.tileable = known->second.permutable > 1 ? known->second.permutable : 0;
@@ -132,6 +206,9 @@ private:
                       {statement->name},
                       statement->lines});
       rows.back().reduction = reductionText(*state_.program, *statement);
+      rows.back().name = statement->name;
+      rows.back().role = roleOfStatement(*state_.program, *statement);
+      rows.back().depth = depthOf(*statement);
     }
     for (const isl::set& grafted : setsOf(instances))
       if (state_.program->indexOf(grafted.space()) < 0)
@@ -142,15 +219,17 @@ private:
 
   const State& state_;
   const std::map<LoopRef, LoopProperties>& properties_;
-  std::map<LoopRef, std::string> texts_;
+  Order order_;
+  std::map<LoopRef, LoopText> texts_;
 };
 
 } // namespace
 
 TreeView viewTree(const State& state, const std::map<LoopRef, LoopProperties>& properties) {
   TreeView view;
-  view.raw = Viewer(state, properties)
-                 .view(state.tree, {}, state.tree.as<Domain>()->instances, view.loops);
+  Viewer viewer(state, properties);
+  view.raw = viewer.view(state.tree, {}, state.tree.as<Domain>()->instances, view.loops);
+  viewer.addLags(view.loops);
   return view;
 }
 

@@ -20,6 +20,12 @@ struct StepResult {
   double ms = 0; ///< To apply the step and reach the verdict.
 };
 
+/// A part of one of isl's nodes, under its key in isl's YAML.
+struct NodeField {
+  std::string key;   ///< "schedule", "permutable", "coincident", "options", "mark", ...
+  std::string value; ///< As a step takes it, so without the parameters.
+};
+
 struct TreeRow {
   enum class Kind { Loop, Statement, Node };
   Kind kind = Kind::Node;
@@ -42,6 +48,17 @@ struct TreeRow {
 
   std::string nodeType; ///< If it is one of isl's nodes: "band", "sequence", ...
   std::vector<TreeRow> children;
+
+  std::string name; ///< A loop's variable in the code, or a statement's name.
+  /// What it is for: "tiles of 64 rows", "lags by 1", "reads B_pack". May be empty.
+  std::string role;
+  bool inTiles = false;          ///< It is a loop over tiles, or inside one.
+  bool onThreads = false;        ///< It is inside a parallel loop.
+  int depth = 0;                 ///< The most loops of the source around any of `statements`.
+  std::vector<NodeField> fields; ///< Those of a node that steps can change.
+
+  /// `text`, without a loop's bounds.
+  std::string title() const { return kind == Kind::Loop ? "for " + name : text; }
 };
 
 struct TreeView {

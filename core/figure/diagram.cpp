@@ -1,5 +1,7 @@
 #include "core/figure/diagram.h"
 
+#include "core/figure/legend.h"
+
 #include <algorithm>
 
 namespace espalier {
@@ -7,25 +9,31 @@ namespace {
 
 constexpr double margin = 14;
 constexpr double gap = 16;
-constexpr double rowHeight = 66;
+constexpr double edgeHeight = 26;
+constexpr double textLine = 14;
 constexpr int mostLetters = 46;
 
+/// Its labels are placed from the middle of its upper edge.
 struct Box {
-  Label text;
-  Label badges;
+  std::vector<Label> labels;
   double width = 0;
   double height = 0;
 };
 
 Box boxOf(const DiagramNode& node) {
-  Box box{
-      {.text = shortened(node.text, mostLetters), .anchor = Label::Anchor::Middle, .code = true},
-      {.text = shortened(node.badges, mostLetters),
-       .anchor = Label::Anchor::Middle,
-       .paint = {Role::Muted},
-       .size = 10}};
-  box.width = std::max(box.text.width(), box.badges.width()) + 22;
-  box.height = node.badges.empty() ? 28 : 42;
+  Box box{.height = textLine};
+  const auto write = [&](Label label) {
+    for (const std::string& line : wrappedLines(label.text, mostLetters)) {
+      label.text = line;
+      label.at.y = box.height;
+      box.labels.push_back(label);
+      box.width = std::max(box.width, label.width() + 22);
+      box.height += textLine;
+    }
+  };
+  write({.text = node.text, .anchor = Label::Anchor::Middle, .code = true});
+  if (!node.badges.empty())
+    write({.text = node.badges, .anchor = Label::Anchor::Middle, .paint = {Role::Muted}, .size = 10});
   return box;
 }
 
@@ -52,17 +60,16 @@ void draw(const DiagramNode& node, Position top, Scene& scene) {
   shape.tip = node.tip;
   shape.target = node.target;
   scene.shapes.push_back(shape);
-  box.text.at = {top.x, top.y + 14};
-  scene.labels.push_back(box.text);
-  box.badges.at = {top.x, top.y + 31};
-  if (!node.badges.empty())
-    scene.labels.push_back(box.badges);
+  for (Label& label : box.labels) {
+    label.at = {top.x, top.y + label.at.y};
+    scene.labels.push_back(std::move(label));
+  }
 
   const Position bottom{top.x, top.y + box.height};
   double left = top.x - widthOfChildren(node) / 2;
   for (const DiagramNode& child : node.children) {
     const double width = widthOf(child);
-    const Position below{left + width / 2, top.y + rowHeight};
+    const Position below{left + width / 2, bottom.y + edgeHeight};
     scene.arrows.push_back({.from = bottom,
                             .control = {(bottom.x + below.x) / 2, (bottom.y + below.y) / 2},
                             .to = below,

@@ -1,7 +1,7 @@
 #include "core/figure/space.h"
 
 #include "core/figure/axes.h"
-#include "core/figure/legend.h"
+#include "core/figure/tiles.h"
 
 #include <fmt/format.h>
 
@@ -15,8 +15,7 @@
 namespace espalier {
 namespace {
 
-constexpr Position origin{78, 58}; ///< Of the grid's corner.
-constexpr int mostInLegend = 12;
+constexpr std::size_t mostInLegend = 12;
 
 /// Where the values of one axis stand. Points that lack the axis stand in a slot before the others.
 class Ruler {
@@ -58,28 +57,6 @@ private:
   bool descends_ = false;
 };
 
-std::vector<Position> convexHull(std::vector<Position> points) {
-  std::ranges::sort(points, {}, [](Position point) { return std::pair(point.x, point.y); });
-  std::vector<Position> hull;
-  for (int half = 0; half < 2; ++half) {
-    const std::size_t base = hull.size();
-    for (const Position next : points) {
-      while (hull.size() >= base + 2) {
-        const Position last = hull.back();
-        const Position before = hull[hull.size() - 2];
-        if ((last.x - before.x) * (next.y - before.y) - (last.y - before.y) * (next.x - before.x) >
-            1e-6)
-          break;
-        hull.pop_back();
-      }
-      hull.push_back(next);
-    }
-    hull.pop_back();
-    std::ranges::reverse(points);
-  }
-  return hull;
-}
-
 Dot dotFor(int statement) {
   return {.form = static_cast<Dot::Form>(statement % 4), .paint = {Role::Statement, statement}};
 }
@@ -98,20 +75,25 @@ public:
   SpaceDrawer(const Trace& trace, const SpaceView& view)
       : trace_(trace), view_(view), places_(trace.points.size()) {}
 
-  Scene draw() {
+  SpaceFigure draw() {
     scene_.title = fmt::format("Iteration space in {} coordinates",
                                view_.transformed ? "transformed" : "original");
     select();
     place();
     drawRulers();
-    drawTiles();
-    if (view_.order)
-      drawOrder();
-    drawArrows();
-    if (view_.captions)
-      drawLegend();
+    if (const PlacedTiles tiles = placeTiles(); view_.wholeTiles && !tiles.points.empty()) {
+      scene_.dots.clear();
+      drawWholeTiles(trace_, tiles, view_.dependences, figure_);
+    } else {
+      if (view_.order)
+        drawOrder();
+      drawArrows();
+      addLegend();
+      drawTileOutlines(trace_, tiles, figure_);
+    }
+    addSizes();
     scene_.fit();
-    return std::move(scene_);
+    return std::move(figure_);
   }
 
 private:
@@ -144,8 +126,8 @@ private:
   }
 
   Position centreOf(std::optional<long> x, std::optional<long> y) const {
-    return {origin.x + (columns_.slot(x) + 0.5) * pitch_,
-            origin.y + (rows_.slot(y) + 0.5) * pitch_};
+    return {origin_.x + (columns_.slot(x) + 0.5) * pitch_,
+            origin_.y + (rows_.slot(y) + 0.5) * pitch_};
   }
 
   /// Statements that share a spot stand in a ring around it.
@@ -158,10 +140,17 @@ private:
       statements.insert(trace_.points[shown.point].statement);
       crowd = std::max(crowd, statements.size());
     }
-    pitch_ =
-        std::clamp(720 / std::max(columns_.slots(), rows_.slots()), 12.0, crowd > 1 ? 58.0 : 44.0);
+    // The rows' title and names stand at the left.
+    origin_.x = std::max(origin_.x, Label{.text = titleOf(view_.down), .bold = true}.width() + 30);
+    for (const long row : view_.down.empty() ? rows_.values() : std::vector<long>())
+      origin_.x = std::max(origin_.x, Label{.text = trace_.statements[row].name}.width() + 14);
+    const double fitting = view_.room.x > 0
+                               ? std::min((view_.room.x - origin_.x - 12) / columns_.slots(),
+                                          (view_.room.y - origin_.y - 12) / rows_.slots())
+                               : std::max(720 / std::max(columns_.slots(), rows_.slots()), 12.0);
+    pitch_ = std::clamp(fitting, 5.0, crowd > 1 ? 58.0 : 44.0);
     radius_ = std::clamp(
-        pitch_ * std::min(crowd > 1 ? 0.1 : 0.14, 0.55 / static_cast<double>(crowd)), 1.8, 5.5);
+        pitch_ * std::min(crowd > 1 ? 0.12 : 0.15, 0.55 / static_cast<double>(crowd)), 1.8, 5.5);
     for (const Shown& shown : shown_) {
       const int statement = trace_.points[shown.point].statement;
       const std::set<int>& statements = sharing[{shown.x, shown.y}];
@@ -185,7 +174,7 @@ private:
         view_.transformed && std::ranges::any_of(trace_.loops, [&](const TracedLoop& loop) {
           return loop.name == axis && loop.parallel;
         });
-    return shortened(Coordinate(trace_, view_.transformed, axis).title(), 24) +
+    return Coordinate(trace_, view_.transformed, axis).title() +
            (parallel ? " ∥" : "");
   }
 
@@ -196,46 +185,33 @@ private:
     double free = 0;
     for (const long x : columns_.values())
       if (const double at = centreOf(x, {}).x; at >= free) {
-        number({at, origin.y - 12}, std::to_string(x), Label::Anchor::Middle);
+        number({at, origin_.y - 8}, std::to_string(x), Label::Anchor::Middle);
         free = at + std::max(scene_.labels.back().width() + 8, 24.0);
       }
     free = 0;
     for (const long y : rows_.values())
       if (const double at = centreOf({}, y).y; at >= free) {
-        number({origin.x - 8, at},
-               view_.down.empty() ? shortened(trace_.statements[y].name, 10) : std::to_string(y),
+        number({origin_.x - 8, at},
+               view_.down.empty() ? trace_.statements[y].name : std::to_string(y),
                Label::Anchor::End);
-        free = at + 20;
+        free = at + 15;
       }
-    const Label down{
-        .at = {10, origin.y - 26}, .text = titleOf(view_.down) + " ↓", .size = 13, .bold = true};
-    // A small picture has its titles enlarged, so they keep clear of each other.
     if (!view_.across.empty())
-      scene_.labels.push_back({.at = {std::max(origin.x + 6, 1.6 * down.width()), 16},
-                               .text = titleOf(view_.across) + " →",
-                               .size = 13,
-                               .bold = true});
+      scene_.labels.push_back(
+          {.at = {origin_.x + 4, 9}, .text = titleOf(view_.across) + " →", .bold = true});
     if (!view_.down.empty())
-      scene_.labels.push_back(down);
+      scene_.labels.push_back({.at = {origin_.x - 6, origin_.y - 10},
+                               .text = titleOf(view_.down) + " ↓",
+                               .anchor = Label::Anchor::End,
+                               .bold = true});
   }
 
-  void drawTiles() {
-    std::map<int, std::vector<Position>> tiles;
-    // Round margins keep slanted tiles apart too.
-    constexpr int sides = 16;
-    const double reach = pitch_ * 0.33;
+  PlacedTiles placeTiles() const {
+    PlacedTiles tiles{.pitch = pitch_};
     for (const Shown& shown : shown_)
       if (const int tile = trace_.points[shown.point].tile; tile >= 0)
-        tiles[tile].push_back(centreOf(shown.x, shown.y));
-    for (auto& [tile, centres] : tiles) {
-      std::vector<Position> corners;
-      for (const auto [x, y] : centres.size() > 2 ? convexHull(centres) : centres)
-        for (int side = 0; side < sides; ++side) {
-          const double angle = 2 * std::numbers::pi * side / sides;
-          corners.push_back({x + reach * std::cos(angle), y + reach * std::sin(angle)});
-        }
-      scene_.shapes.push_back({convexHull(corners), {Role::Tile, 0, 0.7}, {Role::Accent, 0, 0.55}});
-    }
+        tiles.points[tile].push_back(centreOf(shown.x, shown.y));
+    return tiles;
   }
 
   /// Long arrows bend, so as not to run through the points between their ends.
@@ -327,46 +303,51 @@ private:
     scene_.shapes.push_back(shape);
   }
 
-  void drawLegend() {
-    Legend legend(scene_);
+  void addLegend() {
+    std::vector<Caption>& captions = figure_.captions;
     std::set<int> statements;
     for (const Shown& shown : shown_)
-      if (statements.size() < mostInLegend)
-        statements.insert(trace_.points[shown.point].statement);
+      statements.insert(trace_.points[shown.point].statement);
     for (const int statement : statements)
-      legend.add(
-          dotFor(statement),
-          shortened(trace_.statements[statement].name + ": " + trace_.statements[statement].text,
-                    76),
-          true);
-    if (drawn_.contains(Entry::Flow))
-      legend.add(arrowFor(DependenceKind::Flow, false, false),
-                 trace_.arrays.empty() ? "dependence" : "flow dependence");
-    if (drawn_.contains(Entry::Reuse))
-      legend.add(arrowFor(DependenceKind::Anti, false, false), "anti or output dependence");
-    if (drawn_.contains(Entry::Broken))
-      legend.add(arrowFor(DependenceKind::Flow, true, false), "broken dependence");
-    if (drawn_.contains(Entry::Witness)) {
-      const TraceArrow& witness = *std::ranges::find_if(trace_.arrows, &TraceArrow::witness);
-      legend.add(arrowFor(witness.kind, true, true),
-                 fmt::format("witness: {} must run before {}", trace_.name(witness.source),
-                             trace_.name(witness.sink)));
-    }
+      if (captions.size() < mostInLegend)
+        captions.push_back({.text = trace_.statements[statement].name,
+                            .dot = dotFor(statement),
+                            .code = trace_.statements[statement].text});
+    if (statements.size() > mostInLegend)
+      captions.push_back({fmt::format("and {} more", statements.size() - mostInLegend)});
+    const auto add = [&](Entry entry, const Arrow& sample, const std::string& text) {
+      if (drawn_.contains(entry))
+        captions.push_back({.text = text, .arrow = sample});
+    };
+    add(Entry::Flow, arrowFor(DependenceKind::Flow, false, false),
+        trace_.arrays.empty() ? "dependence" : "flow dependence");
+    add(Entry::Reuse, arrowFor(DependenceKind::Anti, false, false), "anti or output dependence");
+    add(Entry::Broken, arrowFor(DependenceKind::Flow, true, false), "broken dependence");
+    if (const auto witness = std::ranges::find_if(trace_.arrows, &TraceArrow::witness);
+        witness != trace_.arrows.end())
+      add(Entry::Witness, arrowFor(witness->kind, true, true),
+          fmt::format("witness: {} must run before {}", trace_.name(witness->source),
+                      trace_.name(witness->sink)));
     if (drawn_.contains(Entry::Omitted))
-      legend.addNote("Arrows into the loops from statements before them are left out.");
+      captions.push_back({"Arrows into the loops from statements before them are left out."});
+  }
+
+  void addSizes() {
     std::string note = trace_.points.empty() ? "No instance runs. " + trace_.note : trace_.note;
     for (const auto& [axis, value] : view_.slice)
       if (axis != view_.across && axis != view_.down)
         note += fmt::format("{}slice {} = {}", note.empty() ? "" : "; ", axis, value);
     if (!note.empty())
-      legend.addNote(note);
+      figure_.captions.push_back({note});
   }
 
   enum class Entry { Flow, Reuse, Broken, Witness, Omitted };
 
   const Trace& trace_;
   const SpaceView& view_;
-  Scene scene_;
+  SpaceFigure figure_;
+  Scene& scene_ = figure_.picture;
+  Position origin_{40, 36}; ///< Of the grid's corner.
   std::vector<Shown> shown_;
   std::vector<std::optional<Position>> places_; ///< For each point of the trace.
   std::set<Entry> drawn_;
@@ -378,8 +359,14 @@ private:
 
 } // namespace
 
-Scene spaceScene(const Trace& trace, const SpaceView& view) {
+SpaceFigure spaceFigure(const Trace& trace, const SpaceView& view) {
   return SpaceDrawer(trace, view).draw();
+}
+
+Scene spaceScene(const Trace& trace, const SpaceView& view) {
+  SpaceFigure figure = spaceFigure(trace, view);
+  return view.captions ? withCaptions(std::move(figure.picture), figure.captions)
+                       : std::move(figure.picture);
 }
 
 } // namespace espalier

@@ -2,7 +2,7 @@
 
 // The iteration space.
 
-#include "core/figure/scene.h"
+#include "core/figure/legend.h"
 #include "core/trace/trace.h"
 
 #include <map>
@@ -29,6 +29,9 @@ struct SpaceView {
   bool dependences = true; ///< If false, only broken ones are drawn.
   bool order = false;      ///< A line through the points in execution order.
   bool captions = true;    ///< The legend and the sizes, below the picture.
+  /// Each tile as one shape, with the dependences between tiles, in place of the points.
+  bool wholeTiles = false;
+  Position room; ///< The width and height that the picture should fill; 0 if it is free.
 };
 
 /// Two axes and a slice that show the witness, if there is one.
@@ -37,5 +40,12 @@ SpaceView defaultView(const Trace& trace, bool transformed = true);
 /// To animate a step, match the dots of two scenes by Trace::name. For playback, compare the tick
 /// of each dot's point.
 Scene spaceScene(const Trace& trace, const SpaceView& view);
+
+/// The same with its captions apart, for a view that sets them itself.
+struct SpaceFigure {
+  Scene picture;
+  std::vector<Caption> captions;
+};
+SpaceFigure spaceFigure(const Trace& trace, const SpaceView& view);
 
 } // namespace espalier

@@ -16,6 +16,17 @@ std::string Instance::toString() const {
   return values.empty() ? statement : fmt::format("{}({})", statement, fmt::join(values, ", "));
 }
 
+std::vector<std::string> remarksOn(const Verdict& verdict) {
+  std::vector<std::string> remarks;
+  if (!verdict.reordered.empty())
+    remarks.push_back(fmt::format("Only rounding is at stake: {} would combine the same values in "
+                                  "another order, which `reassociate` allows.",
+                                  fmt::join(verdict.reordered, " and ")));
+  if (!verdict.condition.empty())
+    remarks.push_back(fmt::format("It is legal when {}.", verdict.condition));
+  return remarks;
+}
+
 std::string toString(Verdict::Kind kind) {
   static constexpr std::array names = {"legal", "illegal", "unknown", "unchecked"};
   return names.at(static_cast<std::size_t>(kind));

@@ -48,9 +48,16 @@ struct Verdict {
   std::string reason;
   /// A condition on the parameters under which an illegal schedule is legal; "false" if none.
   std::string legalWhen;
+  /// The part of `legalWhen` that leaves the loops long, and so is worth telling; empty if none.
+  std::string condition;
+  /// If nothing is broken but the order of floating-point reductions: their statements.
+  std::vector<std::string> reordered;
 
   bool refused() const { return kind == Kind::Illegal || kind == Kind::Unknown; }
 };
+
+/// The sentences that follow the reason of a refusal, and say how much it weighs.
+std::vector<std::string> remarksOn(const Verdict& verdict);
 
 /// "legal", "illegal", "unknown", "unchecked"
 std::string toString(Verdict::Kind kind);

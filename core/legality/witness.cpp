@@ -1,6 +1,7 @@
 #include "core/legality/witness.h"
 
 #include "core/legality/occurrence.h"
+#include "core/legality/stakes.h"
 #include "core/model/isl_tools.h"
 
 #include <fmt/format.h>
@@ -169,9 +170,8 @@ std::string sentence(const State& state, const Witness& witness, const Violation
                                                                   : "in different vector lanes");
 }
 
-std::string legalWhen(const State& state, const isl::set& violated) {
+std::string legalWhen(const State& state, const isl::set& legal) {
   const isl::set& context = state.program->context;
-  const isl::set legal = context.subtract(violated).coalesce();
   if (legal.is_empty())
     return "false";
   // What only says that the loops run is left out, where the condition means the same without it.
@@ -195,10 +195,17 @@ Verdict explain(const State& state, const std::vector<Violation>& found) {
   const Program& program = *state.program;
   if (found.front().cause == Cause::Unbounded)
     return {Verdict::Kind::Illegal, std::nullopt, found.front().reason, "false"};
-  const std::string legal = legalWhen(state, program.context.intersect(whereViolated(found)));
+  const isl::set legal = program.context.subtract(program.context.intersect(whereViolated(found))).coalesce();
+  Verdict verdict{.kind = Verdict::Kind::Illegal,
+                  .legalWhen = legalWhen(state, legal),
+                  .reordered = reorderedReductions(state, found)};
+  if (const isl::set useful = withoutDegenerateSizes(state, found, legal); !useful.is_empty())
+    verdict.condition = legalWhen(state, useful);
   const std::vector<Violation> violations = occurring(program, found);
-  if (violations.empty())
-    return {Verdict::Kind::Illegal, std::nullopt, whyNotShown(program, found), legal};
+  if (violations.empty()) {
+    verdict.reason = whyNotShown(program, found);
+    return verdict;
+  }
   const isl::set violated = program.context.intersect(whereViolated(violations));
   std::vector<Violation> telling;
   std::ranges::remove_copy_if(violations, std::back_inserter(telling), &Violation::lastResort);
@@ -241,7 +248,9 @@ Verdict explain(const State& state, const std::vector<Violation>& found) {
     witness.element =
         smallestPoint((first.is_disjoint(second) ? second : first.intersect(second)).as_set());
   }
-  return {Verdict::Kind::Illegal, witness, sentence(state, witness, violation, certain), legal};
+  verdict.reason = sentence(state, witness, violation, certain);
+  verdict.witness = std::move(witness);
+  return verdict;
 }
 
 } // namespace espalier

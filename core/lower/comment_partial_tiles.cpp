@@ -1,17 +1,16 @@
+#include "core/lower/partial_tiles.h"
 #include "core/lower/passes.h"
 
 namespace espalier {
-namespace {
 
-/// The instances that the bands with isolated tiles leave outside those.
-isl::union_set inPartialTiles(const Lowering& lowering) {
-  isl::union_set instances = isl::union_set::empty(lowering.program.context.ctx());
-  lowering.state.tree.walk([&](const Tree& node, const Path& path) {
+isl::union_set inPartialTiles(const State& state, const Order& order) {
+  isl::union_set instances = isl::union_set::empty(state.program->context.ctx());
+  state.tree.walk([&](const Tree& node, const Path& path) {
     const Band* band = node.as<Band>();
     if (!band || !band->isolated)
       return;
     const isl::set full = isl::manage(isl_set_reset_tuple_id(band->isolated->flatten().release()));
-    for (const Placement* placement : lowering.order.below(path))
+    for (const Placement* placement : order.below(path))
       instances =
           instances.unite(placement->values(placement->levelOf({path, 0}) + band->loops.size())
                               .subtract_range(full)
@@ -19,6 +18,8 @@ isl::union_set inPartialTiles(const Lowering& lowering) {
   });
   return instances;
 }
+
+namespace {
 
 void comment(code::Block& block, const isl::union_set& partial) {
   bool said = false;
@@ -42,7 +43,7 @@ void comment(code::Block& block, const isl::union_set& partial) {
 } // namespace
 
 void commentPartialTiles(Lowering& lowering, Lowered& code) {
-  if (const isl::union_set partial = inPartialTiles(lowering); !partial.is_empty())
+  if (const isl::union_set partial = inPartialTiles(lowering.state, lowering.order); !partial.is_empty())
     comment(code.loops, partial);
 }
 

@@ -102,7 +102,7 @@ std::optional<Affine> boundOf(const isl::set& values, const std::vector<Affine>&
   return bounded ? extreme(upper ? Affine::Op::Max : Affine::Op::Min, bounds) : std::nullopt;
 }
 
-/// " = j + i", if that is the loop's value for all its statements.
+/// "j + i", if that is the loop's value for all its statements.
 std::string definition(const Program& program, const std::vector<const Placement*>& placements,
                        const LoopRef& loop) {
   std::set<std::string> texts;
@@ -119,7 +119,7 @@ std::string definition(const Program& program, const std::vector<const Placement
     if (!statement.generated)
       texts.insert(mathText(toAffine(value.as_aff(), iterators)));
   }
-  return texts.size() == 1 ? " = " + *texts.begin() : "";
+  return texts.size() == 1 ? *texts.begin() : "";
 }
 
 /// ", step block", if the loop runs through the values of an iterator whose step is no constant.
@@ -152,7 +152,7 @@ isl::set united(const isl::set& values, const isl::set& more) {
 }
 
 std::string rangeText(const isl::set& values, const std::vector<Affine>& outer,
-                      const std::string& name, bool negated) {
+                      const std::string& name, bool negated, bool& once) {
   // What the outer loops' strides imply must go first, or it would loosen the bounds.
   const auto depth = static_cast<int>(outer.size());
   const isl::set own = values.gist(padded(leading(values, depth), depth + 1).affine_hull());
@@ -166,7 +166,8 @@ std::string rangeText(const isl::set& values, const std::vector<Affine>& outer,
   const std::optional<Affine> first = boundOf(shadow, outer, false);
   const std::optional<Affine> last = boundOf(shadow, outer, true);
   const long sign = negated ? -1 : 1;
-  if (first && first == last)
+  once = first && first == last;
+  if (once)
     return fmt::format("{} = {}", name, mathText(sign * *first));
   // An upper bound that ends in "- 1" reads better as a strict one.
   const auto upper = [](const Affine& bound, const char* inclusive, const char* strict) {
@@ -237,18 +238,12 @@ std::string mathText(const Affine& value) {
   }
 }
 
-std::map<LoopRef, std::string> describeLoops(const State& state, const Order& order) {
+std::map<LoopRef, LoopText> describeLoops(const State& state, const Order& order) {
   const std::map<LoopRef, LoopVariable> variables = loopVariables(state, order);
-  const auto symbol = [&](const LoopRef& loop) {
-    const LoopVariable& variable = variables.at(loop);
-    const std::string& name = loopAt(state.tree, loop).name();
-    return variable.source ? variable.name : variable.name == name ? name : name + "′";
-  };
-  std::map<LoopRef, std::string> texts;
+  std::map<LoopRef, LoopText> texts;
   for (const auto& [loop, variable] : variables) {
-    const std::vector<std::string>& names = loopAt(state.tree, loop).names;
     const std::vector<const Placement*> placements = order.below(loop.band);
-    std::string& text = texts[loop] = fmt::format("for {}", fmt::join(names, ", "));
+    LoopText& text = texts[loop] = {variable.name};
     std::optional<isl::set> values;
     for (const Placement* placement : placements) {
       const isl::set own = placement->values(placement->levelOf(loop) + 1).range();
@@ -256,15 +251,15 @@ std::map<LoopRef, std::string> describeLoops(const State& state, const Order& or
     }
     if (!values)
       continue;
-    if (!variable.source && names.size() == 1)
-      text = "for " + symbol(loop) + definition(*state.program, placements, loop);
+    if (!variable.source)
+      text.definition = definition(*state.program, placements, loop);
     std::vector<Affine> outer;
     for (const LoopRef& around : loopsAround(state.tree, loop))
-      outer.push_back((variables.at(around).negated ? -1 : 1) * symbolNamed(symbol(around)));
-    const std::string range = rangeText(*values, outer, symbol(loop), variable.negated);
+      outer.push_back((variables.at(around).negated ? -1 : 1) * symbolNamed(variables.at(around).name));
+    const std::string range = rangeText(*values, outer, variable.name, variable.negated, text.once);
     const Statement& first = state.program->statements[placements.front()->statement];
-    text += ": " + (variable.source ? withDataBounds(range, first, variable.name) : range);
-    text += strideText(*state.program, *placements.front(), loop);
+    text.range = variable.source ? withDataBounds(range, first, variable.name) : range;
+    text.range += strideText(*state.program, *placements.front(), loop);
   }
   return texts;
 }

@@ -167,6 +167,12 @@ std::vector<LoopRef> loopsAroundAll(const Tree& root,
 }
 
 std::vector<LoopRef> matchingLoops(const State& state, const std::string& text) {
+  // The tree and the code call the loop j "j_new" once it no longer counts the source's j.
+  if (const std::size_t suffix = text.rfind("_new");
+      suffix != std::string::npos &&
+      text.find_first_not_of("0123456789", suffix + 4) == std::string::npos &&
+      !loopNames(state.tree).contains(text.substr(text.rfind(':') + 1)))
+    return matchingLoops(state, text.substr(0, suffix));
   const std::size_t colon = text.rfind(':');
   if (colon == std::string::npos) {
     std::vector<LoopRef> loops = allLoops(state.tree);

@@ -181,7 +181,7 @@ StepList reorderSteps() {
         {arg::loop("first"), arg::loop("second")},
         "Loops",
         "Swaps two loops of one perfect nest.",
-        {.reach = Reach::Named, .key = "I"}},
+        {.reach = Reach::Named, .key = "I", .onToolbar = true}},
        interchangeStep,
        proposeInterchange},
       {{"permute",

@@ -13,25 +13,6 @@ namespace {
 
 std::string nodeText(const Tree& node, const isl::union_set& instances);
 
-/// The band's options for isl's AST generator, separated by semicolons.
-std::string optionsText(const Band& band) {
-  static const std::map<LoopType, std::string> names = {
-      {LoopType::Atomic, "atomic"}, {LoopType::Unroll, "unroll"}, {LoopType::Separate, "separate"}};
-  std::vector<std::string> options;
-  if (band.isolated) {
-    const std::string set = bareText(toText(*band.isolated));
-    options.push_back(set.substr(2, set.size() - 4));
-  }
-  for (int member = 0; const Loop& loop : band.loops) {
-    if (loop.type != LoopType::Default)
-      options.push_back(fmt::format("{}[{}]", names.at(loop.type), member));
-    if (band.isolated && loop.isolatedType != LoopType::Default)
-      options.push_back(fmt::format("[isolate[] -> {}[{}]]", names.at(loop.isolatedType), member));
-    ++member;
-  }
-  return fmt::format("{}", fmt::join(options, "; "));
-}
-
 std::string bandText(const Band& band, const isl::union_set& instances) {
   std::vector<std::string> members;
   std::vector<int> coincident;
@@ -214,6 +195,24 @@ std::string treeText(const Tree& root) {
 }
 
 } // namespace
+
+std::string optionsText(const Band& band) {
+  static const std::map<LoopType, std::string> names = {
+      {LoopType::Atomic, "atomic"}, {LoopType::Unroll, "unroll"}, {LoopType::Separate, "separate"}};
+  std::vector<std::string> options;
+  if (band.isolated) {
+    const std::string set = bareText(toText(*band.isolated));
+    options.push_back(set.substr(2, set.size() - 4));
+  }
+  for (int member = 0; const Loop& loop : band.loops) {
+    if (loop.type != LoopType::Default)
+      options.push_back(fmt::format("{}[{}]", names.at(loop.type), member));
+    if (band.isolated && loop.isolatedType != LoopType::Default)
+      options.push_back(fmt::format("[isolate[] -> {}[{}]]", names.at(loop.isolatedType), member));
+    ++member;
+  }
+  return fmt::format("{}", fmt::join(options, "; "));
+}
 
 StepCall setTreeStep(const Tree& root) {
   return makeCall("set-tree", {treeText(root)});

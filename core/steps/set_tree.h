@@ -9,4 +9,7 @@ namespace espalier {
 /// sets, filters and marks.
 StepCall setTreeStep(const Tree& root);
 
+/// The band's options for isl's AST generator, separated by semicolons.
+std::string optionsText(const Band& band);
+
 } // namespace espalier

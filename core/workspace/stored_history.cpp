@@ -23,7 +23,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Witness::Cause, {{Witness::Cause::Reversed, "revers
                                               {Witness::Cause::Duplicated, "duplicated"}})
 ESPALIER_JSON_FIELDS(Instance, statement, iterators, iteration, line)
 ESPALIER_JSON_FIELDS(Witness, cause, kind, array, element, params, source, sink, loop)
-ESPALIER_JSON_FIELDS(Verdict, kind, witness, reason, legalWhen)
+ESPALIER_JSON_FIELDS(Verdict, kind, witness, reason, legalWhen, condition, reordered)
 ESPALIER_JSON_FIELDS(Timing, median, low, high, runs, gflops)
 ESPALIER_JSON_FIELDS(Remark, loop, line, vectorised, text)
 ESPALIER_JSON_FIELDS(Measurement, verified, verification, notes, sizes, threads, machine, original,

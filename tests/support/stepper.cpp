@@ -12,7 +12,7 @@ void outlineRows(const std::vector<TreeRow>& rows, QStringList& words) {
   for (const TreeRow& row : rows) {
     const QString text = QString::fromStdString(row.text);
     words << (row.kind == TreeRow::Kind::Loop
-                  ? text.mid(4).section(':', 0, 0).section(" =", 0, 0).remove("′").remove(' ')
+                  ? text.mid(4).section(':', 0, 0).section(" =", 0, 0).remove("_new").remove(' ')
                   : text.section(':', 0, 0).section(' ', 0, 0));
     for (const std::string& mark : row.marks)
       words.back() += "!" + QString::fromStdString(mark);

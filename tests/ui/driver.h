@@ -137,7 +137,7 @@ public:
     for (QModelIndex row = tree()->model()->index(0, 0); row.isValid();
          row = tree()->indexBelow(row))
       if (const QString text = row.data().toString(); text.startsWith("for "))
-        names << text.mid(4).section(QRegularExpression("[^A-Za-z0-9_]"), 0, 0);
+        names << text.mid(4).section(QRegularExpression("[^A-Za-z0-9_]|_new"), 0, 0);
     return names.join(' ');
   }
 

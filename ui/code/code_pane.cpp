@@ -1,6 +1,7 @@
 #include "ui/code/code_pane.h"
 
 #include "ui/code/code_view.h"
+#include "ui/code/remainder_folds.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 
@@ -15,6 +16,7 @@ CodePane::CodePane(Desk& desk)
   status_->setWordWrap(false);
   QToolButton* copy = toolButton("Copy code", "Copy the code", icon("copy", &Theme::muted));
   addTool(status_);
+  addTool(view_->menuButton());
   addTool(copy);
   setBody(column({view_}));
 
@@ -38,6 +40,8 @@ void CodePane::refresh() {
     view_->setDifference(textOf(desk_.snapshots.code()), textOf(*previewed));
   else
     view_->setCode(textOf(desk_.snapshots.code()));
+  if (!previewed)
+    view_->setFolds(foldsOf(desk_.snapshots.remainders()));
   status_->setText(previewed ? "Preview" : desk_.snapshots.codePending() ? "Generating…" : "");
   note_->say(capitalised(desk_.snapshots.codeProblem()));
   showSelection();

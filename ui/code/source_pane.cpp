@@ -1,12 +1,12 @@
 #include "ui/code/source_pane.h"
 
+#include "core/publish/source_file.h"
 #include "ui/code/code_view.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 
 #include <QFileInfo>
 #include <QKeyEvent>
-#include <QStringDecoder>
 
 namespace espalier::ui {
 
@@ -14,14 +14,18 @@ SourcePane::SourcePane(Desk& desk)
     : Pane("source", "Source"), desk_(desk), view_(new CodeView("Source code")),
       showIr_(toolButton("IR", "Show the LLVM IR in place of its source")),
       showFlags_(toolButton("Flags", "Compiler flags for reading the file, such as -I and -D")),
+      save_(toolButton("Save", "Write your edits to the file (Ctrl+S in this pane)")),
       flags_(lineEdit("Flags for reading", "-I include -DN=100, then Enter")) {
   QWidget* flagsRow = holding(row({flags_}, 5));
   setBody(column({flagsRow, view_}));
   flagsRow->hide();
+  addTool(save_);
+  save_->hide();
   for (QToolButton* tool : {showIr_, showFlags_}) {
     tool->setCheckable(true);
     addTool(tool);
   }
+  addTool(view_->menuButton());
   typing_.setSingleShot(true);
   typing_.setInterval(600);
 
@@ -30,13 +34,18 @@ SourcePane::SourcePane(Desk& desk)
     submitText();
     showFile();
   });
-  connect(flags_, &QLineEdit::returnPressed, this,
-          [this] { desk_.loader.setFlags(parseFlags(flags_->text())); });
+  connect(flags_, &QLineEdit::returnPressed, this, [this] {
+    flags_->setModified(false);
+    desk_.loader.setFlags(parseFlags(flags_->text()));
+  });
+  connect(save_, &QToolButton::clicked, this, [this] { desk_.loader.saveSource(); });
+  connect(&desk.loader, &Loader::sourceSaved, this, &SourcePane::showSaving);
   connect(&desk.loader, &Loader::opened, this, [this] {
     view_->setReadOnly(true); // Or else clearing it would count as typing.
     shown_.clear();
+    given_.clear();
     view_->clear();
-    flags_->setText(flagsText(desk_.loader.opening().request.flags));
+    flags_->setModified(false);
   });
   connect(&desk.loader, &Loader::textWanted, this, &SourcePane::submitText);
   connect(&desk.loader, &Loader::attempted, this, &SourcePane::showFile);
@@ -48,15 +57,27 @@ SourcePane::SourcePane(Desk& desk)
     view_->scrollTo(line);
     view_->setMarkedLines({line});
   });
-  // The editor would claim the palette's Ctrl+K, and delete the rest of the line with it.
-  watchEvents(view_, [](QEvent* event) {
+  watchEvents(view_, [this](QEvent* event) {
+    if (event->type() != QEvent::ShortcutOverride && event->type() != QEvent::KeyPress)
+      return false;
+    const auto* key = static_cast<QKeyEvent*>(event);
+    // While the file lacks edits, Ctrl+S here saves those, and not the workspace.
+    if (key->matches(QKeySequence::Save) && !save_->isHidden()) {
+      if (event->type() == QEvent::KeyPress)
+        desk_.loader.saveSource();
+      event->accept();
+      return true;
+    }
+    // The editor would claim the palette's Ctrl+K, and delete the rest of the line with it.
     return event->type() == QEvent::ShortcutOverride &&
-           static_cast<QKeyEvent*>(event)->keyCombination() == (Qt::CTRL | Qt::Key_K);
+           key->keyCombination() == (Qt::CTRL | Qt::Key_K);
   });
   connect(&typing_, &QTimer::timeout, this, &SourcePane::submitText);
   connect(view_->document(), &QTextDocument::contentsChanged, this, [this] {
-    if (view_->document()->isModified() && !view_->isReadOnly())
+    if (view_->document()->isModified() && !view_->isReadOnly()) {
       typing_.start();
+      showSaving();
+    }
   });
   connect(view_, &CodeView::linePicked, this, [this](int line) {
     if (linesMatch())
@@ -86,6 +107,8 @@ void SourcePane::showFile() {
     showIr_->setChecked(false);
   if (!c)
     showFlags_->setChecked(false);
+  if (!flags_->isModified())
+    flags_->setText(flagsText(desk_.loader.opening().request.flags));
   flags_->setToolTip(plainTip("In force, with those of compile_commands.json: " +
                               (input->flags.empty() ? "none" : flagsText(input->flags))));
 
@@ -100,15 +123,20 @@ void SourcePane::showFile() {
   }
   view_->setReadOnly(true);
   if (*text != shown_) {
-    shown_ = *text;
-    QStringDecoder decode(QStringDecoder::Utf8);
-    view_->setCode(QString(decode(QByteArrayView(*text))).replace("\r\n", "\n"), language);
+    shown_ = given_ = *text;
+    view_->setCode(editableText(*text), language);
   }
   view_->document()->setModified(false);
   const bool bitcode = qs(input->path).endsWith(".bc", Qt::CaseInsensitive);
   view_->setReadOnly(text != &desk_.loader.text() || bitcode);
   showNotes();
   showSelection();
+  showSaving();
+}
+
+void SourcePane::showSaving() {
+  save_->setVisible(desk_.loader.sourceEdited() ||
+                    (typing_.isActive() && desk_.loader.hasOwnFile()));
 }
 
 void SourcePane::showNotes() {
@@ -147,10 +175,8 @@ void SourcePane::submitText() {
   if (view_->isReadOnly() || !view_->document()->isModified())
     return;
   view_->document()->setModified(false);
-  QString text = view_->toPlainText();
-  if (desk_.loader.text().find("\r\n") != std::string::npos)
-    text.replace("\n", "\r\n");
-  shown_ = text.toStdString();
+  // The plain text would have ordinary spaces for those that do not break.
+  shown_ = withEdits(given_, view_->document()->toRawText().replace(QChar::ParagraphSeparator, '\n'));
   desk_.loader.setText(shown_);
 }
 

@@ -21,6 +21,7 @@ private:
   void showFile();
   void showNotes();
   void showSelection();
+  void showSaving();
   void submitText();
   /// Whether the rows of the tree have their lines in the text that is shown.
   bool linesMatch() const;
@@ -29,9 +30,11 @@ private:
   CodeView* view_;
   QToolButton* showIr_;
   QToolButton* showFlags_;
+  QToolButton* save_;
   QLineEdit* flags_;
   QTimer typing_;
   std::string shown_; ///< The bytes that the view was last given, or last gave.
+  std::string given_; ///< Those that it was last given, to which its edits apply.
 };
 
 } // namespace espalier::ui

@@ -1,11 +1,16 @@
 #include "ui/document/loader.h"
 
 #include "core/load/cxx_fallback.h"
+#include "core/load/files.h"
+#include "core/publish/source_file.h"
 #include "core/session/opening.h"
 #include "core/steps/parameter_names.h"
 
 #include "ui/common/text.h"
+#include "ui/document/source_flags.h"
 
+#include <QApplication>
+#include <QFileDialog>
 #include <QFileInfo>
 
 namespace espalier::ui {
@@ -132,6 +137,10 @@ void Loader::adopt(const Opening& opening, const Reading& reading) {
     opening_.lesson = builtInLesson(workspace.lesson->title);
   workspace.pending = {};
   findings_ = workspace.input->file;
+  const Input& input = *workspace.input;
+  const bool own = !opening.scratch && !opening.request.text && !input.isExcerpt() &&
+                   extensionOf(input.path) != "bc" && QFileInfo(qs(input.path)).isFile();
+  onDisk_ = own ? std::optional(input.text) : std::nullopt;
   document_.replace(std::move(workspace), false);
   watch();
   Q_EMIT opened();
@@ -167,14 +176,37 @@ void Loader::showOpened(const Reading& reading) {
 void Loader::refuse(const Opening& opening, const Reading& reading) {
   Notice notice{Tone::Bad, nameOf(opening.request.path) + " cannot be opened", reading.problem};
   if (reading.workspace.input) {
+    offerHeader(notice, *reading.workspace.input, [this, opening](const std::string& flag) {
+      Opening mended = opening;
+      mended.request.flags.push_back(flag);
+      open(mended);
+    });
     notice.choices.push_back({"Show it anyway", [=, this] { adopt(opening, reading); }});
     Opening viaIr = opening;
     viaIr.request.viaIr = true;
-    if (isCompiled(opening.request.path) && !opening.request.viaIr)
+    if (isCompiled(opening.request.path) && !opening.request.viaIr &&
+        missingHeader(reading.workspace.input->file.diagnostics).isEmpty())
       notice.choices.push_back({"Load through LLVM IR", [=, this] { open(viaIr); }});
   }
   notice.choices.push_back({"Dismiss", [this] { stepper_.describeState(); }});
   notices_.show(notice);
+}
+
+void Loader::offerHeader(Notice& notice, const Input& input,
+                         const std::function<void(const std::string&)>& found) {
+  const QString header = missingHeader(input.file.diagnostics);
+  if (header.isEmpty())
+    return;
+  const auto choose = [header, found, start = QFileInfo(qs(input.path)).absolutePath()] {
+    QString title = "The Folder of " + header;
+    for (QString folder = start;
+         !(folder = QFileDialog::getExistingDirectory(QApplication::activeWindow(), title, folder))
+              .isEmpty();
+         title = header + " Is Not There: Choose Another Folder")
+      if (const std::string flag = includeFlag(header, folder); !flag.empty())
+        return found(flag);
+  };
+  notice.choices.push_back({"Find " + header + "…", choose});
 }
 
 void Loader::close() {
@@ -182,6 +214,7 @@ void Loader::close() {
   leave();
   opening_ = {};
   findings_ = {};
+  onDisk_.reset();
   document_.replace({}, false);
   watch();
   Q_EMIT attempted();
@@ -214,7 +247,9 @@ void Loader::setText(const std::string& text) {
 }
 
 void Loader::setFlags(const std::vector<std::string>& flags) {
-  opening_.request.flags = flags;
+  if (!document_.input())
+    return;
+  opening_.request.flags = typedFlags(flags, document_.input()->path);
   reload();
 }
 
@@ -233,6 +268,44 @@ void Loader::reloadFromDisk() {
   reload();
 }
 
+bool Loader::saveSource(bool overwriteChanges) {
+  collectText();
+  if (!onDisk_) {
+    Q_EMIT saveAsWanted();
+    return false;
+  }
+  const std::string path = document_.input()->path;
+  const std::optional<std::string> present = readIfPresent(path);
+  if (present && present != onDisk_ && present != text() && !overwriteChanges) {
+    notices_.show({Tone::Caution,
+                   nameOf(path) + " was not saved, as it changed on disk",
+                   "Saving would replace what another program wrote. Save under another name to "
+                   "keep both versions.",
+                   {{"Save As…", [this] { Q_EMIT saveAsWanted(); }},
+                    {"Replace the file", [this] { saveSource(true); }},
+                    {"Dismiss", [this] { stepper_.describeState(); }}}});
+    return false;
+  }
+  try {
+    if (present != text())
+      overwrite(path, text());
+  } catch (const Error& failure) {
+    notices_.show({Tone::Bad,
+                   "The source was not saved",
+                   failure.what(),
+                   {{"Save As…", [this] { Q_EMIT saveAsWanted(); }},
+                    {"Dismiss", [this] { stepper_.describeState(); }}}});
+    return false;
+  }
+  onDisk_ = text();
+  if (overwriteChanges)
+    stepper_.describeState();
+  if (!isWorkspacePath(opening_.request.path))
+    opening_.request.text.reset();
+  Q_EMIT sourceSaved(qs(path));
+  return true;
+}
+
 void Loader::reload() {
   if (!document_.input())
     return;
@@ -243,7 +316,11 @@ void Loader::reload() {
   reloading_.start(
       [this, request](Engine*, const Cancel& cancel) {
         const auto needRegion = [](Reading& reading) { chooseRegion(*reading.workspace.input); };
-        return [this, reading = read(request, needRegion, cancel)] { reloaded(reading); };
+        return [this, fromDisk = !request.text, reading = read(request, needRegion, cancel)] {
+          if (fromDisk && onDisk_ && reading.workspace.input)
+            onDisk_ = reading.workspace.input->text;
+          reloaded(reading);
+        };
       },
       notices_.failure("The file cannot be read again"));
 }
@@ -298,6 +375,10 @@ void Loader::showProblem(const Reading& reading) {
   Notice notice{Tone::Bad, nameOf(document_.input()->path) + " does not load", reading.problem};
   if (document_.region())
     notice.aside = "The panes show the last version that loaded.";
+  if (reading.workspace.input)
+    offerHeader(notice, *reading.workspace.input, [this](const std::string& flag) {
+      setFlags(concatenated(opening_.request.flags, {flag}));
+    });
   const bool compiles = std::ranges::none_of(findings().diagnostics, &Diagnostic::error);
   if (canUseIr() && !opening_.request.viaIr && compiles)
     notice.choices.push_back({"Load through LLVM IR", [this] { setViaIr(true); }});
@@ -326,8 +407,11 @@ void Loader::changedOnDisk() {
   QFile file(path);
   const bool same = file.size() == static_cast<qint64>(text().size()) &&
                     file.open(QIODevice::ReadOnly) && file.readAll().toStdString() == text();
-  if (same)
+  if (same) {
     opening_.request.text.reset();
+    if (onDisk_)
+      onDisk_ = text();
+  }
   // A version that is still being read may be neither the pane's nor the file's.
   if (same && !reloading_.pending() && !waiting_)
     return;

@@ -42,6 +42,9 @@ public:
   void setFlags(const std::vector<std::string>& flags);
   void setViaIr(bool viaIr);
   void reloadFromDisk();
+  /// Writes text() to the file that it came from. If that has changed meanwhile, it asks first.
+  /// Returns whether it was written.
+  bool saveSource(bool overwriteChanges = false);
 
   /// How the open file was last asked for.
   const Opening& opening() const { return opening_; }
@@ -52,10 +55,17 @@ public:
   /// Whether text() is not the text of the document's input.
   bool outOfStep() const { return document_.workspace().draft.has_value(); }
   bool canUseIr() const;
+  /// Whether text() stands for a whole file of the user's, unlike a sample or an excerpt.
+  bool hasOwnFile() const { return onDisk_.has_value(); }
+  /// Whether it has edits that this file lacks.
+  bool sourceEdited() const { return onDisk_ && *onDisk_ != text(); }
 
 Q_SIGNALS:
   /// A pane asks for the file to be closed, as File > Close does.
   void closeWanted();
+  /// Likewise for File > Save Source As.
+  void saveAsWanted();
+  void sourceSaved(const QString& path);
   void textWanted();
   /// The open work is about to be closed, or replaced by another file.
   void leaving();
@@ -77,6 +87,9 @@ private:
   void showOpened(const Reading& reading);
   void leave();
   void showProblem(const Reading& reading);
+  /// If the compiler missed a header: lets the user choose its folder, and passes on the flag.
+  void offerHeader(Notice& notice, const Input& input,
+                   const std::function<void(const std::string& flag)>& found);
   void watch();
   void changedOnDisk();
 
@@ -87,6 +100,7 @@ private:
   Job reloading_; ///< Apart, so that a late change to the old file cannot cancel an opening.
   Opening opening_;
   FileDescription findings_;
+  std::optional<std::string> onDisk_; ///< The user's file as it was last read or written.
   /// A newer reading, which waits for steps that are being judged on the present one.
   std::shared_ptr<const Input> waiting_;
   QFileSystemWatcher watcher_;

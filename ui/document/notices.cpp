@@ -16,8 +16,8 @@ Notice describe(const std::string& step, const Verdict& verdict, const QString& 
     notice.detail = "Every dependence is kept, and every instance runs once.";
     break;
   case Verdict::Kind::Illegal:
-    if (!verdict.legalWhen.empty() && verdict.legalWhen != "false")
-      notice.detail += " It is legal only when " + qs(verdict.legalWhen) + '.';
+    for (const std::string& remark : remarksOn(verdict))
+      notice.detail += ' ' + qs(remark);
     break;
   case Verdict::Kind::Unknown:
     notice.title = name + ": the verdict " + verb + " unknown";

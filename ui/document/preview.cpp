@@ -31,6 +31,7 @@ void Preview::clear() {
     return;
   tone_.reset();
   code_.reset();
+  state_.clear();
   notices_.preview(std::nullopt);
   Q_EMIT changed();
 }
@@ -59,9 +60,10 @@ void Preview::conclude(const Attempt& outcome) {
   notice.title.prepend("Preview: ");
   notices_.preview(withVerdict_ ? std::optional(notice) : std::nullopt);
 
+  state_ = applies ? concatenated(document_.steps(), outcome.judged()) : Steps();
   if (applies)
     job_.ask(
-        [steps = concatenated(document_.steps(), outcome.judged()),
+        [steps = state_,
          settings = document_.settings()](Engine& engine, const Cancel& cancel) {
           return engine.code(steps, cancel, settings);
         },

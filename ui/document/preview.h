@@ -8,7 +8,7 @@
 
 namespace espalier::ui {
 
-/// What steps would do, before they are taken: the verdict, and then the code.
+/// What steps would do, before they are taken: the verdict, and then the code and the figure.
 class Preview : public QObject {
   Q_OBJECT
 public:
@@ -22,6 +22,8 @@ public:
   const Steps& steps() const { return steps_; }
   /// Of the verdict on steps(), once it is known. Steps that do not apply are Bad too.
   std::optional<Tone> tone() const { return tone_; }
+  /// All steps of the previewed state, once they are known to apply; else none.
+  const Steps& state() const { return state_; }
   const std::optional<Listing>& code() const { return code_; }
 
 Q_SIGNALS:
@@ -36,6 +38,7 @@ private:
   Job job_;
   QTimer pause_;
   Steps steps_;
+  Steps state_;
   bool withVerdict_ = true;
   std::optional<Tone> tone_;
   std::optional<Listing> code_;

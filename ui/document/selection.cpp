@@ -100,14 +100,23 @@ void Selection::follow() {
   const TreeRow* same = nullptr;
   if (!rows_.empty()) {
     const TreeRow& old = rows_.front();
-    same = snapshots_.find([&](const TreeRow& row) { return row.target == old.target; });
-    if (!same)
-      same = snapshots_.find([&](const TreeRow& row) {
-        return row.kind == old.kind && unqualified(row.target) == unqualified(old.target);
-      });
+    const auto exact = [&](const TreeRow& row) { return row.target == old.target; };
+    const auto alike = [&](const TreeRow& row) {
+      return row.kind == old.kind && unqualified(row.target) == unqualified(old.target);
+    };
+    // Of the copies of a distributed loop, that around its deepest statement does the work.
+    const auto working = [&](const TreeRow& row) {
+      return alike(row) && row.depth >= old.depth &&
+             std::ranges::find_first_of(row.statements, old.statements) != row.statements.end();
+    };
+    using Test = std::function<bool(const TreeRow&)>;
+    for (const Test& test : {Test([&](const TreeRow& row) { return exact(row) && working(row); }),
+                             Test(working), Test(exact), Test(alike)})
+      same = same ? same : snapshots_.find(test);
   }
-  select({same ? same : snapshots_.find([](const TreeRow& row) {
-    return row.kind == TreeRow::Kind::Loop;
+  const int deepest = snapshots_.tree()->raw.depth;
+  select({same ? same : snapshots_.find([&](const TreeRow& row) {
+    return row.kind == TreeRow::Kind::Loop && row.depth == deepest;
   })});
 }
 

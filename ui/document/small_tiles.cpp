@@ -29,10 +29,10 @@ std::map<long, long> smallSizes(const Steps& steps) {
   withTileSizes(steps, [&](long size) { return small[size] = size; });
   if (small.empty() || small.rbegin()->first <= largestVisible)
     return {};
-  long next = small.size() == 1 ? 4 : 2;
-  for (auto& [size, drawn] : small)
-    drawn =
-        std::min({size, largestVisible, std::exchange(next, 2 * std::min(next, largestVisible))});
+  // Sizes that double divide each other, so that tiles in tiles stay whole.
+  const long count = std::ssize(small);
+  for (long rank = 0; auto& [size, drawn] : small)
+    drawn = std::min(size, count == 1 ? 4 : 2L << (3 * rank++ / std::max(count, 3L)));
   return small;
 }
 
@@ -44,22 +44,44 @@ bool isLegal(Engine& engine, const Steps& steps, const Cancel& cancel) {
   }
 }
 
-} // namespace
+/// Five tiles a side show wavefronts.
+TraceRequest forManyTiles(Engine& engine, const Steps& steps, const Cancel& cancel) {
+  constexpr double mostPoints = 60'000;
+  long largest = 3;
+  withTileSizes(steps, [&](long size) {
+    largest = std::max(largest, size);
+    return size;
+  });
+  double points = 0;
+  for (const ModelView::StatementRow& statement : engine.model(steps, cancel).statements)
+    points += std::pow(std::min(5 * largest, 4 * largestVisible), statement.iterators.size());
+  return {.mostPoints = static_cast<long>(std::min(points, mostPoints)), .largest = true};
+}
 
-Trace traceWithSmallTiles(Engine& engine, const Steps& steps, const Cancel& cancel) {
-  const std::map<long, long> small = smallSizes(steps);
-  const Steps drawn =
-      small.empty() ? steps : withTileSizes(steps, [&](long size) { return small.at(size); });
-  if (small.empty() || !isLegal(engine, steps, cancel) || !isLegal(engine, drawn, cancel))
-    return traceState(engine, steps, {}, cancel);
-
-  Trace trace = traceState(engine, drawn, {}, cancel);
+std::string noteOn(const std::map<long, long>& small) {
   QStringList changes;
   for (const auto& [size, shown] : small)
     if (size != shown)
       changes << QString("%1 drawn as %2").arg(size).arg(shown);
-  trace.note +=
-      (trace.note.empty() ? "Tiles of " : "; tiles of ") + changes.join(", ").toStdString();
+  return changes.size() <= 2 ? "of " + changes.join(", ").toStdString() : "are drawn smaller";
+}
+
+} // namespace
+
+Trace traceWithSmallTiles(Engine& engine, const Steps& steps, const Cancel& cancel,
+                          bool manyTiles) {
+  const auto traced = [&](const Steps& drawn) {
+    return traceState(engine, drawn,
+                      manyTiles ? forManyTiles(engine, drawn, cancel) : TraceRequest(), cancel);
+  };
+  const std::map<long, long> small = smallSizes(steps);
+  const Steps drawn =
+      small.empty() ? steps : withTileSizes(steps, [&](long size) { return small.at(size); });
+  if (small.empty() || !isLegal(engine, steps, cancel) || !isLegal(engine, drawn, cancel))
+    return traced(steps);
+
+  Trace trace = traced(drawn);
+  trace.note += (trace.note.empty() ? "Tiles " : "; tiles ") + noteOn(small);
   trace.reduced = true;
   return trace;
 }

@@ -24,7 +24,7 @@ Snapshots::Snapshots(Lanes& lanes, Document& document)
   // The compiler and its flags decide how wide the code's vectors are.
   connect(&document, &Document::settingsChanged, this, [this, &document] {
     const RunSettings before = std::exchange(settings_, document.settings());
-    if (!code_.lines.empty() &&
+    if (!code().lines.empty() &&
         (before.compiler != settings_.compiler || before.flags != settings_.flags))
       askForCode(document.steps());
   });
@@ -41,9 +41,9 @@ void Snapshots::ask(const Steps& steps) {
 void Snapshots::askForCode(const Steps& steps) {
   codeJob_.ask(
       [steps, settings = settings_](Engine& engine, const Cancel& cancel) {
-        return engine.code(steps, cancel, settings);
+        return foldedCode(engine, steps, settings, cancel);
       },
-      [this](const Listing& code) { setCode(code); },
+      [this](const FoldedCode& code) { setCode(code); },
       [this](const QString& problem) { setCode({}, problem); });
 }
 
@@ -53,7 +53,7 @@ void Snapshots::setTree(TreeView tree, const QString& problem) {
   Q_EMIT treeChanged();
 }
 
-void Snapshots::setCode(Listing code, const QString& problem) {
+void Snapshots::setCode(FoldedCode code, const QString& problem) {
   code_ = std::move(code);
   codeProblem_ = withWayOn(problem);
   Q_EMIT codeChanged();

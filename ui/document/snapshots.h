@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/code_views.h"
 #include "ui/document/document.h"
 
 namespace espalier::ui {
@@ -14,7 +15,8 @@ public:
   const std::shared_ptr<const TreeView>& tree() const { return tree_; }
   /// Among the loops and statements, or else among the raw nodes.
   const TreeRow* find(const std::function<bool(const TreeRow&)>& matches) const;
-  const Listing& code() const { return code_; }
+  const Listing& code() const { return code_.listing; }
+  const std::vector<Remainder>& remainders() const { return code_.remainders; }
   bool treePending() const { return treeJob_.pending(); }
   bool codePending() const { return codeJob_.pending(); }
   /// Why there is none, or empty.
@@ -29,12 +31,12 @@ private:
   void ask(const Steps& steps);
   void askForCode(const Steps& steps);
   void setTree(TreeView tree, const QString& problem = {});
-  void setCode(Listing code, const QString& problem = {});
+  void setCode(FoldedCode code, const QString& problem = {});
 
   Job treeJob_, codeJob_;
   std::shared_ptr<const TreeView> tree_ = std::make_shared<TreeView>();
   RunSettings settings_;
-  Listing code_;
+  FoldedCode code_;
   QString treeProblem_, codeProblem_;
 };
 

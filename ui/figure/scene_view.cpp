@@ -24,8 +24,8 @@ SceneView::SceneView(Desk& desk, const QString& name)
   menu_->addAction(icon("fit"), "Fit\t0", this, &SceneView::fit);
   menu_->addAction(icon("copy"), "Copy Image", this, [this] {
     saving_.start(
-        [scene = scene_, dark = theme().dark](Engine*, const Cancel&) {
-          return [image = sceneImage(*scene, dark)] { QApplication::clipboard()->setImage(image); };
+        [scene = scene_, captions = captions_, dark = theme().dark](Engine*, const Cancel&) {
+          return [image = sceneImage(withCaptions(*scene, captions), dark)] { QApplication::clipboard()->setImage(image); };
         },
         {});
   });
@@ -205,11 +205,11 @@ void SceneView::save(const QString& suffix) {
   dialog.setDefaultSuffix(suffix);
   if (dialog.exec() == QDialog::Accepted)
     saving_.start(
-        [scene = scene_, input = desk_.document.workspace().input,
+        [scene = scene_, captions = captions_, input = desk_.document.workspace().input,
          path = dialog.selectedFiles().front(), dark = theme().dark](Engine*, const Cancel&) {
           if (input)
             requireSafeOutput(path.toStdString(), Output::Other, *input);
-          saveScene(*scene, path, dark);
+          saveScene(withCaptions(*scene, captions), path, dark);
           return [] {};
         },
         desk_.notices.failure("The figure was not saved"));

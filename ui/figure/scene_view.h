@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/figure/scene.h"
+#include "core/figure/legend.h"
 #include "ui/document/desk.h"
 
 #include <QWidget>
@@ -29,6 +29,8 @@ public:
   const Scene& scene() const { return *scene_; }
   /// With `sameLayout`, zoom and pan stay.
   void setScene(std::shared_ptr<const Scene> scene, bool sameLayout = false);
+  /// Those that the pane shows beside the scene. A saved or copied figure has them below it.
+  void setCaptions(std::vector<Caption> captions) { captions_ = std::move(captions); }
   /// Shows no scene, but says why.
   void setEmpty(const QString& why);
   /// How strongly the scene shows under the overlay, from 0 to 1.
@@ -75,6 +77,7 @@ private:
   QMenu* menu_;
   EmptyNote* note_;
   std::shared_ptr<const Scene> scene_ = std::make_shared<Scene>();
+  std::vector<Caption> captions_;
   QTransform moved_; ///< The user's zoom and pan, after fitting.
   std::optional<QPointF> grip_;
   double strength_ = 1;

@@ -1,6 +1,7 @@
 #include "ui/space/space_picture.h"
 
 #include "ui/common/text.h"
+#include "ui/figure/scene_captions.h"
 #include "ui/figure/scene_painter.h"
 
 #include <QMouseEvent>
@@ -10,8 +11,8 @@
 
 namespace espalier::ui {
 
-SpacePicture::SpacePicture(Desk& desk)
-    : SceneView(desk, "Iteration space"), desk_(desk), job_(desk.lanes.drawing) {
+SpacePicture::SpacePicture(Desk& desk, SceneCaptions* captions)
+    : SceneView(desk, "Iteration space"), desk_(desk), captions_(captions), job_(desk.lanes.drawing) {
   looseLabels = true;
   glide_.setStartValue(0.0);
   glide_.setEndValue(1.0);
@@ -28,13 +29,14 @@ SpacePicture::SpacePicture(Desk& desk)
   overlay = [this](QPainter& painter) {
     if (glide_.state() == QAbstractAnimation::Running)
       paintGlide(painter);
-    else if (desk_.playback.tick() >= 0)
+    else if (showsMoment())
       paintMoment(painter);
     else if (showsDependence())
       paintDependence(painter, *desk_.selection.dependence());
   };
   connect(&glide_, &QVariantAnimation::valueChanged, this, &SpacePicture::updateStrength);
   connect(&glide_, &QVariantAnimation::finished, this, &SpacePicture::updateStrength);
+  connect(&glide_, &QVariantAnimation::finished, this, &SpacePicture::refit);
   connect(&desk.playback, &Playback::ticked, this, &SpacePicture::updateStrength);
   connect(&desk.selection, &Selection::changed, this, &SpacePicture::updateStrength);
 }
@@ -42,7 +44,9 @@ SpacePicture::SpacePicture(Desk& desk)
 void SpacePicture::draw(const std::shared_ptr<const Trace>& trace, const SpaceView& view) {
   const bool sameLayout = trace == drawing_.trace && view.across == view_.across &&
                           view.down == view_.down && view.transformed == view_.transformed;
+  trace_ = trace;
   view_ = view;
+  view_.room = room();
   if (trace->points.empty()) {
     job_.cancel();
     present({}, {}, false);
@@ -51,13 +55,30 @@ void SpacePicture::draw(const std::shared_ptr<const Trace>& trace, const SpaceVi
                         : desk_.playback.problem());
   }
   job_.start(
-      [=, this, before = drawing_](Engine*, const Cancel&) {
-        const Drawing now{trace, std::make_shared<Scene>(spaceScene(*trace, view))};
+      [=, this, before = drawing_, fitted = view_](Engine*, const Cancel&) {
+        SpaceFigure figure = spaceFigure(*trace, fitted);
+        const Drawing now{trace, std::make_shared<Scene>(std::move(figure.picture)),
+                          std::move(figure.captions)};
         return [=, this, origins = sameLayout ? Origins() : originsOf(now, before)] {
           present(now, origins, sameLayout);
         };
       },
       [this](const QString& problem) { setEmpty(problem); });
+}
+
+Position SpacePicture::room() const {
+  const double unit = fontMetrics().height() / 15.0 * std::max(1.0, height() / 560.0);
+  return {width() / unit, height() / unit};
+}
+
+void SpacePicture::resizeEvent(QResizeEvent*) {
+  refit();
+}
+
+void SpacePicture::refit() {
+  const bool fits = room().x == view_.room.x && room().y == view_.room.y;
+  if (trace_ && !fits && glide_.state() != QAbstractAnimation::Running)
+    draw(trace_, view_);
 }
 
 SpacePicture::Origins SpacePicture::originsOf(const Drawing& now, const Drawing& before) {
@@ -80,20 +101,26 @@ void SpacePicture::present(const Drawing& drawing, const Origins& origins, bool 
   origins_ = origins;
   setScene(drawing.scene, sameLayout);
   fromBefore_ = before * transform().inverted();
-  if (!origins.empty())
+  if (std::ranges::any_of(origins, [](const auto& origin) { return origin.has_value(); }))
     glide_.start();
+  setCaptions(drawing.captions);
+  captions_->setCaptions(drawing.captions);
   updateStrength();
 }
 
+bool SpacePicture::showsMoment() const {
+  return desk_.playback.tick() >= 0 && desk_.preview.state().empty() && !scene().dots.empty();
+}
+
 bool SpacePicture::showsDependence() const {
-  return desk_.selection.dependence() && !desk_.playback.showsRefusal();
+  return desk_.selection.dependence() && !desk_.playback.showsRefusal() && !scene().dots.empty();
 }
 
 void SpacePicture::updateStrength() {
   if (glide_.state() == QAbstractAnimation::Running)
     setStrength(std::pow(glide_.currentValue().toDouble(), 12));
   else
-    setStrength(desk_.playback.tick() >= 0 || showsDependence() ? 0.4 : 1);
+    setStrength(showsMoment() || showsDependence() ? 0.4 : 1);
 }
 
 void SpacePicture::paintGlide(QPainter& painter) const {

@@ -15,19 +15,30 @@ bool isNamedBy(const TreeRow& row, const Witness& witness) {
          (row.target == witness.loop || row.target.ends_with(':' + witness.loop));
 }
 
-/// Of loops that can be tiled together, only the first says so.
-std::vector<Badge> badgesOf(const TreeRow& row, bool firstTileable, const Witness* witness) {
+Badge badgeOfMark(const std::string& mark) {
+  static const std::map<std::string, QString> meanings = {
+      {"parallel", "Its iterations run on threads."},
+      {"vector", "Its iterations run in the lanes of vectors."},
+      {"isolated", "Its full tiles have code of their own, apart from the partial ones."}};
+  return {qs(mark),
+          meanings.contains(mark) ? meanings.at(mark) : "Marked “" + qs(mark) + "” by a step.",
+          theme().accent, true};
+}
+
+/// What is possible is said only where it is still worth doing, unless `all` is wanted. Of loops
+/// that can be tiled together, only the first says so.
+std::vector<Badge> badgesOf(const TreeRow& row, bool firstTileable, const Witness* witness,
+                            bool all) {
   std::vector<Badge> badges;
   if (witness && isNamedBy(row, *witness))
     badges.push_back({row.kind == TreeRow::Kind::Loop ? "breaks here" : "out of order",
                       "Part of the witness in the verdict bar.", theme().bad, true});
-  for (const std::string& mark : row.marks)
-    badges.push_back({mark == "parallel" ? "on threads" : qs(mark),
-                      "Marked “" + qs(mark) + "” by a step.", theme().accent, true});
-  if (row.canBeParallel && std::ranges::find(row.marks, "parallel") == row.marks.end())
-    badges.push_back(
-        {"parallel", "It carries no dependence, so it may run on threads.", theme().good});
-  if (row.tileable > 0 && firstTileable)
+  std::ranges::transform(row.marks, std::back_inserter(badges), badgeOfMark);
+  const auto marked = [&](const char* mark) { return std::ranges::count(row.marks, mark) > 0; };
+  if (row.canBeParallel && !marked("parallel") && (all || !(row.onThreads || marked("vector"))))
+    badges.push_back({"can be parallel", "It carries no dependence, so it may run on threads.",
+                      theme().good});
+  if (row.tileable > 0 && firstTileable && (all || !row.inTiles))
     badges.push_back({"tileable " + QString::number(row.tileable),
                       counted(row.tileable, "loop") + " from here can be tiled together.",
                       theme().accent});
@@ -43,33 +54,75 @@ void ScheduleModel::setTree(std::shared_ptr<const TreeView> tree, bool raw) {
   tree_ = std::move(tree);
   root_ = {};
   nodes_.clear();
+  raw_ = raw;
   if (!raw)
     for (const TreeRow& row : tree_->loops)
-      add(row, root_);
+      addAll(row, root_);
   else if (!tree_->raw.text.empty())
-    add(tree_->raw, root_);
+    addAll(tree_->raw, root_);
   endResetModel();
 }
 
-void ScheduleModel::add(const TreeRow& row, Node& parent) {
-  Node& node = nodes_.emplace_back(Node{&row, &parent, static_cast<int>(parent.children.size())});
+ScheduleModel::Node& ScheduleModel::add(const TreeRow& row, Node& parent, const NodeField* field) {
+  Node& node =
+      nodes_.emplace_back(Node{&row, &parent, static_cast<int>(parent.children.size()), field});
   parent.children.push_back(&node);
+  return node;
+}
+
+void ScheduleModel::addAll(const TreeRow& row, Node& parent) {
+  Node& node = add(row, parent);
+  if (row.fields.size() > 1)
+    for (const NodeField& field : row.fields)
+      add(row, node, &field);
   for (const TreeRow& child : row.children)
-    add(child, node);
+    addAll(child, node);
+}
+
+void ScheduleModel::setBounds(bool shown) {
+  bounds_ = shown;
+  announceAll();
 }
 
 void ScheduleModel::setWitness(const Witness* witness) {
   if (!witness && !witness_)
     return;
   witness_ = witness ? std::optional(*witness) : std::nullopt;
+  announceAll();
+}
+
+void ScheduleModel::announceAll() {
   for (const QModelIndex& index : indexes())
     Q_EMIT dataChanged(index, index);
 }
 
+const NodeField* ScheduleModel::fieldAt(const QModelIndex& index) const {
+  const Node& node = nodeAt(index);
+  return node.row && node.row->fields.size() == 1 ? &node.row->fields.front() : node.field;
+}
+
+QString ScheduleModel::islTextAt(const QModelIndex& index) const {
+  const TreeRow& row = rowAt(index);
+  if (const NodeField* field = fieldAt(index))
+    return qs(field->value);
+  QStringList lines;
+  for (const auto& [key, value] : row.fields)
+    lines << qs(key + ": " + (key == "schedule" || key == "options" ? '"' + value + '"' : value));
+  return lines.isEmpty() ? qs(row.detail.empty() ? row.text : row.detail) : lines.join('\n');
+}
+
+QString ScheduleModel::roleAt(const QModelIndex& index) const {
+  const TreeRow& row = rowAt(index);
+  // A loop with no other role has its bounds for one.
+  return isFieldRow(index) || (bounds_ && row.text.ends_with(row.role)) ? QString() : qs(row.role);
+}
+
 std::vector<Badge> ScheduleModel::badgesAt(const QModelIndex& index) const {
   const Node& node = nodeAt(index);
+  if (node.field)
+    return {};
   const bool continues = node.parent->row && node.parent->row->tileable > node.row->tileable;
-  return badgesOf(*node.row, !continues, witness_ ? &*witness_ : nullptr);
+  return badgesOf(*node.row, !continues, witness_ ? &*witness_ : nullptr, raw_);
 }
 
 QModelIndexList ScheduleModel::indexes() const {
@@ -103,17 +156,23 @@ QVariant ScheduleModel::data(const QModelIndex& index, int role) const {
   if (!index.isValid())
     return {};
   const TreeRow& row = rowAt(index);
+  const NodeField* field = nodeAt(index).field;
+  const QString whole = qs(field ? field->key + ": " + field->value : row.text);
   if (role == Qt::DisplayRole)
-    return qs(row.text);
+    return field || bounds_ ? whole : qs(row.title());
   if (role != Qt::ToolTipRole && role != Qt::AccessibleDescriptionRole)
     return {};
   QStringList lines;
-  for (const Badge& badge : badgesAt(index))
-    lines << badge.meaning;
-  lines << "Steps call it " + qs(row.target);
+  if (!field && !row.role.empty())
+    lines << qs(row.role);
+  if (!field)
+    for (const Badge& badge : badgesOf(row, true, witness_ ? &*witness_ : nullptr, true))
+      lines << badge.meaning;
+  lines << (fieldAt(index) ? "Double-click or F2 edits it, and Ctrl+C copies it."
+                           : "Steps call it " + qs(row.target));
   if (role == Qt::AccessibleDescriptionRole)
     return lines.join(' ');
-  return plainTip((qs(row.text) + '\n' + lines.join('\n') + "\n\n" + qs(row.detail)).trimmed());
+  return plainTip((whole + '\n' + lines.join('\n') + (raw_ && !field ? "\n\n" + qs(row.detail) : "")).trimmed());
 }
 
 } // namespace espalier::ui

@@ -23,10 +23,20 @@ public:
   using QAbstractItemModel::QAbstractItemModel;
 
   void setTree(std::shared_ptr<const TreeView> tree, bool raw);
+  /// Whether loops are written with their bounds.
+  void setBounds(bool shown);
   /// The rows that it names are marked.
   void setWitness(const Witness* witness);
 
   const TreeRow& rowAt(const QModelIndex& index) const { return *nodeAt(index).row; }
+  /// Among isl's nodes, a band has a row for each of its fields; rowAt is then the band.
+  bool isFieldRow(const QModelIndex& index) const { return nodeAt(index).field; }
+  /// What can be edited in the row, or null.
+  const NodeField* fieldAt(const QModelIndex& index) const;
+  /// The row as isl text, for the clipboard.
+  QString islTextAt(const QModelIndex& index) const;
+  /// What the row is for; see TreeRow::role.
+  QString roleAt(const QModelIndex& index) const;
   std::vector<Badge> badgesAt(const QModelIndex& index) const;
   /// Every row, parents before children.
   QModelIndexList indexes() const;
@@ -42,14 +52,19 @@ private:
     const TreeRow* row = nullptr;
     const Node* parent = nullptr;
     int position = 0;
+    const NodeField* field = nullptr;
     std::vector<const Node*> children;
   };
 
-  void add(const TreeRow& row, Node& parent);
+  Node& add(const TreeRow& row, Node& parent, const NodeField* field = nullptr);
+  void addAll(const TreeRow& row, Node& parent);
+  void announceAll();
   const Node& nodeAt(const QModelIndex& index) const;
   QModelIndex indexOf(const Node& node) const;
 
   std::shared_ptr<const TreeView> tree_;
+  bool raw_ = false;
+  bool bounds_ = false;
   Node root_;
   std::deque<Node> nodes_;
   std::optional<Witness> witness_;

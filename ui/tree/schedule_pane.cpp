@@ -6,22 +6,35 @@
 #include "ui/tree/schedule_view.h"
 #include "ui/tree/step_editor.h"
 
+#include <QApplication>
+#include <QClipboard>
+#include <QKeyEvent>
 #include <QScopedValueRollback>
+#include <QSettings>
 
 namespace espalier::ui {
 
 SchedulePane::SchedulePane(Desk& desk)
     : Pane("schedule", "Schedule"), desk_(desk), view_(new ScheduleView("Schedule tree")),
       note_(new EmptyNote(view_)),
-      raw_(toolButton("isl nodes", "Show isl's own nodes: domain, bands, sequences and filters")),
+      raw_(toolButton("isl nodes", "Show isl's own nodes, with their schedules and options to copy and edit")),
       editor_(new StepEditor(desk, view_)) {
   view_->setSelectionMode(QAbstractItemView::ExtendedSelection);
-  raw_->setCheckable(true);
-  addTool(raw_);
+  QToolButton* bounds = toolButton("Bounds", "Write each loop with its bounds");
+  for (QToolButton* tool : {bounds, raw_}) {
+    tool->setCheckable(true);
+    addTool(tool);
+  }
+  connect(bounds, &QToolButton::toggled, this, [this](bool on) {
+    QSettings().setValue("bounds", on);
+    view_->rows().setBounds(on);
+  });
+  bounds->setChecked(QSettings().value("bounds").toBool());
   QBoxLayout* body = column({view_});
   body->setContentsMargins(0, 4, 0, 0);
   setBody(body);
   enableDragging();
+  enableFields();
 
   const auto showWitness = [this] { view_->rows().setWitness(desk_.stepper.witness()); };
   connect(raw_, &QToolButton::toggled, this, &SchedulePane::showTree);
@@ -60,7 +73,7 @@ void SchedulePane::showSelection() {
   const QScopedValueRollback guard(updating_, true);
   QItemSelection selected;
   for (const QModelIndex& index : view_->rows().indexes())
-    if (desk_.selection.contains(view_->rows().rowAt(index)))
+    if (!view_->rows().isFieldRow(index) && desk_.selection.contains(view_->rows().rowAt(index)))
       selected.select(index, index);
   view_->selectionModel()->select(selected, QItemSelectionModel::ClearAndSelect);
   if (!selected.isEmpty() && !selected.contains(view_->currentIndex()))
@@ -80,6 +93,30 @@ void SchedulePane::readSelection() {
   }
   if (rows.size() > 2)
     showSelection();
+}
+
+void SchedulePane::enableFields() {
+  connect(view_, &QTreeView::doubleClicked, this, &SchedulePane::editField);
+  watchEvents(view_, [this](QEvent* event) {
+    const QModelIndex current = view_->currentIndex();
+    if (event->type() != QEvent::KeyPress || !current.isValid() || !view_->hasFocus())
+      return false;
+    const auto* key = static_cast<QKeyEvent*>(event);
+    if (key->matches(QKeySequence::Copy))
+      QApplication::clipboard()->setText(raw_->isChecked() ? view_->rows().islTextAt(current)
+                                                           : qs(view_->rows().rowAt(current).text));
+    else if (key->key() == Qt::Key_F2 || key->key() == Qt::Key_Return)
+      editField();
+    else
+      return false;
+    return true;
+  });
+}
+
+void SchedulePane::editField() {
+  const QModelIndex index = view_->currentIndex();
+  if (const NodeField* field = view_->rows().fieldAt(index))
+    editor_->edit(view_->rows().rowAt(index), *field, view_->visualRect(index));
 }
 
 void SchedulePane::enableDragging() {

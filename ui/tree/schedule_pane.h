@@ -25,6 +25,8 @@ private:
   void showSelection();
   void readSelection();
   void enableDragging();
+  void enableFields();
+  void editField();
 
   Desk& desk_;
   ScheduleView* view_;

@@ -20,14 +20,37 @@ public:
 
   void paint(QPainter* painter, const QStyleOptionViewItem& option,
              const QModelIndex& index) const override {
-    painter->save();
+    const QString text = index.data().toString().simplified();
+    const QString role = model_->roleAt(index);
+    const QFontMetricsF prose(QApplication::font());
+    const qreal gap = prose.height() * 0.6;
+    const qreal textWidth = QFontMetricsF(option.font).horizontalAdvance(text) + 1;
+    const qreal roleWidth = role.isEmpty() ? 0 : prose.horizontalAdvance(role) + gap + 1;
+    const qreal leastText = std::min(textWidth, 12.0 * option.fontMetrics.averageCharWidth());
     QRectF place = option.rect.adjusted(2, 0, -6, 0);
-    const std::vector<Badge> badges = model_->badgesAt(index);
+    painter->save();
+    // Where room is short, what steps have set comes first, then the words, and last what is only
+    // possible. The tooltip has all.
+    std::vector<Badge> badges;
+    qreal room = place.width();
+    for (const Badge& badge : model_->badgesAt(index))
+      if (const qreal width = widthOf(badge) + 4;
+          room - width >= (badge.solid ? leastText
+                                       : std::min(textWidth, 3 * leastText) + roleWidth)) {
+        badges.push_back(badge);
+        room -= width;
+      }
     for (auto badge = badges.rbegin(); badge != badges.rend(); ++badge)
-      if (place.width() > 14 * option.fontMetrics.averageCharWidth())
-        place.setRight(drawBadge(*painter, *badge, place.right(), place.center().y()) - 4);
+      place.setRight(drawBadge(*painter, *badge, place.right(), place.center().y()) - 4);
+    const qreal forText =
+        std::min({textWidth, place.width(), std::max(leastText, place.width() - roleWidth)});
     painter->setFont(option.font);
-    drawCode(*painter, place, index.data().toString().simplified());
+    drawCode(*painter, {place.topLeft(), QSizeF(forText, place.height())}, text);
+    place.setLeft(place.left() + forText + gap);
+    painter->setFont(QApplication::font());
+    painter->setPen(theme().muted);
+    painter->drawText(place, Qt::AlignVCenter,
+                      prose.elidedText(role, Qt::ElideRight, place.width()));
     painter->restore();
   }
 
@@ -35,13 +58,25 @@ private:
   ScheduleModel* model_;
 };
 
+int levelsIn(const std::vector<TreeRow>& rows) {
+  int levels = 0;
+  for (const TreeRow& row : rows)
+    levels = std::max(levels, 1 + levelsIn(row.children));
+  return levels;
+}
+
 } // namespace
+
+qreal widthOf(const Badge& badge) {
+  const QFontMetrics metrics(scaled(QApplication::font(), 0.85));
+  return metrics.horizontalAdvance(badge.text) + (metrics.height() + 2) * 0.8;
+}
 
 qreal drawBadge(QPainter& painter, const Badge& badge, qreal right, qreal middle) {
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setFont(scaled(QApplication::font(), 0.85));
   const qreal height = painter.fontMetrics().height() + 2;
-  const qreal width = painter.fontMetrics().horizontalAdvance(badge.text) + height * 0.8;
+  const qreal width = widthOf(badge);
   const QRectF pill(right - width, std::round(middle - height / 2), width, height);
   painter.setPen(Qt::NoPen);
   painter.setBrush(badge.solid ? badge.colour : tint(badge.colour));
@@ -60,13 +95,20 @@ ScheduleView::ScheduleView(const QString& name) : model_(new ScheduleModel(this)
   setExpandsOnDoubleClick(false);
   followTheme(this, [this] {
     setFont(codeFont());
-    setIndentation(fontMetrics().height() + 1);
+    indent();
   });
 }
 
 void ScheduleView::setTree(const std::shared_ptr<const TreeView>& tree, bool raw) {
   model_->setTree(tree, raw);
+  depth_ = levelsIn(raw ? tree->raw.children : tree->loops);
+  indent();
   expandAll();
+}
+
+void ScheduleView::indent() {
+  constexpr int roomyDepth = 6;
+  setIndentation(depth_ > roomyDepth ? fontMetrics().height() * 3 / 4 : fontMetrics().height() + 1);
 }
 
 void ScheduleView::setTarget(const QModelIndex& index, Tone tone, const QString& text) {

@@ -24,12 +24,17 @@ protected:
   void keyboardSearch(const QString&) override {}
 
 private:
+  /// A deep tree takes smaller steps.
+  void indent();
+
   ScheduleModel* model_;
+  int depth_ = 0;
   QPersistentModelIndex target_;
   Tone targetTone_ = Tone::Neutral;
   QString targetText_;
 };
 
+qreal widthOf(const Badge& badge);
 /// Paints a badge with its right edge at `right`, and returns its left edge.
 qreal drawBadge(QPainter& painter, const Badge& badge, qreal right, qreal middle);
 

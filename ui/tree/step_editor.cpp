@@ -1,5 +1,6 @@
 #include "ui/tree/step_editor.h"
 
+#include "core/engine/node_fields.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 
@@ -24,7 +25,7 @@ StepEditor::StepEditor(Desk& desk, QWidget* parent)
   hide();
 
   connect(apply, &QPushButton::clicked, this, [this] { handleKey(Qt::Key_Return); });
-  connect(numbers_, &QLineEdit::textChanged, this, [this] { desk_.preview.show(steps()); });
+  connect(numbers_, &QLineEdit::textChanged, this, [this] { read(); });
   connect(&desk.document, &Document::stateChanged, this, &StepEditor::dismiss);
   connect(&desk.selection, &Selection::changed, this, &StepEditor::dismiss);
   watchEvents(numbers_, [this](QEvent* event) {
@@ -36,35 +37,64 @@ StepEditor::StepEditor(Desk& desk, QWidget* parent)
 }
 
 void StepEditor::edit(const StepOffer& offer, const QRect& anchor) {
-  fixed_->setText(qs(offer.fixed));
   sizes_ = std::ranges::count(offer.step->arguments, NumberRole::TileSize, &ArgumentSpec::role) > 0;
-  hint_->setText(qs(offer.step->usage()) + "  ·  ↑ ↓ change a number, Esc cancels");
-  numbers_->setText(qs(offer.editable));
+  usage_ = qs(offer.step->usage()) + "  ·  ↑ ↓ change a number, Esc cancels";
+  stepsFor_ = [fixed = offer.fixed](const std::string& text) {
+    return Steps{qs(fixed + ' ' + text).trimmed().toStdString()};
+  };
+  open(qs(offer.fixed), qs(offer.editable), anchor, 62);
+}
+
+void StepEditor::edit(const TreeRow& node, const NodeField& field, const QRect& anchor) {
+  sizes_ = false;
+  usage_ = field.key == "options"
+               ? "unroll[0], separate[0], atomic[0] or isolate, with semicolons between them"
+               : "Enter takes the steps that make this change, and Esc cancels";
+  stepsFor_ = [node, field](const std::string& text) { return stepsToSet(node, field, text); };
+  open(qs(field.key) + ':', qs(field.value), {anchor.left(), anchor.top() - 11, anchor.width(), 1},
+       200);
+}
+
+void StepEditor::open(const QString& fixed, const QString& text, const QRect& anchor, int letters) {
+  fixed_->setText(fixed);
+  numbers_->setText(text);
   numbers_->selectAll();
+  read();
 
   const QRect room = parentWidget()->rect().adjusted(6, 2, -6, -2);
-  const int wide = std::min(room.width(), 62 * fontMetrics().averageCharWidth());
+  const int wide = std::min(room.width(), letters * fontMetrics().averageCharWidth());
   const int high = heightForWidth(wide);
   setGeometry(std::clamp(anchor.left(), room.left(), room.right() + 1 - wide),
-              anchor.bottom() + high < room.bottom() ? anchor.bottom() + 2
-                                                     : std::max(0, anchor.top() - high - 2),
+              std::max(0, anchor.bottom() + high < room.bottom() ? anchor.bottom() + 2
+                                                                 : anchor.top() - high - 2),
               wide, high);
   show();
   raise();
   numbers_->setFocus();
-  desk_.preview.show(steps());
 }
 
-Steps StepEditor::steps() const {
-  return {(fixed_->text() + ' ' + numbers_->text()).trimmed().toStdString()};
+std::optional<Steps> StepEditor::read() {
+  std::optional<Steps> steps;
+  try {
+    steps = stepsFor_(numbers_->text().toStdString());
+    hint_->setText(usage_);
+  } catch (const NotApplicable& fault) {
+    hint_->setText(capitalised(fault.what()) + '.');
+  }
+  setTextColour(hint_, steps ? theme().muted : theme().bad);
+  resize(width(), heightForWidth(width()));
+  desk_.preview.show(steps.value_or(Steps()));
+  return steps;
 }
 
 bool StepEditor::handleKey(int key) {
   if (key == Qt::Key_Up || key == Qt::Key_Down) {
     nudge(key == Qt::Key_Up ? 1 : -1);
   } else if (key == Qt::Key_Return || key == Qt::Key_Enter) {
-    dismiss();
-    desk_.stepper.take(steps());
+    if (const std::optional<Steps> steps = read()) {
+      dismiss();
+      desk_.stepper.take(*steps);
+    }
   } else if (key == Qt::Key_Escape) {
     dismiss();
   } else {

@@ -16,9 +16,13 @@ public:
 
   /// Appears under `anchor`, which is in the parent's coordinates.
   void edit(const StepOffer& offer, const QRect& anchor);
+  /// Takes the place of the row at `anchor`, and edits a field of one of isl's nodes.
+  void edit(const TreeRow& node, const NodeField& field, const QRect& anchor);
 
 private:
-  Steps steps() const;
+  void open(const QString& fixed, const QString& text, const QRect& anchor, int letters);
+  /// Previews what is typed, and returns its steps; nothing if the hint says what is wrong.
+  std::optional<Steps> read();
   bool handleKey(int key);
   void nudge(int direction);
   void dismiss();
@@ -27,6 +31,9 @@ private:
   QLabel* fixed_;
   QLineEdit* numbers_;
   QLabel* hint_;
+  QString usage_;
+  /// The steps that a text stands for. May throw NotApplicable.
+  std::function<Steps(const std::string&)> stepsFor_;
   bool sizes_ = false; ///< Whether the numbers are tile sizes.
 };
 

@@ -4,11 +4,13 @@
 #include "core/publish/sharing.h"
 #include "core/session/opening.h"
 #include "ui/common/text.h"
+#include "ui/document/source_flags.h"
 
 #include <QApplication>
 #include <QClipboard>
 #include <QFileDialog>
 #include <QMessageBox>
+#include <QPushButton>
 #include <QSettings>
 
 namespace espalier::ui {
@@ -28,6 +30,9 @@ Files::Files(Desk& desk, QWidget* window)
     : desk_(desk), window_(window), exporting_(desk.lanes.files), keeping_(desk.lanes.files) {
   connect(&desk.loader, &Loader::opened, this, &Files::opened);
   connect(&desk.loader, &Loader::closeWanted, this, &Files::close);
+  connect(&desk.loader, &Loader::attempted, this, &Files::noteFlags);
+  connect(&desk.loader, &Loader::saveAsWanted, this, &Files::saveSourceAs);
+  connect(&desk.loader, &Loader::sourceSaved, this, &Files::sourceSaved);
   connect(&desk.loader, &Loader::leaving, this, &Files::keepScratchWork);
   connect(&desk.document, &Document::edited, this, &Files::keepCopy);
 }
@@ -35,6 +40,10 @@ Files::Files(Desk& desk, QWidget* window)
 void Files::open(const Opening& opening) {
   if (mayLeave())
     desk_.loader.open(opening);
+}
+
+void Files::openPath(const QString& path) {
+  open({{.path = path.toStdString(), .flags = rememberedFlags(path)}});
 }
 
 void Files::chooseAndOpen() {
@@ -106,7 +115,14 @@ bool Files::mayLeave() {
                            " as a workspace?",
                        QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, window_);
   question.setTextFormat(Qt::PlainText);
+  const QPushButton* source = nullptr;
+  if (desk_.loader.sourceEdited()) {
+    question.setInformativeText("Its source has edits that the file lacks.");
+    source = question.addButton("Save Source", QMessageBox::ActionRole);
+  }
   const int answer = question.exec();
+  if (source && question.clickedButton() == source)
+    return desk_.loader.saveSource() && mayLeave();
   return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save(false));
 }
 
@@ -124,6 +140,23 @@ void Files::opened() {
   } else if (!opening.scratch && !opening.request.text) {
     remember(path);
   }
+}
+
+void Files::noteFlags() {
+  const LoadRequest& request = desk_.loader.opening().request;
+  if (desk_.document.input() && !isWorkspacePath(request.path) &&
+      std::ranges::none_of(desk_.loader.findings().diagnostics, &Diagnostic::error))
+    rememberFlags(qs(request.path), request.flags);
+}
+
+void Files::sourceSaved(const QString& path) {
+  const Workspace& workspace = desk_.document.workspace();
+  const bool steps = !workspace.vanished.empty() ||
+                     std::ranges::any_of(workspace.histories,
+                                         [](const auto& entry) { return !entry.second.empty(); });
+  if (!steps && savedAs_.isEmpty())
+    desk_.document.setModified(false);
+  Q_EMIT done("Saved " + path);
 }
 
 QString Files::suggestedPath(const QString& ending) const {
@@ -158,7 +191,7 @@ bool Files::saveTo(const QString& path) {
   return true;
 }
 
-void Files::saveSource() {
+void Files::saveSourceAs() {
   const QString path = QFileDialog::getSaveFileName(
       window_, "Save Source",
       suggestedPath('.' + QFileInfo(qs(desk_.document.input()->path)).suffix()));

@@ -17,7 +17,8 @@ public:
 
   /// These first ask about unsaved work.
   void open(const Opening& opening);
-  void openPath(const QString& path) { open({{path.toStdString()}}); }
+  /// With the flags that the file last had.
+  void openPath(const QString& path);
   void chooseAndOpen();
   void newKernel();
   void pasteIsl();
@@ -31,7 +32,7 @@ public:
   /// Returns whether the workspace was saved.
   bool save(bool askWhere);
   bool saveTo(const QString& path);
-  void saveSource();
+  void saveSourceAs();
   void chooseAndExport(const FormatInfo& format);
   /// To the clipboard if `path` is empty.
   void exportTo(const FormatInfo& format, const QString& path, bool force = false);
@@ -50,6 +51,8 @@ private:
   /// With the steps that are still being judged.
   Workspace wholeWorkspace() const;
   void opened();
+  void noteFlags();
+  void sourceSaved(const QString& path);
   void remember(const QString& path);
   void keepCopy();
   QString suggestedPath(const QString& ending) const;

@@ -129,7 +129,7 @@ void MainWindow::addToolbar() {
     return button->toolButtonStyle() != Qt::ToolButtonTextBesideIcon;
   });
   const auto fitCaptions = [this, captioned] {
-    const bool roomy = toolbar_->width() > 58 * QFontMetrics(QApplication::font()).height();
+    const bool roomy = toolbar_->width() > 68 * QFontMetrics(QApplication::font()).height();
     for (QToolButton* button : captioned)
       button->setToolButtonStyle(roomy ? Qt::ToolButtonTextBesideIcon : Qt::ToolButtonIconOnly);
   };

@@ -47,7 +47,8 @@ void MainWindow::addFileMenu() {
                                  [this] { files_.save(false); })
               << menu->addAction("Save Workspace &As…", {"Ctrl+Shift+S"}, this,
                                  [this] { files_.save(true); });
-  needFile_ << menu->addAction("Save So&urce As…", &files_, &Files::saveSource);
+  needFile_ << menu->addAction("Save Source", this, [this] { desk_.loader.saveSource(); })
+            << menu->addAction("Save So&urce As…", &files_, &Files::saveSourceAs);
   QMenu* exports = menu->addMenu("&Export");
   for (const FormatInfo& format : offeredFormats())
     exports->addAction(plainCaption(qs(format.title)) + "…", this,

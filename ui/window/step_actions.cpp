@@ -48,12 +48,12 @@ StepActions::StepActions(Desk& desk, QWidget* scope, Edit edit)
       menu_->addMenu(group = addMenu(qs(step.group)));
     }
     QAction* action = group->addAction(capitalised(qs(step.verb)).replace('-', ' '), keys[index],
-                                       this, [this, index] { trigger(index); });
+                                       this, [this, index] { trigger(actions_[index]); });
     actions_ << action;
     // The action only shows its keys. A shortcut of its own is never disabled, and so can say why
     // a step does not apply.
     action->setShortcutContext(Qt::WidgetShortcut);
-    new QShortcut(keys[index], scope, this, [this, index] { trigger(index); });
+    new QShortcut(keys[index], scope, this, [this, index] { trigger(actions_[index]); });
   }
   connect(&desk.selection, &Selection::changed, this, &StepActions::askOffers);
   connect(&desk.document, &Document::stateChanged, this, [this] { job_.cancel(); });
@@ -67,46 +67,88 @@ QMenu* StepActions::addMenu(const QString& title) {
   return menu;
 }
 
-void StepActions::addButtons(QToolBar* toolbar) {
-  for (size_t index = 0; index < catalog_.size(); ++index) {
-    if (!catalog_[index]->traits.onToolbar)
-      continue;
-    QAction* action = actions_[index];
-    action->setIcon(icon(qs(catalog_[index]->verb)));
-    toolbar->addAction(action);
-    QWidget* button = toolbar->widgetForAction(action);
-    button->setAccessibleName(action->text());
-    watchEvents(button, [this, action](QEvent* event) {
-      if (event->type() == QEvent::Enter)
-        preview(action);
-      else if (event->type() == QEvent::Leave &&
-               !qobject_cast<QLineEdit*>(QApplication::focusWidget()))
-        desk_.preview.clear();
-      return false;
-    });
+void StepActions::addButton(QToolBar* toolbar, QAction* action) {
+  toolbar->addAction(action);
+  QWidget* button = toolbar->widgetForAction(action);
+  button->setAccessibleName(action->text());
+  watchEvents(button, [this, action](QEvent* event) {
+    if (event->type() == QEvent::Enter)
+      preview(action);
+    else if (event->type() == QEvent::Leave &&
+             !qobject_cast<QLineEdit*>(QApplication::focusWidget()))
+      desk_.preview.clear();
+    return false;
+  });
+}
+
+QMenu* StepActions::addSplits() {
+  QMenu* menu = addMenu("Split");
+  for (const auto& [verb, text] : {std::pair("distribute", "The body: a loop for each part"),
+                                   {"cut", "The range: two loops in a row"},
+                                   {"tile", "Into strips: a loop in a loop"},
+                                   {"split", "The band: two of isl's nodes"}}) {
+    const size_t step = std::ranges::find(catalog_, verb, &StepSignature::verb) - catalog_.begin();
+    QAction* action = menu->addAction(text);
+    splits_.push_back({step, action});
+    connect(action, &QAction::triggered, this, [this, action] { trigger(action); });
   }
-  // A button of its own, so that the other hoists are in reach where plain hoisting does not apply.
+  split_ = new QAction("Split", this);
+  connect(split_, &QAction::triggered, this, [this] { trigger(split_); });
+  return menu;
+}
+
+void StepActions::addButtons(QToolBar* toolbar) {
+  const auto addMenuButton = [&](QToolButton* button, QMenu* menu) {
+    button->setMenu(menu);
+    button->setPopupMode(QToolButton::InstantPopup);
+    toolbar->addWidget(button);
+  };
+  QMenu* splits = addSplits();
   QMenu* hoists = addMenu("Hoist");
   QMenu* automatic = addMenu("Automatic");
-  for (size_t index = 0; index < catalog_.size(); ++index)
-    if (catalog_[index]->traits.automatic)
-      automatic->addAction(actions_[index]);
-    else if (catalog_[index]->group == "Hoist")
-      hoists->addAction(actions_[index]);
-  QToolButton* moreHoists = toolButton("Other hoists", "Every kind of hoisting", icon("more"));
-  moreHoists->setObjectName("arrow");
+  for (size_t index = 0; index < catalog_.size(); ++index) {
+    const StepSignature& step = *catalog_[index];
+    if (step.traits.automatic || step.group == "Hoist")
+      (step.traits.automatic ? automatic : hoists)->addAction(actions_[index]);
+    if (!step.traits.onToolbar)
+      continue;
+    QAction* action = step.verb == "split" ? split_ : actions_[index];
+    action->setIcon(icon(qs(step.verb)));
+    addButton(toolbar, action);
+    // A button of its own, so that the menu is in reach where the plain step does not apply.
+    if (action == split_ || step.group == "Hoist") {
+      QToolButton* more =
+          action == split_ ? toolButton("Other splits", "Every way to split a loop", icon("more"))
+                           : toolButton("Other hoists", "Every kind of hoisting", icon("more"));
+      more->setObjectName("arrow");
+      addMenuButton(more, action == split_ ? splits : hoists);
+    }
+  }
   QToolButton* all =
       toolButton("All steps", "Every step, as in the tree's context menu", icon("steps"));
   QToolButton* planned =
       toolButton("Automatic", "Steps that work out other steps", icon("automatic"));
-  for (QToolButton* button : {all, planned})
+  for (const auto& [button, menu] : {std::pair(all, menu_), std::pair(planned, automatic)}) {
     button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  for (const auto& [button, menu] :
-       {std::pair(moreHoists, hoists), std::pair(all, menu_), std::pair(planned, automatic)}) {
-    button->setMenu(menu);
-    button->setPopupMode(QToolButton::InstantPopup);
-    toolbar->addWidget(button);
+    addMenuButton(button, menu);
   }
+}
+
+std::optional<StepOffer> StepActions::offerOf(const QAction* action) const {
+  if (offers_.empty())
+    return std::nullopt;
+  if (const qsizetype step = actions_.indexOf(action); step >= 0)
+    return offers_.at(step);
+  auto split = std::ranges::find_if(splits_, [&](const Split& one) {
+    return action == split_ ? offers_.at(one.step).whyNot.empty() : action == one.action;
+  });
+  if (split == splits_.end() && action != split_)
+    return std::nullopt;
+  StepOffer offer = offers_.at((split == splits_.end() ? splits_.front() : *split).step);
+  // Strips are tiles of one loop.
+  if (offer.step->verb == "tile")
+    offer.editable = offer.editable.substr(0, offer.editable.find(' '));
+  return offer;
 }
 
 void StepActions::askOffers() {
@@ -124,28 +166,34 @@ void StepActions::askOffers() {
 
 void StepActions::showOffers(std::vector<StepOffer> offers) {
   offers_ = std::move(offers);
-  for (size_t index = 0; index < offers_.size(); ++index) {
-    const StepOffer& offer = offers_[index];
-    QAction* action = actions_.at(index);
-    const bool applies = offer.whyNot.empty();
-    const QString help = capitalised(qs(offer.step->help));
-    const QString status =
-        applies ? qs(stepsOf(offer).front()) + "  (" + action->shortcut().toString() + ')'
-                : "Does not apply: " + qs(offer.whyNot);
+  for (QAction* action : actions_)
+    showOffer(action);
+  for (const Split& split : splits_)
+    showOffer(split.action);
+  if (split_)
+    showOffer(split_);
+  if (QAction* deferred = std::exchange(deferred_, nullptr))
+    trigger(deferred);
+}
+
+void StepActions::showOffer(QAction* action) {
+  const StepOffer offer = offerOf(action).value();
+  const bool applies = offer.whyNot.empty();
+  const QString help = capitalised(qs(offer.step->help));
+  const QString keys = action->shortcut().toString();
+  const QString status = applies ? qs(stepsOf(offer).front()) + (keys.isEmpty() ? "" : "  (" + keys + ')')
+                                 : "Does not apply: " + qs(offer.whyNot);
     action->setEnabled(applies);
     action->setToolTip(plainTip(status + '\n' + help));
     action->setStatusTip(applies ? help : status);
-  }
-  if (const std::optional<size_t> deferred = std::exchange(deferred_, std::nullopt))
-    trigger(*deferred);
 }
 
-void StepActions::trigger(size_t step) {
+void StepActions::trigger(QAction* action) {
   if (job_.pending() || desk_.snapshots.treePending() || offers_.empty()) {
-    deferred_ = step;
+    deferred_ = action;
     return;
   }
-  const StepOffer offer = offers_.at(step);
+  const StepOffer offer = offerOf(action).value();
   desk_.preview.clear();
   if (!offer.whyNot.empty())
     desk_.notices.show({Tone::Caution,
@@ -159,9 +207,8 @@ void StepActions::trigger(size_t step) {
 }
 
 void StepActions::preview(QAction* action) {
-  const size_t step = actions_.indexOf(action);
-  desk_.preview.show(step < offers_.size() && action->isEnabled() ? stepsOf(offers_[step])
-                                                                  : Steps());
+  const std::optional<StepOffer> offer = offerOf(action);
+  desk_.preview.show(offer && action->isEnabled() ? stepsOf(*offer) : Steps());
 }
 
 } // namespace espalier::ui

@@ -23,10 +23,21 @@ public:
   void addButtons(QToolBar* toolbar);
 
 private:
+  /// A way to split a loop, which is one step of the catalog.
+  struct Split {
+    size_t step = 0;
+    QAction* action = nullptr;
+  };
+
   QMenu* addMenu(const QString& title);
+  void addButton(QToolBar* toolbar, QAction* action);
+  QMenu* addSplits();
+  /// What the action would do now; nothing if it is no step's, or no region is open.
+  std::optional<StepOffer> offerOf(const QAction* action) const;
+  void showOffer(QAction* action);
   void askOffers();
   void showOffers(std::vector<StepOffer> offers);
-  void trigger(size_t step);
+  void trigger(QAction* action);
   void preview(QAction* action);
 
   Desk& desk_;
@@ -36,7 +47,9 @@ private:
   const StepTable& catalog_ = stepTable();
   QList<QAction*> actions_;        ///< One for each step of the catalog.
   std::vector<StepOffer> offers_;  ///< Likewise, once a region is open.
-  std::optional<size_t> deferred_; ///< Triggered before the offers were up to date.
+  QAction* deferred_ = nullptr; ///< Triggered before the offers were up to date.
+  std::vector<Split> splits_;   ///< The Split button takes the first that applies.
+  QAction* split_ = nullptr;
   QMenu* menu_;
 };
 
