@@ -29,7 +29,7 @@ struct SyntaxRow {
   std::string kind;
   std::string part; ///< What it is to its parent: "init", "cond", "inc", or empty.
   std::string text;
-  std::string type; ///< Of an expression.
+  std::string type;      ///< Of an expression.
   std::string statement; ///< As in CodeLine.
   std::string loop;
   std::vector<SyntaxRow> children;

@@ -52,11 +52,14 @@ private:
     }
   }
 
-  bool inPartialTile(std::span<const code::Node> nodes) const {
+  bool inPartialTile(std::span<const code::Node> nodes) {
     const std::vector<const code::Instance*> instances = code::collect<code::Instance>(nodes);
     return !partial_.is_empty() && !instances.empty() &&
            std::ranges::all_of(instances, [&](const code::Instance* instance) {
-             return instance->points && isl::union_set(*instance->points).is_subset(partial_);
+             const auto [known, fresh] = isPartial_.try_emplace(instance);
+             if (fresh && instance->points)
+               known->second = isl::union_set(*instance->points).is_subset(partial_);
+             return known->second;
            });
   }
 
@@ -101,6 +104,7 @@ private:
 
   const std::vector<CodeLine>& lines_;
   isl::union_set partial_;
+  std::map<const code::Instance*, bool> isPartial_;
   std::vector<int> heads_;
   std::size_t next_ = 0; ///< The position in `heads_` of the next loop.
   std::vector<Remainder> found_;
@@ -112,13 +116,20 @@ FoldedCode foldedCode(Engine& engine, const Steps& steps, const RunSettings& set
                       const Cancel& cancel) {
   const State& state = engine.state(steps, cancel);
   FoldedCode folded;
+  Lowered code;
   runLimited(cancel, engine.timeLimit(), [&] {
-    const Lowered code = lowerLogged(state, targetFor(settings), {.loopsOnly = true});
+    code = lowerLogged(state, targetFor(settings), {.loopsOnly = true});
     folded.listing = loopListing(code, engine.region());
-    folded.remainders =
-        RemainderFinder(folded.listing, inPartialTiles(state, Order(*state.program, state.tree)))
-            .find(code.readable);
   });
+  try {
+    runLimited(cancel, engine.timeLimit(), [&] {
+      folded.remainders =
+          RemainderFinder(folded.listing, inPartialTiles(state, Order(*state.program, state.tree)))
+              .find(code.readable);
+    });
+  } catch (const TimedOut&) {
+    return folded; // The code is whole without its folds.
+  }
   return folded;
 }
 

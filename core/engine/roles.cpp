@@ -54,8 +54,18 @@ std::optional<int> subscriptOf(const Statement& statement, const Access& access,
 /// What one iteration of a loop of the source works on.
 struct Unit {
   std::string plural; ///< "rows"
-  std::string whole;  ///< "rows of C"; empty if its bounds say more.
+  std::string lead;   ///< "rows of"; empty if the loop's bounds say more.
+  std::set<std::string> arrays;
+
+  std::string whole() const {
+    constexpr std::size_t mostNamed = 3;
+    return arrays.size() > mostNamed ? fmt::format("{} {} and others", lead, *arrays.begin())
+                                     : fmt::format("{} {}", lead, fmt::join(arrays, ", "));
+  }
 };
+
+/// More would add nothing to a few words, and a loop can hold hundreds.
+constexpr std::size_t mostStatementsRead = 8;
 
 class LoopReader {
 public:
@@ -81,18 +91,17 @@ public:
     const Loop& loop = loopAt(state_.tree, loop_);
     if (const long size = tileSize(loop); size > 0)
       return quotientsIn(value) > 1 ? "wavefronts of tiles"
-             : iterators.size() > 1
-                 ? fmt::format("slanted tiles of {}", size)
-                 : fmt::format("tiles of {} {}", size, unit(iterators).plural);
+             : iterators.size() > 1 ? fmt::format("slanted tiles of {}", size)
+                                    : fmt::format("tiles of {} {}", size, unit().plural);
     if (iterators.size() != 1 || !value.isa_aff() || value.involves_locals())
-      return text.definition.empty() ? text.range
-                                     : (holdsThreads() ? "wavefronts " : "skewed: ") +
-                                           text.definition;
-    const Unit own = unit(iterators);
+      return text.definition.empty()
+                 ? text.range
+                 : (holdsThreads() ? "wavefronts " : "skewed: ") + text.definition;
+    const Unit own = unit();
     const bool tiled = inTile(main, iterators);
-    if (!tiled && own.whole.empty())
+    if (!tiled && own.lead.empty())
       return text.range;
-    return (tiled ? own.plural + " of one tile" : own.whole) +
+    return (tiled ? own.plural + " of one tile" : own.whole()) +
            (coefficientOf(value.as_aff(), isl_dim_in, iterators.front()) < 0 ? ", backwards" : "");
   }
 
@@ -118,56 +127,69 @@ private:
   }
 
   bool inTile(const Placement& placement, const std::vector<int>& iterators) const {
-    return std::ranges::any_of(
-        std::span(placement.levels).first(placement.levelOf(loop_)), [&](const Level& level) {
-          return level.value && iteratorsIn(*level.value) == iterators &&
-                 tileSize(*level.loop()) > 0;
-        });
+    return std::ranges::any_of(std::span(placement.levels).first(placement.levelOf(loop_)),
+                               [&](const Level& level) {
+                                 return level.value && iteratorsIn(*level.value) == iterators &&
+                                        tileSize(*level.loop()) > 0;
+                               });
   }
 
-  /// By the first array that is written, at a subscript that moves with the loop; else by what the
-  /// loop does to the elements that it writes again and again.
-  Unit unit(const std::vector<int>& iterators) const {
-    if (iterators.empty())
-      return {"iterations"};
-    const Statement& main = statementOf(*placements_.front());
+  /// By the statements that write an array at a subscript that moves with the loop; else by
+  /// what the loop does to the elements that it writes again and again.
+  Unit unit() const {
+    std::vector<Unit> moving, repeating;
     for (const Placement* placement : placements_) {
       const std::vector<int> own = iteratorsIn(valueFor(*placement));
-      if (own.size() != 1)
+      if (own.size() != 1 || moving.size() + repeating.size() > mostStatementsRead)
         continue;
       const Statement& statement = statementOf(*placement);
-      bool writesArray = false;
-      for (const Access& access : statement.accesses) {
-        const Array& array = program_.array(access.array);
-        if (!access.writes() || array.rank() == 0)
-          continue;
-        writesArray = true;
-        if (const auto subscript = subscriptOf(statement, access, own.front()); access.exact && subscript)
-          return along(array, *subscript);
-      }
-      if (writesArray)
-        break;
+      if (const std::optional<Unit> moves = movingUnit(statement, own.front()))
+        moving.push_back(*moves);
+      else if (const std::optional<Unit> again = repeatingUnit(statement, own.front()))
+        repeating.push_back(*again);
     }
-    if (const std::optional<Reduction> reduction = findReduction(program_, main);
-        reduction && program_.array(reduction->array).localDepth <= iterators.front())
-      return {"terms", fmt::format("{} into {}",
-                                   reduction->op == Reduction::Op::Sum ? "sums" : "reduces",
-                                   program_.array(reduction->array).label)};
-    const auto written = std::ranges::find_if(main.accesses, &Access::writes);
-    const bool sweeps = written != main.accesses.end() && written->exact &&
-                        program_.array(written->array).rank() > 0 &&
-                        iterators.front() + 1 < std::ssize(main.iterators);
-    return sweeps ? Unit{"steps", "sweeps over " + program_.array(written->array).label}
-                  : Unit{"iterations"};
+    const std::vector<Unit>& units = moving.empty() ? repeating : moving;
+    if (units.empty())
+      return {"iterations"};
+    Unit all = units.front();
+    for (const Unit& other : units)
+      if (other.lead == all.lead)
+        all.arrays.insert(other.arrays.begin(), other.arrays.end());
+    return all;
   }
 
-  static Unit along(const Array& array, int subscript) {
+  std::optional<Unit> movingUnit(const Statement& statement, int iterator) const {
     static constexpr std::array fromLast = {"columns", "rows", "planes"};
-    const auto back = static_cast<std::size_t>(array.rank() - 1 - subscript);
-    const std::string plural = array.rank() == 1        ? "elements"
-                               : back < fromLast.size() ? fromLast.at(back)
-                                                        : "blocks";
-    return {plural, plural + " of " + array.label};
+    for (const Access& access : statement.accesses) {
+      const Array& array = program_.array(access.array);
+      const std::optional<int> subscript =
+          access.writes() && access.exact ? subscriptOf(statement, access, iterator) : std::nullopt;
+      if (!subscript)
+        continue;
+      const auto back = static_cast<std::size_t>(array.rank() - 1 - *subscript);
+      const std::string plural = array.rank() == 1        ? "elements"
+                                 : back < fromLast.size() ? fromLast.at(back)
+                                                          : "blocks";
+      return Unit{plural, plural + " of", {array.label}};
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Unit> repeatingUnit(const Statement& statement, int iterator) const {
+    const auto written = std::ranges::find_if(statement.accesses, &Access::writes);
+    if (written == statement.accesses.end())
+      return std::nullopt;
+    const std::optional<Reduction> reduction = findReduction(program_, statement);
+    const Array& array = program_.array(reduction ? reduction->array : written->array);
+    if (array.localDepth > iterator)
+      return std::nullopt;
+    if (reduction)
+      return Unit{"terms",
+                  reduction->op == Reduction::Op::Sum ? "sums into" : "reduces into",
+                  {array.label}};
+    const bool sweeps =
+        written->exact && array.rank() > 0 && iterator + 1 < std::ssize(statement.iterators);
+    return sweeps ? std::optional(Unit{"steps", "sweeps over", {array.label}}) : std::nullopt;
   }
 
   const State& state_;

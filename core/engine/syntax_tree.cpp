@@ -13,24 +13,27 @@ namespace {
 /// isl's name for the operation where it has one, and else one in the same style.
 std::string operationOf(Operator op) {
   static const std::map<Operator, std::string> names = {
-      {Operator::Add, "add"}, {Operator::Subtract, "sub"}, {Operator::Multiply, "mul"},
-      {Operator::Divide, "div"}, {Operator::Remainder, "rem"}, {Operator::ShiftLeft, "shl"},
-      {Operator::ShiftRight, "shr"}, {Operator::BitAnd, "bit_and"}, {Operator::BitOr, "bit_or"},
-      {Operator::BitXor, "bit_xor"}, {Operator::Less, "lt"}, {Operator::LessEqual, "le"},
-      {Operator::Greater, "gt"}, {Operator::GreaterEqual, "ge"}, {Operator::Equal, "eq"},
-      {Operator::NotEqual, "ne"}, {Operator::And, "and"}, {Operator::Or, "or"},
-      {Operator::Negate, "minus"}, {Operator::Not, "not"}, {Operator::Dereference, "deref"},
-      {Operator::AddressOf, "address_of"}};
+      {Operator::Add, "add"},           {Operator::Subtract, "sub"},
+      {Operator::Multiply, "mul"},      {Operator::Divide, "div"},
+      {Operator::Remainder, "rem"},     {Operator::ShiftLeft, "shl"},
+      {Operator::ShiftRight, "shr"},    {Operator::BitAnd, "bit_and"},
+      {Operator::BitOr, "bit_or"},      {Operator::BitXor, "bit_xor"},
+      {Operator::Less, "lt"},           {Operator::LessEqual, "le"},
+      {Operator::Greater, "gt"},        {Operator::GreaterEqual, "ge"},
+      {Operator::Equal, "eq"},          {Operator::NotEqual, "ne"},
+      {Operator::And, "and"},           {Operator::Or, "or"},
+      {Operator::Negate, "minus"},      {Operator::Not, "not"},
+      {Operator::Dereference, "deref"}, {Operator::AddressOf, "address_of"}};
   return names.contains(op) ? names.at(op) : symbolOf(op);
 }
 
 std::string kindOfExpression(const Expr& expr) {
   using Kind = Expr::Kind;
   static const std::map<Kind, std::string> kinds = {
-      {Kind::Integer, "int"}, {Kind::Literal, "literal"}, {Kind::Variable, "id"},
-      {Kind::Name, "id"}, {Kind::Index, "access"}, {Kind::Member, "member"},
-      {Kind::Assign, "assign"}, {Kind::Cast, "cast"}, {Kind::Select, "select"},
-      {Kind::Call, "call"}, {Kind::If, "if"}, {Kind::Block, "block"}};
+      {Kind::Integer, "int"},   {Kind::Literal, "literal"}, {Kind::Variable, "id"},
+      {Kind::Name, "id"},       {Kind::Index, "access"},    {Kind::Member, "member"},
+      {Kind::Assign, "assign"}, {Kind::Cast, "cast"},       {Kind::Select, "select"},
+      {Kind::Call, "call"},     {Kind::If, "if"},           {Kind::Block, "block"}};
   static const std::map<std::string, std::string> helpers = {
       {helper::min, "min"}, {helper::max, "max"}, {helper::floorDivide, "fdiv_q"}};
   if (expr.kind == Kind::Unary || expr.kind == Kind::Binary)
@@ -57,9 +60,8 @@ void addBody(SyntaxRow& row, const code::Block& body) {
 }
 
 SyntaxRow forRow(const code::For& loop, const code::Block& body) {
-  SyntaxRow row{.kind = "for",
-                .text = loop.variable.text,
-                .loop = loop.origin ? toString(*loop.origin) : ""};
+  SyntaxRow row{
+      .kind = "for", .text = loop.variable.text, .loop = loop.origin ? toString(*loop.origin) : ""};
   if (loop.threads)
     row.text += ", on threads";
   if (loop.lanes > 0 || loop.vector)

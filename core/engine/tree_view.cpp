@@ -51,11 +51,28 @@ std::vector<std::string> marksOf(const Band& band, int member) {
   return marks;
 }
 
+/// The function with its iterators named as in the domain, where isl has lost their names.
+isl::union_pw_aff withIteratorNames(const isl::union_pw_aff& function,
+                                    const isl::union_set& instances) {
+  isl::union_pw_aff named = isl::manage(isl_union_pw_aff_empty_ctx(function.ctx().get()));
+  for (const isl::set& domain : setsOf(instances)) {
+    isl::pw_aff part = partOn(function, domain.space());
+    for (unsigned position = 0; position < domain.tuple_dim(); ++position)
+      if (isl_set_has_dim_id(domain.get(), isl_dim_set, position) == isl_bool_true)
+        part = isl::manage(
+            isl_pw_aff_set_dim_id(part.release(), isl_dim_in, position,
+                                  isl_set_get_dim_id(domain.get(), isl_dim_set, position)));
+    named = named.union_add(isl::union_pw_aff(part));
+  }
+  return named;
+}
+
 std::vector<NodeField> fieldsOf(const Band& band, const isl::union_set& instances) {
   std::vector<std::string> members;
   std::vector<int> coincident;
   for (const Loop& loop : band.loops) {
-    members.push_back(bareText(toText(restricted(loop.value, instances))));
+    members.push_back(
+        bareText(toText(withIteratorNames(restricted(loop.value, instances), instances))));
     coincident.push_back(loop.coincident ? 1 : 0);
   }
   const std::string options = optionsText(band);
@@ -87,8 +104,8 @@ void noteLags(std::vector<TreeRow>& rows, const std::map<std::string, std::strin
 class Viewer {
 public:
   Viewer(const State& state, const std::map<LoopRef, LoopProperties>& properties)
-      : state_(state), properties_(properties),
-        order_(*state.program, state.tree), texts_(describeLoops(state, order_)) {}
+      : state_(state), properties_(properties), order_(*state.program, state.tree),
+        texts_(describeLoops(state, order_)) {}
 
   void addLags(std::vector<TreeRow>& rows) const {
     for (TreeRow& row : rows) {
@@ -169,8 +186,9 @@ private:
   TreeRow loopRow(const LoopRef& place, const TreeRow& band) const {
     const Loop& loop = loopAt(state_.tree, place);
     const LoopText& text = texts_.at(place);
-    TreeRow row{TreeRow::Kind::Loop, headOf(loop, text), toText(loop.value),
-                loopTarget(state_, place), toString(place), band.statements, loop.lines};
+    TreeRow row{
+        TreeRow::Kind::Loop, headOf(loop, text), toText(loop.value), loopTarget(state_, place),
+        toString(place),     band.statements,    loop.lines};
     row.name = text.variable;
     row.role = roleOfLoop(state_, order_, place, text);
     row.depth = band.depth;

@@ -57,14 +57,13 @@ const TracePoint& focusOf(const Trace& trace, bool transformed, const TraceArrow
   });
 }
 
-/// Whether the innermost band of tile loops cuts the axis: whether the focus's tile holds fewer of its values
-/// than there are in the same iteration of the loops around that band.
+/// Whether the innermost band of tile loops cuts the axis: whether the focus's tile holds fewer of
+/// its values than there are in the same iteration of the loops around that band.
 bool isCutIntoTiles(const Trace& trace, const TracePoint& focus, const Coordinate& axis) {
   const std::vector<int>& loops = trace.nests[focus.nest];
   const auto isTile = [&](int loop) { return trace.loops[loop].tile; };
   const auto innermost = std::find_if(loops.rbegin(), loops.rend(), isTile);
-  const auto outer =
-      loops.rend() - std::find_if_not(innermost, loops.rend(), isTile);
+  const auto outer = loops.rend() - std::find_if_not(innermost, loops.rend(), isTile);
   std::set<long> own, all;
   for (const TracePoint& point : trace.points)
     if (point.nest == focus.nest && point.statement == focus.statement &&
@@ -168,12 +167,13 @@ SpaceView defaultView(const Trace& trace, bool transformed) {
     const auto value = coordinate.of(focus);
     const auto far = coordinate.of(other);
     if (!axis.tile && value)
-      candidates.push_back(
-          {axis.name, value, far && far != value, static_cast<int>(candidates.size()),
-           focus.tile >= 0 && isCutIntoTiles(trace, focus, coordinate)});
+      candidates.push_back({axis.name, value, far && far != value,
+                            static_cast<int>(candidates.size()),
+                            focus.tile >= 0 && isCutIntoTiles(trace, focus, coordinate)});
   }
-  std::ranges::sort(candidates, {},
-                    [](const Candidate& axis) { return std::tuple(!axis.parts, !axis.tiled, axis.depth); });
+  std::ranges::sort(candidates, {}, [](const Candidate& axis) {
+    return std::tuple(!axis.parts, !axis.tiled, axis.depth);
+  });
   const std::size_t shown = std::min<std::size_t>(candidates.size(), 2);
   if (shown == 2 && candidates[0].depth > candidates[1].depth)
     std::swap(candidates[0], candidates[1]);

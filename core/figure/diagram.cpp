@@ -33,7 +33,8 @@ Box boxOf(const DiagramNode& node) {
   };
   write({.text = node.text, .anchor = Label::Anchor::Middle, .code = true});
   if (!node.badges.empty())
-    write({.text = node.badges, .anchor = Label::Anchor::Middle, .paint = {Role::Muted}, .size = 10});
+    write(
+        {.text = node.badges, .anchor = Label::Anchor::Middle, .paint = {Role::Muted}, .size = 10});
   return box;
 }
 

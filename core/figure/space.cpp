@@ -4,6 +4,7 @@
 #include "core/figure/tiles.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -79,6 +80,7 @@ public:
     scene_.title = fmt::format("Iteration space in {} coordinates",
                                view_.transformed ? "transformed" : "original");
     select();
+    groupStatements();
     place();
     drawRulers();
     if (const PlacedTiles tiles = placeTiles(); view_.wholeTiles && !tiles.points.empty()) {
@@ -130,6 +132,21 @@ private:
             origin_.y + (rows_.slot(y) + 0.5) * pitch_};
   }
 
+  /// A ring of many dots cannot be read, so the statements of one loop body then share the dot of
+  /// the first. That would hide a dependence that is broken between them.
+  void groupStatements() {
+    constexpr std::size_t mostInRing = 4;
+    std::map<int, int> nests;
+    for (const Shown& shown : shown_)
+      nests.emplace(trace_.points[shown.point].statement, trace_.points[shown.point].nest);
+    const bool crowded = nests.size() > mostInRing && !view_.down.empty() &&
+                         std::ranges::none_of(trace_.arrows, &TraceArrow::broken);
+    std::map<std::vector<int>, int> firsts;
+    for (const auto& [statement, nest] : nests)
+      drawnAs_[statement] =
+          crowded ? firsts.emplace(trace_.nests[nest], statement).first->second : statement;
+  }
+
   /// Statements that share a spot stand in a ring around it.
   void place() {
     using Spot = std::pair<std::optional<long>, std::optional<long>>;
@@ -137,7 +154,7 @@ private:
     std::size_t crowd = 1;
     for (const Shown& shown : shown_) {
       std::set<int>& statements = sharing[{shown.x, shown.y}];
-      statements.insert(trace_.points[shown.point].statement);
+      statements.insert(drawnAs_.at(trace_.points[shown.point].statement));
       crowd = std::max(crowd, statements.size());
     }
     // The rows' title and names stand at the left.
@@ -152,7 +169,7 @@ private:
     radius_ = std::clamp(
         pitch_ * std::min(crowd > 1 ? 0.12 : 0.15, 0.55 / static_cast<double>(crowd)), 1.8, 5.5);
     for (const Shown& shown : shown_) {
-      const int statement = trace_.points[shown.point].statement;
+      const int statement = drawnAs_.at(trace_.points[shown.point].statement);
       const std::set<int>& statements = sharing[{shown.x, shown.y}];
       const auto rank =
           static_cast<double>(std::distance(statements.begin(), statements.find(statement)));
@@ -174,8 +191,7 @@ private:
         view_.transformed && std::ranges::any_of(trace_.loops, [&](const TracedLoop& loop) {
           return loop.name == axis && loop.parallel;
         });
-    return Coordinate(trace_, view_.transformed, axis).title() +
-           (parallel ? " ∥" : "");
+    return Coordinate(trace_, view_.transformed, axis).title() + (parallel ? " ∥" : "");
   }
 
   void drawRulers() {
@@ -305,16 +321,18 @@ private:
 
   void addLegend() {
     std::vector<Caption>& captions = figure_.captions;
-    std::set<int> statements;
-    for (const Shown& shown : shown_)
-      statements.insert(trace_.points[shown.point].statement);
-    for (const int statement : statements)
+    std::map<int, std::vector<std::string>> groups;
+    for (const auto& [statement, first] : drawnAs_)
+      groups[first].push_back(trace_.statements[statement].name);
+    for (const auto& [first, names] : groups)
       if (captions.size() < mostInLegend)
-        captions.push_back({.text = trace_.statements[statement].name,
-                            .dot = dotFor(statement),
-                            .code = trace_.statements[statement].text});
-    if (statements.size() > mostInLegend)
-      captions.push_back({fmt::format("and {} more", statements.size() - mostInLegend)});
+        captions.push_back({.text = names.size() > mostInLegend
+                                        ? fmt::format("{} and {} more", names[0], names.size() - 1)
+                                        : fmt::format("{}", fmt::join(names, ", ")),
+                            .dot = dotFor(first),
+                            .code = names.size() == 1 ? trace_.statements[first].text : ""});
+    if (groups.size() > mostInLegend)
+      captions.push_back({fmt::format("and {} more", groups.size() - mostInLegend)});
     const auto add = [&](Entry entry, const Arrow& sample, const std::string& text) {
       if (drawn_.contains(entry))
         captions.push_back({.text = text, .arrow = sample});
@@ -334,9 +352,12 @@ private:
 
   void addSizes() {
     std::string note = trace_.points.empty() ? "No instance runs. " + trace_.note : trace_.note;
+    std::vector<std::string> held;
     for (const auto& [axis, value] : view_.slice)
       if (axis != view_.across && axis != view_.down)
-        note += fmt::format("{}slice {} = {}", note.empty() ? "" : "; ", axis, value);
+        held.push_back(fmt::format("{} = {}", axis, value));
+    if (!held.empty())
+      note += fmt::format("{}slice {}", note.empty() ? "" : "; ", fmt::join(held, ", "));
     if (!note.empty())
       figure_.captions.push_back({note});
   }
@@ -350,6 +371,7 @@ private:
   Position origin_{40, 36}; ///< Of the grid's corner.
   std::vector<Shown> shown_;
   std::vector<std::optional<Position>> places_; ///< For each point of the trace.
+  std::map<int, int> drawnAs_; ///< For each statement that is shown: the one whose dot it has.
   std::set<Entry> drawn_;
   Ruler columns_;
   Ruler rows_;

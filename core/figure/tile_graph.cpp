@@ -69,8 +69,9 @@ std::map<int, int> tileOrder(const Trace& trace, const std::set<int>& tiles) {
   int start = 0, number = 0, highest = 0;
   for (const auto& [tile, point] : members) {
     const std::vector<int>& loops = trace.nests[point->nest];
-    const auto overTiles = std::find_if(loops.rbegin(), loops.rend(),
-                                        [&](int loop) { return trace.loops[loop].tile; }).base();
+    const auto overTiles = std::find_if(loops.rbegin(), loops.rend(), [&](int loop) {
+                             return trace.loops[loop].tile;
+                           }).base();
     const auto parallel = std::find_if(loops.begin(), overTiles,
                                        [&](int loop) { return trace.loops[loop].parallel; });
     std::vector<long> own;

@@ -64,7 +64,14 @@ Position betweenDots(const std::vector<Position>& points, double pitch) {
     return centre + (std::floor((wanted - centre) / pitch + 0.01) + 0.5) * pitch;
   };
   const Position middle = middleOf(points);
-  return {snapped(middle.x, points.front().x), snapped(middle.y, points.front().y)};
+  const auto spreads = [&](double Position::* along) {
+    return std::ranges::any_of(points,
+                               [&](Position one) { return one.*along != points[0].*along; });
+  };
+  // In a tile of one row or column, it stands between two dots of that.
+  const bool wide = spreads(&Position::x), high = spreads(&Position::y);
+  return {wide || !high ? snapped(middle.x, points.front().x) : middle.x,
+          high ? snapped(middle.y, points.front().y) : middle.y};
 }
 
 std::set<int> idsOf(const PlacedTiles& tiles) {
@@ -75,15 +82,21 @@ std::set<int> idsOf(const PlacedTiles& tiles) {
 }
 
 /// Of tiles that are drawn on top of each other, the first has its number written.
-void addNumbers(const std::map<int, int>& order, const std::map<int, Position>& places, SpaceFigure& figure) {
+void addNumbers(const std::map<int, int>& order, const std::map<int, Position>& places,
+                SpaceFigure& figure) {
   if (order.size() < 2 || order.size() > mostNumbers)
     return;
   std::vector<Label> numbers;
   std::set<int> distinct;
   for (const auto& [tile, number] : order) {
     distinct.insert(number);
-    const Label label{places.at(tile), std::to_string(number), Label::Anchor::Middle, {Role::Text}, 11,
-                      false, true};
+    const Label label{places.at(tile),
+                      std::to_string(number),
+                      Label::Anchor::Middle,
+                      {Role::Text},
+                      11,
+                      false,
+                      true};
     if (std::ranges::none_of(numbers, [&](const Label& other) {
           return std::abs(other.at.x - label.at.x) < (other.width() + label.width()) / 2 &&
                  std::abs(other.at.y - label.at.y) < label.size;
@@ -91,9 +104,10 @@ void addNumbers(const std::map<int, int>& order, const std::map<int, Position>& 
       numbers.push_back(label);
   }
   std::ranges::move(numbers, std::back_inserter(figure.picture.labels));
-  figure.captions.push_back({distinct.size() < order.size()
-                                 ? "Tiles run in the order of their numbers, and equal ones at once."
-                                 : "Tiles run in the order of their numbers."});
+  figure.captions.push_back(
+      {distinct.size() < order.size()
+           ? "Tiles run in the order of their numbers, and equal ones at once."
+           : "Tiles run in the order of their numbers."});
 }
 
 Arrow arrowBetweenTiles(bool broken) {

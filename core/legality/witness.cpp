@@ -195,7 +195,8 @@ Verdict explain(const State& state, const std::vector<Violation>& found) {
   const Program& program = *state.program;
   if (found.front().cause == Cause::Unbounded)
     return {Verdict::Kind::Illegal, std::nullopt, found.front().reason, "false"};
-  const isl::set legal = program.context.subtract(program.context.intersect(whereViolated(found))).coalesce();
+  const isl::set legal =
+      program.context.subtract(program.context.intersect(whereViolated(found))).coalesce();
   Verdict verdict{.kind = Verdict::Kind::Illegal,
                   .legalWhen = legalWhen(state, legal),
                   .reordered = reorderedReductions(state, found)};

@@ -43,7 +43,8 @@ void comment(code::Block& block, const isl::union_set& partial) {
 } // namespace
 
 void commentPartialTiles(Lowering& lowering, Lowered& code) {
-  if (const isl::union_set partial = inPartialTiles(lowering.state, lowering.order); !partial.is_empty())
+  if (const isl::union_set partial = inPartialTiles(lowering.state, lowering.order);
+      !partial.is_empty())
     comment(code.loops, partial);
 }
 

@@ -255,7 +255,8 @@ std::map<LoopRef, LoopText> describeLoops(const State& state, const Order& order
       text.definition = definition(*state.program, placements, loop);
     std::vector<Affine> outer;
     for (const LoopRef& around : loopsAround(state.tree, loop))
-      outer.push_back((variables.at(around).negated ? -1 : 1) * symbolNamed(variables.at(around).name));
+      outer.push_back((variables.at(around).negated ? -1 : 1) *
+                      symbolNamed(variables.at(around).name));
     const std::string range = rangeText(*values, outer, variable.name, variable.negated, text.once);
     const Statement& first = state.program->statements[placements.front()->statement];
     text.range = variable.source ? withDataBounds(range, first, variable.name) : range;

@@ -15,6 +15,7 @@ namespace espalier {
 namespace {
 
 constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+constexpr std::ptrdiff_t mostCandidates = 32;
 
 struct EditorLine {
   std::string_view bytes;
@@ -132,18 +133,26 @@ std::string withEdits(const std::string& original, const QString& edited) {
 
   std::string bytes(original.starts_with(byteOrderMark) ? byteOrderMark : "");
   std::string_view end = lines.size() > 1 ? lines.front().end : "\n";
+  auto next = gone.begin();
   for (qsizetype line = 0; line < texts.size(); ++line) {
     const EditorLine* source = equal[line] >= 0 ? &lines[equal[line]] : nullptr;
     if (source) {
       bytes += source->bytes;
     } else {
       const bool needsBytes = texts[line].contains(QChar::ReplacementCharacter);
-      const auto origin = std::ranges::max_element(gone, {}, [&](const auto& old) {
+      // Changed lines keep their order, so one is compared with the next few that went.
+      const std::ranges::subrange candidates(
+          needsBytes ? gone.begin() : next,
+          needsBytes ? gone.end() : next + std::min(mostCandidates, gone.end() - next));
+      const auto origin = std::ranges::max_element(candidates, {}, [&](const auto& old) {
         return std::pair(needsBytes && !old.second.empty(), likeness(old.first->text, texts[line]));
       });
       std::vector<std::string_view> none;
-      bytes += encoded(texts[line], origin == gone.end() ? none : origin->second);
-      source = origin == gone.end() ? nullptr : origin->first;
+      bytes += encoded(texts[line], candidates.empty() ? none : origin->second);
+      if (!candidates.empty()) {
+        source = origin->first;
+        next = origin + 1;
+      }
     }
     if (source && !source->end.empty())
       end = source->end;

@@ -143,6 +143,7 @@ public:
 
   QString label(const QString& name) const { return window.findChild<QLabel*>(name)->text(); }
   QString verdict() const { return label("verdictTitle"); }
+  QString captions() const { return find<QWidget>("Figure captions")->accessibleDescription(); }
   ui::CodeView* code() const { return find<ui::CodeView>("Generated code"); }
   ui::CodeView* source() const { return find<ui::CodeView>("Source code"); }
 

@@ -41,7 +41,7 @@ private Q_SLOTS:
     QCOMPARE(std::ranges::count_if(
                  scene.shapes, [](const Shape& shape) { return shape.fill.role == Role::Tile; }),
              4);
-    QVERIFY(toSvg(scene).find("tiles of 64 drawn as 4") != std::string::npos);
+    QVERIFY(user.captions().contains("tiles of 64 drawn as 4"));
   }
 
   void playbackOfARefusedOrderStopsAtTheStaleRead() {

@@ -35,7 +35,8 @@ protected:
 };
 
 CodeView::CodeView(const QString& name)
-    : gutter_(new QWidget(this)), highlighter_(new Highlighter(document())), find_(new FindBar(this)) {
+    : gutter_(new QWidget(this)), highlighter_(new Highlighter(document())),
+      find_(new FindBar(this)) {
   setAccessibleName(name);
   setReadOnly(true);
   setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
@@ -168,7 +169,8 @@ void CodeView::setMarkedLines(std::set<int> lines) {
   marked_ = std::move(lines);
   bool inView = marked_.empty() || hasFocus();
   forVisibleLines([&](const QTextBlock& block, const QRectF& rect) {
-    inView |= marked_.contains(block.blockNumber()) && !closed_.contains(block.blockNumber()) && rect.bottom() <= viewport()->height();
+    inView |= marked_.contains(block.blockNumber()) && !closed_.contains(block.blockNumber()) &&
+              rect.bottom() <= viewport()->height();
   });
   const auto shown = std::ranges::find_if(marked_, [this](int line) {
     return document()->findBlockByNumber(line).isVisible() && !closed_.contains(line);

@@ -85,7 +85,7 @@ private:
   Highlighter* highlighter_;
   FindBar* find_;
   QAction* folding_ = nullptr;
-  int zoom_ = 0; ///< In steps of a tenth.
+  int zoom_ = 0;   ///< In steps of a tenth.
   int turned_ = 0; ///< Of the wheel, toward the next step of zoom.
   std::vector<Fold> folds_;
   std::set<int> closed_; ///< The first lines of the folds that are closed.

@@ -79,6 +79,12 @@ SourcePane::SourcePane(Desk& desk)
       showSaving();
     }
   });
+  // An edit makes the tree anew, and the selection then goes to where the user is typing.
+  connect(&desk.snapshots, &Snapshots::treeChanged, this, [this, wasEmpty = false]() mutable {
+    if (std::exchange(wasEmpty, desk_.snapshots.tree()->loops.empty()) && view_->hasFocus() &&
+        linesMatch())
+      desk_.selection.selectSourceLine(view_->textCursor().blockNumber());
+  });
   connect(view_, &CodeView::linePicked, this, [this](int line) {
     if (linesMatch())
       desk_.selection.selectSourceLine(line);
@@ -176,7 +182,8 @@ void SourcePane::submitText() {
     return;
   view_->document()->setModified(false);
   // The plain text would have ordinary spaces for those that do not break.
-  shown_ = withEdits(given_, view_->document()->toRawText().replace(QChar::ParagraphSeparator, '\n'));
+  shown_ =
+      withEdits(given_, view_->document()->toRawText().replace(QChar::ParagraphSeparator, '\n'));
   desk_.loader.setText(shown_);
 }
 

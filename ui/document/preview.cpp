@@ -63,8 +63,7 @@ void Preview::conclude(const Attempt& outcome) {
   state_ = applies ? concatenated(document_.steps(), outcome.judged()) : Steps();
   if (applies)
     job_.ask(
-        [steps = state_,
-         settings = document_.settings()](Engine& engine, const Cancel& cancel) {
+        [steps = state_, settings = document_.settings()](Engine& engine, const Cancel& cancel) {
           return engine.code(steps, cancel, settings);
         },
         [this](const Listing& code) {

@@ -43,7 +43,7 @@ void SceneCaptions::write() {
     if (caption.dot || caption.arrow)
       keys << sampleOf(caption) + "&nbsp;" + span(qs(caption.text), theme().text);
     else
-      notes << qs(caption.text);
+      notes << qs(caption.text).replace(" = ", "\u00A0=\u00A0");
   }
   keys << span(notes.join(' '), theme().muted);
   text_.setDefaultFont(scaled(QApplication::font(), 0.88));

@@ -25,7 +25,9 @@ SceneView::SceneView(Desk& desk, const QString& name)
   menu_->addAction(icon("copy"), "Copy Image", this, [this] {
     saving_.start(
         [scene = scene_, captions = captions_, dark = theme().dark](Engine*, const Cancel&) {
-          return [image = sceneImage(withCaptions(*scene, captions), dark)] { QApplication::clipboard()->setImage(image); };
+          return [image = sceneImage(withCaptions(*scene, captions), dark)] {
+            QApplication::clipboard()->setImage(image);
+          };
         },
         {});
   });

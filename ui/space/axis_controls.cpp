@@ -28,6 +28,7 @@ AxisControls::AxisControls(std::function<void()> changed, QWidget* more)
   }
   sliders_->setContentsMargins({});
   sliders_->setVerticalSpacing(0);
+  sliders_->setHorizontalSpacing(12);
   QBoxLayout* layout = column({holding(row({down_, across_, more}))}, 0, 2);
   layout->addLayout(sliders_);
   setLayout(layout);

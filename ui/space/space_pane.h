@@ -59,7 +59,7 @@ private:
   bool playbackTraced_ = false;
   std::optional<Subject> subject_;
   std::shared_ptr<const Trace> whole_ = std::make_shared<Trace>();
-  Names names_;                                  ///< Those that are drawn; none for all.
+  Names names_;                                 ///< Those that are drawn; none for all.
   std::shared_ptr<const Trace> drawn_ = whole_; ///< Their part of `whole_`.
 };
 

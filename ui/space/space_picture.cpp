@@ -12,7 +12,8 @@
 namespace espalier::ui {
 
 SpacePicture::SpacePicture(Desk& desk, SceneCaptions* captions)
-    : SceneView(desk, "Iteration space"), desk_(desk), captions_(captions), job_(desk.lanes.drawing) {
+    : SceneView(desk, "Iteration space"), desk_(desk), captions_(captions),
+      job_(desk.lanes.drawing) {
   looseLabels = true;
   glide_.setStartValue(0.0);
   glide_.setEndValue(1.0);

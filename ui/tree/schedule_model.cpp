@@ -36,8 +36,8 @@ std::vector<Badge> badgesOf(const TreeRow& row, bool firstTileable, const Witnes
   std::ranges::transform(row.marks, std::back_inserter(badges), badgeOfMark);
   const auto marked = [&](const char* mark) { return std::ranges::count(row.marks, mark) > 0; };
   if (row.canBeParallel && !marked("parallel") && (all || !(row.onThreads || marked("vector"))))
-    badges.push_back({"can be parallel", "It carries no dependence, so it may run on threads.",
-                      theme().good});
+    badges.push_back(
+        {"can be parallel", "It carries no dependence, so it may run on threads.", theme().good});
   if (row.tileable > 0 && firstTileable && (all || !row.inTiles))
     badges.push_back({"tileable " + QString::number(row.tileable),
                       counted(row.tileable, "loop") + " from here can be tiled together.",
@@ -172,7 +172,9 @@ QVariant ScheduleModel::data(const QModelIndex& index, int role) const {
                            : "Steps call it " + qs(row.target));
   if (role == Qt::AccessibleDescriptionRole)
     return lines.join(' ');
-  return plainTip((whole + '\n' + lines.join('\n') + (raw_ && !field ? "\n\n" + qs(row.detail) : "")).trimmed());
+  return plainTip(
+      (whole + '\n' + lines.join('\n') + (raw_ && !field ? "\n\n" + qs(row.detail) : ""))
+          .trimmed());
 }
 
 } // namespace espalier::ui

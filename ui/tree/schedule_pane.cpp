@@ -17,7 +17,8 @@ namespace espalier::ui {
 SchedulePane::SchedulePane(Desk& desk)
     : Pane("schedule", "Schedule"), desk_(desk), view_(new ScheduleView("Schedule tree")),
       note_(new EmptyNote(view_)),
-      raw_(toolButton("isl nodes", "Show isl's own nodes, with their schedules and options to copy and edit")),
+      raw_(toolButton("isl nodes",
+                      "Show isl's own nodes, with their schedules and options to copy and edit")),
       editor_(new StepEditor(desk, view_)) {
   view_->setSelectionMode(QAbstractItemView::ExtendedSelection);
   QToolButton* bounds = toolButton("Bounds", "Write each loop with its bounds");
@@ -65,6 +66,12 @@ void SchedulePane::showTree() {
                                      : "There is no loop nest to show yet. Mend the source, or "
                                        "look in Regions for why its loops were left out.");
   showSelection();
+  // What the selected loop holds should be in view too.
+  QModelIndex last = view_->currentIndex();
+  while (last.isValid() && view_->rows().rowCount(last) > 0)
+    last = view_->rows().index(view_->rows().rowCount(last) - 1, 0, last);
+  view_->scrollTo(last);
+  view_->scrollTo(view_->currentIndex());
 }
 
 void SchedulePane::showSelection() {

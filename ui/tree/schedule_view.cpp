@@ -35,8 +35,8 @@ public:
     qreal room = place.width();
     for (const Badge& badge : model_->badgesAt(index))
       if (const qreal width = widthOf(badge) + 4;
-          room - width >= (badge.solid ? leastText
-                                       : std::min(textWidth, 3 * leastText) + roleWidth)) {
+          room - width >=
+          (badge.solid ? leastText : std::min(textWidth, 3 * leastText) + roleWidth)) {
         badges.push_back(badge);
         room -= width;
       }

@@ -61,7 +61,7 @@ void StepEditor::open(const QString& fixed, const QString& text, const QRect& an
   numbers_->selectAll();
   read();
 
-  const QRect room = parentWidget()->rect().adjusted(6, 2, -6, -2);
+  const QRect room = parentWidget()->rect().adjusted(6, 2, -12, -2);
   const int wide = std::min(room.width(), letters * fontMetrics().averageCharWidth());
   const int high = heightForWidth(wide);
   setGeometry(std::clamp(anchor.left(), room.left(), room.right() + 1 - wide),

@@ -181,11 +181,12 @@ void StepActions::showOffer(QAction* action) {
   const bool applies = offer.whyNot.empty();
   const QString help = capitalised(qs(offer.step->help));
   const QString keys = action->shortcut().toString();
-  const QString status = applies ? qs(stepsOf(offer).front()) + (keys.isEmpty() ? "" : "  (" + keys + ')')
-                                 : "Does not apply: " + qs(offer.whyNot);
-    action->setEnabled(applies);
-    action->setToolTip(plainTip(status + '\n' + help));
-    action->setStatusTip(applies ? help : status);
+  const QString status =
+      applies ? qs(stepsOf(offer).front()) + (keys.isEmpty() ? "" : "  (" + keys + ')')
+              : "Does not apply: " + qs(offer.whyNot);
+  action->setEnabled(applies);
+  action->setToolTip(plainTip(status + '\n' + help));
+  action->setStatusTip(applies ? help : status);
 }
 
 void StepActions::trigger(QAction* action) {

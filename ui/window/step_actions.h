@@ -45,10 +45,10 @@ private:
   Edit edit_;
   Job job_;
   const StepTable& catalog_ = stepTable();
-  QList<QAction*> actions_;        ///< One for each step of the catalog.
-  std::vector<StepOffer> offers_;  ///< Likewise, once a region is open.
-  QAction* deferred_ = nullptr; ///< Triggered before the offers were up to date.
-  std::vector<Split> splits_;   ///< The Split button takes the first that applies.
+  QList<QAction*> actions_;       ///< One for each step of the catalog.
+  std::vector<StepOffer> offers_; ///< Likewise, once a region is open.
+  QAction* deferred_ = nullptr;   ///< Triggered before the offers were up to date.
+  std::vector<Split> splits_;     ///< The Split button takes the first that applies.
   QAction* split_ = nullptr;
   QMenu* menu_;
 };
