@@ -38,9 +38,12 @@ bool shortens(const isl::set& values, const isl::set& instances, long limit) {
   const isl::set left = instances.intersect_params(values);
   if (left.is_empty())
     return true;
-  const std::vector<isl::val> before = spansOf(instances);
-  for (std::size_t position = 0; const isl::val& span : spansOf(left))
-    if (span.lt(before[position++]) && span.le(toVal(limit)))
+  const std::vector<isl::val> spans = spansOf(left);
+  const auto isShort = [&](const isl::val& span) { return span.le(toVal(limit)); };
+  if (std::ranges::none_of(spans, isShort))
+    return false;
+  for (std::size_t position = 0; const isl::val& before : spansOf(instances))
+    if (const isl::val& span = spans[position++]; isShort(span) && span.lt(before))
       return true;
   return false;
 }

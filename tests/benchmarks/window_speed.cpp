@@ -80,6 +80,14 @@ public:
         timed("pane: " + pane->windowTitle().toStdString(),
               [&] { user_.choose(pane->windowTitle()); });
     timed("reset the layout", [&] { user_.choose("Reset Layout"); });
+    for (const char* view : {"Bounds", "isl nodes", "Whole tiles"})
+      if (user_.find<QToolButton>(view))
+        timed(fmt::format("{}, on and off", view), [&] {
+          user_.click(view);
+          QTest::qWait(300);
+          user_.click(view);
+        });
+    timed("find, wrap and zoom", [&] { readCode(); });
     timed("playback", [&] { play("the iterations"); });
     timed("a large figure", [&] { drawMostPoints(); });
     timed("  zoom and pan", [&] { zoomAndPan(); });
@@ -123,6 +131,17 @@ private:
       QTest::qWait(300);
       user_.settle();
       user_.press(key);
+    }
+  }
+
+  void readCode() {
+    user_.code()->setFocus();
+    user_.press(Qt::Key_F, Qt::ControlModifier);
+    for (const Qt::Key key : {Qt::Key_I, Qt::Key_Return, Qt::Key_Escape})
+      user_.press(key);
+    for (const Qt::Key key : {Qt::Key_Plus, Qt::Key_0}) {
+      user_.press(Qt::Key_Z, Qt::AltModifier);
+      user_.press(key, Qt::ControlModifier);
     }
   }
 
