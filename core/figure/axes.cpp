@@ -99,6 +99,24 @@ void moveToFullest(const Trace& trace, SpaceView& view) {
     value = fullest[k++];
 }
 
+/// Any one value of a loop that is skewed along an axis meets only a short stretch of that axis, so
+/// such a loop is seen through instead.
+void dropThinSlices(const Trace& trace, SpaceView& view) {
+  const Coordinate across(trace, view.transformed, view.across);
+  const Coordinate down(trace, view.transformed, view.down);
+  std::erase_if(view.slice, [&](const auto& cut) {
+    const Coordinate held(trace, view.transformed, cut.first);
+    std::set<std::pair<std::optional<long>, std::optional<long>>> all, met;
+    for (const TracePoint& point : trace.points)
+      if (const std::optional<long> value = held.of(point)) {
+        all.emplace(across.of(point), down.of(point));
+        if (value == cut.second)
+          met.emplace(across.of(point), down.of(point));
+      }
+    return 2 * met.size() < all.size();
+  });
+}
+
 } // namespace
 
 Coordinate::Coordinate(const Trace& trace, bool transformed, const std::string& axis)
@@ -184,8 +202,10 @@ SpaceView defaultView(const Trace& trace, bool transformed) {
   for (std::size_t rest = shown; rest < candidates.size(); ++rest)
     if (!candidates[rest].parts)
       view.slice[candidates[rest].name] = *candidates[rest].value;
-  if (!witness)
+  if (!witness) {
     moveToFullest(trace, view);
+    dropThinSlices(trace, view);
+  }
   return view;
 }
 

@@ -227,6 +227,7 @@ private:
     for (const Shown& shown : shown_)
       if (const int tile = trace_.points[shown.point].tile; tile >= 0)
         tiles.points[tile].push_back(centreOf(shown.x, shown.y));
+    dropHiddenTiles(tiles);
     return tiles;
   }
 

@@ -81,7 +81,7 @@ std::set<int> idsOf(const PlacedTiles& tiles) {
   return ids;
 }
 
-/// Of tiles that are drawn on top of each other, the first has its number written.
+/// A number that would run into an earlier one is left out.
 void addNumbers(const std::map<int, int>& order, const std::map<int, Position>& places,
                 SpaceFigure& figure) {
   if (order.size() < 2 || order.size() > mostNumbers)
@@ -149,6 +149,24 @@ std::string wavefrontNote(const TileGraph& graph) {
 }
 
 } // namespace
+
+void dropHiddenTiles(PlacedTiles& tiles) {
+  using Cells = std::set<std::pair<double, double>>;
+  std::map<int, Cells> cells;
+  std::set<std::pair<long, int>> largestFirst;
+  for (const auto& [tile, points] : tiles.points) {
+    for (const auto [x, y] : points)
+      cells[tile].emplace(x, y);
+    largestFirst.emplace(-std::ssize(cells[tile]), tile);
+  }
+  Cells covered;
+  for (const auto& [size, tile] : largestFirst) {
+    const std::size_t before = covered.size();
+    covered.merge(cells[tile]);
+    if (covered.size() == before)
+      tiles.points.erase(tile);
+  }
+}
 
 void drawTileOutlines(const Trace& trace, const PlacedTiles& tiles, SpaceFigure& figure) {
   const std::map<int, int> order = tileOrder(trace, idsOf(tiles));

@@ -14,6 +14,9 @@ struct PlacedTiles {
   double pitch = 0;
 };
 
+/// Where a loop is seen through, tiles lie behind each other. This leaves the largest of them.
+void dropHiddenTiles(PlacedTiles& tiles);
+
 /// Outlines the tiles behind their points, and numbers them in the order in which they run.
 void drawTileOutlines(const Trace& trace, const PlacedTiles& tiles, SpaceFigure& figure);
 

@@ -247,6 +247,17 @@ private Q_SLOTS:
     QCOMPARE(tileTips(user).filter("Tile 4, in wavefront 4").size(), 4);
   }
 
+  void aSkewedNestThatAssumesLargeSizesStillFillsItsFigure() {
+    const Scratch folder;
+    Driver user;
+    user.drop(folder.write("f.c", product));
+    user.step("skew k i 4; assume n >= 100");
+    std::set<std::pair<double, double>> places;
+    for (const Dot& dot : figureOf(user).dots)
+      places.emplace(dot.centre.x, dot.centre.y);
+    QCOMPARE(places.size(), 8 * 8);
+  }
+
   void editsLeaveAllOtherBytesAlone_data() {
     QTest::addColumn<QByteArray>("before");
     QTest::addColumn<QByteArray>("after");

@@ -70,6 +70,10 @@ std::string noteOn(const std::map<long, long>& small) {
 
 Trace traceWithSmallTiles(Engine& engine, const Steps& steps, const Cancel& cancel,
                           bool manyTiles) {
+  // A plan ends by assuming the sizes at which it pays, and those are too large to draw.
+  if (!steps.empty() && parseStep(steps.back()).verb() == "assume")
+    if (const Steps before(steps.begin(), steps.end() - 1); isLegal(engine, before, cancel))
+      return traceWithSmallTiles(engine, before, cancel, manyTiles);
   const auto traced = [&](const Steps& drawn) {
     return traceState(engine, drawn,
                       manyTiles ? forManyTiles(engine, drawn, cancel) : TraceRequest(), cancel);
