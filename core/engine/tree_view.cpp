@@ -175,11 +175,15 @@ private:
     return statement.generated ? 0 : static_cast<int>(statement.iterators.size());
   }
 
+  /// Whether a step finds the loop of that name by its variable.
+  static bool standsFor(const std::string& variable, const std::string& name) {
+    return variable == name || variable.starts_with(name + "_new");
+  }
+
   static std::string headOf(const Loop& loop, const LoopText& text) {
-    const std::string head =
-        loop.names.size() > 1
-            ? fmt::format("for {}", fmt::join(loop.names, ", "))
-            : "for " + text.variable + (text.definition.empty() ? "" : " = " + text.definition);
+    std::string head = fmt::format("for {}", fmt::join(loop.names, ", "));
+    if (loop.names.size() == 1 && standsFor(text.variable, loop.name()))
+      head = "for " + text.variable + (text.definition.empty() ? "" : " = " + text.definition);
     return text.range.empty() ? head : head + ": " + text.range;
   }
 
@@ -197,10 +201,14 @@ private:
       row.inTiles = row.inTiles || loopAt(state_.tree, around).tileSize > 0;
       row.onThreads = row.onThreads || loopAt(state_.tree, around).parallel;
     }
-    // The names that fusing gave it are still good for steps.
-    for (const std::string& name : loop.names)
-      if (name != text.variable && !text.variable.starts_with(name + "_new"))
-        addRole(row, "also called " + name);
+    // Fusing gives a loop more names, and cutting gives the second part one of its own.
+    std::vector<std::string> others = loop.names;
+    const bool found = std::erase_if(others, [&](const std::string& name) {
+                         return standsFor(text.variable, name);
+                       }) > 0;
+    if (!others.empty())
+      addRole(row, fmt::format("{} {}", found ? "also called" : "steps call it",
+                               fmt::join(others, ", ")));
     if (const auto known = properties_.find(place); known != properties_.end()) {
       row.canBeParallel = known->second.parallel;
       row.tileable = known->second.permutable > 1 ? known->second.permutable : 0;

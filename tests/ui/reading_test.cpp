@@ -85,6 +85,7 @@ private Q_SLOTS:
                                      << "j_new: wavefronts i + j";
     QTest::newRow("wavefront") << sweep << "tile i 8 8; wavefront i_tile"
                                << "i_tile: wavefronts of tiles";
+    QTest::newRow("cut") << twoLoops << "cut i 5" << "i: elements of A, steps call it i_2";
     QTest::newRow("shifted") << twoLoops << "shift j 1; fuse i j" << "S1: lags by 1";
   }
 
