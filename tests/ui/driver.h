@@ -137,12 +137,13 @@ public:
     for (QModelIndex row = tree()->model()->index(0, 0); row.isValid();
          row = tree()->indexBelow(row))
       if (const QString text = row.data().toString(); text.startsWith("for "))
-        names << text.mid(4).section(QRegularExpression("[^A-Za-z0-9_]"), 0, 0);
+        names << text.mid(4).section(QRegularExpression("[^A-Za-z0-9_]|_new"), 0, 0);
     return names.join(' ');
   }
 
   QString label(const QString& name) const { return window.findChild<QLabel*>(name)->text(); }
   QString verdict() const { return label("verdictTitle"); }
+  QString captions() const { return find<QWidget>("Figure captions")->accessibleDescription(); }
   ui::CodeView* code() const { return find<ui::CodeView>("Generated code"); }
   ui::CodeView* source() const { return find<ui::CodeView>("Source code"); }
 
