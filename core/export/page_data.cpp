@@ -187,7 +187,12 @@ PageData::Json PageData::traceJson(const Trace& trace) {
                {"dependences", addTable(dependences)},
                {"broken", addTable(broken)}});
   if (trace.stale)
-    json["stale"] = {{"tick", trace.points[trace.stale->point].tick}, {"text", trace.stale->text}};
+    json["stale"] = {{"tick", trace.points[trace.stale->point].tick},
+                     {"text", trace.stale->text + " " + trace.stale->values}};
+  json["wrong"] = Json::array();
+  for (const auto& [point, value] : trace.wrongValues)
+    json["wrong"].push_back({numbering.instance[point], value});
+  json["tiled"] = std::ranges::any_of(trace.loops, &TracedLoop::tile);
   for (const bool transformed : {true, false}) {
     Json view = viewJson(trace, numbering, transformed, json["statements"]);
     json["views"].push_back(std::move(view));

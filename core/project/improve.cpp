@@ -187,7 +187,7 @@ private:
     }
     run.seconds = std::min(run.seconds, secondsForAPlan);
     result.measurement = measureState(session.engine(), steps, run, progress, cancel_);
-    if (result.measurement.speedup > 1)
+    if (result.measurement.speedupLow > 1)
       result.recipe = steps;
     result.summary += ": " + describeSpeedup(result.measurement) + '.';
     return result;

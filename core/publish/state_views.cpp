@@ -33,9 +33,11 @@ std::optional<Sizes> roomierSizes(const Trace& trace, const Sizes& given) {
 
 void addNodes(std::vector<Report::Node>& nodes, const TreeRow& row, int depth) {
   Report::Node node{depth, row.text, row.marks};
-  if (row.canBeParallel && std::ranges::count(row.marks, "parallel") == 0)
+  if (!row.role.empty())
+    node.facts.push_back(row.role);
+  if (row.canBeParallel && !row.onThreads && std::ranges::count(row.marks, "parallel") == 0)
     node.facts.emplace_back("can be parallel");
-  if (row.tileable > 0)
+  if (row.tileable > 0 && !row.inTiles)
     node.facts.push_back(fmt::format("{} tileable", row.tileable));
   if (!row.reduction.empty())
     node.facts.push_back("reduction " + row.reduction);

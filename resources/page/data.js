@@ -67,6 +67,8 @@ class Execution {
     this.dependences = data.table(trace.dependences).map(row => this.link(row));
     for (const [position] of data.table(trace.broken))
       this.dependences[position].broken = true;
+    for (const [position, value] of trace.wrong)
+      this.points[position].wrong = value;
   }
 
   link([from, to, kind, array, cell]) {

@@ -102,6 +102,7 @@ class Explorer {
     byId("key-flow").lastChild.data = trace.arrays.length > 0 ? "flow dependence" : "dependence";
     byId("key-reuse").hidden = dependences.every(({ kind }) => kind === "flow");
     byId("key-broken").hidden = !dependences.some(({ broken }) => broken);
+    byId("key-tiles").hidden = !trace.tiled;
     byId("sizes").textContent = (trace.ticks === 0 ? "No instance runs. " : "") + trace.note;
   }
 

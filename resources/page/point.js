@@ -39,6 +39,7 @@ class PointPanel {
         ({ name, value, parallel }) => `${name}=${value}${parallel ? " (parallel)" : ""}`))],
       ["Reads", code(execution.elements(point, false))],
       ["Writes", code(execution.elements(point, true))],
+      ["On sample data", point.wrong ? [html("span", { class: "illegal" }, point.wrong)] : []],
       ["Must follow", links(point.incoming, "source")],
       ["Must precede", links(point.outgoing, "sink")],
       ["Same spot", this.list(others, other => [this.button(other)])],

@@ -4,7 +4,6 @@
 #include "ui/common/widgets.h"
 #include "ui/window/step_actions.h"
 
-#include <QApplication>
 #include <QMenu>
 #include <QToolBar>
 
@@ -19,17 +18,8 @@ void StepActions::offerFirst(const std::vector<std::string>& verbs, QToolBar* to
     QAction* action =
         actions_.at(std::ranges::find(catalog_, verb, &StepSignature::verb) - catalog_.begin());
     taughtMenu_->addAction(action);
-    toolbar->addAction(action);
-    QWidget* button = toolbar->widgetForAction(action);
-    button->setAccessibleName("Taught step " + qs(verb));
-    watchEvents(button, [this, action](QEvent* event) {
-      if (event->type() == QEvent::Enter)
-        preview(action);
-      else if (event->type() == QEvent::Leave &&
-               !qobject_cast<QLineEdit*>(QApplication::focusWidget()))
-        desk_.preview.clear();
-      return false;
-    });
+    addButton(toolbar, action);
+    toolbar->widgetForAction(action)->setAccessibleName("Taught step " + qs(verb));
   }
   taughtMenu_->addSeparator();
   QAction* all = taughtMenu_->addAction(icon("steps"), "All steps");

@@ -37,6 +37,9 @@ bool addsUp(const Survey& survey, const LoopRef& loop) {
 struct Chain {
   std::vector<Tracked> outer;
   std::vector<Tracked> serial;
+  /// The iterations of short loops inside the serial ones, as over x, y and z. Each has its own
+  /// sums.
+  long unrolled = 1;
 };
 
 Chain chainOf(const Draft& draft, const Tracked& top) {
@@ -46,6 +49,11 @@ Chain chainOf(const Draft& draft, const Tracked& top) {
   for (const LoopRef& loop : Survey::loopsFrom(draft.find(top), main) | std::views::reverse) {
     const bool serial = chain.outer.empty() &&
                         (addsUp(survey, loop) || (chain.serial.empty() && survey.carries(loop)));
+    if (!serial && chain.serial.empty() && chain.outer.empty() &&
+        std::ranges::find(survey.shape(main).loops, loop, &LoopShape::place)->constant) {
+      chain.unrolled *= survey.length(loop);
+      continue;
+    }
     std::vector<Tracked>& side = serial ? chain.serial : chain.outer;
     side.insert(side.begin(), draft.track(loop, survey.statementOf(main).name));
   }
@@ -99,6 +107,11 @@ public:
     loop.operations = std::max(loop.operations, 1.0);
     loop.width = candidate_.width = std::max(draft_.goal().target.vectorBytes / widest, 1L);
     candidate_.blocks = rankBlocks(loop, draft_.goal().target);
+    std::erase_if(candidate_.blocks, [&](const RegisterBlock& block) {
+      return chain_.unrolled > 1 && block.rows * block.vectors > 1 &&
+             (block.rows * chain_.unrolled + 1) * block.vectors >=
+                 draft_.goal().target.vectorRegisters;
+    });
     // Processors overlap short chains by themselves, so a large block would only add code.
     constexpr long shortChain = 32;
     long chain = 1;
