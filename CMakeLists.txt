@@ -1,7 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
-# The worker needs clang 22 anyway, and that is the compiler that CI uses.
+# The one place that names it. scripts/common.sh reads this line.
+set(ESPALIER_LLVM_VERSION 22 CACHE STRING "The major version of LLVM, clang and their tools")
+# The worker needs that clang anyway, and it is the compiler that CI uses.
 if(NOT CMAKE_CXX_COMPILER AND NOT CMAKE_TOOLCHAIN_FILE AND NOT DEFINED ENV{CXX})
-  find_program(CMAKE_CXX_COMPILER NAMES clang++-22 c++)
+  find_program(CMAKE_CXX_COMPILER NAMES clang++-${ESPALIER_LLVM_VERSION} c++)
+  if(NOT DEFINED ENV{CC})
+    find_program(CMAKE_C_COMPILER NAMES clang-${ESPALIER_LLVM_VERSION} cc)
+  endif()
 endif()
 project(Espalier VERSION 0.1.0 DESCRIPTION "Explore loop schedules" LANGUAGES C CXX)
 
@@ -41,6 +46,7 @@ add_subdirectory(core)
 add_subdirectory(ui)
 add_subdirectory(app)
 add_subdirectory(api)
+add_subdirectory(python)
 add_subdirectory(examples/speed_up)
 add_subdirectory(packaging)
 

@@ -1,3 +1,4 @@
+#include "app/bundle_fonts.h"
 #include "app/messages.h"
 #include "app/options.h"
 #include "core/engine/engine_stack.h"
@@ -63,6 +64,7 @@ int runCommand(int& argc, char** argv, const Action& action, bool json) {
 
 int main(int argc, char** argv) {
   reserveClosedStreams();
+  useBundledFonts();
   Options options;
   CLI::App program("Explore loop schedules. Without a command, opens the window.", "espalier");
   program.set_version_flag("--version", "Espalier " ESPALIER_VERSION);

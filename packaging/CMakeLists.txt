@@ -23,6 +23,13 @@ add_custom_command(OUTPUT espalier.1.gz espalier.bash
   DEPENDS espalier VERBATIM)
 add_custom_target(espalier_manual ALL DEPENDS espalier.1.gz espalier.bash)
 
+# All that is installed, without the tests.
+add_custom_target(espalier_installed)
+add_dependencies(espalier_installed espalier espalier-worker espalier_api espalier_manual)
+if(TARGET espalier_python)
+  add_dependencies(espalier_installed espalier_python)
+endif()
+
 set(data ${CMAKE_INSTALL_DATADIR})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/espalier.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/espalier.bash
@@ -49,10 +56,18 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-# clang-22 builds the kernels, and brings the headers that the worker reads them with.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, libllvm22")
-# libomp-22-dev conflicts with that of any other LLVM, and only parallel loops need it.
+if(TARGET espalier_python)
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/prerm)
+endif()
+set(llvm ${ESPALIER_LLVM_VERSION})
+# clang builds the kernels, and brings the headers that the worker reads them with.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${llvm}, libllvm${llvm}")
+# Its libomp conflicts with that of any other LLVM, and only parallel loops need it.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-  "libomp-22-dev, gcc, fonts-dejavu-core, bear, libgoogle-perftools4, llvm-22")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "flang-22, openssh-client, bash-completion, qt6-wayland")
+  "libomp-${llvm}-dev, gcc, fonts-dejavu-core, bear, \
+libgoogle-perftools4t64 | libgoogle-perftools4, llvm-${llvm}")
+if(TARGET espalier_python)
+  string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", python${ESPALIER_PYTHON_VERSION}, python3-numpy")
+endif()
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "flang-${llvm}, openssh-client, bash-completion, qt6-wayland")
 include(CPack)

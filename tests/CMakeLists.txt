@@ -37,6 +37,7 @@ set_tests_properties(legality_property export_c_exports measure_running project_
 
 add_subdirectory(docs)
 add_subdirectory(fuzz)
+add_subdirectory(python)
 
 add_executable(step-speed benchmarks/step_speed.cpp)
 target_link_libraries(step-speed PRIVATE espalier_test_support)

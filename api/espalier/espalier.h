@@ -2,27 +2,18 @@
 
 // Espalier's public interface. Link the CMake target Espalier::Espalier.
 
+#include "kernel.h"
+#include "results.h"
+#include "views.h"
+
 #include <functional>
 #include <map>
 #include <memory>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 namespace espalier::api {
-
-/// What every call throws on bad input. The message names the thing, the cause and the way on.
-class Error : public std::runtime_error {
-public:
-  using std::runtime_error::runtime_error;
-};
-
-/// What a call throws if Schedule::cancel() stopped it.
-class Cancelled : public Error {
-public:
-  using Error::Error;
-};
 
 struct LoadOptions {
   /// Contents to use in place of the file's, which then need not exist. Not for a workspace.
@@ -34,25 +25,14 @@ struct LoadOptions {
   std::optional<int> region; ///< From 0, within the function if one is named.
   double timeLimit = 10;     ///< Seconds for one analysis.
   int line = 0;              ///< If not 0, the region is the one loop nest that holds this line.
+  /// Asked many times a second, on the calling thread, while the loading or any later call waits.
+  /// If it says yes, that call is cancelled. It must not throw.
+  std::function<bool()> interrupted;
 };
 
-struct Verdict {
-  enum class Kind {
-    Legal,     ///< Every dependence is kept, for all values of the parameters.
-    Illegal,   ///< Some dependence is broken.
-    Unknown,   ///< The time limit passed.
-    Unchecked, ///< The input has no accesses or dependences.
-  };
-  Kind kind = Kind::Legal;
-  std::string reason;    ///< Why it is not legal, with the witness.
-  std::string legalWhen; ///< If illegal: the parameter values that would make it legal, or "false".
-  /// For an illegal step: up to three lists of legal steps, each of which replaces it.
-  std::vector<std::vector<std::string>> repairs;
-  /// For an automatic step: sentences on what its plan chose, and why.
-  std::vector<std::string> notes;
-
-  bool refused() const { return kind == Kind::Illegal || kind == Kind::Unknown; }
-};
+/// The regions of a file, and why its other loops are in none. It ignores the options `function`
+/// and `region`, and a file without regions is no error.
+FileContents scan(const std::string& path, const LoadOptions& options = {});
 
 /// What is not set keeps the value that a workspace saved, or else its default.
 struct RunOptions {
@@ -68,20 +48,22 @@ struct RunOptions {
   std::function<void(const std::string& activity, double fraction)> progress;
   /// The lengths of arrays whose size neither their declarations nor the loops tell.
   std::map<std::string, long> extents;
+  /// Commands such as "ssh node7", to build and run on other machines. Only tune() uses more than
+  /// the first. An empty list stands for this machine.
+  std::optional<std::vector<std::string>> launchers;
+  std::optional<double> patience; ///< Seconds after which one run counts as hung.
 };
 
-/// Code that is not verified is not timed, and its times are 0.
-struct Measurement {
-  bool verified = false;
-  std::string verification; ///< What was compared, or the first element that differs.
-  std::map<std::string, long> sizes;
-  int threads = 1;
-  std::string machine;        ///< Processor, compiler and flags.
-  double originalSeconds = 0; ///< Medians.
-  double transformedSeconds = 0;
-  double speedup = 0;
-  double speedupLow = 0; ///< Its 95% confidence interval.
-  double speedupHigh = 0;
+struct TuneOptions {
+  RunOptions run;
+  double budget = 60; ///< Seconds for the search and the last measurement.
+  unsigned seed = 1;
+  bool reassociate = false; ///< Allow steps that reorder floating-point sums.
+  /// If there are any, each is laid over the sizes of `run`, and one recipe is sought for all.
+  std::vector<std::map<std::string, long>> sizeSets;
+  /// Called as the search goes on, on the schedule's own thread. It may call only cancel(). If it
+  /// returns true, the search ends soon with its best so far.
+  std::function<bool(const TuneProgress&)> callback;
 };
 
 /// One region of a file, and the steps that were applied to it.
@@ -96,6 +78,9 @@ public:
   Schedule& operator=(Schedule&& other) noexcept;
   ~Schedule();
 
+  /// A schedule with the same steps and settings, that goes on by itself. It reads no file.
+  Schedule copy() const;
+
   /// Sets the threads, sizes, compiler and flags that automatic steps plan for. They are also the
   /// defaults of measure(), and an exported workspace has them.
   void configure(const RunOptions& options);
@@ -104,10 +89,14 @@ public:
   /// automatic step such as "optimize" is taken as the plain steps of its plan, all or none.
   /// Throws if it is misspelt, or does not apply to its target.
   Verdict apply(const std::string& step, bool force = false);
+  /// The verdict that apply() would give, without the repairs. Takes no step.
+  Verdict check(const std::string& step) const;
   /// Takes back the last step, if there is one; of an automatic step, its whole plan.
   void undo();
   /// The plain steps that lead to the schedule as it stands.
   const std::vector<std::string>& steps() const;
+  /// A copy of those, which may be asked for while another thread makes a call.
+  std::vector<std::string> recipe() const;
 
   /// Reads the source again, from `text` or else from its file. The steps follow their loops. Those
   /// that no longer apply or are newly refused leave steps(), and come back with a later reload
@@ -116,20 +105,48 @@ public:
   /// Makes the call in progress throw Cancelled soon. Another thread may call this at any time.
   void cancel();
 
-  /// Of the schedule as it stands.
+  /// The region that was loaded.
+  Region region() const;
+  /// All regions and rejected loops of its file.
+  FileContents contents() const;
+
+  /// Of the schedule as it stands, like all that follows.
   Verdict verdict() const;
+  /// The loops and statements, under a node of the type "region".
+  TreeNode tree() const;
+  /// isl's nodes, from the domain down. A band's children start with its loops.
+  TreeNode islTree() const;
+  Model model() const;
+  std::vector<Dependence> dependences() const;
+  /// What is worth doing to a loop, the best first.
+  std::vector<Suggestion> suggestions(const std::string& loop) const;
   /// The loops as C.
   std::string code() const;
   /// What `espalier export --format` writes: "source", "c", "llvm", "isl", "svg", ... Throws if the
   /// schedule is refused and not forced.
   std::string exportAs(const std::string& format, bool force = false) const;
+  /// The same into a file, which is replaced atomically. Throws if it is a file that was read,
+  /// unless the format is that file's own.
+  void exportTo(const std::string& path, const std::string& format, bool force = false) const;
+  /// As SVG: "space", "original", "tree", "raw-tree", "memory" or "cache".
+  std::string figure(const std::string& name, const std::map<std::string, long>& sizes = {}) const;
+
   /// Builds and runs the original and the transformed code in a child process, compares their
   /// results, and times both. An exported report or workspace lists the timing. Throws if the code
   /// does not build or run.
   Measurement measure(const RunOptions& options = {}) const;
+  /// Times other steps that could follow, and takes the best if it is verified. One undo() takes
+  /// them all back.
+  Tuning tune(const TuneOptions& options = {});
+  /// Builds the "c" export with the options' compiler, flags and threads, and loads it into this
+  /// process. Throws if the schedule is refused and not forced, or if the region has variables
+  /// other than numbers and arrays of numbers.
+  Kernel compile(const RunOptions& options = {}, bool force = false) const;
 
 private:
   class Implementation;
+  explicit Schedule(std::unique_ptr<Implementation> self);
+
   std::unique_ptr<Implementation> self_;
 };
 

@@ -4,6 +4,7 @@
 #include "core/load/worker.h"
 #include "core/model/isl_tools.h"
 #include "core/model/lower.h"
+#include "core/model/tools.h"
 #include "core/print/text.h"
 
 #include <QFileInfo>
@@ -53,9 +54,9 @@ std::string commandFor(const nlohmann::json& reply, const std::string& stem, boo
   options.push_back(fmt::format("'-polly-only-func=^{}$'", pattern.toStdString()));
   if (forced)
     options.emplace_back("-disable-polly-legality");
-  return fmt::format("opt-22 '-passes=polly-custom<prepare;import-jscop;codegen>' {0} "
+  return fmt::format("{2} '-passes=polly-custom<prepare;import-jscop;codegen>' {0} "
                      "-polly-import-jscop-dir=. -S {1}.polly.ll -o {1}.transformed.ll\n",
-                     fmt::join(options, " "), stem);
+                     fmt::join(options, " "), stem, llvmTool("opt"));
 }
 
 } // namespace

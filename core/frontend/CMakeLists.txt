@@ -1,5 +1,5 @@
 # The worker: the only program that links clang, LLVM and Polly.
-find_program(LLVM_CONFIG llvm-config-22 REQUIRED)
+find_program(LLVM_CONFIG llvm-config-${ESPALIER_LLVM_VERSION} REQUIRED)
 execute_process(COMMAND ${LLVM_CONFIG} --prefix OUTPUT_VARIABLE LLVM_PREFIX
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_library(LLVM_LIBRARY LLVM PATHS ${LLVM_PREFIX}/lib NO_DEFAULT_PATH REQUIRED)

@@ -3,6 +3,7 @@
 #include "core/load/files.h"
 #include "core/load/finish_process.h"
 #include "core/model/error.h"
+#include "core/model/tools.h"
 
 #include <QRegularExpression>
 #include <QStandardPaths>
@@ -42,16 +43,18 @@ InputError refusal(const Input& input, const std::string& compiled, const QByteA
 } // namespace
 
 std::string findFlang() {
-  return QStandardPaths::findExecutable(qEnvironmentVariable("ESPALIER_FLANG", "flang-22"))
+  return QStandardPaths::findExecutable(
+             qEnvironmentVariable("ESPALIER_FLANG", llvmTool("flang").c_str()))
       .toStdString();
 }
 
 std::string compileFortran(const Input& input, const Cancel& cancel) {
   const std::string flang = findFlang();
   if (flang.empty())
-    throw InputError(fmt::format("{}: Fortran is read with flang 22, which was not found; install "
-                                 "the package flang-22, or set ESPALIER_FLANG to its path",
-                                 input.path));
+    throw InputError(
+        fmt::format("{0}: Fortran is read with flang {1}, which was not found; install "
+                    "the package flang-{1}, or set ESPALIER_FLANG to its path",
+                    input.path, llvmVersion()));
   // The compiler writes a file for each module, and the user's folder must not get them.
   const QTemporaryDir scratch;
   if (!scratch.isValid())

@@ -3,9 +3,9 @@
 #include "core/load/finish_process.h"
 #include "core/model/description_json.h"
 #include "core/model/json_bytes.h"
+#include "core/model/tools.h"
 
 #include <QDir>
-#include <QFileInfo>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -14,15 +14,9 @@
 namespace espalier {
 namespace {
 
-QString& workerFolder() {
-  // QCoreApplication would know the folder too, but need not exist.
-  static QString folder = QFileInfo("/proc/self/exe").canonicalPath();
-  return folder;
-}
-
 QString workerPath() {
-  return qEnvironmentVariable("ESPALIER_WORKER",
-                              QDir::cleanPath(workerFolder() + "/espalier-worker"));
+  return qEnvironmentVariable("ESPALIER_WORKER", QDir::cleanPath(QString::fromStdString(
+                                                     programFolder() + "/espalier-worker")));
 }
 
 InputError crashed(QProcess& process, const std::string& path) {
@@ -31,9 +25,10 @@ InputError crashed(QProcess& process, const std::string& path) {
   const QByteArray lastWords =
       process.readAllStandardError().trimmed().split('\n').last().left(mostBytes);
   if (process.exitStatus() == QProcess::NormalExit && process.exitCode() == loaderFailed)
-    return InputError(fmt::format("{}: espalier-worker cannot start without the packages libllvm22 "
-                                  "and libclang-cpp22; install them ({})",
-                                  path, lastWords.toStdString()));
+    return InputError(
+        fmt::format("{0}: espalier-worker cannot start without the packages libllvm{2} "
+                    "and libclang-cpp{2}; install them ({1})",
+                    path, lastWords.toStdString(), llvmVersion()));
   if (process.exitStatus() == QProcess::CrashExit && process.exitCode() == SIGKILL &&
       lastWords.isEmpty())
     return InputError(
@@ -43,10 +38,6 @@ InputError crashed(QProcess& process, const std::string& path) {
 }
 
 } // namespace
-
-void setWorkerFolder(const std::string& folder) {
-  workerFolder() = QString::fromStdString(folder);
-}
 
 nlohmann::json askWorker(const nlohmann::json& request, const std::string& path,
                          const Cancel& cancel, double seconds) {

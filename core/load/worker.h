@@ -8,11 +8,8 @@
 
 namespace espalier {
 
-/// Where espalier-worker stands, if that is not beside this program. Call it before any loading.
-void setWorkerFolder(const std::string& folder);
-
 /// Has espalier-worker answer `request`, whose "command" names the work; strings may hold any
-/// bytes. The worker is the one that ESPALIER_WORKER names, or else stands beside this program.
+/// bytes. The worker is the one that ESPALIER_WORKER names, or else stands in programFolder().
 /// `path` is the file concerned, for messages. Throws Cancelled, or InputError if the worker
 /// refuses, is missing, crashes or takes more than `seconds`.
 nlohmann::json askWorker(const nlohmann::json& request, const std::string& path,

@@ -1,6 +1,7 @@
 #include "core/project/preloads.h"
 
 #include "core/measure/build_cache.h"
+#include "core/model/tools.h"
 
 namespace espalier {
 namespace {
@@ -12,7 +13,7 @@ ShellLine withPreload(ShellLine line, const ProjectCopy& copy, const std::string
   };
   const Executor& machine = copy.machine();
   const BuildJob job{.what = "Espalier's " + source,
-                     .compiler = machine.findProgram("cc").empty() ? "clang-22" : "cc",
+                     .compiler = machine.findProgram("cc").empty() ? llvmTool("clang") : "cc",
                      .arguments = {"-O1", "-w", "-shared", "-fPIC", source, "-ldl", "-pthread"},
                      .files = files,
                      .selfContained = true};

@@ -1,6 +1,7 @@
 #include "core/project/samples.h"
 
 #include "core/load/files.h"
+#include "core/model/tools.h"
 #include "core/print/text.h"
 #include "core/project/preloads.h"
 
@@ -137,9 +138,10 @@ Samples sampleRun(const ProjectCopy& copy, const std::string& run) {
   constexpr long enough = 400;
   constexpr int mostRuns = 30;
   constexpr qint64 mostMilliseconds = 5000;
-  const std::string symbolizer = copy.machine().findProgram("llvm-symbolizer-22");
+  const std::string symbolizer = localExecutor()->findProgram(llvmTool("llvm-symbolizer"));
   if (symbolizer.empty())
-    throw Error("cannot profile without llvm-symbolizer-22; install the package llvm-22");
+    throw Error("cannot profile without " + llvmTool("llvm-symbolizer") + "; install the package " +
+                llvmTool("llvm"));
   const std::string folder = copy.scratch() + "/samples";
   const ShellLine line = withSampling({"the run", run}, copy, folder);
   Samples samples;

@@ -9,24 +9,22 @@
 #include <fmt/ranges.h>
 
 namespace espalier {
-namespace {
 
-Workspace openFile(const LoadRequest& file, const std::optional<std::string>& function) {
+Workspace openFile(const LoadRequest& file, const std::optional<std::string>& function,
+                   const Cancel& cancel) {
   if (isLessonPath(file.path)) {
     LoadRequest kernel = readLesson(file.path).kernel;
     kernel.line = file.line;
     return {load(kernel)};
   }
   if (!isWorkspacePath(file.path))
-    return {throughIrIfNeeded(load(file), file, function)};
+    return {throughIrIfNeeded(load(file, cancel), file, function, cancel)};
   if (file.viaIr || !file.flags.empty())
     throw Error(fmt::format("{}: a workspace keeps the flags that its source was read with; leave "
                             "out --ir and the arguments after --",
                             file.path));
-  return openWorkspace(file.path);
+  return openWorkspace(file.path, cancel);
 }
-
-} // namespace
 
 Workspace atLine(Workspace workspace, int line, const Cancel& cancel) {
   Input source = *workspace.input;
@@ -52,10 +50,10 @@ Workspace atLine(Workspace workspace, int line, const Cancel& cancel) {
 }
 
 Workspace openAnyFile(const LoadRequest& file, const std::optional<std::string>& function,
-                      std::optional<int> region) {
-  Workspace workspace = openFile(file, function);
+                      std::optional<int> region, const Cancel& cancel) {
+  Workspace workspace = openFile(file, function, cancel);
   if (isWorkspacePath(file.path) && (file.line != 0 || function || region))
-    workspace = atLine(std::move(workspace), file.line);
+    workspace = atLine(std::move(workspace), file.line, cancel);
   if (!isWorkspacePath(file.path) || function || region || workspace.input->file.regions.empty()) {
     const int chosen = chooseRegion(*workspace.input, function, region);
     // A region without sizes of its own takes those of the saved one that it has names for.

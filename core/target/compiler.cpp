@@ -1,6 +1,7 @@
 #include "core/target/compiler.h"
 
 #include "core/model/error.h"
+#include "core/model/tools.h"
 #include "core/target/cache.h"
 
 #include <QRegularExpression>
@@ -99,7 +100,9 @@ CompilerFacts readFacts(const std::string& messages) {
 } // namespace
 
 std::string programOf(Compiler compiler) {
-  return compiler == Compiler::Clang ? "clang-22" : "gcc";
+  const bool clang = compiler == Compiler::Clang;
+  const QByteArray chosen = qgetenv(clang ? "ESPALIER_CLANG" : "ESPALIER_GCC");
+  return !chosen.isEmpty() ? chosen.toStdString() : clang ? llvmTool("clang") : "gcc";
 }
 
 std::string programFor(const RunSettings& settings, const Executor& executor) {
@@ -130,7 +133,8 @@ std::string errorsIn(const std::string& messages) {
   const QStringList errors = all.filter(QRegularExpression("error|undefined|cannot find"));
   QStringList lines = (errors.empty() ? all : errors).mid(0, shown);
   if (messages.find("-lomp") != std::string::npos)
-    lines << "Parallel loops need OpenMP; install the package libomp-22-dev";
+    lines << QString::fromStdString("Parallel loops need OpenMP; install the package " +
+                                    llvmTool("libomp") + "-dev");
   return lines.join('\n').toStdString();
 }
 

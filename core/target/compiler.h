@@ -7,7 +7,7 @@
 
 namespace espalier {
 
-/// "clang-22", "gcc"
+/// The command that ESPALIER_CLANG or ESPALIER_GCC names; else our LLVM's clang, or "gcc".
 std::string programOf(Compiler compiler);
 
 /// The command of the settings' compiler on the executor's machine: the one that they name if it is

@@ -1,5 +1,6 @@
 #include "core/target/connection.h"
 
+#include "core/model/tools.h"
 #include "core/target/executor.h"
 
 #include <QByteArray>
@@ -36,7 +37,7 @@ trap exit HUP INT TERM
 )";
   for (const auto& [name, text] : files)
     script += fmt::format("cat >\"$home/{}\" <<'ESPALIER_END'\n{}ESPALIER_END\n", name, text);
-  return script + R"(for compiler in cc gcc clang clang-22; do
+  return script + "for compiler in cc gcc clang " + llvmTool("clang") + R"(; do
   command -v $compiler >/dev/null || continue
   TMPDIR=$home $compiler -w -o "$home/agent" "$home"/*.c >&2 </dev/null || exit
   test -x "$home/agent" && exec "$home/agent" "$home"

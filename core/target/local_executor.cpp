@@ -1,4 +1,5 @@
 #include "core/model/error.h"
+#include "core/model/tools.h"
 #include "core/target/executor.h"
 #include "core/target/local_process.h"
 #include "core/target/system_files.h"
@@ -68,6 +69,9 @@ public:
   }
 
   std::string findProgram(const std::string& name) const override {
+    // The bundle's tools have their version in their names, so they hide no `cc` or `clang`.
+    if (std::string own = bundled("bin/" + name); !name.empty() && !own.empty())
+      return own;
     return QStandardPaths::findExecutable(QString::fromStdString(name)).toStdString();
   }
 

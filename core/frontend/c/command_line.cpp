@@ -1,5 +1,7 @@
 #include "core/frontend/c/command_line.h"
 
+#include "core/frontend/c/driver_path.h"
+
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Driver/ToolChain.h>
@@ -81,7 +83,7 @@ bool isUsable(const std::string& flag, bool cxx) {
   DiagnosticOptions options;
   const auto diagnostics = CompilerInstance::createDiagnostics(*llvm::vfs::getRealFileSystem(),
                                                                options, new DiagnosticConsumer);
-  const char* const driver = ESPALIER_LLVM_PREFIX "/bin/clang";
+  const char* const driver = driverPath();
   const std::unique_ptr<CompilerInvocation> invocation = createInvocation(
       {driver, flag.c_str(), "-x", cxx ? "c++" : "c", "-"}, {.Diags = diagnostics});
   return invocation && !diagnostics->hasErrorOccurred() &&

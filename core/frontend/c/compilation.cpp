@@ -1,5 +1,6 @@
 #include "core/frontend/c/compilation.h"
 
+#include "core/frontend/c/driver_path.h"
 #include "core/model/error.h"
 
 #include <clang/AST/ASTConsumer.h>
@@ -159,7 +160,7 @@ struct Compilation::State {
 Compilation::Compilation(const SourceFile& source, const Flags& flags, FrontendAction& action)
     : state_(*new State{.messages = Messages(source.path), .action = &action}) {
   const std::string absolute = fs::absolute(source.path);
-  std::vector<const char*> arguments = {ESPALIER_LLVM_PREFIX "/bin/clang", "-fsyntax-only"};
+  std::vector<const char*> arguments = {driverPath(), "-fsyntax-only"};
   for (const std::string& flag : flags)
     arguments.push_back(flag.c_str());
   arguments.insert(arguments.end(), {"-x", source.cxx ? "c++" : "c", absolute.c_str()});

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "api/call_frame.h"
+
+#include <mutex>
+
+namespace espalier {
+
+/// Checks the arrays of a call against its sizes, and against each other. Any thread may use it.
+class ArrayChecks {
+public:
+  /// The contract must outlive it.
+  explicit ArrayChecks(const CallContract& contract) : contract_(contract) {}
+
+  /// Throws Error.
+  void check(const CallFrame& frame) const;
+
+private:
+  /// The least and the greatest value of a subscript, as far as the sizes bound it.
+  using Range = std::pair<long, long>;
+  /// The constant of a subscript, and then its factor for each of the model's.
+  using Linear = std::vector<long>;
+
+  /// A range for each of the contract's reaches.
+  std::vector<Range> rangesFor(const CallFrame& frame, const std::vector<Linear>& positions) const;
+  void checkShape(const CallFrame& frame, int slot, const std::vector<Linear>& positions) const;
+  void checkOverlaps(const CallFrame& frame) const;
+
+  const CallContract& contract_;
+  /// isl takes longer than a small call does, so its answers for recent sizes are kept.
+  mutable std::map<std::vector<Linear>, std::vector<Range>> known_;
+  mutable std::mutex mutex_;
+};
+
+} // namespace espalier
