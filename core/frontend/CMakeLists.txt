@@ -5,10 +5,21 @@ execute_process(COMMAND ${LLVM_CONFIG} --prefix OUTPUT_VARIABLE LLVM_PREFIX
 find_library(LLVM_LIBRARY LLVM PATHS ${LLVM_PREFIX}/lib NO_DEFAULT_PATH REQUIRED)
 find_library(CLANG_LIBRARY clang-cpp PATHS ${LLVM_PREFIX}/lib NO_DEFAULT_PATH REQUIRED)
 
-# <isl/...> names Polly's headers here, which match the isl inside LLVM.
+option(ESPALIER_POLLY "Read LLVM IR and Fortran with Polly, if it is there" ON)
 add_library(espalier_llvm INTERFACE)
-target_include_directories(espalier_llvm SYSTEM INTERFACE
-  ${LLVM_PREFIX}/include ${LLVM_PREFIX}/include/polly)
+if(ESPALIER_POLLY AND EXISTS ${LLVM_PREFIX}/include/polly/ScopInfo.h)
+  set(with_polly TRUE)
+  # <isl/...> names Polly's headers here, which match the isl inside LLVM.
+  set(isl_headers ${LLVM_PREFIX}/include/polly)
+else()
+  message(STATUS "Without Polly, LLVM IR and Fortran cannot be read")
+  set(isl_headers ${CMAKE_CURRENT_BINARY_DIR}/system_isl)
+  include(without_polly/system_isl.cmake)
+  write_isl_header(${isl_headers})
+  # Before LLVM, which may have an isl of its own all the same.
+  target_link_libraries(espalier_llvm INTERFACE ${ISL_LIBRARY})
+endif()
+target_include_directories(espalier_llvm SYSTEM INTERFACE ${LLVM_PREFIX}/include ${isl_headers})
 target_compile_definitions(espalier_llvm INTERFACE ESPALIER_LLVM_PREFIX="${LLVM_PREFIX}")
 target_link_libraries(espalier_llvm INTERFACE
   espalier_description ${CLANG_LIBRARY} ${LLVM_LIBRARY} Threads::Threads)
@@ -35,4 +46,8 @@ add_reader(c
   <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/Expr.h> <clang/AST/Stmt.h>
   <clang/Basic/Builtins.h> <clang/Basic/SourceManager.h> <clang/Lex/Lexer.h>)
 
-add_reader(ir ir/llvm.h)
+if(with_polly)
+  add_reader(ir ir/llvm.h)
+else()
+  target_sources(espalier-worker PRIVATE without_polly/ir_commands.cpp)
+endif()
