@@ -33,7 +33,7 @@ void widenRange(std::pair<long, long>& range, const isl::set& elements,
 
 } // namespace
 
-void ArrayChecks::check(const CallFrame& frame) const {
+std::string ArrayChecks::check(const CallFrame& frame) const {
   std::vector<Linear> positions;
   for (const CallContract::Reach& reach : contract_.reaches) {
     Linear& linear = positions.emplace_back();
@@ -48,18 +48,25 @@ void ArrayChecks::check(const CallFrame& frame) const {
     if (frame.buffer(slot))
       checkShape(frame, slot, positions);
 
-  const std::vector<Range> ranges = rangesFor(frame, positions);
+  checkOverlaps(frame);
+
+  const auto [ranges, broken] = findingsFor(frame, positions);
+  if (!broken.empty())
+    return fmt::format("the arrays can be checked only where {}", broken);
+  std::string doubt;
   for (std::size_t at = 0; const CallContract::Reach& reach : contract_.reaches) {
     const auto [least, greatest] = ranges[at++];
     if (least >= 0 && greatest < frame.length(reach.slot, reach.dimension))
       continue;
     const CallContract::Slot& slot = contract_.slots[reach.slot];
-    frame.refuse(fmt::format(
-        "{} has the shape {}, but with these sizes the region uses its index {}{}", slot.shown.name,
-        shapeText(frame.buffer(reach.slot)->shape), least < 0 ? least : greatest,
-        slot.shown.rank > 1 ? fmt::format(" on axis {}", reach.dimension) : ""));
+    doubt = fmt::format("{} has the shape {}, but with these sizes the region {} its index {}{}",
+                        slot.shown.name, shapeText(frame.buffer(reach.slot)->shape),
+                        reach.certain ? "uses" : "may use", least < 0 ? least : greatest,
+                        slot.shown.rank > 1 ? fmt::format(" on axis {}", reach.dimension) : "");
+    if (reach.certain)
+      frame.refuse(doubt);
   }
-  checkOverlaps(frame);
+  return doubt;
 }
 
 /// Rows must be as long as the code takes them to be. C lets an array have more rows than are used.
@@ -89,8 +96,8 @@ void ArrayChecks::checkShape(const CallFrame& frame, int slot,
                                length, axis));
 }
 
-std::vector<ArrayChecks::Range> ArrayChecks::rangesFor(const CallFrame& frame,
-                                                       const std::vector<Linear>& positions) const {
+ArrayChecks::Findings ArrayChecks::findingsFor(const CallFrame& frame,
+                                               const std::vector<Linear>& positions) const {
   constexpr std::size_t mostKept = 256;
   constexpr double seconds = 10;
   const RegionDescription& region = *contract_.region;
@@ -103,41 +110,35 @@ std::vector<ArrayChecks::Range> ArrayChecks::rangesFor(const CallFrame& frame,
   if (const auto found = known_.find(key); found != known_.end())
     return found->second;
 
-  std::vector<Range> ranges;
+  Findings findings;
   runLimited({}, seconds, [&] {
     const auto atSizes = [&](const std::string& text) {
       return fixedAt(isl::set(islContext(), text), sizes);
     };
     for (const AssumptionDescription& assumption : region.assumptions)
-      if (assumption.shapesCode && !assumption.condition.empty() &&
-          atSizes(assumption.condition).is_empty())
-        frame.refuse(fmt::format("the arrays can be checked only where {}, which fails for {}",
-                                 assumption.text, toString(sizes)));
+      if (!assumption.condition.empty() && atSizes(assumption.condition).is_empty())
+        findings.broken = assumption.text;
     for (std::size_t at = 0; at < positions.size(); ++at) {
-      Range& range = ranges.emplace_back(0, -1);
+      Range& range = findings.ranges.emplace_back(0, -1);
       for (const std::string& elements : contract_.reaches[at].elements)
         widenRange(range, atSizes(elements), positions[at]);
     }
   });
   if (known_.size() == mostKept)
     known_.clear();
-  return known_[key] = ranges;
+  return known_[key] = findings;
 }
 
 void ArrayChecks::checkOverlaps(const CallFrame& frame) const {
   const std::vector<CallContract::Slot>& slots = contract_.slots;
-  const auto bytesOf = [&](int slot) {
-    const auto begin = reinterpret_cast<std::uintptr_t>(frame.buffer(slot)->data);
-    return std::pair(begin, begin + elementCount(*frame.buffer(slot)) * slots[slot].number.bytes());
-  };
+  const std::vector<CallFrame::Memory> memory = frame.memory();
   for (int second = 0; second < std::ssize(slots); ++second)
     for (int first = 0; first < second; ++first) {
       if (!slots[first].accessed || !slots[second].accessed ||
           !(slots[first].shown.written || slots[second].shown.written))
         continue;
-      const auto [begin, end] = bytesOf(first);
-      const auto [otherBegin, otherEnd] = bytesOf(second);
-      if (std::max(begin, otherBegin) < std::min(end, otherEnd) &&
+      if (std::max(memory[first].begin, memory[second].begin) <
+              std::min(memory[first].end, memory[second].end) &&
           !contract_.mayOverlap.contains({first, second}))
         frame.refuse(fmt::format(
             "{} and {} overlap, but their declarations or an `assume distinct` say that they never "

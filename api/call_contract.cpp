@@ -2,12 +2,14 @@
 
 #include "core/export/c_function.h"
 #include "core/lower/reach.h"
+#include "core/lower/region_function.h"
 #include "core/model/error.h"
 #include "core/model/expr_text.h"
 #include "core/model/isl_tools.h"
 #include "core/model/lower.h"
 
 #include <fmt/format.h>
+#include <isl/set.h>
 
 namespace espalier {
 namespace {
@@ -104,6 +106,21 @@ void describeResult(const State& original, Slot& slot) {
                                    [&](const Parameter& one) { return mentions(one.code, name); });
 }
 
+/// { Array[] }: what the access may touch. A subscript that data decide can be anything.
+isl::set elementsAsSizesTell(const Access& access) {
+  isl::set elements = access.relation.range();
+  for (int dimension = 0; !access.exact && dimension < static_cast<int>(elements.tuple_dim());
+       ++dimension)
+    if (!outputDimension(access.relation, dimension).is_single_valued())
+      elements = isl::manage(isl_set_eliminate(elements.release(), isl_dim_set, dimension, 1));
+  return elements;
+}
+
+bool isCertain(const Statement& statement, const Access& access) {
+  return access.exact && !access.conditional && statement.bounds.empty() &&
+         statement.strides.empty();
+}
+
 void describeArray(const Program& program, const Array& array, int at, CallContract& contract) {
   Slot& slot = contract.slots[at];
   const std::vector<Expr> positions = positionsOn(array.element, slot.variable);
@@ -112,7 +129,7 @@ void describeArray(const Program& program, const Array& array, int at, CallContr
   slot.accessed = true;
   slot.shown.written |= program.writes(array);
 
-  std::set<std::string> elements;
+  std::map<bool, std::set<std::string>> elements; // By whether they are certain to be used.
   for (const Statement& statement : program.statements) {
     if (statement.touchesAnything && program.escapes(array)) {
       slot.shown.written |= !slot.number.isConst;
@@ -121,24 +138,25 @@ void describeArray(const Program& program, const Array& array, int at, CallContr
     for (const Access& access : statement.accesses) {
       if (access.array != array.name)
         continue;
-      const isl::set touched = access.relation.range();
-      elements.insert(toText(touched));
+      const isl::set touched = elementsAsSizesTell(access);
+      elements[isCertain(statement, access)].insert(toText(touched));
       for (int dimension = 0; dimension < array.rank(); ++dimension)
-        slot.shown.checked &= access.exact && boundedIn(touched, dimension);
+        slot.shown.checked &= boundedIn(touched, dimension);
     }
   }
   // Such a global array is copied whole, to where the called function sees it.
   if (slot.variable.usedByCallee)
-    elements.insert(
+    elements[true].insert(
         toText(declaredElements(array, program.footprint(array).space(), 0, array.rank() - 1)));
 
-  if (slot.flat && array.layout == Layout::Flattened)
+  if (slot.flat && !elements.empty() && array.layout == Layout::Flattened)
     slot.flattened = static_cast<int>(contract.reaches.size());
   else if (array.rank() > 0 && array.extents.front())
     slot.flat = false;
-  for (int dimension = 0; const Expr& position : positions)
-    contract.reaches.push_back(
-        {at, dimension++, position, array.rank(), {elements.begin(), elements.end()}});
+  for (const auto& [certain, sets] : elements)
+    for (int dimension = 0; const Expr& position : positions)
+      contract.reaches.push_back(
+          {at, dimension++, position, array.rank(), {sets.begin(), sets.end()}, certain});
 }
 
 } // namespace
@@ -165,6 +183,19 @@ CallContract contractOf(const State& original, const State& state) {
       contract.mayOverlap.insert(
           std::minmax(positions.at(first->variable), positions.at(second->variable)));
   return contract;
+}
+
+std::vector<std::string> argumentsFromAddresses(const CallContract& contract) {
+  std::vector<std::string> arguments;
+  for (int at = 0; const CallContract::Slot& slot : contract.slots) {
+    const Type& type = slot.variable.type;
+    const std::string cast =
+        isPassedByAddress(slot.variable)
+            ? ""
+            : fmt::format("*({} *)", type.isPointer() ? "void *" : declarationOf(type));
+    arguments.push_back(fmt::format("{}espalier_variables[{}]", cast, at++));
+  }
+  return arguments;
 }
 
 } // namespace espalier

@@ -29,6 +29,7 @@ struct CallContract {
     Expr position; ///< Linear in the subscripts that the model has for the array.
     int rank = 0;  ///< Their number.
     std::vector<std::string> elements; ///< { Array[subscripts] }, for each access.
+    bool certain = true;               ///< If false, data decide which of those elements are used.
   };
 
   std::string function;
@@ -41,5 +42,8 @@ struct CallContract {
 
 /// Works with isl. Throws Error if a variable is neither a number nor an array of numbers.
 CallContract contractOf(const State& original, const State& state);
+
+/// In C: the arguments of the region's function, from `void **espalier_variables`, their addresses.
+std::vector<std::string> argumentsFromAddresses(const CallContract& contract);
 
 } // namespace espalier

@@ -163,19 +163,19 @@ void CallFrame::setArray(int slot, const api::Argument& argument) {
   buffers_[slot] = array;
   void* pointer = array->data;
   if (wanted.rows)
-    pointer = rowTable(*array, 0, static_cast<std::byte*>(pointer), elementCount(*array) * bytes);
+    pointer = rowTable(slot, 0, static_cast<std::byte*>(pointer), elementCount(*array) * bytes);
   std::memcpy(cells_[slot].bytes, static_cast<const void*>(&pointer), sizeof(void*));
 }
 
 /// What stands for the `bytes` at `data`, which hold the dimensions from `dimension` on.
-void* CallFrame::rowTable(const api::Buffer& array, std::size_t dimension, std::byte* data,
-                          long bytes) {
+void* CallFrame::rowTable(int slot, std::size_t dimension, std::byte* data, long bytes) {
+  const api::Buffer& array = *buffers_[slot];
   if (dimension + 1 == array.shape.size())
     return data;
   const long rows = array.shape[dimension];
-  std::vector<void*>& table = rowTables_.emplace_back();
+  std::vector<void*>& table = rowTables_.emplace_back(slot, std::vector<void*>()).second;
   for (long row = 0; row < rows; ++row)
-    table.push_back(rowTable(array, dimension + 1, data + row * (bytes / rows), bytes / rows));
+    table.push_back(rowTable(slot, dimension + 1, data + row * (bytes / rows), bytes / rows));
   return static_cast<void*>(table.data());
 }
 
@@ -184,6 +184,22 @@ std::vector<void*> CallFrame::variables() {
   for (Cell& cell : cells_)
     addresses.push_back(cell.bytes);
   return addresses;
+}
+
+std::vector<CallFrame::Memory> CallFrame::memory() const {
+  std::vector<Memory> all;
+  const auto add = [&](const void* data, std::size_t bytes, int slot) {
+    const auto begin = reinterpret_cast<std::uintptr_t>(data);
+    all.push_back({begin, begin + bytes, slot});
+  };
+  for (int slot = 0; slot < std::ssize(buffers_); ++slot)
+    if (const api::Buffer* array = buffers_[slot])
+      add(array->data, elementCount(*array) * contract_.slots[slot].number.bytes(), slot);
+    else
+      add(nullptr, 0, slot);
+  for (const auto& [slot, table] : rowTables_)
+    add(static_cast<const void*>(table.data()), table.size() * sizeof(void*), slot);
+  return all;
 }
 
 long CallFrame::length(int slot, int dimension) const {

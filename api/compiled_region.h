@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/array_checks.h"
+#include "api/index_check.h"
 #include "core/publish/exporting.h"
 
 namespace espalier {
@@ -9,15 +10,17 @@ namespace espalier {
 struct api::Kernel::Implementation {
   /// Belongs on the engine's thread. Throws Error.
   Implementation(Engine& engine, const Steps& steps, const ExportRequest& request,
-                 const Cancel& cancel);
+                 bool checkIndices, const Cancel& cancel);
 
   CallContract contract;
   ArrayChecks checks{contract};
   std::vector<KernelParameter> parameters;
   int threads = 1;
-  /// Takes the address of each variable. Its library stays loaded, as OpenMP's threads may be in
-  /// it.
+  /// Takes the address of each variable.
   void (*entry)(void** variables, int threads) = nullptr;
+  RehearsalEntry rehearsalEntry = nullptr; ///< Null if there is no rehearsal.
+  bool acceptsDoubt = false; ///< The rehearsal tests every access, or the user wants no test.
+  bool dataDecide = false;   ///< The sizes do not bound some subscript, so each call is rehearsed.
 };
 
 } // namespace espalier

@@ -329,15 +329,15 @@ Tuning Schedule::tune(const TuneOptions& options) {
   });
 }
 
-Kernel Schedule::compile(const RunOptions& options, bool force) const {
+Kernel Schedule::compile(const CompileOptions& options) const {
   return self_->run([&](const Cancel& cancel) {
-    if (options.launchers && !options.launchers->empty())
+    if (options.run.launchers && !options.run.launchers->empty())
       throw Error("a compiled region runs in this process, so it takes no launcher");
-    ExportRequest request = self_->exportRequest("c", force);
-    request.settings = self_->settingsWith(options, cancel);
+    ExportRequest request = self_->exportRequest("c", options.force);
+    request.settings = self_->settingsWith(options.run, cancel);
     request.settings.machines.clear();
-    return Kernel(
-        std::make_shared<Kernel::Implementation>(self_->engine(), steps(), request, cancel));
+    return Kernel(std::make_shared<Kernel::Implementation>(self_->engine(), steps(), request,
+                                                           options.checkIndices, cancel));
   });
 }
 

@@ -240,8 +240,10 @@ PYBIND11_MODULE(_native, module) {
              const auto sizes = as<Sizes>(given);
              return call([&] { return self.figure(name, sizes); });
            })
-      .def("compile", [](const Schedule& self, py::handle given, bool force) {
-        const api::RunOptions options = runOptions(given);
-        return call([&] { return self.compile(options, force); });
+      .def("compile", [](const Schedule& self, py::handle given) {
+        api::CompileOptions options{.run = runOptions(given)};
+        take(given, "force", options.force);
+        take(given, "check_indices", options.checkIndices);
+        return call([&] { return self.compile(options); });
       });
 }

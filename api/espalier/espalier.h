@@ -66,6 +66,14 @@ struct TuneOptions {
   std::function<bool(const TuneProgress&)> callback;
 };
 
+struct CompileOptions {
+  RunOptions run;     ///< Its compiler, flags and threads count.
+  bool force = false; ///< Compile a refused schedule too.
+  /// Where subscripts depend on data, each call first runs the original loops with a test on every
+  /// access, and undoes them. That takes longer than the original does.
+  bool checkIndices = true;
+};
+
 /// One region of a file, and the steps that were applied to it.
 ///
 /// Calls block. Any thread may make them, one at a time; different schedules work in parallel. A
@@ -138,10 +146,9 @@ public:
   /// Times other steps that could follow, and takes the best if it is verified. One undo() takes
   /// them all back.
   Tuning tune(const TuneOptions& options = {});
-  /// Builds the "c" export with the options' compiler, flags and threads, and loads it into this
-  /// process. Throws if the schedule is refused and not forced, or if the region has variables
-  /// other than numbers and arrays of numbers.
-  Kernel compile(const RunOptions& options = {}, bool force = false) const;
+  /// Builds the "c" export, and loads it into this process. Throws if the schedule is refused and
+  /// not forced, or if the region has variables other than numbers and arrays of numbers.
+  Kernel compile(const CompileOptions& options = {}) const;
 
 private:
   class Implementation;

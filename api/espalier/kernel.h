@@ -53,8 +53,8 @@ struct KernelParameter {
   std::string type;        ///< Of the number, or of the array's elements, as from typeName.
   int rank = 0;            ///< 0 for a number.
   bool written = false;
-  /// False for an array whose subscripts depend on data. As in C, the caller must see to it that
-  /// those stay inside the array.
+  /// If false, the caller must see to it that the subscripts stay inside the array, as in C. They
+  /// depend on data and CompileOptions::checkIndices is off, or a called function computes them.
   bool checked = true;
 };
 

@@ -69,7 +69,7 @@ public:
   }
 
   std::string findProgram(const std::string& name) const override {
-    // The bundle's tools have their version in their names, so they hide no `cc` or `clang`.
+    // The bundle's compiler has its version in its name, so it hides no `cc` or `clang`.
     if (std::string own = bundled("bin/" + name); !name.empty() && !own.empty())
       return own;
     return QStandardPaths::findExecutable(QString::fromStdString(name)).toStdString();

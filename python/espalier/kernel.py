@@ -18,8 +18,8 @@ NATIVE_ORDERS = "@=^" + ("<" if sys.byteorder == "little" else ">!")
 class KernelParameter:
     """A number, with the `rank` 0, or an array. `dtype` is NumPy's name for its type.
 
-    An array is not `checked` if its subscripts depend on data. As in C, you must then see to it
-    that they stay inside the array.
+    Unless an array is `checked`, you must see to it that its subscripts stay inside it, as in C.
+    They depend on data and `check_indices` is off, or a called function computes them.
     """
 
     # to_python.h relies on this order.

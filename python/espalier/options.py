@@ -81,11 +81,17 @@ count = integer_in(0, 2**31 - 1)
 sizes = dict_of(integer_in(-2**63, 2**63 - 1))
 
 CHECKS: dict[str, Check[object]] = {
-    "budget": seconds, "compiler": text, "contents": dict_of(text), "extents": sizes,
-    "flags": list_of(text), "function": text, "line": count, "on": launchers, "patience": seconds,
-    "reassociate": switch, "region": count, "seconds": seconds, "seed": integer_in(0, 2**32 - 1),
-    "size_sets": list_of(sizes), "sizes": sizes, "text": text, "threads": integer_in(0, 4096),
-    "time_limit": seconds, "verify_only": switch, "via_ir": switch,
+    **dict.fromkeys(("budget", "patience", "seconds", "time_limit"), seconds),
+    **dict.fromkeys(("check_indices", "force", "reassociate", "verify_only", "via_ir"), switch),
+    **dict.fromkeys(("compiler", "function", "text"), text),
+    **dict.fromkeys(("extents", "sizes"), sizes),
+    **dict.fromkeys(("line", "region"), count),
+    "contents": dict_of(text),
+    "flags": list_of(text),
+    "on": launchers,
+    "seed": integer_in(0, 2**32 - 1),
+    "size_sets": list_of(sizes),
+    "threads": integer_in(0, 4096),
 }
 
 

@@ -220,10 +220,17 @@ class Schedule(StepMethods):
             return self._native.tune(given, relay)
 
     def compile(self, *, threads: int | None = None, compiler: str | None = None,
-                flags: Iterable[str] | None = None, force: bool = False) -> Kernel:
-        """The transformed region as a function that takes numbers and NumPy arrays."""
-        given = checked(threads=threads, compiler=compiler, flags=flags)
-        return Kernel(self._native.compile(given, bool(force)), self.region.function or "kernel")
+                flags: Iterable[str] | None = None, force: bool = False,
+                check_indices: bool = True) -> Kernel:
+        """The transformed region as a function that takes numbers and NumPy arrays.
+
+        Where subscripts depend on data, as in `x[column[k]]`, each call first rehearses the
+        original loops to see that they stay inside the arrays. That takes longer than the original
+        does; `check_indices=False` leaves it out, and a wrong index may then crash Python.
+        """
+        given = checked(threads=threads, compiler=compiler, flags=flags, force=force,
+                        check_indices=check_indices)
+        return Kernel(self._native.compile(given), self.region.function or "kernel")
 
     @contextmanager
     def _relayed(self, name: str, callback: Callable[..., object] | None

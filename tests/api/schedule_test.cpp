@@ -24,6 +24,8 @@ private Q_SLOTS:
   void stepsLeaveWithTheirLoopAndComeBack();
   void aCancelledTimingChangesNothing();
   void schedulesPassBetweenThreadsAndWorkInParallel();
+  void theTreeAndTheWitnessNameTheSourcesLoops();
+  void aCompiledRegionOutlivesItsScheduleAndChecksItsArrays();
 };
 
 namespace {
@@ -127,6 +129,26 @@ void ScheduleTest::schedulesPassBetweenThreadsAndWorkInParallel() {
   auto large = std::async(std::launch::async, tiled, "77 77");
   ESPALIER_CONTAINS(small.get().code(), "i_tile += 3");
   ESPALIER_CONTAINS(large.get().code(), "i_tile += 77");
+}
+
+void ScheduleTest::theTreeAndTheWitnessNameTheSourcesLoops() {
+  const Schedule schedule = diagonal();
+  const TreeNode outer = schedule.tree().children.at(0);
+  QCOMPARE(outer.name + outer.children.at(0).name, "ij");
+  QCOMPARE(schedule.dependences().at(0).distance, (Steps{"1", "-1"}));
+  const Witness witness = schedule.check("parallel i").witness.value();
+  QCOMPARE(witness.cause + ' ' + witness.loop, "unordered i");
+  QCOMPARE(witness.sink.iteration.at(0), witness.source.iteration.at(0) + 1);
+}
+
+void ScheduleTest::aCompiledRegionOutlivesItsScheduleAndChecksItsArrays() {
+  const char* const text = "float sum(int n, const float* x, float s) {"
+                           "  for (int i = 0; i < n; i++) s += x[i];"
+                           "  return s; }";
+  const Kernel sum = Schedule("k.c", {.text = text}).compile();
+  const float x[] = {1, 2, 4};
+  QCOMPARE(std::get<double>(sum({3, buffer(x, {3}), 0.5}).at("s")), 7.5);
+  ESPALIER_CONTAINS(test::messageOf<Error>([&] { sum({4, buffer(x, {3}), 0}); }), "its index 3");
 }
 
 // As in most programs that use the library, there is no QCoreApplication.

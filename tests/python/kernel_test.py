@@ -127,19 +127,66 @@ class OtherRegions(unittest.TestCase):
             kernel(4, x[:4], x[4:])
             self.assertEqual(list(x[:4]), [5, 6, 7, 8])
 
-    def test_rows_from_data_are_checked_as_far_as_the_sizes_tell(self) -> None:
-        kernel = compiled("""void product(int n, int *start, int *column, double *x, double *y) {
+    def test_subscripts_from_data_are_checked_before_anything_is_changed(self) -> None:
+        s = load("""void product(int n, int *start, int *column, double *x, double *y) {
           for (int i = 0; i < n; i++)
             for (int at = start[i]; at < start[i + 1]; at++)
               y[i] += x[column[at]];
         }""")
-        self.assertEqual([one.name for one in kernel.parameters if not one.checked],
+        checking = s.compile(flags=["-O1"])
+        trusting = s.compile(flags=["-O1"], check_indices=False)
+        self.assertTrue(all(one.checked for one in checking.parameters))
+        self.assertEqual([one.name for one in trusting.parameters if not one.checked],
                          ["column", "x"])
-        start, column, y = np.array([0, 1, 3], "i4"), np.array([1, 0, 1], "i4"), np.zeros(2)
-        kernel(2, start, column, np.array([1.0, 10.0]), y)
-        self.assertEqual(list(y), [10, 11])
-        with self.assertRaisesRegex(espalier.Error, "start has the shape"):
-            kernel(2, start[:2], column, np.ones(2), y)
+        start, column = np.array([0, 1, 3], "i4"), np.array([1, 0, 1], "i4")
+        x, y = np.array([1.0, 10.0]), np.zeros(2)
+        checking(2, start, column, x, y)
+        trusting(2, start, column, x, y)
+        for expected, arguments in [
+            ("start has the shape", (start[:2], column)),
+            ("column has the shape .* index 2", (start, column[:2])),
+            ("x has the shape .* index 2", (start, np.array([1, 0, 2], "i4"))),
+            ("x has the shape .* index -99999999", (start, np.array([1, 0, -99999999], "i4"))),
+        ]:
+            with self.subTest(expected), self.assertRaisesRegex(espalier.Error, expected):
+                checking(2, *arguments, x, y)
+        self.assertEqual(list(y), [20, 22])
+
+    def test_an_array_need_hold_only_what_the_data_reach(self) -> None:
+        kernel = compiled("""void count(int n, unsigned char *x, long *bins, long *marks) {
+          for (int i = 0; i < n; i++) {
+            bins[x[i]]++;
+            if (x[i] > 1)
+              marks[i] = 1;
+          }
+        }""")
+        bins, marks = np.zeros(4, "i8"), np.zeros(2, "i8")
+        kernel(3, bytes([1, 3, 1]), bins, marks)
+        with self.assertRaisesRegex(espalier.Error, "marks has the shape .* index 2"):
+            kernel(3, bytes([1, 1, 3]), bins, marks)
+        self.assertEqual((list(bins), list(marks)), ([0, 2, 0, 1], [0, 1]))
+
+    def test_a_bound_that_wraps_around_does_not_run_off_the_array(self) -> None:
+        kernel = compiled("""void differences(unsigned long n, double *x) {
+          for (unsigned long i = 0; i < n - 1; i++)
+            x[i] -= x[i + 1];
+        }""")
+        x = np.array([1.0, 3.0, 7.0])
+        kernel(3, x)
+        with self.assertRaisesRegex(espalier.Error, "x has the shape .* index 3"):
+            kernel(0, x)
+        self.assertEqual(list(x), [-2, -4, 7])
+
+    def test_a_subscript_from_data_must_keep_to_its_row(self) -> None:
+        kernel = compiled("""void count(int n, int **pick, double table[n][4]) {
+          for (int i = 0; i < n; i++)
+            table[i][pick[i][0]] += 1;
+        }""")
+        table = np.zeros((2, 4))
+        kernel(2, np.array([[3], [0]], "i4"), table)
+        with self.assertRaisesRegex(espalier.Error, "table has the shape .* index 4"):
+            kernel(2, np.array([[4], [0]], "i4"), table)
+        self.assertEqual(table.tolist(), [[0, 0, 0, 1], [1, 0, 0, 0]])
 
     def test_structs_and_illegal_schedules_are_not_compiled(self) -> None:
         with self.assertRaisesRegex(espalier.Error, "struct point"):

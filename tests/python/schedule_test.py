@@ -25,7 +25,7 @@ TWO_STATEMENTS = """\
 void two(int n, int b, double x[n], double y[n]) {
   for (int i = 0; i < n; i++) {
     x[i] = 1;
-    y[i] = x[i]<b>0;
+    y[i] = x[i] <b ? 1 : 0;
   }
 }
 """
@@ -65,8 +65,8 @@ class Looking(unittest.TestCase):
         for picture in (s.tree, s.loops[0], s.isl_tree, s.figure("space")):
             self.assertTrue(ElementTree.fromstring(picture._repr_svg_()).tag.endswith("svg"))
         self.assertIn("x[i] = 1", s.tree._repr_svg_())
-        self.assertNotIn("<b>", s._repr_html_())
-        self.assertIn("&lt;b&gt;", s._repr_html_())
+        self.assertNotIn("<b ", s._repr_html_())
+        self.assertIn("x[i] &lt;b ?", s._repr_html_())
 
     def test_bytes_that_are_not_utf8_come_back(self) -> None:
         with tempfile.TemporaryDirectory() as folder:

@@ -31,7 +31,9 @@ struct stat {
   }
 
 #define ESPALIER_ADDED_TO_pw_aff                                                                   \
-  bool is_cst() const { return isl_pw_aff_is_cst(ptr) == isl_bool_true; }
+  bool is_cst() const {                                                                            \
+    return isl_pw_aff_is_cst(ptr) == isl_bool_true;                                                \
+  }
 
 #define ESPALIER_ADDED_TO_set                                                                      \
   template <typename Space>                                                                        \
