@@ -8,6 +8,9 @@ target_precompile_headers(espalier_test_support PRIVATE
   <QTest> <QProcess> <QTemporaryDir> <fmt/format.h> <isl/cpp.h> <nlohmann/json.hpp>
   ../core/publish/exporting.h)
 
+target_compile_definitions(espalier_test_support INTERFACE
+  ESPALIER_LLVM_VERSION="${ESPALIER_LLVM_VERSION}")
+
 add_library(espalier_test_sanitizers OBJECT ui/sanitizers.cpp)
 target_link_libraries(espalier_test_sanitizers PRIVATE Qt6::Core ${CMAKE_DL_LIBS})
 

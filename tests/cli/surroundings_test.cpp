@@ -112,7 +112,7 @@ void SurroundingsTest::aMissingProgramIsNamedWithItsPackage_data() {
   QTest::addColumn<QString>("package");
   const QString noPath = "PATH=" + scratch_.path("nothing");
   const QString kernel = sourcePath("samples/skewed.c");
-  QTest::newRow("clang") << noPath << QStringList{"run", kernel} << "clang-22";
+  QTest::newRow("clang") << noPath << QStringList{"run", kernel} << "clang-" ESPALIER_LLVM_VERSION;
   QTest::newRow("gcc") << noPath << QStringList{"run", kernel, "--compiler", "gcc"} << "gcc";
   QTest::newRow("worker") << "ESPALIER_WORKER=" + scratch_.path("nothing")
                           << QStringList{"show", kernel} << "espalier";

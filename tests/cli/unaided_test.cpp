@@ -235,14 +235,15 @@ const char *later = SCALE;
 
   void loopsOfPlainIrAreNumbered() {
     const QString source = folder_.write("k.c", nests);
-    runProgram("clang-22", {"-O0", "-S", "-emit-llvm", source, "-o", folder_.path("k.ll")});
+    runProgram("clang-" ESPALIER_LLVM_VERSION,
+               {"-O0", "-S", "-emit-llvm", source, "-o", folder_.path("k.ll")});
     const json shown = espalier("show", "k.ll", {"--function", "f"}).json();
     QCOMPARE(shown.at("statements").at(1).at("iterators").dump(), R"(["c0","c1"])");
   }
 
   void fortranKeepsItsNamesAndDirections() {
     if (findFlang().empty())
-      QSKIP("flang-22 is not installed");
+      QSKIP("flang is not installed");
     folder_.write("f/sweep.f90", sweeps);
     const Finished ran = espalier("run", "f/sweep.f90",
                                   {"--line", "10", "-e", "interchange j i", "--param", "n=20",
@@ -264,7 +265,7 @@ const char *later = SCALE;
 
   void exportedFortranComputesTheSame() {
     if (findFlang().empty())
-      QSKIP("flang-22 is not installed");
+      QSKIP("flang is not installed");
     const QString source = folder_.write("sweep.f90", sweeps);
     const QString module = folder_.path("sweep.ll");
     const Finished exported =
@@ -282,7 +283,7 @@ const char *later = SCALE;
 
   void fixedFormWithComplexNumbersRuns() {
     if (findFlang().empty())
-      QSKIP("flang-22 is not installed");
+      QSKIP("flang is not installed");
     folder_.write("square.f", R"(
       SUBROUTINE SQUARE(N, Z)
       COMPLEX*16 Z(N)
@@ -308,7 +309,7 @@ C        A comment between the lines of the loop
     const Finished shown = espalier("show", "sweep.f90");
     before.isEmpty() ? qunsetenv("ESPALIER_FLANG") : qputenv("ESPALIER_FLANG", before);
     QCOMPARE(shown.exit, 2);
-    ESPALIER_CONTAINS(shown.err, "install the package flang-22");
+    ESPALIER_CONTAINS(shown.err, "install the package flang-" ESPALIER_LLVM_VERSION);
   }
 };
 

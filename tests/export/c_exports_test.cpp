@@ -157,7 +157,7 @@ void CExportsTest::sourceCompilesWithoutWarnings() {
   QFETCH(QString, steps);
   const QString text = exported(code, steps);
   const QString file = scratch_.write("exported.c", text.toUtf8());
-  for (const char* compiler : {"gcc", "clang-22"})
+  for (const char* compiler : {"gcc", "clang-" ESPALIER_LLVM_VERSION})
     for (const char* openmp : {"-fopenmp", "-fno-openmp"}) {
       const Finished built =
           runProgram(compiler, {"-std=c99", "-O1", "-Wall", "-Wextra", "-Werror", openmp, "-S",

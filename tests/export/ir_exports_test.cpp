@@ -82,8 +82,8 @@ int main(void) {
 class Project {
 public:
   explicit Project(const QString& level) {
-    runProgram("clang-22", {level, "-g", "-S", "-emit-llvm", scratch.write("program.c", program),
-                            "-o", module});
+    runProgram("clang-" ESPALIER_LLVM_VERSION, {level, "-g", "-S", "-emit-llvm",
+                                                scratch.write("program.c", program), "-o", module});
   }
 
   Finished exported(const QString& function, const QString& steps, const QStringList& more) const {
@@ -95,9 +95,11 @@ public:
 
   /// What the program prints, or else what went wrong.
   QString outputOf(const QString& file) const {
-    const Finished verified = runProgram("opt-22", {"-passes=verify", "-disable-output", file});
+    const Finished verified =
+        runProgram("opt-" ESPALIER_LLVM_VERSION, {"-passes=verify", "-disable-output", file});
     const Finished built =
-        runProgram("clang-22", {"-w", "-O1", "-fopenmp", file, "-o", scratch.path("program")});
+        runProgram("clang-" ESPALIER_LLVM_VERSION,
+                   {"-w", "-O1", "-fopenmp", file, "-o", scratch.path("program")});
     if (verified.exit != 0 || built.exit != 0)
       return file + verified.err + built.err;
     const Finished ran = runProgram(scratch.path("program"), {});
@@ -154,7 +156,7 @@ void f(int n, int *a) { for (int i = 0; i < n; i++) a[i] *= 2; })");
   QCOMPARE(runEspalier({"export", source, "--ir", "-e", "reverse i", "--format", "llvm", "-o", out})
                .exit,
            0);
-  const QString optimized = runProgram("opt-22", {"-O1", "-S", out}).out;
+  const QString optimized = runProgram("opt-" ESPALIER_LLVM_VERSION, {"-O1", "-S", out}).out;
   ESPALIER_CONTAINS(optimized, "call i32 @kept");
   QVERIFY(!optimized.contains("call i32 @small"));
 }

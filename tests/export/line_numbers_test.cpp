@@ -74,7 +74,7 @@ class LineNumbersTest : public QObject {
 private Q_SLOTS:
   void allCodeSeesItsOldLines() {
     const QString text = exported(exported(program, "f", "reverse i"), "g", "reverse i");
-    for (const char* compiler : {"gcc", "clang-22"}) {
+    for (const char* compiler : {"gcc", "clang-" ESPALIER_LLVM_VERSION}) {
       const Finished ran = outputOf(text, compiler);
       QCOMPARE(ran.err, "0");
       QCOMPARE(ran.out, outputOf(program, compiler).out);
@@ -105,7 +105,7 @@ int main(void) {
   printf("%d", a[1]);
 })";
     const QString text = exported(code, "main", "reverse i");
-    for (const char* compiler : {"gcc", "clang-22"})
+    for (const char* compiler : {"gcc", "clang-" ESPALIER_LLVM_VERSION})
       QCOMPARE(outputOf(text, compiler).out, outputOf(code, compiler).out);
   }
 

@@ -159,7 +159,7 @@ void VectorsTest::resultsKeepTheirBits_data() {
                              << QStringList{"-O0", "-fopenmp", "-fsanitize=address,undefined",
                                             "-fno-sanitize-recover=all"};
   QTest::newRow("gcc, AVX2") << "gcc" << "-mavx2" << QStringList{"-O2"};
-  QTest::newRow("clang, AVX2") << "clang-22" << "-mavx2" << QStringList{"-O2"};
+  QTest::newRow("clang, AVX2") << "clang-" ESPALIER_LLVM_VERSION << "-mavx2" << QStringList{"-O2"};
 }
 
 void VectorsTest::resultsKeepTheirBits() {
@@ -179,7 +179,8 @@ void VectorsTest::exportsCompileForOtherProcessors_data() {
   QTest::addColumn<QStringList>("command");
   QTest::newRow("gcc, AVX-512") << QStringList{"gcc", "-mavx512f"};
   QTest::newRow("gcc, narrower than planned") << QStringList{"gcc"};
-  QTest::newRow("clang, AArch64") << QStringList{"clang-22", "--target=aarch64-linux-gnu"};
+  QTest::newRow("clang, AArch64") << QStringList{"clang-" ESPALIER_LLVM_VERSION,
+                                                 "--target=aarch64-linux-gnu"};
 }
 
 void VectorsTest::exportsCompileForOtherProcessors() {

@@ -123,9 +123,10 @@ void CSemanticsTest::theModelTouchesWhatTheCompiledLoopTouches() {
           "#include <stdio.h>\nint left;\n#define TOUCH(at) if (left-- == 0) return; else "
           "printf(\"%ld:%ld \", (long)i, (long)(at))\n" +
           file + "int main(void) {\n" + calls + "}\n"));
-  QCOMPARE(
-      test::runProgram("clang-22", {"-w", "-fwrapv", program, "-o", scratch.path("program")}).exit,
-      0);
+  QCOMPARE(test::runProgram("clang-" ESPALIER_LLVM_VERSION,
+                            {"-w", "-fwrapv", program, "-o", scratch.path("program")})
+               .exit,
+           0);
   const QStringList lines = test::runProgram(scratch.path("program"), {}).out.split('\n');
 
   int compared = 0;

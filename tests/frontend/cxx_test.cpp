@@ -294,9 +294,10 @@ private Q_SLOTS:
     QCOMPARE(same.out, buildAndRun("g++", original, {}).out);
     QCOMPARE(same.err, "aliased inside totalDouble ");
 
-    const Finished other = buildAndRun("clang++-22", counting, {"-DREAL=int"});
+    const Finished other = buildAndRun("clang++-" ESPALIER_LLVM_VERSION, counting, {"-DREAL=int"});
     QVERIFY2(other.exit == 0, qPrintable(other.err));
-    QCOMPARE(other.out, buildAndRun("clang++-22", original, {"-DREAL=int"}).out);
+    QCOMPARE(other.out,
+             buildAndRun("clang++-" ESPALIER_LLVM_VERSION, original, {"-DREAL=int"}).out);
     QCOMPARE(other.err, "multiply aliased inside halves pulls totalDouble ");
   }
 

@@ -92,10 +92,10 @@ void IrReaderTest::readsEveryFormOfAModule() {
   QFETCH(QString, file);
   const Scratch scratch;
   const QString source = scratch.write("product.c", QByteArray::fromStdString(product));
-  QCOMPARE(
-      runProgram("clang-22", flags + QStringList{"-emit-llvm", source, "-o", scratch.path(file)})
-          .exit,
-      0);
+  QCOMPARE(runProgram("clang-" ESPALIER_LLVM_VERSION,
+                      flags + QStringList{"-emit-llvm", source, "-o", scratch.path(file)})
+               .exit,
+           0);
   const auto input = load({.path = scratch.path(file).toStdString()});
   ESPALIER_CONTAINS(input->text, "define");
   QCOMPARE(input->origin.has_value(), flags.contains("-g"));

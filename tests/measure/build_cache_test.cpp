@@ -97,7 +97,7 @@ void BuildCacheTest::changedHeaderIsSeen() {
   if (!variable.isEmpty())
     qputenv(variable, home_->path("user").toUtf8());
   const std::string code = flags.endsWith(".h") ? returnsValue : includesValue;
-  for (const char* compiler : {"gcc", "clang-22"}) {
+  for (const char* compiler : {"gcc", "clang-" ESPALIER_LLVM_VERSION}) {
     const std::string header = home_->write("user/value.h", "#define VALUE 1\n").toStdString();
     const auto modified = std::filesystem::last_write_time(header);
     const QString first = built(code, flags, compiler);

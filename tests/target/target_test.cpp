@@ -109,7 +109,8 @@ void TargetTest::refusedFlagIsReportedOnlyWhenRequired() {
   const Target target = targetFor(withFlags("-march=abacus"));
   QCOMPARE(target.vectorBytes, 16);
   ESPALIER_CONTAINS(messageOf<RunError>([&] { requireCompiler(target); }),
-                    "clang-22 does not compile with the flags -march=abacus:\n");
+                    "clang-" ESPALIER_LLVM_VERSION
+                    " does not compile with the flags -march=abacus:\n");
 }
 
 void TargetTest::threadsDefaultToTheCoresOfTheAffinityMask() {

@@ -88,7 +88,8 @@ private Q_SLOTS:
     const test::Finished exported =
         test::runEspalier({"export", path, "--function", "counts", "--format", "c", "-o", code});
     QVERIFY2(exported.exit == 0, qPrintable(exported.err));
-    const test::Finished built = test::runProgram("clang-22", {"-fsyntax-only", "-fopenmp", code});
+    const test::Finished built =
+        test::runProgram("clang-" ESPALIER_LLVM_VERSION, {"-fsyntax-only", "-fopenmp", code});
     QVERIFY2(built.exit == 0, qPrintable(built.err));
     const QString source =
         test::runEspalier({"export", path, "--function", "sums", "--format", "source", "--force"})

@@ -13,7 +13,7 @@ namespace isl {
 
 enum class dim { param = isl_dim_param, in = isl_dim_in, out = isl_dim_out, set = isl_dim_set };
 
-/// What Polly's callbacks return. The system's ignore it.
+/// What Polly's callbacks return. The reader's never stop early.
 struct stat {
   static stat ok() { return {}; }
 };
@@ -33,7 +33,8 @@ struct stat {
 #define ESPALIER_ADDED_TO_pw_aff                                                                   \
   bool is_cst() const {                                                                            \
     return isl_pw_aff_is_cst(ptr) == isl_bool_true;                                                \
-  }
+  }                                                                                                \
+  inline void foreach_piece(const std::function<stat(isl::set, isl::aff)>& visit) const;
 
 #define ESPALIER_ADDED_TO_set                                                                      \
   template <typename Space>                                                                        \
@@ -51,4 +52,11 @@ struct stat {
   }                                                                                                \
   map project_out(isl::dim type, unsigned first, unsigned count) const {                           \
     return map(isl_map_project_out(copy(), static_cast<isl_dim_type>(type), first, count));        \
+  }
+
+#define ESPALIER_ADDED_AT_END                                                                      \
+  inline void isl::pw_aff::foreach_piece(const std::function<stat(isl::set, isl::aff)>& visit)     \
+      const {                                                                                      \
+    foreach_piece(                                                                                 \
+        [&](const isl::set& where, const isl::multi_aff& piece) { visit(where, piece.at(0)); });   \
   }

@@ -19,6 +19,7 @@ function(write_isl_header folder)
   endforeach()
 
   set(header ${folder}/isl/isl-noexceptions.h)
-  file(WRITE ${header}.new "#include \"core/frontend/without_polly/isl_additions.h\"\n${text}")
+  file(WRITE ${header}.new "#pragma once\n#include \"core/frontend/without_polly/isl_additions.h\"\n"
+                           "${text}ESPALIER_ADDED_AT_END\n")
   file(COPY_FILE ${header}.new ${header} ONLY_IF_DIFFERENT)
 endfunction()
