@@ -20,6 +20,8 @@ set(ESPALIER_PYTHON_DIR lib/python3/dist-packages CACHE STRING
 
 Python3_add_library(espalier_python MODULE WITH_SOABI native.cpp)
 target_include_directories(espalier_python SYSTEM PRIVATE ${PYBIND11_INCLUDE_DIR})
+# It only converts values, and pybind11 is slow to optimise.
+target_compile_options(espalier_python PRIVATE -O0)
 target_link_libraries(espalier_python PRIVATE Espalier::Espalier)
 
 # The module finds libespalier in the package's own folder. A wheel has the file there; the build
