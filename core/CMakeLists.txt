@@ -1,11 +1,11 @@
 # What the worker and the program share. It links no isl, since LLVM brings a copy of its own.
 set(shared_sources description_json json_bytes type expr expr_build expr_json expr_text)
 list(APPEND shared_sources tools)
+set_source_files_properties(model/tools.cpp PROPERTIES
+  COMPILE_DEFINITIONS ESPALIER_LLVM_VERSION="${ESPALIER_LLVM_VERSION}")
 list(TRANSFORM shared_sources REPLACE "(.+)" "${CMAKE_CURRENT_SOURCE_DIR}/model/\\1.cpp")
 add_library(espalier_description STATIC ${shared_sources})
 target_link_libraries(espalier_description PUBLIC nlohmann_json::nlohmann_json fmt::fmt)
-set_source_files_properties(model/tools.cpp PROPERTIES
-  COMPILE_DEFINITIONS ESPALIER_LLVM_VERSION="${ESPALIER_LLVM_VERSION}")
 
 add_subdirectory(frontend)
 
