@@ -12,6 +12,9 @@ target_precompile_headers(espalier_test_support PRIVATE
   <QTest> <QProcess> <QTemporaryDir> <fmt/format.h> <isl/cpp.h> <nlohmann/json.hpp>
   ../core/publish/exporting.h)
 
+target_compile_definitions(espalier_test_support INTERFACE
+  ESPALIER_LLVM_VERSION="${ESPALIER_LLVM_VERSION}")
+
 add_library(espalier_test_sanitizers OBJECT ui/sanitizers.cpp)
 target_link_libraries(espalier_test_sanitizers PRIVATE Qt6::Core ${CMAKE_DL_LIBS})
 
@@ -42,6 +45,7 @@ set_tests_properties(legality_property export_c_exports measure_running project_
 
 add_subdirectory(docs)
 add_subdirectory(fuzz)
+add_subdirectory(python)
 
 add_executable(step-speed benchmarks/step_speed.cpp)
 target_link_libraries(step-speed PRIVATE espalier_test_support)
