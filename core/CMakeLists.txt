@@ -38,6 +38,7 @@ endforeach()
 include(embed.cmake)
 embed_runtime(target target/connection.cpp)
 embed_runtime(measure measure/build_plan.cpp)
+embed_runtime(explain explain/peaks.cpp)
 embed_runtime(project project/preloads.cpp)
 
 file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/lessons/*.lesson)

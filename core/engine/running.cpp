@@ -27,7 +27,8 @@ std::string checkExport(Engine& engine, const Steps& steps, const RunSettings& s
 } // namespace
 
 Measurement measureState(Engine& engine, const Steps& steps, const RunSettings& settings,
-                         const Progress& progress, const Cancel& cancel) {
+                         const Progress& progress, const Cancel& cancel,
+                         const Inspection& inspect) {
   if (hasSeveralCalls(engine, settings))
     return measureOnCalls(engine, steps, settings, progress, cancel);
   const Verdict verdict = engine.verdict(steps, cancel);
@@ -35,6 +36,8 @@ Measurement measureState(Engine& engine, const Steps& steps, const RunSettings& 
   Bench bench({engine.input(), engine.state({}, cancel), state.program, settings,
                engine.timeLimit(), progress, cancel});
   Measurement result = bench.measure(state, verdict);
+  if (inspect && result.transformed.runs > 0)
+    inspect(bench, result);
   if (result.verified && engine.region().source.cxx)
     result.notes.push_back(checkExport(engine, steps, settings, bench, cancel));
   return result;

@@ -12,6 +12,9 @@ struct Report {
     std::string step; ///< Empty for the original.
     std::optional<Verdict> verdict;
     std::vector<Measurement> measurements;
+    std::string plan;   ///< The automatic step that it is a part of, or empty.
+    std::string stage;  ///< Its part of that plan; equal for the steps of one stage.
+    std::string reason; ///< Why the plan has that stage.
   };
   struct Figure {
     std::string caption;

@@ -165,7 +165,8 @@ Scene cacheScene(const CacheComparison& comparison) {
   }
   Legend legend(scene);
   if (comparison.rows.empty()) {
-    legend.addNote("There are no accesses to simulate.");
+    legend.addNote(comparison.note.empty() ? "There are no accesses to simulate."
+                                           : comparison.note + '.');
   } else {
     legend.addNote(fmt::format("Misses by size of cache, in {} accesses before and {} after.",
                                comparison.accessesBefore, comparison.accessesAfter),

@@ -1,5 +1,6 @@
 #include "core/measure/bench.h"
 
+#include "core/measure/remarks.h"
 #include "core/measure/verifier.h"
 
 #include <fmt/format.h>
@@ -34,6 +35,7 @@ Bench::Bench(Setup setup)
 Measurement Bench::measure(const State& state, const Verdict& verdict) {
   const bool timing = !setup_.settings.verifyOnly;
   preview_.clear();
+  measured_.reset();
   report("Building", 0.05);
   const StateBuilds builds = builder_.both(state);
   Measurement result{.threads = builds.timed.threads, .machine = describe(builder_.target())};
@@ -51,12 +53,54 @@ Measurement Bench::measure(const State& state, const Verdict& verdict) {
   if (difference) {
     result.verification = asSentence(*difference);
   } else if (timing) {
-    result.remarks = builds.remarks;
+    try {
+      measured_.emplace(builds.timed, disassembled(builds.timed, builds.lines));
+      result.remarks =
+          vectorRemarks(builds.lines.shown, measured_->second.code, builds.lines.refusals);
+    } catch (const RunError& error) {
+      result.notes.push_back(fmt::format("The instructions were not read: {}.", error.what()));
+    }
     report("Warming up", 0.6);
     preview_.clear();
     timer_.compare(builds.timed, result);
   }
   return result;
+}
+
+BuildProfile Bench::disassembled(const Runnable& code, BuildLines lines) const {
+  MachineCode instructions =
+      disassemble(*setup_.executor, code.version.library, lines.shownLines, setup_.cancel);
+  return {.lines = std::move(lines), .code = std::move(instructions), .threads = code.threads};
+}
+
+BuildProfile Bench::profileMeasured() {
+  if (!measured_)
+    throw RunError("the instructions of the timed build are not known");
+  BuildProfile profile = measured_->second;
+  profile.samples = timer_.sample(measured_->first);
+  return profile;
+}
+
+BuildProfile Bench::profileOriginal() {
+  const RegionSource& source = setup_.original.program->region->source;
+  Runnable code = original();
+  BuildLines lines{.shownLines = builder_.linesOfOriginal()};
+  int firstSourceLine = 0;
+  if (lines.shownLines.empty()) {
+    StateBuilds builds = builder_.both(setup_.original);
+    code = builds.timed;
+    lines = std::move(builds.lines);
+  } else {
+    for (const SourceLine& line : source.original)
+      lines.shown.lines.push_back({line.text});
+    const std::string& text = setup_.input.text;
+    firstSourceLine =
+        1 + static_cast<int>(std::count(text.begin(), text.begin() + source.span.begin, '\n'));
+  }
+  BuildProfile profile = disassembled(code, std::move(lines));
+  profile.firstSourceLine = firstSourceLine;
+  profile.samples = timer_.sample(code);
+  return profile;
 }
 
 std::string Bench::compileExport(const std::string& exported) const {

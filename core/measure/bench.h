@@ -31,11 +31,19 @@ public:
   /// the verdict's witness are tried first.
   Measurement measure(const State& state, const Verdict& verdict);
 
+  /// Samples the very build that `measure` has just timed.
+  BuildProfile profileMeasured();
+  /// The same for the original. Where the input has no C of its own to show, this builds and
+  /// samples the code of the original tree.
+  BuildProfile profileOriginal();
+  const Target& target() const { return builder_.target(); }
+
   /// A run of C++ builds its translation into C. This compiles the `exported` file itself, and
   /// returns a note. Throws RunError if that fails, though the user's own file compiles.
   std::string compileExport(const std::string& exported) const;
 
   Runnable buildForTiming(const State& state) { return builder_.single(state, Purpose::Time); }
+  Runnable original() { return {builder_.timedOriginal(), builder_.threadsOfOriginal()}; }
   /// For searches: the shortest of `runs` runs in seconds, from one build and without comparing
   /// results. Empty if a run takes more than `limit`. Throws RunError if the guard falls back.
   std::optional<double> quickTime(const Runnable& code, int runs, double limit) {
@@ -47,6 +55,7 @@ public:
 
 private:
   void report(const std::string& activity, double fraction) const;
+  BuildProfile disassembled(const Runnable& code, BuildLines lines) const;
 
   Setup setup_;
   Progress listener_;   ///< The caller's. The parts report to it through `report`.
@@ -54,6 +63,7 @@ private:
   Builder builder_;
   TestData data_;
   Timer timer_;
+  std::optional<std::pair<Runnable, BuildProfile>> measured_; ///< Still without samples.
 };
 
 } // namespace espalier

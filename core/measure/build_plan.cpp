@@ -6,8 +6,8 @@
 #include "core/lower/region_function.h"
 #include "core/measure/glue_code.h"
 #include "core/measure/guard_trace.h"
+#include "core/measure/machine_code.h"
 #include "core/measure/own_pragmas.h"
-#include "core/measure/remarks.h"
 #include "core/measure/user_unit.h"
 #include "core/print/assembly.h"
 #include "core/target/compiler.h"
@@ -98,7 +98,8 @@ bool BuildPlan::originalHasThreads() const {
 RunCode BuildPlan::callable(Lowered code, const code::Block& fallback) const {
   const std::string name = "espalier_region";
   const bool inText = buildsInFile(input_, region_);
-  const PrintOptions style{.spelling = inText ? Spelling::User : Spelling::Expanded};
+  // Unwrapped, so that each line stands for one of the code pane.
+  const PrintOptions style{.spelling = inText ? Spelling::User : Spelling::Expanded, .width = 0};
   const bool serial = excludesOpenMp(code.guard.configuration);
   const bool openMp = code.usesOpenMp() || region_.threading.team;
   RunCode result{.shown = loopListing(code, region_),
@@ -130,7 +131,7 @@ BuildJob BuildPlan::driver() const {
   for (const StoredFile& file : job.files)
     if (file.path.ends_with(".c"))
       job.arguments.push_back(file.path);
-  append(job.arguments, {"-ldl", "-lm"});
+  append(job.arguments, {"-ldl", "-lm", "-lrt"});
   return job;
 }
 
@@ -150,7 +151,7 @@ BuildJob BuildPlan::original(const RunCode& code, Purpose purpose) const {
     flags.emplace_back("-fno-openmp");
   else if (purpose == Purpose::Time && originalHasThreads())
     flags.emplace_back("-fopenmp");
-  BuildJob job = library("the original code", code.file.text(), flags);
+  BuildJob job = libraryOf("the original code", code, flags);
   if (code.callsOriginal)
     addModule(job, purpose);
   return job;
@@ -163,13 +164,11 @@ BuildJob BuildPlan::generated(const RunCode& code, Purpose purpose) const {
   if (code.pragmasOff)
     flags.emplace_back("-fno-openmp");
   if (purpose == Purpose::Time && target_.compiler == Compiler::Clang)
-    append(flags, {"-Rpass=loop-vectorize", "-Rpass-missed=loop-vectorize",
-                   "-Rpass-analysis=loop-vectorize", "-fno-caret-diagnostics"});
+    append(flags, {"-Rpass-missed=loop-vectorize", "-Rpass-analysis=loop-vectorize",
+                   "-fno-caret-diagnostics"});
   else if (purpose == Purpose::Time)
-    flags.emplace_back("-fopt-info-vec-optimized-missed");
-  BuildJob job =
-      library("the transformed code", fmt::format("#include <{}>\n", generatedFile), flags);
-  job.files.push_back({std::string(generatedFile), code.file.text()});
+    flags.emplace_back("-fopt-info-vec-missed");
+  BuildJob job = libraryOf("the transformed code", code, flags);
   if (code.callsOriginal)
     addModule(job, purpose);
   return job;
@@ -188,6 +187,13 @@ void BuildPlan::addModule(BuildJob& job, Purpose purpose) const {
   job.files.push_back(
       {"original.ll", purpose != Purpose::Time ? strictModule(module, input_.path) : module});
   job.arguments.insert(job.arguments.begin(), "original.ll");
+}
+
+BuildJob BuildPlan::libraryOf(const std::string& what, const RunCode& code,
+                              const std::vector<std::string>& flags) const {
+  BuildJob job = library(what, fmt::format("#include <{}>\n", generatedFile), flags);
+  job.files.push_back({std::string(generatedFile), code.file.text()});
+  return job;
 }
 
 BuildJob BuildPlan::library(const std::string& what, const std::string& code,
@@ -253,6 +259,9 @@ std::vector<std::string> BuildPlan::flagsFor(Purpose purpose) const {
   // The original's calls of libm are known not to set errno, and lifted ones must be as cheap.
   if (input_.frontEnd().hasModule)
     flags.emplace_back("-fno-math-errno");
+  // Line tables change no instruction. Older versions of objdump misread those of DWARF 5.
+  if (purpose == Purpose::Time)
+    append(flags, {"-gdwarf-4", "-g1"});
   if (purpose == Purpose::Verify)
     append(flags, {"-fno-fast-math", "-ffp-contract=off", "-fwrapv"});
   if (purpose == Purpose::Trap)

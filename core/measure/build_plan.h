@@ -55,6 +55,9 @@ private:
   /// A library of `code`, placed where it sees all that the region sees.
   BuildJob library(const std::string& what, const std::string& code,
                    const std::vector<std::string>& flags) const;
+  /// The same with the code in the generatedFile, so that its lines keep their numbers.
+  BuildJob libraryOf(const std::string& what, const RunCode& code,
+                     const std::vector<std::string>& flags) const;
   void addUserFiles(BuildJob& job, const StoredFile& unit) const;
   void addModule(BuildJob& job, Purpose purpose) const;
   std::vector<std::string> flagsFor(Purpose purpose) const;

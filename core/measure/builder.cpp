@@ -1,6 +1,7 @@
 #include "core/measure/builder.h"
 
 #include "core/measure/build_cache.h"
+#include "core/measure/line_map.h"
 #include "core/measure/remarks.h"
 
 namespace espalier {
@@ -28,6 +29,12 @@ const Version& Builder::timedOriginal() {
   return *timedOriginal_;
 }
 
+std::vector<int> Builder::linesOfOriginal() const {
+  RunCode code;
+  setup_.analyse([&] { code = plan_.originalCode(); });
+  return ownLinesOf(code.file, setup_.original.program->region->source.original);
+}
+
 Version Builder::trappingOriginal() {
   return {originalName, buildWithShared({originalJob(Purpose::Trap)}).front().path};
 }
@@ -39,9 +46,10 @@ StateBuilds Builder::both(const State& state) {
   const std::vector<Built> built = buildWithShared(jobs);
   // One thread would hide every race.
   const int racing = code.threads && code.comparableOnThreads ? std::max(target_.threads, 2) : 1;
+  const std::vector<int> lines = shownLinesOf(code.file, code.shown);
   return {.strict = {{transformedName, built[0].path, code.failures}, racing},
           .timed = {{transformedName, built[1].path, code.failures}, threadsFor(code)},
-          .remarks = readRemarks(built[1].messages, code.file, code.shown),
+          .lines = {code.shown, lines, readRefusals(built[1].messages, lines)},
           .pragmasOff = code.pragmasOff,
           .untestable = code.untestable};
 }

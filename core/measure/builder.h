@@ -15,10 +15,10 @@ struct Runnable {
 
 /// The two builds of a state.
 struct StateBuilds {
-  Runnable strict; ///< Every operation is rounded as written. Parallel loops have several threads.
-  Runnable timed;  ///< With the user's flags alone.
-  std::vector<Remark> remarks; ///< Of the timed build.
-  bool pragmasOff = false;     ///< As in RunCode, like the next.
+  Runnable strict;  ///< Every operation is rounded as written. Parallel loops have several threads.
+  Runnable timed;   ///< With the user's flags alone.
+  BuildLines lines; ///< Of the timed build.
+  bool pragmasOff = false; ///< As in RunCode, like the next.
   std::vector<std::pair<std::string, std::string>> untestable;
 };
 
@@ -39,6 +39,8 @@ public:
 
   const Shared& shared();
   const Version& timedOriginal();
+  /// As from ownLinesOf, for that build.
+  std::vector<int> linesOfOriginal() const;
   /// The number of threads on which the original is timed.
   int threadsOfOriginal() const { return plan_.originalHasThreads() ? target_.threads : 1; }
   /// A build that crashes on a call that C does not define.

@@ -96,6 +96,21 @@ double Driver::run(const Version& version, int threads, long repeats, double lim
   return std::max(reply.at(1).toDouble(), tick);
 }
 
+void Driver::startSampling(double interval) {
+  ask(fmt::format("watch {:.0f}", 1e9 * interval), "the sampler", noLimit);
+}
+
+std::vector<StackSample> Driver::stopSampling() {
+  std::vector<StackSample> samples;
+  for (const QString& word : ask("samples", "the sampler", noLimit).mid(1)) {
+    const QStringList fields = word.split(',');
+    StackSample& sample = samples.emplace_back(fields.at(0) == "1", fields.at(1) == "1");
+    for (const QString& address : fields.mid(2))
+      sample.frames.push_back(address.toULongLong(nullptr, 16));
+  }
+  return samples;
+}
+
 Census Driver::keep() {
   const QStringList reply = ask("keep", "the original code", noLimit);
   if (reply.front() == "stray") {

@@ -4,6 +4,7 @@
 
 #include "core/measure/odd_call.h"
 #include "core/measure/places.h"
+#include "core/measure/profile.h"
 #include "core/measure/workload.h"
 #include "core/model/cancel.h"
 #include "core/target/executor.h"
@@ -77,6 +78,9 @@ public:
   void replay(const std::string& request);
   /// The mean seconds of `repeats` runs, each on the input as it was before `keep`.
   double run(const Version& version, int threads, long repeats, double limit);
+  /// Samples the runs from now on, which must be of the version that ran last, on as many threads.
+  void startSampling(double interval);
+  std::vector<StackSample> stopSampling();
   /// If the guard sent a call of the last run to the original loops: a sentence that says why.
   const std::optional<std::string>& fallback() const { return fallback_; }
   /// Takes the last run's results as the expected ones. Throws Crashed, or Outgrown, if it went

@@ -5,10 +5,13 @@
 #include "core/target/run_settings.h"
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
 namespace espalier {
+
+struct Explanation;
 
 /// Told what is being done, and how far it is from 0 to 1, on the thread that does the work.
 using Progress = std::function<void(const std::string& activity, double fraction)>;
@@ -22,7 +25,7 @@ struct Timing {
   double gflops = 0; ///< 0 if the operations cannot be counted.
 };
 
-/// What the compiler said about vectorising a loop.
+/// Whether the instructions of a loop work on vectors.
 struct Remark {
   std::string loop; ///< As in CodeLine::loop.
   int line = 0;     ///< A position in Listing::lines.
@@ -46,6 +49,8 @@ struct Measurement {
   double speedupLow = 0; ///< Its 95% confidence interval.
   double speedupHigh = 0;
   std::vector<Remark> remarks;
+  /// Where the time goes, and what bounds it. Null unless explainState made the measurement.
+  std::shared_ptr<const Explanation> explanation;
 
   bool measurable() const { return speedupLow > 1 || speedupHigh < 1; }
 };

@@ -98,6 +98,30 @@ std::optional<double> Timer::shortest(const Runnable& code, int runs, double lim
   return best <= limit ? std::optional(best) : std::nullopt;
 }
 
+std::vector<StackSample> Timer::sample(const Runnable& code) {
+  // About 1,500 samples of each thread, which gives a share to within two or three points. The
+  // interval is no round number, so that it does not keep step with the kernel's ticks.
+  constexpr double wantedSeconds = 0.4;
+  constexpr double shortestInterval = 263e-6;
+  constexpr double mostSamples = 60000;
+  constexpr double samplesOfLongRun = 3000;
+  const Trial& trial = data_.timedTrial();
+  // The first run starts the threads, which the sampler must find.
+  const double seconds = time(code.version, code.threads, 1, trial.limit);
+  const long repeats = std::clamp(
+      std::lround(sampleSeconds / std::max(seconds, trial.footprints.bytes / 1e10)), 1L, 2000L);
+  data_.driver().startSampling(
+      std::max({shortestInterval, seconds / samplesOfLongRun,
+                std::max(seconds, wantedSeconds) * code.threads / mostSamples}));
+  QElapsedTimer clock;
+  clock.start();
+  // Restoring the input may take far longer than a run.
+  constexpr double patience = 4 * wantedSeconds;
+  for (double spent = 0; spent < wantedSeconds && secondsOn(clock) < patience;)
+    spent += static_cast<double>(repeats) * time(code.version, code.threads, repeats, trial.limit);
+  return data_.driver().stopSampling();
+}
+
 /// The original may be far slower than `code`, so it only tries the kinds of data at a small size.
 double Timer::loadTimedData(const Runnable& code, double limit) {
   constexpr double fewInstances = 2e6;

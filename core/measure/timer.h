@@ -17,6 +17,9 @@ public:
   /// The shortest of `runs` runs in seconds. Empty if a run takes more than `limit`.
   std::optional<double> shortest(const Runnable& code, int runs, double limit);
 
+  /// Samples whole runs for a fraction of a second. The driver must be as `compare` left it.
+  std::vector<StackSample> sample(const Runnable& code);
+
   /// "4 ms before, 1 ms after at n = 160", from one short run of each version. Empty if one
   /// crashes or falls back.
   std::string preview(const Runnable& code);

@@ -2,6 +2,7 @@
 
 #include "core/engine/figures.h"
 #include "core/export/report.h"
+#include "core/publish/report_plans.h"
 
 #include <fmt/format.h>
 
@@ -102,6 +103,7 @@ std::string reportDocument(Engine& engine, const Steps& steps, const ExportReque
   for (const int state : history.pathTo(history.current()))
     report.states.push_back(
         {history.at(state).step, history.at(state).verdict, history.at(state).measurements});
+  addPlans(report, history);
   report.assumptions = engine.model(steps, cancel).assumptions;
   report.code = {{"Original", originalCode(engine, cancel)},
                  {"Generated", engine.code(steps, cancel).text()}};

@@ -1,5 +1,7 @@
 #include "core/session/attempt.h"
 
+#include "core/explain/stages.h"
+
 #include <algorithm>
 #include <deque>
 
@@ -10,6 +12,18 @@ struct Queued {
   std::string step;
   bool forced = false;
 };
+
+/// `steps` lead to the state that the attempt reached.
+void nameStages(Engine& engine, const Steps& steps, Attempt& outcome, const RunSettings& settings,
+                const Cancel& cancel) {
+  const auto start = steps.end() - std::ssize(outcome.taken);
+  for (PlannedStep& plan : outcome.plans) {
+    const auto first = start + static_cast<long>(plan.first);
+    const auto last = first + std::min(std::ssize(plan.steps), steps.end() - first);
+    plan.named = {plan.step, plan.notes,
+                  stagesOf(engine, {steps.begin(), first}, {first, last}, settings, cancel)};
+  }
+}
 
 } // namespace
 
@@ -55,13 +69,18 @@ Attempt attempt(Engine& engine, Steps before, const StepRequest& request,
   }
   for (const Queued& left : queue)
     outcome.stop->rest.push_back(left.step);
+  nameStages(engine, before, outcome, settings, cancel);
   return outcome;
 }
 
 void record(History& history, int from, const Attempt& outcome) {
+  std::vector<int> states = {from};
   for (const StepResult& result : outcome.taken)
-    from = history.extend(from, result.step, result.verdict);
-  history.goTo(from);
+    states.push_back(history.extend(states.back(), result.step, result.verdict));
+  for (const PlannedStep& plan : outcome.plans)
+    if (!plan.named.stages.empty())
+      history.setPlan(states.at(plan.first + plan.named.steps()), plan.named);
+  history.goTo(states.back());
 }
 
 Steps Attempt::judged() const {

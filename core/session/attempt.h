@@ -19,6 +19,7 @@ struct StepRequest {
 struct PlannedStep : Plan {
   std::string step;
   std::size_t first = 0; ///< The position of its first step among those judged.
+  NamedPlan named;       ///< Those of its steps that were taken, in stages.
 };
 
 /// How far a request got.

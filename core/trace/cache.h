@@ -38,7 +38,7 @@ struct CacheComparison {
   std::string note; ///< That it is simulated, and at which sizes.
   long accessesBefore = 0;
   long accessesAfter = 0;
-  std::vector<Row> rows; ///< Smallest cache first; none if the input has no accesses.
+  std::vector<Row> rows; ///< Smallest cache first; none if there is nothing to simulate.
   int telling = 0;       ///< The row in which the two differ most.
 };
 

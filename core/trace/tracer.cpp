@@ -46,6 +46,27 @@ Tree onOneThread(const Tree& tree) {
   return {content, children};
 }
 
+/// The size of a tile that the window does not hold twice, so that the reuse between tiles, or
+/// their very order, would go unseen; 0 if there is none.
+long tileBeyond(const State& state, const Window& window) {
+  const Timeline order(*state.program, state.tree, window);
+  std::map<std::string, std::pair<long, long>> ranges; // Of each loop's values.
+  for (const TracePoint& point : order.points)
+    for (std::size_t level = 0; const int loop : order.nests[point.nest]) {
+      const long value = point.values[level++];
+      auto& [least, most] = ranges.try_emplace(order.loops[loop].path, value, value).first->second;
+      least = std::min(least, value);
+      most = std::max(most, value);
+    }
+  long largest = 0;
+  for (const LoopRef& place : allLoops(state.tree)) {
+    const long size = loopAt(state.tree, place).tileSize;
+    const auto [least, most] = ranges[toString(place)];
+    largest = least == most ? std::max(largest, size) : largest;
+  }
+  return largest;
+}
+
 /// Adds the state's misses to each row, and returns the number of its accesses.
 long simulate(const State& state, const Window& window, std::vector<CacheComparison::Row>& rows,
               long CacheComparison::Row::* misses) {
@@ -86,6 +107,12 @@ CacheComparison compareCaches(const State& before, const State& after) {
           : chooseWindow(
                 after, {},
                 {first.sizes, first.reduced ? simulatedPoints : 4 * simulatedPoints, true});
+  if (const long tile = tileBeyond(after, second); tile > 0) {
+    comparison.note = fmt::format("Nothing is simulated, since tiles of {} do not show at sizes "
+                                  "that are small enough to simulate",
+                                  tile);
+    return comparison;
+  }
   for (long kilobytes = 1; kilobytes <= 32; kilobytes *= 2)
     comparison.rows.push_back({{kilobytes << 10, simulatedLine}});
   comparison.accessesBefore =

@@ -15,6 +15,12 @@ void require(bool holds, int state, std::string_view fault) {
     throw std::invalid_argument(fmt::format("state {} {}", state, fault));
 }
 
+bool fitsAbove(const History& history, int last, const NamedPlan& plan) {
+  const long depth = std::ssize(history.pathTo(last)) - 1;
+  const auto fits = [&](const PlanStage& stage) { return stage.steps > 0 && stage.steps <= depth; };
+  return !plan.stages.empty() && std::ranges::all_of(plan.stages, fits) && plan.steps() <= depth;
+}
+
 } // namespace
 
 const PastState* HistoryState::pastIn(const RegionVersion& version) const {
@@ -33,7 +39,8 @@ History::History(std::vector<HistoryState> states, int current, std::optional<in
   for (const int state : {original, current, interrupted.value_or(original)})
     if (state < 0 || state >= size())
       throw std::invalid_argument(fmt::format("there is no state {}", state));
-  require(at(original).parent < 0 && !at(original).stale(), original, "is not the original");
+  require(at(original).parent < 0 && !at(original).stale() && !at(original).plan, original,
+          "is not the original");
   require(!at(current).stale(), current, "is both current and stale");
   for (int number = 1; number < size(); ++number) {
     HistoryState& state = states_[number];
@@ -44,6 +51,8 @@ History::History(std::vector<HistoryState> states, int current, std::optional<in
     for (const PastState& then : state.past)
       require(state.parent == original || parent.pastIn(then.version) != nullptr, number,
               "has a past that its parent lacks");
+    require(!state.plan || fitsAbove(*this, number, *state.plan), number,
+            "ends a plan whose steps do not lead to it");
     state.verdict = state.verdict.value_or(Verdict{Verdict::Kind::Unknown});
     parent.children.push_back(number);
   }
@@ -115,6 +124,21 @@ void History::addMeasurement(int state, Measurement measurement) {
   states_.at(state).measurements.push_back(std::move(measurement));
 }
 
+void History::setPlan(int last, NamedPlan plan) {
+  ensure(fitsAbove(*this, last, plan), "a plan's steps lead to its last state");
+  states_[last].plan = std::move(plan);
+}
+
+std::optional<int> History::planAround(int state) const {
+  int below = state;
+  for (int distance = 0; below >= 0 && !at(below).stale(); ++distance, below = at(below).redo)
+    if (at(below).plan && distance < at(below).plan->steps())
+      return below;
+  while (state >= 0 && !at(state).plan)
+    state = at(state).parent;
+  return state < 0 ? std::nullopt : std::optional(state);
+}
+
 void History::goTo(int state) {
   if (state != current_)
     interrupted_.reset();
@@ -161,6 +185,8 @@ void History::retire(const RegionVersion& version, const std::string& why) {
       state.past.push_back({version, state.step, std::exchange(state.measurements, {})});
     if (state.parent >= 0)
       state.whyStale = why;
+    if (state.plan)
+      state.plan->forgetTimes();
   }
   interrupted_ = interrupted_.value_or(current_);
   current_ = original;

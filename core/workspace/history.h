@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/views.h"
+#include "core/explain/named_plan.h"
 #include "core/load/input.h"
 #include "core/measure/measurement.h"
 
@@ -43,6 +44,8 @@ struct HistoryState {
   std::vector<PastState> past;
   std::vector<int> children; ///< Oldest first.
   int redo = -1;             ///< The child that was last visited, or -1.
+  /// The plan whose last step led here. Its other steps led to the states above.
+  std::optional<NamedPlan> plan;
 
   bool stale() const { return !whyStale.empty(); }
   bool refused() const { return verdict && verdict->refused(); }
@@ -91,6 +94,10 @@ public:
   /// Extends the current state, and goes to the state reached.
   int add(const std::string& step, const Verdict& verdict);
   void addMeasurement(int state, Measurement measurement);
+  /// Makes the steps that lead to `last` one group, or updates that group.
+  void setPlan(int last, NamedPlan plan);
+  /// The last state of the plan that `state` is a part of, or else of the nearest one above it.
+  std::optional<int> planAround(int state) const;
 
   /// Makes `state` current. After any undo, redo leads back to it.
   void goTo(int state);

@@ -1,6 +1,7 @@
 #include "core/workspace/stored_history.h"
 
 #include "core/model/json_fields.h"
+#include "core/workspace/stored_explanation.h"
 
 #include <fmt/format.h>
 
@@ -27,7 +28,7 @@ ESPALIER_JSON_FIELDS(Verdict, kind, witness, reason, legalWhen)
 ESPALIER_JSON_FIELDS(Timing, median, low, high, runs, gflops)
 ESPALIER_JSON_FIELDS(Remark, loop, line, vectorised, text)
 ESPALIER_JSON_FIELDS(Measurement, verified, verification, notes, sizes, threads, machine, original,
-                     transformed, speedup, speedupLow, speedupHigh, remarks)
+                     transformed, speedup, speedupLow, speedupHigh, remarks, explanation)
 ESPALIER_JSON_FIELDS(HistoryState, parent, step, verdict, forced, measurements, redo)
 ESPALIER_JSON_FIELDS(PastState, step, measurements)
 
@@ -92,6 +93,8 @@ json historyJson(const History& history, const EarlierInputs& inputs) {
     json& stored = out["states"].emplace_back(state);
     if (state.stale())
       stored["stale"] = state.whyStale;
+    if (state.plan)
+      stored["plan"] = *state.plan;
     for (const PastState& then : state.past)
       stored["past"].emplace_back(then)["version"] = versionJson(then.version, inputs);
   }
@@ -103,6 +106,7 @@ History readHistory(const json& in, const EarlierInputs& inputs) {
   for (const json& stored : in.at("states")) {
     HistoryState& state = states.emplace_back(stored.get<HistoryState>());
     state.whyStale = stored.value("stale", "");
+    state.plan = stored.value("plan", json()).get<std::optional<NamedPlan>>();
     for (const json& then : stored.value("past", json::array()))
       state.past.emplace_back(then.get<PastState>()).version =
           readVersion(then.at("version"), inputs);

@@ -1,11 +1,14 @@
 #include "ui/code/code_pane.h"
 
+#include "ui/code/assembly_view.h"
 #include "ui/code/code_view.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/runtime/share_margin.h"
 
 #include <QApplication>
 #include <QClipboard>
+#include <QSplitter>
 
 namespace espalier::ui {
 
@@ -16,7 +19,7 @@ CodePane::CodePane(Desk& desk)
   QToolButton* copy = toolButton("Copy code", "Copy the code", icon("copy", &Theme::muted));
   addTool(status_);
   addTool(copy);
-  setBody(column({view_}));
+  setBody(column({withAssembly()}));
 
   connect(copy, &QToolButton::clicked, this,
           [this] { QApplication::clipboard()->setText(qs(desk_.snapshots.code().text())); });
@@ -29,6 +32,55 @@ CodePane::CodePane(Desk& desk)
     if (line < lines.size())
       desk_.selection.selectInCode(lines[line].loop, lines[line].statement);
   });
+}
+
+QWidget* CodePane::withAssembly() {
+  assembly_ = new AssemblyView;
+  auto* both = new QSplitter;
+  both->setHandleWidth(1);
+  both->setChildrenCollapsible(false);
+  both->addWidget(withShares(desk_, view_, SharesOf::GeneratedCode));
+  both->addWidget(assembly_);
+  assembly_->hide();
+  QToolButton* toggle = toolButton("Assembly", "Show the instructions of the timed build");
+  toggle->setCheckable(true);
+  addTool(toggle);
+  connect(toggle, &QToolButton::toggled, this, [this, both](bool shown) {
+    assembly_->setVisible(shown);
+    both->setSizes({both->width() / 2, both->width() / 2});
+    assembly_->setExplanation(nullptr);
+    showRemarks();
+  });
+
+  // These are queued, so that they follow the marks which a change of the selection makes.
+  const auto follow = [this](int line) {
+    if (assembly_->isVisible())
+      assembly_->showLines({line});
+  };
+  connect(view_, &CodeView::linePicked, this, follow, Qt::QueuedConnection);
+  connect(
+      &desk_.selection, &Selection::changed, this,
+      [this] {
+        if (assembly_->isVisible() && !view_->hasFocus())
+          assembly_->showLines(selectedLines());
+      },
+      Qt::QueuedConnection);
+  assembly_->picked = [this](int line) { view_->setMarkedLines({line}); };
+  return both;
+}
+
+/// With all that is inside the selected loops.
+std::set<int> CodePane::selectedLines() const {
+  std::set<int> lines;
+  const std::function<void(const AstRow&)> visit = [&](const AstRow& row) {
+    if (!desk_.selection.covers(row.loop, row.statement))
+      std::ranges::for_each(row.children, visit);
+    else
+      for (int line = row.firstLine; line <= row.lastLine; ++line)
+        lines.insert(line);
+  };
+  std::ranges::for_each(desk_.snapshots.code().ast, visit);
+  return lines;
 }
 
 void CodePane::refresh() {
@@ -55,16 +107,23 @@ void CodePane::showSelection() {
 }
 
 void CodePane::showRemarks() {
+  const Measurement* explained = explanationOfCode(desk_);
+  const std::shared_ptr<const Explanation> explanation =
+      explained ? explained->explanation : nullptr;
   std::map<int, CodeView::Note> notes;
   const Measurement* measurement = desk_.runner.measurement();
-  if (measurement && !desk_.preview.code() && !desk_.snapshots.codePending())
-    for (const Remark& remark : measurement->remarks) {
-      CodeView::Note& note = notes[remark.line];
-      if (remark.vectorised || note.text.isEmpty())
-        note = {remark.vectorised ? Tone::Good : Tone::Neutral, qs(remark.text), note.tip};
-      note.tip = (note.tip + '\n' + qs(remark.text)).trimmed();
-    }
+  if (measurement && (explained || !measurement->explanation) && !desk_.preview.code() &&
+      !desk_.snapshots.codePending())
+    for (const Remark& remark : measurement->remarks)
+      notes[remark.line] = {remark.vectorised ? Tone::Good : Tone::Neutral, qs(remark.text),
+                            qs(remark.text)};
   view_->setNotes(notes);
+
+  assembly_->setExplanation(explanation);
+  if (explanation && shownRun_.lock() != explanation && view_->markedLines().empty() &&
+      assembly_->hotLine() >= 0)
+    view_->scrollTo(assembly_->hotLine() - 2);
+  shownRun_ = explanation;
 }
 
 } // namespace espalier::ui

@@ -7,10 +7,12 @@ class QLabel;
 
 namespace espalier::ui {
 
+class AssemblyView;
 class CodeView;
 class EmptyNote;
 
-/// The regenerated code with the compiler's remarks, or its difference from a previewed step's.
+/// The regenerated code with its shares, its vector marks and its instructions, or its difference
+/// from a previewed step's.
 class CodePane : public Pane {
 public:
   explicit CodePane(Desk& desk);
@@ -19,11 +21,15 @@ private:
   void refresh() override;
   void showSelection();
   void showRemarks();
+  QWidget* withAssembly();
+  std::set<int> selectedLines() const;
 
   Desk& desk_;
   CodeView* view_;
   EmptyNote* note_;
   QLabel* status_;
+  AssemblyView* assembly_ = nullptr;
+  std::weak_ptr<const Explanation> shownRun_; ///< A new one brings its hot loop into view.
 };
 
 } // namespace espalier::ui

@@ -3,6 +3,7 @@
 #include "ui/code/code_view.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/runtime/share_margin.h"
 
 #include <QFileInfo>
 #include <QKeyEvent>
@@ -16,7 +17,7 @@ SourcePane::SourcePane(Desk& desk)
       showFlags_(toolButton("Flags", "Compiler flags for reading the file, such as -I and -D")),
       flags_(lineEdit("Flags for reading", "-I include -DN=100, then Enter")) {
   QWidget* flagsRow = holding(row({flags_}, 5));
-  setBody(column({flagsRow, view_}));
+  setBody(column({flagsRow, withShares(desk, view_, SharesOf::Source)}));
   flagsRow->hide();
   for (QToolButton* tool : {showIr_, showFlags_}) {
     tool->setCheckable(true);

@@ -98,6 +98,13 @@ void Document::addMeasurement(int state, const Measurement& measurement) {
   announceEdit();
 }
 
+void Document::setPlan(int last, const NamedPlan& plan) {
+  workspace_.history().setPlan(last, plan);
+  modified_ = true;
+  Q_EMIT historyChanged();
+  announceEdit();
+}
+
 void Document::announceCode() {
   Q_EMIT codeChanged();
   announceSubject();

@@ -65,6 +65,7 @@ public:
   void undo();
   void redo();
   void addMeasurement(int state, const Measurement& measurement);
+  void setPlan(int last, const NamedPlan& plan);
 
 Q_SIGNALS:
   /// What was found out about the chosen region's code, or noted by the numbers of its states, no

@@ -1,6 +1,7 @@
 #include "ui/document/runner.h"
 
 #include "core/engine/running.h"
+#include "core/explain/explain.h"
 #include "core/target/target.h"
 #include "ui/common/text.h"
 
@@ -26,10 +27,42 @@ const Measurement* Runner::measurement() const {
   return all.empty() ? nullptr : &all.back();
 }
 
+const Measurement* Runner::explained() const {
+  const Measurement* own = measurement();
+  if (own && own->explanation)
+    return own;
+  const History& history = document_.history();
+  for (int state = history.size(); history.current() == History::original && state-- > 0;)
+    if (const std::vector<Measurement>& all = history.at(state).measurements;
+        !all.empty() && all.back().explanation)
+      return &all.back();
+  return nullptr;
+}
+
 void Runner::run() {
-  measure(document_.workspace().settings, 0, 1, [this](const Measurement& result) {
-    document_.addMeasurement(document_.history().current(), result);
-    finish();
+  explain([this] { finish(); });
+}
+
+void Runner::explain(const std::function<void()>& then) {
+  start([=, this, steps = document_.steps(), settings = document_.settings()](
+            Engine& engine, const Progress& progress, const Cancel& cancel) {
+    return [=, this, result = explainState(engine, steps, settings, progress, cancel)] {
+      document_.addMeasurement(document_.history().current(), result);
+      then();
+    };
+  });
+}
+
+void Runner::timeStages(int last) {
+  const History& history = document_.history();
+  start([=, this, steps = history.stepsTo(last), plan = *history.at(last).plan,
+         settings = document_.settings()](Engine& engine, const Progress& progress,
+                                          const Cancel& cancel) {
+    return
+        [=, this, timed = espalier::timeStages(engine, steps, plan, settings, progress, cancel)] {
+          document_.setPlan(last, timed);
+          finish();
+        };
   });
 }
 
@@ -37,10 +70,7 @@ void Runner::sweep(Axis axis) {
   RunSettings settings = document_.workspace().settings;
   const Measurement* known = measurement();
   if (!known)
-    return measure(settings, 0, 1, [this, axis](const Measurement& result) {
-      document_.addMeasurement(document_.history().current(), result);
-      sweep(axis);
-    });
+    return explain([this, axis] { sweep(axis); });
   if (!known->verified)
     return finish();
   for (const auto& [name, value] : known->sizes)
@@ -77,21 +107,25 @@ void Runner::sweepOver(Axis axis, const std::vector<Point>& points) {
   if (next == points.size())
     return finish();
   const double share = 1.0 / points.size();
-  measure(points[next].settings, next * share, share, [=, this, &sweep](const Measurement& result) {
+  const auto done = [=, this, &sweep](const Measurement& result) {
     if (!result.verified)
       return finish(qs(result.verification));
     sweep.points.emplace_back(points[next].at, result);
     sweepOver(axis, points);
-  });
+  };
+  start(
+      [done, steps = document_.steps(), settings = points[next].settings](
+          Engine& engine, const Progress& progress, const Cancel& cancel) {
+        return std::bind_front(done, measureState(engine, steps, settings, progress, cancel));
+      },
+      next * share, share);
 }
 
-void Runner::measure(const RunSettings& settings, double from, double share,
-                     const std::function<void(const Measurement&)>& done) {
+void Runner::start(const Work& work, double from, double share) {
   if (!borrower_.isEmpty())
     return finish(whyLent());
   job_.ask(
-      [=, this, lane = &lanes_.measuring, steps = document_.steps()](Engine& engine,
-                                                                     const Cancel& cancel) {
+      [=, this, lane = &lanes_.measuring](Engine& engine, const Cancel& cancel) {
         const Progress progress = [&](const std::string& activity, double fraction) {
           lane->send(
               [=, this] {
@@ -101,9 +135,10 @@ void Runner::measure(const RunSettings& settings, double from, double share,
               },
               cancel);
         };
-        return measureState(engine, steps, settings, progress, cancel);
+        return work(engine, progress, cancel);
       },
-      done, [this](const QString& message) { finish(isCancellation(message) ? "" : message); });
+      [](const Lane::Reply& reply) { reply(); },
+      [this](const QString& message) { finish(isCancellation(message) ? "" : message); });
   lanes_.views.setResting(true);
   lanes_.searches.setResting(true);
   problem_.clear();

@@ -20,7 +20,10 @@ public:
 
   Runner(Lanes& lanes, Document& document, Stepper& stepper);
 
+  /// Also explains the times.
   void run();
+  /// Times the state after each stage of the plan that ends at the state `last`.
+  void timeStages(int last);
   void sweep(Axis axis);
   void stop();
   void setAutomatic(bool automatic) { automatic_ = automatic; }
@@ -39,6 +42,8 @@ public:
   const Sweep& swept(Axis axis) const { return sweeps_[static_cast<int>(axis)]; }
   /// The current state's latest, or null.
   const Measurement* measurement() const;
+  /// The latest that explains the current state, or null. Any run explains the original too.
+  const Measurement* explained() const;
 
 Q_SIGNALS:
   void changed();
@@ -50,8 +55,12 @@ private:
     RunSettings settings;
   };
 
-  void measure(const RunSettings& settings, double from, double share,
-               const std::function<void(const Measurement&)>& done);
+  /// Runs on the lane, and returns what the window's thread is to do next.
+  using Work = std::function<Lane::Reply(Engine&, const Progress&, const Cancel&)>;
+
+  /// The work makes up `share` of the progress, which stands at `from`.
+  void start(const Work& work, double from = 0, double share = 1);
+  void explain(const std::function<void()>& then);
   void sweepOver(Axis axis, const std::vector<Point>& points);
   void finish(const QString& problem = {});
 

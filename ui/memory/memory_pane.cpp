@@ -5,27 +5,30 @@
 #include "ui/common/widgets.h"
 #include "ui/figure/playback_bar.h"
 #include "ui/figure/scene_view.h"
+#include "ui/memory/working_set_view.h"
 
 #include <QComboBox>
 
 namespace espalier::ui {
 
 constexpr int arraysFigure = 0;
+constexpr int stridesFigure = 1;
 
 MemoryPane::MemoryPane(Desk& desk)
     : Pane("memory", "Memory"), desk_(desk), drawing_(desk.lanes.drawing),
       simulating_(desk.lanes.searches), view_(new SceneView(desk, "Memory view")),
       subject_(new QComboBox), cache_(new QComboBox), sizes_(plainLabel({}, true)),
-      playback_(playbackBar(desk.playback, "the accesses")) {
+      playback_(playbackBar(desk.playback, "the accesses")), strides_(new WorkingSetView(desk)) {
   subject_->setAccessibleName("Memory figure");
-  subject_->addItems({"Accesses", "Misses, before and after"});
+  subject_->addItems({"Accesses", "Strides and working set", "Misses, before and after"});
   cache_->setAccessibleName("Size of the simulated cache");
   for (const int bytes : {128, 256, 512, 1024, 2048, 4096})
     cache_->addItem(QString("%1-byte cache").arg(bytes), bytes);
   cache_->setCurrentIndex(cache_->findData(static_cast<int>(CacheShape().bytes)));
 
-  addTool(view_->menuButton());
-  setBody(column({holding(row({subject_, cache_, nullptr})), sizes_, view_, playback_}, 5, 2));
+  addTool(figureMenu_ = view_->menuButton());
+  setBody(column({holding(row({subject_, cache_, nullptr})), sizes_, view_, strides_, playback_}, 5,
+                 2));
 
   connect(subject_, &QComboBox::currentIndexChanged, this, &MemoryPane::invalidate);
   connect(cache_, &QComboBox::currentIndexChanged, this, &MemoryPane::invalidate);
@@ -34,6 +37,20 @@ MemoryPane::MemoryPane(Desk& desk)
     if (subject_->currentIndex() == arraysFigure)
       invalidate();
   });
+  const auto followLoop = [this] {
+    if (subject_->currentIndex() == stridesFigure)
+      invalidate();
+  };
+  connect(&desk.selection, &Selection::changed, this, followLoop);
+  connect(&desk.snapshots, &Snapshots::treeChanged, this, followLoop);
+  connect(&desk.document, &Document::settingsChanged, this, followLoop);
+  connect(&desk.document, &Document::historyChanged, this, followLoop);
+  // Who has timed the code wants its real sizes, until they choose another figure.
+  const QMetaObject::Connection onRun = connect(&desk.runner, &Runner::changed, this, [this] {
+    if (desk_.runner.explained() && !desk_.document.workspace().lesson)
+      subject_->setCurrentIndex(stridesFigure);
+  });
+  connect(subject_, &QComboBox::currentIndexChanged, this, [onRun] { disconnect(onRun); });
 }
 
 void MemoryPane::refresh() {
@@ -44,6 +61,14 @@ void MemoryPane::refresh() {
   sizes_->setVisible(arrays && desk_.playback.trace()->reduced);
   playback_->setVisible(arrays);
   (arrays ? simulating_ : drawing_).cancel();
+  const bool strides = subject_->currentIndex() == stridesFigure;
+  view_->setVisible(!strides);
+  figureMenu_->setVisible(!strides);
+  strides_->setVisible(strides);
+  if (strides) {
+    simulating_.cancel();
+    return strides_->refresh();
+  }
   if (arrays)
     drawArrays();
   else

@@ -9,9 +9,10 @@ class QLabel;
 namespace espalier::ui {
 
 class SceneView;
+class WorkingSetView;
 
-/// The arrays as grids that light up during playback, with what a simulated cache holds; or that
-/// simulation's misses before and after.
+/// The arrays as grids that light up during playback, with what a simulated cache holds; a loop's
+/// strides and working set at the real sizes; or the simulation's misses before and after.
 class MemoryPane : public Pane {
 public:
   explicit MemoryPane(Desk& desk);
@@ -28,6 +29,8 @@ private:
   QComboBox* cache_;
   QLabel* sizes_;
   QWidget* playback_;
+  WorkingSetView* strides_;
+  QWidget* figureMenu_ = nullptr;
   std::shared_ptr<const Trace> drawn_;
   bool behind_ = false; ///< The moment moved on while the last one was being drawn.
 };

@@ -26,6 +26,17 @@ void drawWhisker(QPainter& painter, const QPointF& low, const QPointF& high, con
 
 } // namespace
 
+const Measurement* comparableRun(const HistoryState& state, const Measurement& reference) {
+  return newest(state, [&](const Measurement& at) {
+    return at.sizes == reference.sizes && at.machine == reference.machine;
+  });
+}
+
+QString stateLabel(const History& history, int state) {
+  const HistoryState& at = history.at(state);
+  return state == History::original ? "no steps" : qs(at.plan ? at.plan->name : at.step);
+}
+
 QString timingText(const Timing& timing) {
   QString text = duration(timing.median) + " (quartiles " + duration(timing.low) + " to " +
                  duration(timing.high) + ", " + counted(timing.runs, "run") + ')';
@@ -51,16 +62,16 @@ void StatePlot::refresh() {
                      "The user's own code\n" + timingText(reference->original)});
   QStringList spoken;
   for (int state = 0; reference && state < history.size(); ++state) {
-    const Measurement* found = newest(history.at(state), [&](const Measurement& at) {
-      return at.sizes == reference->sizes && at.machine == reference->machine;
-    });
+    const Measurement* found = comparableRun(history.at(state), *reference);
     if (!found)
       continue;
-    const QString label = state == History::original ? "no steps" : qs(history.at(state).step);
-    bars_.push_back({state, label, found->transformed,
-                     (joined(history.stepsTo(state), "; ") + '\n' + timingText(found->transformed) +
-                      '\n' + speedupText(*found))
-                         .trimmed()});
+    // Each run times the original anew, but one chart has one baseline.
+    const double gain = reference->original.median / found->transformed.median;
+    const QString label = stateLabel(history, state);
+    bars_.push_back(
+        {state, label, found->transformed,
+         (briefSteps(history.stepsTo(state)) + '\n' + timingText(found->transformed)).trimmed(),
+         QString(", %1×").arg(gain, 0, 'f', gain < 10 ? 1 : 0)});
     spoken << label + ": " + duration(found->transformed.median);
   }
   setAccessibleDescription(spoken.join("; "));
@@ -82,7 +93,8 @@ void StatePlot::paintEvent(QPaintEvent*) {
     longest = std::max(longest, bar.timing.high);
     labels = std::clamp(metrics.horizontalAdvance(bar.label) + 10, labels, width() * 2 / 5);
   }
-  const double scale = (width() - labels - metrics.horizontalAdvance("000 ms") - 14) / longest;
+  const double scale =
+      (width() - labels - metrics.horizontalAdvance("000 ms, 00.0×") - 14) / longest;
 
   QRectF line(0, 0, width(), rowHeight());
   for (const Bar& bar : bars_) {
@@ -100,7 +112,7 @@ void StatePlot::paintEvent(QPaintEvent*) {
     painter.drawText(line, Qt::AlignVCenter,
                      metrics.elidedText(bar.label, Qt::ElideRight, labels - 6));
     painter.drawText(line.adjusted(at(bar.timing.high).x() + 6, 0, 0, 0), Qt::AlignVCenter,
-                     duration(bar.timing.median));
+                     duration(bar.timing.median) + bar.gain);
     line.translate(0, rowHeight());
   }
 }

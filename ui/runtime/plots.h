@@ -27,6 +27,7 @@ private:
     QString label;
     Timing timing;
     QString tip;
+    QString gain; ///< Over the first bar.
   };
 
   int rowHeight() const;
@@ -48,6 +49,11 @@ protected:
 private:
   Runner::Sweep sweep_;
 };
+
+/// The state's newest verified run at the same sizes and on the same machine, or null.
+const Measurement* comparableRun(const HistoryState& state, const Measurement& reference);
+/// The name of the plan that led to it, or else its step.
+QString stateLabel(const History& history, int state);
 
 /// "262 ms (259 ms to 270 ms, 12 runs), 7.6 GFLOP/s"
 QString timingText(const Timing& timing);

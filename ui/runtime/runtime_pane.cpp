@@ -2,6 +2,7 @@
 
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/runtime/explanation_view.h"
 #include "ui/runtime/plots.h"
 #include "ui/runtime/run_settings.h"
 
@@ -14,7 +15,8 @@ namespace espalier::ui {
 RuntimePane::RuntimePane(Desk& desk)
     : Pane("runtime", "Runtime"), desk_(desk), run_(new QPushButton), against_(new QComboBox),
       headline_(headingLabel({}, 1.5)), badge_(headingLabel({})), times_(plainLabel()),
-      detail_(plainLabel({}, true)), states_(new StatePlot(desk.document)), sweep_(new SweepPlot) {
+      detail_(plainLabel({}, true)), explanation_(new ExplanationView(desk)),
+      states_(new StatePlot(desk.document)), sweep_(new SweepPlot) {
   run_->setAccessibleName("Run or stop");
   headline_->setObjectName("speedup");
   headline_->setMinimumWidth(40);
@@ -32,10 +34,11 @@ RuntimePane::RuntimePane(Desk& desk)
   settings->setCheckable(true);
   addTool(settings);
 
-  QBoxLayout* results = column(
-      {holding(row({headline_, nullptr, badge_})), times_, states_, sweep_, detail_, nullptr}, 0,
-      5);
+  QBoxLayout* results = column({holding(row({headline_, nullptr, badge_})), times_, explanation_,
+                                states_, sweep_, detail_, nullptr},
+                               0, 5);
   results->setStretchFactor(sweep_, 100);
+  results->setStretchFactor(explanation_, 100);
   auto* pages = new QStackedWidget;
   pages->addWidget(scrolling(holding(results)));
   pages->addWidget(scrolling(new RunSettingsForm(desk)));
@@ -89,9 +92,9 @@ void RuntimePane::refresh() {
     showMessage(Tone::Neutral, "Not measured since the edit",
                 "Before the source changed: " + timeOf(*stale) + ". Run (F5) times it again.");
   else
-    showMessage(
-        Tone::Neutral, "Not measured yet",
-        "Run (F5) builds your code and this schedule, compares their results, and times both.");
+    showMessage(Tone::Neutral, "Not measured yet",
+                "Run (F5) builds your code and this schedule, compares their results, times both, "
+                "and finds where the time goes.");
   showPlot();
 }
 
@@ -136,6 +139,8 @@ void RuntimePane::showResult(const Measurement& result) {
 }
 
 void RuntimePane::showPlot() {
+  const bool settled = !axis() && !desk_.runner.running() && desk_.runner.problem().isEmpty();
+  explanation_->setRun(settled ? desk_.runner.measurement() : nullptr);
   states_->refresh();
   states_->setVisible(!axis() && !states_->empty());
   const bool swept = axis() && !desk_.runner.swept(*axis()).points.empty();

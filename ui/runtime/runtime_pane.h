@@ -9,10 +9,12 @@ class QPushButton;
 
 namespace espalier::ui {
 
+class ExplanationView;
 class StatePlot;
 class SweepPlot;
 
-/// Runs the current state, and shows whether its results match, its speed-up and plots.
+/// Runs the current state, and shows whether its results match, its speed-up, what bounds it,
+/// and plots.
 class RuntimePane : public Pane {
 public:
   explicit RuntimePane(Desk& desk);
@@ -32,6 +34,7 @@ private:
   QLabel* badge_;
   QLabel* times_;
   QLabel* detail_;
+  ExplanationView* explanation_;
   StatePlot* states_;
   SweepPlot* sweep_;
 };

@@ -2,6 +2,7 @@
 
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/runtime/share_margin.h"
 #include "ui/tree/loop_drag.h"
 #include "ui/tree/schedule_view.h"
 #include "ui/tree/step_editor.h"
@@ -18,7 +19,7 @@ SchedulePane::SchedulePane(Desk& desk)
   view_->setSelectionMode(QAbstractItemView::ExtendedSelection);
   raw_->setCheckable(true);
   addTool(raw_);
-  QBoxLayout* body = column({view_});
+  QBoxLayout* body = column({withShares(desk, view_)});
   body->setContentsMargins(0, 4, 0, 0);
   setBody(body);
   enableDragging();

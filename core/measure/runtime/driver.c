@@ -13,6 +13,9 @@
                                           for each dimension. The stored elements follow the line
      run THREADS REPEATS                  -> ok SECONDS OUTCOME: the mean for one run on fresh input,
                                           and -1 if the new loops ran in all, else why they did not
+     watch NANOSECONDS                    samples the runs of the loaded version at that interval
+     samples                              ends that -> ok SAMPLE...; a SAMPLE is FIRST_THREAD,WAITING
+                                          and then addresses in the version, with commas between
      keep                                 -> ok CHANGED NON_FINITE SUBNORMAL, stray PLACE HOW, or beyond
                                           and PLACE FIRST LAST for each open place that must grow
      compare TOLERANCE                    -> ok, stray PLACE HOW, or differs PLACE EXPECTED FOUND AT...
@@ -207,11 +210,18 @@ static void compare(char *text) {
   }
 }
 
+static void watch(char *text) { start_sampling(&version, *(void **)&set_threads, integer(&text)); }
+
+static void report_samples(char *text) {
+  fputs("ok", replies);
+  stop_sampling(&version, replies);
+}
+
 static const struct {
   const char *word;
   void (*perform)(char *arguments);
   const char *reply; /* Unless it writes its own. */
-} table[] = {{"replay ", replay_call, "ok"},
+} table[] = {{"replay ", replay_call, "ok"}, {"watch ", watch, "ok"}, {"samples", report_samples, ""},
              {"glue ", load_glue, "ok"}, {"load ", load, ""}, {"layout ", layout, "ok"},
              {"fill ", make_input, "ok"}, {"run ", run, ""},     {"keep", keep_results, ""},
              {"compare ", compare, ""}, {"overlap ", add_overlap, "ok"}, {"null ", add_null, "ok"}};

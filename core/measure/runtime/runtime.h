@@ -114,6 +114,13 @@ void put_pointers_back(struct memory* memory);
  * names. */
 void add_stand_ins(void* library, FILE* names);
 
+/* sampler.c */
+/* Replaces `version` by a function during whose calls all present threads are sampled, every
+   `period` nanoseconds. `openmp_function` is any of OpenMP's library, or null. */
+void start_sampling(void (**version)(void**), void* openmp_function, long period);
+/* Puts `version` back, and writes the samples. */
+void stop_sampling(void (**version)(void**), FILE* report);
+
 /* odd_calls.c; the structs are as in odd_call.h. */
 struct corner {
   int place;

@@ -23,15 +23,6 @@ public:
     return cycles_;
   }
 
-private:
-  /// Accesses that load the same lines, by the one that reaches most.
-  struct Stream {
-    std::size_t statement = 0;
-    const AccessShape* access = nullptr;
-    Reach reach;
-    bool written = false;
-  };
-
   /// In one run of the loops at that depth.
   std::vector<Stream> streamsOf(const Members& members, std::size_t depth) const {
     std::vector<Stream> all;
@@ -59,6 +50,7 @@ private:
     return streams;
   }
 
+private:
   const PerIterator& extentsOf(std::size_t statement, std::size_t depth) const {
     return statements_[statement]->loops[depth].extents;
   }
@@ -94,6 +86,13 @@ private:
 };
 
 } // namespace
+
+std::vector<Stream> streamsAt(std::span<const StatementShape* const> statements,
+                              std::size_t depth) {
+  Members all(statements.size());
+  std::iota(all.begin(), all.end(), 0);
+  return Cache(statements, {}).streamsOf(all, depth);
+}
 
 std::vector<double> fillingCycles(std::span<const StatementShape* const> statements,
                                   const CacheLevel& cache) {

@@ -8,6 +8,17 @@
 
 namespace espalier::planner {
 
+/// Accesses that load the same lines, by the one that reaches most.
+struct Stream {
+  std::size_t statement = 0; ///< A position among the statements.
+  const AccessShape* access = nullptr;
+  Reach reach;
+  bool written = false;
+};
+
+/// What the statements touch in one run of their loops at that depth.
+std::vector<Stream> streamsAt(std::span<const StatementShape* const> statements, std::size_t depth);
+
 struct CacheLevel {
   double bytes = 0;
   double lineCycles = 0; ///< To fill a line, where the processor sees the next ones coming.

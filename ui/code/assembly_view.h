@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/explain/explanation.h"
+
+#include <QWidget>
+
+#include <functional>
+#include <memory>
+#include <set>
+
+class QLabel;
+class QTableView;
+
+namespace espalier::ui {
+
+class EmptyNote;
+
+/// The instructions of the timed build with their shares, under llvm-mca's estimate for a hot loop.
+class AssemblyView : public QWidget {
+public:
+  AssemblyView();
+
+  /// The user chose an instruction that was made from this line of the code.
+  std::function<void(int line)> picked;
+
+  /// A new one is shown at its hottest loop. It may be null.
+  void setExplanation(const std::shared_ptr<const Explanation>& explanation);
+  /// Marks the instructions of these lines of the code, and goes to the hottest of them.
+  void showLines(const std::set<int>& lines);
+  /// The line of the hottest instruction in the hottest loop, or -1.
+  int hotLine() const;
+
+private:
+  class Rows;
+
+  int hottestRow(const std::function<bool(const AssemblyLine&)>& among) const;
+  void goTo(int row);
+  void describeLoop(int hotLoop);
+
+  std::shared_ptr<const Explanation> explanation_;
+  Rows* rows_;
+  QLabel* estimate_;
+  QTableView* table_;
+  EmptyNote* note_;
+};
+
+} // namespace espalier::ui
