@@ -111,7 +111,7 @@ void Accountant::findGroups() {
     }
     group->loop.share += own;
   }
-  std::ranges::stable_sort(groups_, {}, [](const Group& group) { return -group.loop.share; });
+  std::ranges::sort(groups_, {}, [](const Group& group) { return -group.loop.share; });
   const auto hot = std::ranges::count_if(
       groups_, [](const Group& group) { return group.loop.share >= leastHotShare; });
   const bool any = !groups_.empty() && groups_.front().loop.share > 0;

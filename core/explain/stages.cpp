@@ -5,7 +5,7 @@
 #include "core/model/isl_context.h"
 #include "core/model/isl_tools.h"
 #include "core/search/planner/planner.h"
-#include "core/steps/parser.h"
+#include "core/search/step_table.h"
 
 #include <fmt/format.h>
 

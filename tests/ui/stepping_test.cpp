@@ -1,4 +1,5 @@
 #include "tests/ui/driver.h"
+#include "ui/runtime/share_margin.h"
 
 using namespace espalier::test;
 
@@ -70,6 +71,49 @@ private Q_SLOTS:
     user.step("interchange j k");
     QTest::keyClick(automatic, Qt::Key_Space);
     QCOMPARE(user.label("verified"), "✓ Verified");
+  }
+
+  void aRunExplainsItselfAndAPlanItsStages() {
+    Driver user;
+    const Scratch folder;
+    user.drop(folder.write("columns.c", "void f(double A[1024][1024], double B[1024][1024]) {\n"
+                                        "  for (int j = 0; j < 1024; j++)\n"
+                                        "    for (int i = 0; i < 1024; i++)\n"
+                                        "      A[i][j] += B[i][j];\n}\n"));
+    RunSettings settings = user.window.desk().document.settings();
+    settings.threads = 1;
+    settings.seconds = 0;
+    user.window.desk().document.setSettings(settings);
+    user.step("optimize");
+    user.press(Qt::Key_F5);
+    QVERIFY(user.label("bound").startsWith("Bound by "));
+    const auto* margin = static_cast<ui::ShareMargin*>(user.find<QWidget>("Shares of the loops"));
+    const ui::ShareMargin::Cell outermost = margin->cells().at(0);
+    QVERIFY(outermost.share > 0.8 && outermost.before > 0.8);
+
+    user.click("Assembly");
+    auto* instructions = user.find<QTableView>("Instructions");
+    const QAbstractItemModel* rows = instructions->model();
+    instructions->setCurrentIndex(
+        rows->match(rows->index(0, 0), Qt::DisplayRole, "addpd", 1, Qt::MatchContains).at(0));
+    QVERIFY2(markedText(user.code()).contains("+="), qPrintable(markedText(user.code())));
+
+    user.choose("Memory");
+    QCOMPARE(user.find<QTreeWidget>("Strides")->topLevelItem(0)->text(2), "64 B");
+    QVERIFY(user.label("workingSetOf").startsWith("j has 1024 iterations"));
+
+    user.choose("History");
+    auto* history = user.find<QTreeWidget>("History");
+    QTreeWidgetItem* plan = history->topLevelItem(1);
+    QCOMPARE(history->topLevelItemCount(), 2);
+    QCOMPARE(history->currentItem(), plan);
+    QVERIFY(plan->text(0).startsWith("optimize, "));
+    QCOMPARE(plan->child(0)->text(0), "Loop order for S0");
+    user.click("Time each stage");
+    const History& states = user.window.desk().document.history();
+    QVERIFY(states.at(states.current()).plan->gainOf(0) > 0);
+    user.click("Delete step");
+    QCOMPARE(user.loops(), "j i");
   }
 
   void aForcedStepStaysRedUntilMendedAndFailsItsRun() {

@@ -11,6 +11,22 @@
 #include <QSplitter>
 
 namespace espalier::ui {
+namespace {
+
+/// Whether the innermost of the rows that holds `line` has a hundredth of the time.
+bool takesTime(const Shares& shares, const std::vector<AstRow>& rows, int line, bool outer = false) {
+  for (const AstRow& row : rows)
+    if (row.firstLine <= line && line <= row.lastLine) {
+      double share = 0;
+      for (auto at = shares.lines.lower_bound(row.firstLine);
+           at != shares.lines.upper_bound(row.lastLine); ++at)
+        share += at->second;
+      return takesTime(shares, row.children, line, share >= 0.01);
+    }
+  return outer;
+}
+
+} // namespace
 
 CodePane::CodePane(Desk& desk)
     : Pane("code", "Code"), desk_(desk), view_(new CodeView("Generated code")),
@@ -114,9 +130,13 @@ void CodePane::showRemarks() {
   const Measurement* measurement = desk_.runner.measurement();
   if (measurement && (explained || !measurement->explanation) && !desk_.preview.code() &&
       !desk_.snapshots.codePending())
-    for (const Remark& remark : measurement->remarks)
-      notes[remark.line] = {remark.vectorised ? Tone::Good : Tone::Neutral, qs(remark.text),
-                            qs(remark.text)};
+    for (const Remark& remark : measurement->remarks) {
+      // A tick on a loop that hardly runs would point the wrong way.
+      const bool matters = !explanation || takesTime(explanation->after.shares,
+                                                     desk_.snapshots.code().ast, remark.line);
+      notes[remark.line] = {remark.vectorised && matters ? Tone::Good : Tone::Neutral,
+                            qs(remark.text), qs(remark.text)};
+    }
   view_->setNotes(notes);
 
   assembly_->setExplanation(explanation);
