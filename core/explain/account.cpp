@@ -215,6 +215,9 @@ HotLoop Accountant::judge(const Group& group, double seconds,
     }
   }
   std::tie(loop.bound, loop.why) = judgeBound(evidence);
+  // Its statements also have a part of the loops around it, which the tree shows for those.
+  loop.share = std::min(
+      loop.share, std::ranges::find(attribution_.shares.loops, loop.path, &LoopShare::path)->share);
   return loop;
 }
 
@@ -222,7 +225,7 @@ TimeAccount Accountant::account(const Timing& timing, std::size_t level,
                                 const AccountedMachine& machine) const {
   TimeAccount result{attribution_.shares};
   for (const Group& group : groups_)
-    result.hotLoops.push_back(judge(group, timing.median, machine));
+    result.hotLoops.push_back(judge(group, timing.median * (1 - profile_.lostToOthers()), machine));
 
   const Peaks peaks = machine.peaks(profile_.threads);
   Roofline& roofline = result.roofline = {.type = single_ ? "float" : "double",

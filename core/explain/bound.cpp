@@ -40,6 +40,13 @@ std::string busySentence(const BoundEvidence& loop) {
     return "It waits neither for data nor for results.";
   if (!mix.vectorised())
     return "It works on one number at a time, and not on vectors.";
+  if (2 * (mix.packed + mix.scalar) > mix.instructions)
+    return fmt::format(
+        "It is busy with arithmetic on vectors of {} lanes. Only fused multiply-adds "
+        "in the widest ones reach the peak.",
+        mix.lanes);
+  if (mix.packed == 0)
+    return "It copies as fast as its instructions can.";
   return fmt::format("It works on vectors of {} lanes, but only {} of its {} instructions are "
                      "arithmetic.",
                      mix.lanes, mix.packed + mix.scalar, mix.instructions);
@@ -70,8 +77,11 @@ std::pair<Bound, std::string> judgeBound(const BoundEvidence& loop) {
   if (chained ? loop.ofCycles == 0 || loop.ofCycles >= loop.ofBandwidth
               : loop.carries && !loop.mix.vectorised())
     return {Bound::Latency, chainSentence(loop)};
-  if (loop.ofBandwidth >= (loop.ofCycles > 0 ? loop.ofCycles : noticeableTraffic))
+  if (loop.ofBandwidth >= std::max(loop.ofCycles, noticeableTraffic))
     return {Bound::Memory, trafficSentence(loop)};
+  if (loop.ofCycles > 0 && loop.ofCycles < noticeableTraffic)
+    return {Bound::Latency, "Neither its instructions nor its traffic account for its time, so it "
+                            "stalls, as on conflicts in a cache or on mispredicted branches."};
   return {Bound::Compute, busySentence(loop)};
 }
 

@@ -15,6 +15,7 @@ namespace {
 
 /// With fewer, a share can be off by more than ten points.
 constexpr long fewSamples = 100;
+constexpr double muchLost = 0.25;
 
 class Explainer {
 public:
@@ -40,8 +41,9 @@ public:
                [&] { after.emplace(transformed, afterProfile, levels); });
 
     Explanation explanation{.assembly = after->assembly()};
+    bool beaten = false;
     const AccountedMachine machine{
-        [&](int threads) { return peaksOf(*executor_, bench.target(), threads, cancel_); },
+        [&](int threads) { return peaksOf(*executor_, bench.target(), threads, beaten, cancel_); },
         [&](const MachineCode& code, int loop) {
           try {
             return estimateCycles(*executor_, code, loop, cancel_);
@@ -51,9 +53,19 @@ public:
           }
         }};
     const std::size_t level = levelHolding(levels, before->footprint());
-    explanation.before = before->account(result.original, level, machine);
-    explanation.after = after->account(result.transformed, level, machine);
+    const auto settle = [&](const Accountant& accountant, const Timing& timing) {
+      const TimeAccount account = accountant.account(timing, level, machine);
+      const Roofline& own = account.roofline;
+      beaten = own.gflops > own.peakGflops || own.gbs > own.bandwidthGbs;
+      return beaten ? accountant.account(timing, level, machine) : account;
+    };
+    explanation.after = settle(*after, result.transformed);
+    explanation.before = settle(*before, result.original);
 
+    if (const double lost = afterProfile.lostToOthers(); lost > muchLost)
+      result.notes.push_back(fmt::format("Other programs had the processors for {} of the time, so "
+                                         "times on threads say little.",
+                                         formatShare(lost)));
     if (explanation.assembly.empty())
       result.notes.emplace_back("The build has no line tables, so its time cannot be placed. "
                                 "Leave flags that strip it out of the compiler's flags.");

@@ -65,9 +65,9 @@ std::string describeHeadroom(const Roofline& roofline) {
   std::string text =
       ofPeak >= ofBandwidth
           ? fmt::format("{} GFLOP/s is {} of the peak for {} on {}.", formatRate(roofline.gflops),
-                        formatShare(ofPeak), roofline.type, threads)
+                        formatShare(std::min(ofPeak, 1.0)), roofline.type, threads)
           : fmt::format("{} GB/s from {} is {} of its bandwidth on {}.", formatRate(roofline.gbs),
-                        roofline.level, formatShare(ofBandwidth), threads);
+                        roofline.level, formatShare(std::min(ofBandwidth, 1.0)), threads);
   constexpr double noticeable = 1.1;
   text += roofline.headroom < noticeable
               ? " It is at the roof"

@@ -55,7 +55,8 @@ std::size_t levelHolding(const MemoryLevels& levels, double bytes) {
   return std::ranges::lower_bound(levels, bytes, {}, &MemoryLevel::bytes) - levels.begin();
 }
 
-Peaks peaksOf(const Executor& executor, const Target& target, int threads, const Cancel& cancel) {
+Peaks peaksOf(const Executor& executor, const Target& target, int threads, bool beaten,
+              const Cancel& cancel) {
   const Machine machine = executor.probe();
   const MemoryLevels levels = memoryLevelsOf(executor, target);
   threads = std::min(threads, machine.cores);
@@ -66,25 +67,31 @@ Peaks peaksOf(const Executor& executor, const Target& target, int threads, const
                                        machine.features};
   identity.insert(identity.end(), arguments.begin(), arguments.end());
   const std::string key = digest(identity);
-  std::optional<std::vector<std::string>> record = recall(executor, key);
-  if (!record) {
+  std::vector<std::string> outputs = recall(executor, key).value_or(std::vector<std::string>());
+  if (outputs.size() < (beaten ? 2U : 1U)) {
     const BuildJob job{"the program that measures the machine's peaks",
                        target.program,
                        {"-O2", "-march=native", "-ffp-contract=fast", "-pthread", "-w", "peaks.c"},
                        peaksProgram(),
                        true};
-    record = {
-        outputOf(executor, buildAll(executor, {job}, cancel).front().path, arguments, cancel)};
-    remember(executor, key, *record);
+    outputs.push_back(
+        outputOf(executor, buildAll(executor, {job}, cancel).front().path, arguments, cancel));
+    remember(executor, key, outputs);
   }
 
   Peaks peaks{.gbs = std::vector<double>(levels.size())};
-  std::istringstream numbers(record->at(0));
-  numbers >> peaks.gigahertz >> peaks.floatGflops >> peaks.doubleGflops;
-  for (double& bandwidth : peaks.gbs)
-    numbers >> bandwidth;
-  if (!numbers)
-    throw RunError("the machine's peaks could not be measured");
+  for (const std::string& output : outputs) {
+    std::istringstream numbers(output);
+    const auto raise = [&](double& best) {
+      double next = 0;
+      if (!(numbers >> next))
+        throw RunError("the machine's peaks could not be measured");
+      best = std::max(best, next);
+    };
+    for (double* peak : {&peaks.gigahertz, &peaks.floatGflops, &peaks.doubleGflops})
+      raise(*peak);
+    std::ranges::for_each(peaks.gbs, raise);
+  }
   return peaks;
 }
 

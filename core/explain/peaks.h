@@ -31,6 +31,10 @@ struct Peaks {
 
 /// Measures them with all the processor's instructions, whatever the target's flags are. That takes
 /// about half a second, once for each machine and number of threads. Throws RunError.
-Peaks peaksOf(const Executor& executor, const Target& target, int threads, const Cancel& cancel);
+///
+/// If code has `beaten` them, the machine was busy at that time. They are then measured once more,
+/// and the higher ones are kept.
+Peaks peaksOf(const Executor& executor, const Target& target, int threads, bool beaten,
+              const Cancel& cancel);
 
 } // namespace espalier

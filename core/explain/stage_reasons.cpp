@@ -57,16 +57,18 @@ constexpr StepPurpose stepPurposes[] = {
     {"set-tree", "New schedule", "The whole tree is replaced."},
 };
 
-/// " for S1", or nothing if there are too many to name.
+/// " for S1", " for 7 statements"
 std::string subjectOf(const StageSteps& steps) {
   constexpr std::size_t mostNames = 3;
   std::vector<std::string> names;
   for (const Statement& statement : steps.after->program->statements)
     if (steps.statements.contains(statement.name) && (steps.onlyCopies || !statement.generated))
       names.push_back(statement.name);
+  std::ranges::sort(names, {},
+                    [](const std::string& name) { return std::pair(name.size(), name); });
   if (names.empty())
     return {};
-  return names.size() > mostNames ? fmt::format(" for {} to {}", names.front(), names.back())
+  return names.size() > mostNames ? fmt::format(" for {} statements", names.size())
                                   : fmt::format(" for {}", fmt::join(names, ", "));
 }
 

@@ -47,6 +47,12 @@ bool rearranges(const StepCall& call) {
                         "detach", "privatize", "expand", "hoist-extensions"});
 }
 
+/// Whether the tiles are made for the next step, and not for the cache.
+bool servesAsStrips(const StepCall& call, const StepCall& next) {
+  return call.verb() == "tile" &&
+         (next.verb() == "compute-at" || (next.verb() == "parallel" && call.arguments.size() == 2));
+}
+
 /// Whether `next`, which follows, is a part of the work that `stage` began.
 bool completes(const StageSteps& stage, const StageSteps& next) {
   const StepCall& own = stage.main();
@@ -56,6 +62,8 @@ bool completes(const StageSteps& stage, const StageSteps& next) {
   if (rearranges(own))
     return rearranges(call) || isOneOf(call, {"tile", "diamond", "unroll-jam", "fuse", "wavefront",
                                               "compute-at", "collapse"});
+  if (servesAsStrips(own, call))
+    return true;
   if (own.verb() == "pack")
     return isOneOf(call, {"transpose", "pad", "hoist-into"}) ||
            (call.verb() == "vectorize" && next.onlyCopies);
@@ -65,7 +73,7 @@ bool completes(const StageSteps& stage, const StageSteps& next) {
 
 void absorb(StageSteps& stage, const StageSteps& next) {
   // What only prepares may touch more statements than the stage is for.
-  if (rearranges(stage.main())) {
+  if (rearranges(stage.main()) || servesAsStrips(stage.main(), next.main())) {
     stage.mainAt = stage.calls.size() + next.mainAt;
     stage.statements = next.statements;
   } else if (stage.main().verb() == next.main().verb()) {

@@ -104,8 +104,9 @@ std::vector<StackSample> Driver::stopSampling() {
   std::vector<StackSample> samples;
   for (const QString& word : ask("samples", "the sampler", noLimit).mid(1)) {
     const QStringList fields = word.split(',');
-    StackSample& sample = samples.emplace_back(fields.at(0) == "1", fields.at(1) == "1");
-    for (const QString& address : fields.mid(2))
+    StackSample& sample =
+        samples.emplace_back(fields.at(0) == "1", fields.at(1) == "1", fields.at(2).toInt());
+    for (const QString& address : fields.mid(3))
       sample.frames.push_back(address.toULongLong(nullptr, 16));
   }
   return samples;

@@ -57,6 +57,7 @@ void InstructionMix::add(const Instruction& instruction) {
       R"(^v?mov(?:[ua]p[sd]|dq[ua]\d*|ntp[sd]|ntdq) %[xyz]mm\d+,.*\((?!%rsp\))|^st(?:r|p|ur) q)");
   const QString text = QString::fromStdString(instruction.text);
   ++instructions;
+  gathers += text.contains("gather") || text.contains("scatter") ? 1 : 0;
   if (callee.empty())
     callee = instruction.callee;
   if (const std::optional<Arithmetic> work = arithmeticOf(text)) {
@@ -80,7 +81,7 @@ std::string InstructionMix::verdict() const {
   if (!vectorised())
     return "not vectorised";
   if (packed > 0)
-    return fmt::format("vectorised, {} lanes", lanes);
+    return fmt::format("vectorised, {} lanes{}", lanes, gathers > 0 ? ", gathered one by one" : "");
   return vectorStores > 0 ? fmt::format("vectorised, {} bytes", vectorBytes) : "done by " + callee;
 }
 

@@ -10,6 +10,7 @@ struct InstructionMix {
   int packed = 0; ///< Arithmetic on vectors.
   int scalar = 0; ///< Arithmetic on single floating-point numbers.
   int vectorStores = 0;
+  int gathers = 0;     ///< And scatters.
   int divisions = 0;   ///< And square roots.
   int flops = 0;       ///< In all lanes.
   int lanes = 0;       ///< Of the widest packed instruction.

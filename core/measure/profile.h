@@ -13,6 +13,8 @@ namespace espalier {
 struct StackSample {
   bool firstThread = true; ///< It made the call, and so is there for all of its time.
   bool waiting = false;    ///< It is in OpenMP's library: starting threads, or waiting for them.
+  int missed =
+      0; ///< The samples just before it that were not taken, as the thread had no processor.
   /// Addresses in the build: where it is or what it has called from, and then the callers.
   std::vector<std::uint64_t> frames;
 };
@@ -31,6 +33,17 @@ struct BuildProfile {
   int threads = 1;
   /// If `lines` shows the user's own text: the number of its first line in the file. Else 0.
   int firstSourceLine = 0;
+
+  /// The part of a time on threads that went to other programs. A time on one thread has none.
+  double lostToOthers() const {
+    double missed = 0;
+    double taken = 0;
+    for (const StackSample& sample : samples) {
+      missed += sample.firstThread ? sample.missed : 0;
+      taken += sample.firstThread ? 1 : 0;
+    }
+    return threads > 1 && missed > 0 ? missed / (missed + taken) : 0;
+  }
 };
 
 } // namespace espalier

@@ -269,10 +269,9 @@ inlined by /b/./espalier/transformed.c:3 (f)
       return std::ranges::max(lines.get<std::vector<nlohmann::json>>(), {}, share).at("line");
     };
     QCOMPARE(hottest(json.at("before").at("lines")), 8);
-    ESPALIER_CONTAINS(asText(json.at("code").get<std::string>())
-                          .split('\n')
-                          .at(hottest(json.at("lines")) - 1),
-                      "wave(");
+    ESPALIER_CONTAINS(
+        asText(json.at("code").get<std::string>()).split('\n').at(hottest(json.at("lines")) - 1),
+        "wave(");
     QVERIFY(json.at("remarks").front().at("vectorised").get<bool>());
     QVERIFY(!json.at("remarks").back().at("vectorised").get<bool>());
   }
@@ -312,7 +311,7 @@ inlined by /b/./espalier/transformed.c:3 (f)
           for (int i = 0; i < n; i++)
             A[i][j] += B[i][j];
       })"),
-                     .settings = {.sizes = {{"n", 2000}}, .threads = 2}},
+                     .settings = {.sizes = {{"n", 2000}}, .threads = 1}},
                     60);
     session.take(session.judge({{"optimize"}}));
     const int last = session.history().current();

@@ -14,7 +14,8 @@ namespace espalier::ui {
 namespace {
 
 /// Whether the innermost of the rows that holds `line` has a hundredth of the time.
-bool takesTime(const Shares& shares, const std::vector<AstRow>& rows, int line, bool outer = false) {
+bool takesTime(const Shares& shares, const std::vector<AstRow>& rows, int line,
+               bool outer = false) {
   for (const AstRow& row : rows)
     if (row.firstLine <= line && line <= row.lastLine) {
       double share = 0;

@@ -21,7 +21,7 @@ enum { width = 16, chains = 24 };
 #else
 enum { width = 16, chains = 12 };
 #endif
-enum { tries = 4, max_results = 16 };
+enum { tries = 8, max_results = 16 };
 
 typedef float floats __attribute__((vector_size(width)));
 typedef double doubles __attribute__((vector_size(width)));
@@ -70,10 +70,11 @@ KERNEL cycles(doubles *data, long count) {
 MULTIPLY_AND_ADD(float_operations, floats, float)
 MULTIPLY_AND_ADD(double_operations, doubles, double)
 
+/* Several streams keep more loads under way than one does. */
 KERNEL reading(doubles *data, long count) {
   doubles sums[8] = {{0}};
-  for (long at = 0; at < count; at += 8) {
-    UNROLLED for (int part = 0; part < 8; part++) sums[part] += data[at + part];
+  for (long at = 0; at < count / 8; at++) {
+    UNROLLED for (int part = 0; part < 8; part++) sums[part] += data[part * (count / 8) + at];
   }
   data[0] = (sums[0] + sums[1] + sums[2] + sums[3] + sums[4] + sums[5] + sums[6] + sums[7]) * 0;
   return (double)width * count;
@@ -100,19 +101,17 @@ static double now(void) {
   return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-/* The larger of `best` and the kernel's rate, in 10^9 a second. */
-static double rate(double best, kernel *work, doubles *data, long count) {
-  const double shortest = 0.004;
-  for (int attempt = 0; attempt < tries; attempt++) {
-    pthread_barrier_wait(&together);
-    const double start = now();
-    double done = 0, spent = 0;
-    for (long calls = 1; spent < shortest; calls *= 2, spent = now() - start)
-      for (long call = 0; call < calls; call++)
-        done += work(data, count);
-    best = 1e-9 * done / spent > best ? 1e-9 * done / spent : best;
-  }
-  return best;
+/* Raises `best` to the kernel's rate, in 10^9 a second. */
+static void try_kernel(double *best, kernel *work, doubles *data, long count) {
+  const double shortest = 0.002;
+  pthread_barrier_wait(&together);
+  const double start = now();
+  double done = 0, spent = 0;
+  for (long calls = 1; spent < shortest; calls *= 2, spent = now() - start)
+    for (long call = 0; call < calls; call++)
+      done += work(data, count);
+  if (1e-9 * done / spent > *best)
+    *best = 1e-9 * done / spent;
 }
 
 static void *measure(void *into) {
@@ -123,14 +122,18 @@ static void *measure(void *into) {
     exit(1);
   }
   memset(data, 0x3f, largest);
-  *result++ = rate(0, cycles, data, 10000);
-  *result++ = rate(0, float_operations, data, 10000);
-  *result++ = rate(0, double_operations, data, 10000);
-  for (int size = 0; size < size_count; size++) {
-    const long count = sizes[size] / width / 16 * 16;
-    *result++ =
-        rate(rate(rate(0, reading, data, count), updating, data, count), copying, data, count);
-  }
+  /* A kernel's tries lie far apart, so that a busy moment spoils only one of them. */
+  for (int attempt = 0; attempt < tries; attempt++)
+    for (int size = 0; size < size_count; size++) {
+      /* The streams must not lie a whole number of pages apart. */
+      const long count = sizes[size] / width / 16 * 16 - 16;
+      try_kernel(&result[0], cycles, data, 10000);
+      try_kernel(&result[1], float_operations, data, 10000);
+      try_kernel(&result[2], double_operations, data, 10000);
+      try_kernel(&result[3 + size], reading, data, count);
+      try_kernel(&result[3 + size], updating, data, count);
+      try_kernel(&result[3 + size], copying, data, count);
+    }
   return NULL;
 }
 

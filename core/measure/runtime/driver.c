@@ -14,8 +14,8 @@
      run THREADS REPEATS                  -> ok SECONDS OUTCOME: the mean for one run on fresh input,
                                           and -1 if the new loops ran in all, else why they did not
      watch NANOSECONDS                    samples the runs of the loaded version at that interval
-     samples                              ends that -> ok SAMPLE...; a SAMPLE is FIRST_THREAD,WAITING
-                                          and then addresses in the version, with commas between
+     samples                              ends that -> ok SAMPLE...; a SAMPLE is FIRST_THREAD,WAITING,
+                                          MISSED and addresses in the version, with commas between
      keep                                 -> ok CHANGED NON_FINITE SUBNORMAL, stray PLACE HOW, or beyond
                                           and PLACE FIRST LAST for each open place that must grow
      compare TOLERANCE                    -> ok, stray PLACE HOW, or differs PLACE EXPECTED FOUND AT...

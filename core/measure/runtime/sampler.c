@@ -22,7 +22,7 @@ struct object {
 
 struct sample {
   bool first_thread, waiting;
-  int frames, depth;
+  int missed, frames, depth;
   uintptr_t at[max_frames];
 };
 
@@ -67,7 +67,7 @@ static void take_sample(int signal, siginfo_t *info, void *context) {
   if (!running)
     return;
   const int error = errno;
-  struct sample sample = {.first_thread = info->si_value.sival_int};
+  struct sample sample = {.first_thread = info->si_value.sival_int, .missed = info->si_overrun};
   _Unwind_Backtrace(add_frame, &sample);
   if (sample.frames > 0 || sample.first_thread) {
     const int index = __atomic_fetch_add(&sample_count, 1, __ATOMIC_RELAXED);
@@ -120,7 +120,8 @@ void stop_sampling(void (**version)(void **), FILE *report) {
     timer_delete(timers[--timer_count]);
   *version = watched;
   for (int index = 0; index < sample_count && index < max_samples; index++) {
-    fprintf(report, " %d,%d", samples[index].first_thread, samples[index].waiting);
+    fprintf(report, " %d,%d,%d", samples[index].first_thread, samples[index].waiting,
+            samples[index].missed);
     for (int frame = 0; frame < samples[index].frames; frame++)
       fprintf(report, ",%lx", (unsigned long)samples[index].at[frame]);
   }
