@@ -16,14 +16,14 @@ nlohmann::ordered_json accountJson(const TimeAccount& account) {
                  {"samples", account.shares.samples}};
   for (const LoopShare& loop : account.shares.loops)
     json["loops"].push_back({{"loop", loop.path},
-                             {"name", loop.target},
+                             {"name", loop.name},
                              {"statements", loop.statements},
                              {"share", loop.share}});
   for (const auto& [line, share] : account.shares.lines)
     json["lines"].push_back({{"line", line + 1}, {"share", share}});
   for (const HotLoop& loop : account.hotLoops)
     json["hot_loops"].push_back({{"loop", loop.path},
-                                 {"name", loop.target},
+                                 {"name", loop.name},
                                  {"share", loop.share},
                                  {"bound", toString(loop.bound)},
                                  {"why", loop.why},
@@ -60,7 +60,7 @@ std::string accountText(const char* heading, const TimeAccount& account, double 
     const auto hot = std::ranges::find(account.hotLoops, loop.path, &HotLoop::path);
     if (loop.depth == 0 || loop.share >= leastShown)
       addLine(loop.share,
-              std::string(2 * static_cast<std::size_t>(loop.depth), ' ') + loop.target +
+              std::string(2 * static_cast<std::size_t>(loop.depth), ' ') + loop.name +
                   (hot == account.hotLoops.end() ? "" : "  <- " + toString(hot->bound)));
   }
   if (account.shares.outside >= leastShown)

@@ -1,7 +1,6 @@
 #include "core/explain/account.h"
 
 #include "core/explain/working_set.h"
-#include "core/model/names.h"
 #include "core/search/planner/traffic.h"
 
 #include <fmt/format.h>
@@ -120,18 +119,21 @@ void Accountant::findGroups() {
     describe(group);
 }
 
-/// The loops inside the one whose jump closes the loop of instructions have been unrolled.
+/// The loops inside the one whose jump closes the loop of instructions have been unrolled. A
+/// compiler may give that jump the line of an outer loop, but it does not unroll that much.
 LoopRef Accountant::treeLoopOf(const Group& group) const {
-  const std::vector<LoopRef> loops = loopsAround(*group.placements.front());
+  constexpr double mostUnrolled = 512;
+  const std::vector<planner::LoopShape>& loops = survey_.shape(*group.placements.front()).loops;
+  const MachineCode& code = profile_.code;
   const int line =
-      group.machineLoop < 0
-          ? -1
-          : profile_.code.instructions[profile_.code.loops[group.machineLoop].last].line;
-  if (line >= 0)
-    if (const std::vector<LoopRef>& closed = attribution_.roles[line].loops;
-        !closed.empty() && std::ranges::count(loops, closed.back()) > 0)
-      return closed.back();
-  return loops.back();
+      group.machineLoop < 0 ? -1 : code.instructions[code.loops[group.machineLoop].last].line;
+  std::size_t depth = loops.size() - 1;
+  for (double unrolled = loops[depth].trips;
+       line >= 0 && depth > 0 && depth >= attribution_.roles[line].loops.size() &&
+       unrolled <= mostUnrolled;
+       unrolled *= loops[depth].trips)
+    --depth;
+  return loops[depth].place;
 }
 
 void Accountant::describe(Group& group) const {
@@ -140,7 +142,7 @@ void Accountant::describe(Group& group) const {
   const std::size_t depth = loopsAround(state.tree, place).size();
   BoundEvidence& evidence = group.evidence;
   group.loop.path = toString(place);
-  group.loop.target = loopTarget(state, place);
+  group.loop.name = readableName(state, place);
 
   double widestJump = -1;
   for (const Placement* placement : group.placements) {

@@ -54,7 +54,7 @@ std::string describeBound(const TimeAccount& account) {
   const HotLoop* loop = account.decisive();
   if (!loop)
     return verdict;
-  return fmt::format("{} {} takes {} of the time. {}", verdict, loop->target,
+  return fmt::format("{} {} takes {} of the time. {}", verdict, loop->name,
                      formatShare(loop->share), loop->why);
 }
 

@@ -12,8 +12,8 @@ namespace espalier {
 enum class Bound { Compute, Memory, Latency };
 
 struct LoopShare {
-  std::string path; ///< As in TreeRow, like the next two.
-  std::string target;
+  std::string path; ///< As in TreeRow.
+  std::string name; ///< "k", or "S1:k" where there are several.
   std::vector<std::string> statements;
   int depth = 0;    ///< The number of loops around it.
   double share = 0; ///< With all that is inside it.
@@ -40,7 +40,7 @@ struct CycleEstimate {
 /// A loop of instructions that takes a good part of the time.
 struct HotLoop {
   std::string path; ///< Of the tree's loop that it runs.
-  std::string target;
+  std::string name;
   std::vector<std::string> statements;
   double share = 0;
   Bound bound = Bound::Compute;

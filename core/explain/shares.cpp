@@ -1,6 +1,6 @@
 #include "core/explain/shares.h"
 
-#include "core/model/names.h"
+#include "core/explain/working_set.h"
 
 namespace espalier {
 namespace {
@@ -163,7 +163,7 @@ Attribution attribute(const Survey& survey, const BuildProfile& profile) {
     shares.statements[survey.statementOf(*placement).name] += share;
   for (const LoopRef& loop : allLoops(tree)) {
     shares.loops.push_back({toString(loop),
-                            loopTarget(survey.state(), loop),
+                            readableName(survey.state(), loop),
                             {},
                             static_cast<int>(loopsAround(tree, loop).size()),
                             std::min(loops[loop], 1.0)});

@@ -57,7 +57,7 @@ constexpr StepPurpose stepPurposes[] = {
     {"set-tree", "New schedule", "The whole tree is replaced."},
 };
 
-/// " for S1", " for 7 statements"
+/// " for S1", " for 7 statements", or nothing if it is for all.
 std::string subjectOf(const StageSteps& steps) {
   constexpr std::size_t mostNames = 3;
   std::vector<std::string> names;
@@ -66,7 +66,9 @@ std::string subjectOf(const StageSteps& steps) {
       names.push_back(statement.name);
   std::ranges::sort(names, {},
                     [](const std::string& name) { return std::pair(name.size(), name); });
-  if (names.empty())
+  const auto own =
+      std::ranges::count(steps.after->program->statements, false, &Statement::generated);
+  if (names.empty() || (own > 1 && std::ssize(names) == own))
     return {};
   return names.size() > mostNames ? fmt::format(" for {} statements", names.size())
                                   : fmt::format(" for {}", fmt::join(names, ", "));
@@ -132,6 +134,7 @@ void explainTiles(PlanStage& stage, const StageSteps& steps, const StatementShap
     if (whole / part <= bestRatio || levelHolding(levels, part) >= levelHolding(levels, whole))
       continue;
     bestRatio = whole / part;
+    stage.title = "Cache tiles" + subjectOf(steps);
     stage.reason =
         fmt::format("A tile uses {} of {}, and not {}, so it finds that again in {}.",
                     formatBytes(part), steps.after->program->array(access.access->array).label,
@@ -172,7 +175,7 @@ void explainOrder(PlanStage& stage, const StageSteps& steps, const StatementShap
            !Survey(*steps.after, sizes).carries(after.loops.back().place))
     stage.reason =
         fmt::format("{} runs innermost, and its iterations do not wait for each other.", innermost);
-  else
+  else if (steps.main().verb() != "tile")
     stage.reason = fmt::format("The loops now run in the order {}.", fmt::join(order, ", "));
 }
 
@@ -200,9 +203,13 @@ void addNumbers(PlanStage& stage, const StageSteps& steps, const StageContext& c
     return;
   const Survey survey(*steps.after, context.sizes);
   const StatementShape* shape = busiestOf(survey, steps.statements);
-  if (shape && verb == "tile")
+  if (!shape)
+    return;
+  const std::string plain = stage.reason;
+  if (std::ranges::count(steps.calls, "tile", &StepCall::verb) > 0)
     explainTiles(stage, steps, *shape, context.levels);
-  else if (shape)
+  // Where tiles change nothing for the caches, the order that prepared them may.
+  if (stage.reason == plain && (verb != "tile" || steps.mainAt > 0))
     explainOrder(stage, steps, *shape, context.sizes);
 }
 

@@ -16,6 +16,9 @@ namespace {
 std::map<std::string, std::string> signaturesOf(const State& state) {
   std::map<std::string, std::string> all;
   const Order order(*state.program, state.tree);
+  const auto isOwn = [&](const Placement* one) {
+    return !state.program->statements[one->statement].generated;
+  };
   for (const Placement* placement : order.below({})) {
     const Statement& statement = state.program->statements[placement->statement];
     std::string& text = all[statement.name];
@@ -26,7 +29,7 @@ std::map<std::string, std::string> signaturesOf(const State& state) {
         text += fmt::format("{} {} {} {} {} {} {};", toText(isl::union_pw_aff(*level.value)),
                             loop->parallel, loop->vector, loop->held, static_cast<int>(loop->type),
                             level.node->as<Band>()->isolated.has_value(),
-                            order.below(level.place.band).size());
+                            std::ranges::count_if(order.below(level.place.band), isOwn));
   }
   return all;
 }
@@ -49,8 +52,9 @@ bool rearranges(const StepCall& call) {
 
 /// Whether the tiles are made for the next step, and not for the cache.
 bool servesAsStrips(const StepCall& call, const StepCall& next) {
-  return call.verb() == "tile" &&
-         (next.verb() == "compute-at" || (next.verb() == "parallel" && call.arguments.size() == 2));
+  return call.verb() == "tile" && (next.verb() == "compute-at" ||
+                                   (call.arguments.size() == 2 &&
+                                    isOneOf(next, {"parallel", "permute", "interchange", "sink"})));
 }
 
 /// Whether `next`, which follows, is a part of the work that `stage` began.

@@ -26,6 +26,16 @@ std::string spellingOf(const Program& program, const Statement& statement, const
   return element ? toC(*element, Spelling::User) : program.array(access.array).label;
 }
 
+/// A subscript such as j / 24 of a packed copy climbs in stairs, and the shape knows their length
+/// only to within a factor of two. A tile that is no longer than that stays on one stair.
+planner::Reach reachOf(AccessShape access, const planner::PerIterator& extents) {
+  for (AccessShape::Subscript& subscript : access.subscripts)
+    for (std::size_t at = 0; double& slope : subscript.slopes)
+      if (const double climb = std::abs(slope) * extents[at++]; std::abs(slope) < 0.5 && climb <= 2)
+        slope = 0;
+  return access.reach(extents);
+}
+
 /// Empty if it crosses rows of unknown length.
 std::optional<double> strideInBytes(const AccessShape& access, const planner::LoopShape& loop) {
   double stride = 0;
@@ -46,7 +56,7 @@ WorkingSet workingSetIn(const planner::Survey& survey, const LoopRef& place) {
     if (survey.shape(*placement).loops.size() > depth)
       shapes.push_back(&survey.shape(*placement));
 
-  WorkingSet set{loopTarget(survey.state(), place)};
+  WorkingSet set{readableName(survey.state(), place)};
   for (const StatementShape* shape : shapes)
     set.iterations = std::max(set.iterations, std::lround(shape->loops[depth].trips));
   for (const planner::Stream& stream : planner::streamsAt(shapes, depth)) {
@@ -56,7 +66,7 @@ WorkingSet workingSetIn(const planner::Survey& survey, const LoopRef& place) {
     pattern.written = stream.written;
     pattern.iterationBytes =
         lineBytes * (depth + 1 < shape.loops.size()
-                         ? stream.access->reach(shape.loops[depth + 1].extents).lines()
+                         ? reachOf(*stream.access, shape.loops[depth + 1].extents).lines()
                          : 1);
     if (shape.loops[depth].loop->tileSize > 0 && pattern.runBytes > pattern.iterationBytes)
       pattern.kind = AccessPattern::Kind::Blocks;
@@ -69,6 +79,11 @@ WorkingSet workingSetIn(const planner::Survey& survey, const LoopRef& place) {
 
 } // namespace
 
+std::string readableName(const State& state, const LoopRef& loop) {
+  const std::string target = loopTarget(state, loop);
+  return target.starts_with('/') ? loopAt(state.tree, loop).name() : target;
+}
+
 std::string AccessPattern::strideText() const {
   if (kind == Kind::Same || kind == Kind::ByData)
     return kind == Kind::Same ? "the same" : "by data";
@@ -80,7 +95,7 @@ std::string AccessPattern::strideText() const {
 AccessPattern patternOf(const Program& program, const Statement& statement,
                         const AccessShape& access, const planner::LoopShape& loop) {
   using Kind = AccessPattern::Kind;
-  const planner::Reach reach = access.reach(loop.extents);
+  const planner::Reach reach = reachOf(access, loop.extents);
   const std::optional<double> stride = strideInBytes(access, loop);
   AccessPattern pattern{.text = spellingOf(program, statement, *access.access),
                         .stride = stride.value_or(0),

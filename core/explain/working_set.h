@@ -7,6 +7,8 @@
 
 namespace espalier {
 
+struct LoopRef;
+
 namespace planner {
 struct AccessShape;
 struct LoopShape;
@@ -34,7 +36,7 @@ struct AccessPattern {
 
 /// Taken in the middle of the iterations of the loops around it.
 struct WorkingSet {
-  std::string target; ///< As in TreeRow.
+  std::string name; ///< Of the loop.
   Sizes sizes;
   long iterations = 0;
   std::vector<AccessPattern> accesses; ///< The largest first.
@@ -43,10 +45,13 @@ struct WorkingSet {
   MemoryLevels levels;
 };
 
-/// `loop` is a TreeRow::target. Parameters without a size in `settings` get those of proposeSizes.
-/// Builds and runs nothing.
+/// `loop` is a TreeRow::target or a path. Parameters without a size in `settings` get those of
+/// proposeSizes. Builds and runs nothing.
 WorkingSet workingSetOf(Engine& engine, const Steps& steps, const std::string& loop,
                         const RunSettings& settings, const Cancel& cancel = {});
+
+/// As steps call the loop, unless they need its path.
+std::string readableName(const State& state, const LoopRef& loop);
 
 struct Statement;
 struct Program;

@@ -8,10 +8,10 @@ namespace espalier {
 NLOHMANN_JSON_SERIALIZE_ENUM(Bound, {{Bound::Compute, "compute"},
                                      {Bound::Memory, "memory"},
                                      {Bound::Latency, "latency"}})
-ESPALIER_JSON_FIELDS(LoopShare, path, target, statements, depth, share)
+ESPALIER_JSON_FIELDS(LoopShare, path, name, statements, depth, share)
 ESPALIER_JSON_FIELDS(Shares, samples, loops, statements, lines, inSource, outside)
 ESPALIER_JSON_FIELDS(CycleEstimate, cycles, throughput)
-ESPALIER_JSON_FIELDS(HotLoop, path, target, statements, share, bound, why, vectors, instructions,
+ESPALIER_JSON_FIELDS(HotLoop, path, name, statements, share, bound, why, vectors, instructions,
                      estimate, measuredCycles)
 ESPALIER_JSON_FIELDS(Traffic, level, bytes)
 ESPALIER_JSON_FIELDS(Roofline, type, threads, peakGflops, level, bandwidthGbs, gflops, gbs, bound,

@@ -46,7 +46,7 @@ int lineWith(const Listing& code, const std::string& part) {
 }
 
 double shareOf(const Shares& shares, const std::string& target) {
-  const auto loop = std::ranges::find(shares.loops, target, &LoopShare::target);
+  const auto loop = std::ranges::find(shares.loops, target, &LoopShare::name);
   return loop == shares.loops.end() ? -1 : loop->share;
 }
 
@@ -294,6 +294,17 @@ inlined by /b/./espalier/transformed.c:3 (f)
     QCOMPARE(rowsOf({"tile i 32 32 32"}, "k_tile"),
              (QStringList{"A[i][k]|next block|8 KB|256 KB", "B[k][j]|next block|8 KB|256 KB",
                           "C[i][j]|the same|8 KB|8 KB"}));
+  }
+
+  void aPackedPanelIsCountedOnce() {
+    Engine engine = engineOf(product);
+    const WorkingSet set = workingSetOf(
+        engine,
+        stepsOf("permute j k i; tile j 240 256; permute i j k; tile i 8 24; permute k i j; "
+                "pack B i_tile j_tile2 S0:k S0:j"),
+        "S0:k", {.sizes = {{"n", 1200}}});
+    QCOMPARE(set.accesses.at(0).text, "B_pack");
+    QCOMPARE(set.accesses[0].runBytes, 256 * 24 * 8);
   }
 
   void tilesThatDoNotShowAreNotSimulated() {

@@ -80,15 +80,16 @@ private Q_SLOTS:
                                         "  for (int j = 0; j < 1024; j++)\n"
                                         "    for (int i = 0; i < 1024; i++)\n"
                                         "      A[i][j] += B[i][j];\n}\n"));
-    RunSettings settings = user.window.desk().document.settings();
+    espalier::RunSettings settings = user.window.desk().document.settings();
     settings.threads = 1;
     settings.seconds = 0;
     user.window.desk().document.setSettings(settings);
     user.step("optimize");
     user.press(Qt::Key_F5);
     QVERIFY(user.label("bound").startsWith("Bound by "));
-    const auto* margin = static_cast<ui::ShareMargin*>(user.find<QWidget>("Shares of the loops"));
-    const ui::ShareMargin::Cell outermost = margin->cells().at(0);
+    const auto* margin =
+        static_cast<espalier::ui::ShareMargin*>(user.find<QWidget>("Shares of the loops"));
+    const auto outermost = margin->cells().at(0);
     QVERIFY(outermost.share > 0.8 && outermost.before > 0.8);
 
     user.click("Assembly");
@@ -110,7 +111,7 @@ private Q_SLOTS:
     QVERIFY(plan->text(0).startsWith("optimize, "));
     QCOMPARE(plan->child(0)->text(0), "Loop order for S0");
     user.click("Time each stage");
-    const History& states = user.window.desk().document.history();
+    const espalier::History& states = user.window.desk().document.history();
     QVERIFY(states.at(states.current()).plan->gainOf(0) > 0);
     user.click("Delete step");
     QCOMPARE(user.loops(), "j i");

@@ -128,7 +128,6 @@ void AssemblyView::setExplanation(const std::shared_ptr<const Explanation>& expl
     return;
   rows_->reset(explanation);
   estimate_->clear();
-  goTo(hottestRow([](const AssemblyLine& line) { return line.hotLoop == 0; }));
 }
 
 int AssemblyView::hottestRow(const std::function<bool(const AssemblyLine&)>& among) const {
@@ -140,8 +139,12 @@ int AssemblyView::hottestRow(const std::function<bool(const AssemblyLine&)>& amo
   return best;
 }
 
-int AssemblyView::hotLine() const {
-  const int row = hottestRow([](const AssemblyLine& line) { return line.hotLoop == 0; });
+int AssemblyView::showHotLoop(const std::set<int>& lines) {
+  int row = hottestRow(
+      [&](const AssemblyLine& line) { return line.hotLoop >= 0 && lines.contains(line.line); });
+  if (row < 0)
+    row = hottestRow([](const AssemblyLine& line) { return line.hotLoop == 0; });
+  goTo(row);
   return row < 0 ? -1 : rows_->lines()[row].line;
 }
 
@@ -166,7 +169,7 @@ void AssemblyView::goTo(int row) {
 void AssemblyView::describeLoop(int hotLoop) {
   const HotLoop& loop = explanation_->after.hotLoops.at(hotLoop);
   const std::string& missing = explanation_->whyNoEstimate;
-  estimate_->setText(qs(loop.target + ", " + formatShare(loop.share) + " of the time: " +
+  estimate_->setText(qs(loop.name + ", " + formatShare(loop.share) + " of the time: " +
                         describeCycles(loop) + (missing.empty() ? "" : ' ' + missing + '.')));
 }
 

@@ -23,12 +23,13 @@ public:
   /// The user chose an instruction that was made from this line of the code.
   std::function<void(int line)> picked;
 
-  /// A new one is shown at its hottest loop. It may be null.
+  /// It may be null.
   void setExplanation(const std::shared_ptr<const Explanation>& explanation);
   /// Marks the instructions of these lines of the code, and goes to the hottest of them.
   void showLines(const std::set<int>& lines);
-  /// The line of the hottest instruction in the hottest loop, or -1.
-  int hotLine() const;
+  /// Goes to a hot loop among these lines, or else to the hottest. Returns the line of its hottest
+  /// instruction, or -1.
+  int showHotLoop(const std::set<int>& lines);
 
 private:
   class Rows;

@@ -65,8 +65,8 @@ QWidget* CodePane::withAssembly() {
   connect(toggle, &QToolButton::toggled, this, [this, both](bool shown) {
     assembly_->setVisible(shown);
     both->setSizes({both->width() / 2, both->width() / 2});
-    assembly_->setExplanation(nullptr);
-    showRemarks();
+    if (shown)
+      showHotLoop();
   });
 
   // These are queued, so that they follow the marks which a change of the selection makes.
@@ -141,10 +141,14 @@ void CodePane::showRemarks() {
   view_->setNotes(notes);
 
   assembly_->setExplanation(explanation);
-  if (explanation && shownRun_.lock() != explanation && view_->markedLines().empty() &&
-      assembly_->hotLine() >= 0)
-    view_->scrollTo(assembly_->hotLine() - 2);
-  shownRun_ = explanation;
+  if (std::exchange(shownRun_, explanation).lock() != explanation && !view_->hasFocus())
+    showHotLoop();
+}
+
+/// That of the selection, if it has one, and else the hottest.
+void CodePane::showHotLoop() {
+  if (const int line = assembly_->showHotLoop(selectedLines()); line >= 0)
+    view_->scrollTo(line - 2);
 }
 
 } // namespace espalier::ui

@@ -21,6 +21,7 @@ private:
   void refresh() override;
   void showSelection();
   void showRemarks();
+  void showHotLoop();
   QWidget* withAssembly();
   std::set<int> selectedLines() const;
 

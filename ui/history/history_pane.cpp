@@ -87,6 +87,7 @@ HistoryPane::HistoryPane(Desk& desk)
     button->setDefaultAction(action);
     addTool(button);
   }
+  timeStages_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
   setBody(column({view_, timeStages_}));
 
   connect(timeStages_, &QToolButton::clicked, this, [this] {

@@ -115,7 +115,7 @@ std::string WorkingSetView::subject() const {
     const bool original = !desk_.document.history().canUndo();
     if (const auto& hot = (original ? run->explanation->before : run->explanation->after).hotLoops;
         !hot.empty())
-      return hot.front().target;
+      return hot.front().path;
   }
   const TreeRow* loop = desk_.snapshots.find(holdsSelected);
   return loop ? loop->target : "";
@@ -149,9 +149,9 @@ void WorkingSetView::showProblem(const QString& text) {
 
 void WorkingSetView::showSet(const WorkingSet& set) {
   if (set.accesses.empty())
-    return showProblem(qs(set.target) + " touches no array at these sizes.");
+    return showProblem(qs(set.name) + " touches no array at these sizes.");
   note_->say({});
-  heading_->setText(qs(set.target) + " has " + counted(set.iterations, "iteration") +
+  heading_->setText(qs(set.name) + " has " + counted(set.iterations, "iteration") +
                     (set.sizes.empty() ? "" : " at " + sizesText(set.sizes)) + '.');
   heading_->show();
   scale_->setSet(set);

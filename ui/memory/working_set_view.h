@@ -26,7 +26,7 @@ public:
 private:
   class CacheScale;
 
-  /// As a TreeRow::target; empty if there is none.
+  /// As steps name it; empty if there is none.
   std::string subject() const;
   void showSet(const WorkingSet& set);
   void showProblem(const QString& text);

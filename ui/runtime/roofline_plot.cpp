@@ -40,7 +40,7 @@ void RooflinePlot::setRun(const Measurement* run) {
   }
   range_ = all.boundingRect().adjusted(-0.7, -0.3, 0.7, 0.3);
   setAccessibleDescription(spoken.join(' '));
-  setMinimumHeight(static_cast<int>(10 * em()));
+  setMinimumHeight(static_cast<int>(9 * em()));
   setMaximumHeight(static_cast<int>(22 * em()));
   setVisible(!points_.empty());
   update();

@@ -32,6 +32,7 @@ RuntimePane::RuntimePane(Desk& desk)
       toolButton("Run settings", "Compiler, flags, threads, contents and extents",
                  icon("settings", &Theme::muted));
   settings->setCheckable(true);
+  addTool(against_);
   addTool(settings);
 
   QBoxLayout* results = column({holding(row({headline_, nullptr, badge_})), times_, explanation_,
@@ -44,7 +45,7 @@ RuntimePane::RuntimePane(Desk& desk)
   pages->addWidget(scrolling(new RunSettingsForm(desk)));
   QBoxLayout* controls = row({new SizeFields(desk), nullptr, run_});
   controls->setAlignment(run_, Qt::AlignTop);
-  QBoxLayout* body = column({holding(controls), pages, holding(row({nullptr, against_}))}, 8, 6);
+  QBoxLayout* body = column({holding(controls), pages}, 8, 6);
   body->setStretch(1, 1);
   setBody(body);
 

@@ -101,13 +101,18 @@ std::vector<ShareMargin::Cell> cellsOfText(const QPlainTextEdit& view, const Sha
 
 QWidget* besideView(Desk& desk, ShareMargin* margin, QWidget* view,
                     const std::function<int()>& columns) {
-  const auto refresh = [=] { margin->setColumns(columns()); };
+  QBoxLayout* place = column({view});
+  const auto refresh = [=] {
+    const int count = columns();
+    margin->setColumns(count);
+    place->setContentsMargins(0, count > 1 ? QFontMetrics(shareFont()).height() : 0, 0, 0);
+  };
   QObject::connect(&desk.document, &Document::edited, margin, refresh);
   QObject::connect(&desk.snapshots, &Snapshots::treeChanged, margin, refresh);
   QObject::connect(&desk.snapshots, &Snapshots::codeChanged, margin, refresh);
   QObject::connect(&desk.preview, &Preview::changed, margin, refresh);
   followTheme(margin, refresh);
-  return holding(row({margin, view}, 0, 0));
+  return holding(row({margin, holding(place)}, 0, 0));
 }
 
 } // namespace
@@ -151,6 +156,12 @@ int ShareMargin::offset() const {
 void ShareMargin::paintEvent(QPaintEvent*) {
   QPainter painter(this);
   painter.fillRect(rect(), theme().base);
+  painter.setFont(shareFont());
+  painter.setPen(theme().muted);
+  if (columns_ > 1) {
+    painter.drawText(QRect(0, 0, width() / 2, offset()), Qt::AlignRight, "before");
+    painter.drawText(QRect(0, 0, width() - 4, offset()), Qt::AlignRight, "now");
+  }
   painter.translate(0, offset());
   painter.setClipRect(0, 0, width(), view_->viewport()->height());
   for (const Cell& cell : cells()) {
