@@ -200,12 +200,18 @@ HotLoop Accountant::judge(const Group& group, double seconds,
   HotLoop loop = group.loop;
   BoundEvidence evidence = group.evidence;
   evidence.ofPeak = group.flops / peakOf(peaks) / nanoseconds;
-  for (std::size_t level = 1; level < levels_.size(); ++level)
-    if (const double used = group.traffic[level] / peaks.gbs[level] / nanoseconds;
-        used > evidence.ofBandwidth) {
-      evidence.ofBandwidth = used;
+  double most = 0;
+  for (std::size_t level = 1; level < levels_.size(); ++level) {
+    // A level's bandwidth includes the way through the nearer ones.
+    const double passing = level + 1 < levels_.size() ? group.traffic[level + 1] : 0;
+    const double used =
+        std::max(group.traffic[level] - passing, 0.0) / peaks.gbs[level] / nanoseconds;
+    evidence.ofBandwidth += used;
+    if (used > most) {
+      most = used;
       evidence.level = levels_[level].name;
     }
+  }
   if (group.machineLoop >= 0 && evidence.mix.callee.empty()) {
     evidence.estimate = loop.estimate = machine.estimate(profile_.code, group.machineLoop);
     // Its iterations can be counted by their operations, if it does nearly all the work.

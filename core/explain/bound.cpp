@@ -18,8 +18,8 @@ std::string jumpSentence(const BoundEvidence& loop) {
 }
 
 std::string trafficSentence(const BoundEvidence& loop) {
-  return fmt::format("It takes {} of the bandwidth of {}.{}",
-                     formatShare(std::min(loop.ofBandwidth, 1.0)), loop.level,
+  return fmt::format("Its traffic, mostly from {}, needs {} of that.{}", loop.level,
+                     formatShare(std::min(loop.ofBandwidth, 1.0)),
                      loop.jumper.empty() ? "" : ' ' + jumpSentence(loop));
 }
 
@@ -80,8 +80,9 @@ std::pair<Bound, std::string> judgeBound(const BoundEvidence& loop) {
   if (loop.ofBandwidth >= std::max(loop.ofCycles, noticeableTraffic))
     return {Bound::Memory, trafficSentence(loop)};
   if (loop.ofCycles > 0 && loop.ofCycles < noticeableTraffic)
-    return {Bound::Latency, "Neither its instructions nor its traffic account for its time, so it "
-                            "stalls, as on conflicts in a cache or on mispredicted branches."};
+    return {Bound::Latency,
+            "Its instructions and its traffic need only a part of that, so it stalls: on short "
+            "loops, unaligned vectors or conflicts in a cache, for example."};
   return {Bound::Compute, busySentence(loop)};
 }
 

@@ -11,8 +11,8 @@ namespace espalier {
 /// over the time that the loop takes.
 struct BoundEvidence {
   double ofPeak = 0;
-  double ofBandwidth = 0; ///< Of the level that is busiest,
-  std::string level;      ///< which is this one; empty if all its data stay in L1.
+  double ofBandwidth = 0; ///< Of all levels, each for the data that come from it.
+  std::string level;      ///< The one that needs most; empty if all its data stay in L1.
   double ofCycles = 0;    ///< Those that llvm-mca expects; 0 if that is not known.
   CycleEstimate estimate;
   InstructionMix mix;

@@ -30,7 +30,10 @@ public:
     const BuildProfile beforeProfile = bench.profileOriginal();
 
     report("Finding what bounds it", 0.9);
-    const MemoryLevels levels = memoryLevelsOf(*executor_, bench.target());
+    MemoryLevels levels = memoryLevelsOf(*executor_, bench.target());
+    // The last cache also holds the copy from which each run's input is restored.
+    for (MemoryLevel& level : levels)
+      level.bytes /= level.shared ? 2 : 1;
     const planner::Survey original(engine_.state({}, cancel_), result.sizes);
     const planner::Survey transformed(engine_.state(steps_, cancel_), result.sizes);
     std::optional<Accountant> before;

@@ -139,6 +139,11 @@ Scene cacheScene(const CacheComparison& comparison) {
   constexpr double longestBar = 290;
   constexpr double barHeight = 16;
   Scene scene{.title = "Misses in simulated caches, before and after"};
+  if (!comparison.whyMisleading.empty()) {
+    Legend(scene).addNote(comparison.whyMisleading);
+    scene.fit();
+    return scene;
+  }
   long most = 1;
   for (const CacheComparison::Row& row : comparison.rows)
     most = std::max({most, row.before, row.after});
@@ -165,8 +170,7 @@ Scene cacheScene(const CacheComparison& comparison) {
   }
   Legend legend(scene);
   if (comparison.rows.empty()) {
-    legend.addNote(comparison.note.empty() ? "There are no accesses to simulate."
-                                           : comparison.note + '.');
+    legend.addNote("There are no accesses to simulate.");
   } else {
     legend.addNote(fmt::format("Misses by size of cache, in {} accesses before and {} after.",
                                comparison.accessesBefore, comparison.accessesAfter),

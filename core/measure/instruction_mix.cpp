@@ -74,6 +74,9 @@ void InstructionMix::add(const Instruction& instruction) {
 }
 
 bool InstructionMix::vectorised() const {
+  // What is the same in all lanes is computed once, before a vector of results is stored.
+  if (vectorStores > 0 && packed * lanes > scalar)
+    return true;
   return packed + scalar > 0 ? packed > scalar : vectorStores > 0 || movesMemory(callee);
 }
 

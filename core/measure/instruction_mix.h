@@ -18,7 +18,7 @@ struct InstructionMix {
   std::string callee;  ///< The first function that is called.
 
   void add(const Instruction& instruction);
-  /// Whether most of the arithmetic is on vectors, or there is none and vectors are copied.
+  /// Whether vectors do most of the arithmetic, or there is none and vectors are copied.
   bool vectorised() const;
   /// "vectorised, 8 lanes", "not vectorised", "done by memcpy"
   std::string verdict() const;

@@ -54,7 +54,8 @@ void addFigures(Report& report, Engine& engine, const Steps& steps, const Sizes&
   report.figures = {
       {"Schedule tree", {{"Before", treeScene(engine.tree({}, cancel))}, {"After", tree}}},
       {"Iteration space", {{"Before", spaceOf(before, true)}, {"After", spaceOf(after, true)}}}};
-  if (const CacheComparison caches = compareCaches(engine, steps, cancel); !caches.rows.empty())
+  if (const CacheComparison caches = compareCaches(engine, steps, cancel);
+      !caches.rows.empty() && caches.whyMisleading.empty())
     report.figures.push_back({"Simulated cache", {{"", cacheScene(caches)}}});
 }
 

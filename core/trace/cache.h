@@ -36,9 +36,11 @@ struct CacheComparison {
     long after = 0;
   };
   std::string note; ///< That it is simulated, and at which sizes.
+  /// A sentence, if the sizes are too small for the tiles. No figure then shows the rows.
+  std::string whyMisleading;
   long accessesBefore = 0;
   long accessesAfter = 0;
-  std::vector<Row> rows; ///< Smallest cache first; none if there is nothing to simulate.
+  std::vector<Row> rows; ///< Smallest cache first; none if the input has no accesses.
   int telling = 0;       ///< The row in which the two differ most.
 };
 

@@ -107,12 +107,9 @@ CacheComparison compareCaches(const State& before, const State& after) {
           : chooseWindow(
                 after, {},
                 {first.sizes, first.reduced ? simulatedPoints : 4 * simulatedPoints, true});
-  if (const long tile = tileBeyond(after, second); tile > 0) {
-    comparison.note = fmt::format("Nothing is simulated, since tiles of {} do not show at sizes "
-                                  "that are small enough to simulate",
-                                  tile);
-    return comparison;
-  }
+  if (const long tile = tileBeyond(after, second); tile > 0)
+    comparison.whyMisleading =
+        fmt::format("No misses are shown, since tiles of {} are too large to simulate.", tile);
   for (long kilobytes = 1; kilobytes <= 32; kilobytes *= 2)
     comparison.rows.push_back({{kilobytes << 10, simulatedLine}});
   comparison.accessesBefore =

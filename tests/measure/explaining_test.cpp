@@ -142,6 +142,9 @@ inlined by /b/./espalier/transformed.c:3 (f)
                             << "not vectorised" << 1;
     QTest::newRow("ordered sum") << "mulpd %xmm1,%xmm2;addsd %xmm2,%xmm0;addsd %xmm3,%xmm0"
                                  << "not vectorised" << 4;
+    QTest::newRow("scalar factor") << "vsqrtsd %xmm1,%xmm1,%xmm1;vmulsd %xmm0,%xmm1,%xmm1;vmulpd "
+                                      "(%rax),%zmm1,%zmm1;vmovupd %zmm1,(%rax)"
+                                   << "vectorised, 8 lanes" << 10;
     QTest::newRow("integers") << "vpaddw (%rax),%ymm0,%ymm0" << "vectorised, 16 lanes" << 0;
     QTest::newRow("copy") << "vmovups (%rax),%ymm0;vmovups %ymm0,(%rcx,%rdx,8)"
                           << "vectorised, 32 bytes" << 0;
@@ -195,8 +198,8 @@ inlined by /b/./espalier/transformed.c:3 (f)
     const QString rows = "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++)\n";
     QTest::newRow("copy") << rows + "A[i][j] = B[i][j];"
                           << "vmovups (%rax),%zmm0;vmovups %zmm0,(%rcx)" << 1.0 << 1.0 << 0.02
-                          << "Bound by memory. j takes 100% of the time. It takes 80% of the "
-                             "bandwidth of memory."
+                          << "Bound by memory. j takes 100% of the time. Its traffic, mostly from "
+                             "memory, needs 80% of that."
                           << 1.25;
     QTest::newRow("sum") << rows + "s[0] += B[i][j];" << "vaddsd (%rax),%xmm0,%xmm0" << 4.0 << 0.5
                          << 0.016
@@ -307,12 +310,12 @@ inlined by /b/./espalier/transformed.c:3 (f)
     QCOMPARE(set.accesses[0].runBytes, 256 * 24 * 8);
   }
 
-  void tilesThatDoNotShowAreNotSimulated() {
+  void missesAreNotShownForTilesTooLargeToSimulate() {
     Engine engine = engineOf(product);
-    const CacheComparison large = compareCaches(engine, {"tile i 256 256 256"});
-    QVERIFY(large.rows.empty());
-    ESPALIER_CONTAINS(large.note, "tiles of 256");
-    QVERIFY(!compareCaches(engine, {"tile i 8 8 8"}).rows.empty());
+    const Scene large = cacheScene(compareCaches(engine, {"tile i 256 256 256"}));
+    QVERIFY(large.shapes.empty());
+    ESPALIER_CONTAINS(toSvg(large), "tiles of 256");
+    QVERIFY(!cacheScene(compareCaches(engine, {"tile i 8 8 8"})).shapes.empty());
   }
 
   void aPlanKeepsItsStagesWhenSavedAndReported() {

@@ -120,7 +120,8 @@ void CodePane::showSelection() {
     for (size_t line = 0; line < lines.size(); ++line)
       if (desk_.selection.covers(lines[line].loop, lines[line].statement))
         marked.insert(line);
-  view_->setMarkedLines(marked);
+  if (marked != view_->markedLines()) // Marking scrolls to them.
+    view_->setMarkedLines(marked);
 }
 
 void CodePane::showRemarks() {
