@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <deque>
+
 namespace espalier {
 namespace {
 
@@ -21,6 +23,27 @@ bool computesInFloat(const Program& program, const Statement& statement) {
   });
 }
 
+double lengthOf(const Box::value_type& range) {
+  const auto& [first, last] = range;
+  return static_cast<double>(std::max(last + 1 - first, 0L));
+}
+
+double bytesIn(const Box& box, const Array& array) {
+  auto bytes = static_cast<double>(array.type.bytes());
+  for (const auto& range : box)
+    bytes *= lengthOf(range);
+  return bytes;
+}
+
+StatementShape keptWithin(StatementShape shape, const std::map<std::string, Box>& boxes) {
+  for (planner::AccessShape& access : shape.accesses)
+    if (const auto box = boxes.find(access.access->array);
+        box != boxes.end() && box->second.size() == access.subscripts.size())
+      for (std::size_t at = 0; planner::AccessShape::Subscript& subscript : access.subscripts)
+        subscript.most = std::min(subscript.most, lengthOf(box->second[at++]));
+  return shape;
+}
+
 Bound prevailingBound(const std::vector<HotLoop>& loops, Bound otherwise) {
   std::map<Bound, double> shares;
   for (const HotLoop& loop : loops)
@@ -33,7 +56,7 @@ Bound prevailingBound(const std::vector<HotLoop>& loops, Bound otherwise) {
 } // namespace
 
 Accountant::Accountant(const planner::Survey& survey, const BuildProfile& profile,
-                       MemoryLevels levels)
+                       MemoryLevels levels, const std::map<std::string, Box>& boxes)
     : survey_(survey), profile_(profile), levels_(std::move(levels)),
       attribution_(attribute(survey, profile)) {
   const Program& program = *survey.state().program;
@@ -46,20 +69,23 @@ Accountant::Accountant(const planner::Survey& survey, const BuildProfile& profil
         instances * statement.flops * (computesInFloat(program, statement) ? 1 : -1);
     for (const Access& access : statement.accesses)
       if (instances > 0 && arrays.insert(access.array).second)
-        footprint_ += survey.bytesOf(program.array(access.array));
+        footprint_ += boxes.contains(access.array)
+                          ? bytesIn(boxes.at(access.array), program.array(access.array))
+                          : survey.bytesOf(program.array(access.array));
   }
   single_ = floatsOverDoubles > 0;
-  findTraffic();
+  findTraffic(boxes);
   findGroups();
 }
 
-void Accountant::findTraffic() {
+void Accountant::findTraffic(const std::map<std::string, Box>& boxes) {
   std::vector<const Placement*> placements = survey_.order().below({});
   std::erase_if(placements,
                 [&](const Placement* one) { return survey_.shape(*one).loops.empty(); });
+  std::deque<StatementShape> bounded;
   std::vector<const StatementShape*> shapes;
   for (const Placement* placement : placements) {
-    shapes.push_back(&survey_.shape(*placement));
+    shapes.push_back(&bounded.emplace_back(keptWithin(survey_.shape(*placement), boxes)));
     traffic_[placement].resize(levels_.size());
   }
   // What fills one level comes from the next. At one "cycle" for each byte, cycles are bytes.
@@ -128,11 +154,10 @@ LoopRef Accountant::treeLoopOf(const Group& group) const {
   const int line =
       group.machineLoop < 0 ? -1 : code.instructions[code.loops[group.machineLoop].last].line;
   std::size_t depth = loops.size() - 1;
-  for (double unrolled = loops[depth].trips;
-       line >= 0 && depth > 0 && depth >= attribution_.roles[line].loops.size() &&
-       unrolled <= mostUnrolled;
-       unrolled *= loops[depth].trips)
-    --depth;
+  const std::size_t closed = line < 0 ? loops.size() : attribution_.roles[line].loops.size();
+  double unrolled = loops[depth].trips;
+  while (depth > 0 && depth >= closed && unrolled <= mostUnrolled)
+    unrolled *= loops[--depth].trips;
   return loops[depth].place;
 }
 

@@ -5,6 +5,7 @@
 #include "core/explain/bound.h"
 #include "core/explain/peaks.h"
 #include "core/explain/shares.h"
+#include "core/measure/footprints.h"
 
 namespace espalier {
 
@@ -17,8 +18,10 @@ struct AccountedMachine {
 /// Works with isl when it is made, and with the machine afterwards.
 class Accountant {
 public:
-  /// The first two must outlive it.
-  Accountant(const planner::Survey& survey, const BuildProfile& profile, MemoryLevels levels);
+  /// The first two must outlive it. `boxes` has what the run allocated of each array, which counts
+  /// where only data tell how far the loops reach.
+  Accountant(const planner::Survey& survey, const BuildProfile& profile, MemoryLevels levels,
+             const std::map<std::string, Box>& boxes = {});
 
   /// Of all the data that the version touches.
   double footprint() const { return footprint_; }
@@ -42,7 +45,7 @@ private:
     double inMachineLoop = 0; ///< That loop's own share.
   };
 
-  void findTraffic();
+  void findTraffic(const std::map<std::string, Box>& boxes);
   void findGroups();
   int machineLoopOf(const Placement& placement) const;
   LoopRef treeLoopOf(const Group& group) const;

@@ -36,12 +36,16 @@ public:
       level.bytes /= level.shared ? 2 : 1;
     const planner::Survey original(engine_.state({}, cancel_), result.sizes);
     const planner::Survey transformed(engine_.state(steps_, cancel_), result.sizes);
+    std::map<std::string, Box> boxes;
     std::optional<Accountant> before;
     std::optional<Accountant> after;
+    runLimited(cancel_, engine_.timeLimit(), [&] {
+      if (const Workload& workload = bench.sizer().workload(); workload.dependsOnData())
+        boxes = workload.footprints(result.sizes).boxes;
+      before.emplace(original, beforeProfile, levels, boxes);
+    });
     runLimited(cancel_, engine_.timeLimit(),
-               [&] { before.emplace(original, beforeProfile, levels); });
-    runLimited(cancel_, engine_.timeLimit(),
-               [&] { after.emplace(transformed, afterProfile, levels); });
+               [&] { after.emplace(transformed, afterProfile, levels, boxes); });
 
     Explanation explanation{.assembly = after->assembly()};
     bool beaten = false;

@@ -50,12 +50,15 @@ std::string formatBytes(double bytes) {
 }
 
 std::string describeBound(const TimeAccount& account) {
-  const std::string verdict = fmt::format("Bound by {}.", toString(account.roofline.bound));
-  const HotLoop* loop = account.decisive();
-  if (!loop)
-    return verdict;
-  return fmt::format("{} {} takes {} of the time. {}", verdict, loop->name,
-                     formatShare(loop->share), loop->why);
+  constexpr double muchOutside = 0.1;
+  std::string text = fmt::format("Bound by {}.", toString(account.roofline.bound));
+  if (const HotLoop* loop = account.decisive())
+    text += fmt::format(" Loop {} takes {} of the time. {}", loop->name, formatShare(loop->share),
+                        loop->why);
+  if (account.shares.outside >= muchOutside)
+    text += fmt::format(" {} of the time is outside the loops, as in the guard.",
+                        formatShare(account.shares.outside));
+  return text;
 }
 
 std::string describeHeadroom(const Roofline& roofline) {

@@ -107,7 +107,7 @@ std::string toString(Bound bound); ///< "compute", "memory", "latency"
 std::string formatShare(double share);
 /// "480 KB"
 std::string formatBytes(double bytes);
-/// "Bound by latency. In S1:k, each iteration waits for ..."
+/// "Bound by latency. Loop k takes 97% of the time. Each iteration waits ..."
 std::string describeBound(const TimeAccount& account);
 /// "61 GFLOP/s is 48% of the peak for double on 1 thread. At most 2.1 times faster ..."
 std::string describeHeadroom(const Roofline& roofline);

@@ -196,27 +196,29 @@ inlined by /b/./espalier/transformed.c:3 (f)
     QTest::addColumn<QString>("verdict");
     QTest::addColumn<double>("headroom");
     const QString rows = "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++)\n";
-    QTest::newRow("copy") << rows + "A[i][j] = B[i][j];"
-                          << "vmovups (%rax),%zmm0;vmovups %zmm0,(%rcx)" << 1.0 << 1.0 << 0.02
-                          << "Bound by memory. j takes 100% of the time. Its traffic, mostly from "
-                             "memory, needs 80% of that."
-                          << 1.25;
-    QTest::newRow("sum") << rows + "s[0] += B[i][j];" << "vaddsd (%rax),%xmm0,%xmm0" << 4.0 << 0.5
-                         << 0.016
-                         << "Bound by latency. j takes 100% of the time. Each iteration waits for "
-                            "a result of the one before it."
-                         << 2.5;
-    QTest::newRow("column sum") << rows + "s[0] += B[j][i];" << "vaddsd (%rax),%xmm0,%xmm0" << 4.0
-                                << 0.5 << 0.128
-                                << "Bound by memory. j takes 100% of the time. B[j][i] jumps by 31 "
-                                   "KB in each iteration, so it uses little of each cache line."
-                                << 20.0;
-    QTest::newRow("dense") << "for (int t = 0; t < n * 25; t++) for (int j = 0; j < 1000; j++)\n"
-                              "s[j] = s[j] * 0.5 + 1;"
-                           << "vfmadd213pd %zmm1,%zmm2,%zmm0" << 0.5 << 0.5 << 0.0025
-                           << "Bound by compute. j takes 100% of the time. Its arithmetic runs at "
-                              "80% of the peak."
-                           << 1.25;
+    QTest::newRow("copy")
+        << rows + "A[i][j] = B[i][j];" << "vmovups (%rax),%zmm0;vmovups %zmm0,(%rcx)" << 1.0 << 1.0
+        << 0.02
+        << "Bound by memory. Loop j takes 100% of the time. Its traffic, mostly from "
+           "memory, needs 80% of that."
+        << 1.25;
+    QTest::newRow("sum")
+        << rows + "s[0] += B[i][j];" << "vaddsd (%rax),%xmm0,%xmm0" << 4.0 << 0.5 << 0.016
+        << "Bound by latency. Loop j takes 100% of the time. Each iteration waits for "
+           "a result of the one before it."
+        << 2.5;
+    QTest::newRow("column sum")
+        << rows + "s[0] += B[j][i];" << "vaddsd (%rax),%xmm0,%xmm0" << 4.0 << 0.5 << 0.128
+        << "Bound by memory. Loop j takes 100% of the time. B[j][i] jumps by 31 "
+           "KB in each iteration, so it uses little of each cache line."
+        << 20.0;
+    QTest::newRow("dense")
+        << "for (int t = 0; t < n * 25; t++) for (int j = 0; j < 1000; j++)\n"
+           "s[j] = s[j] * 0.5 + 1;"
+        << "vfmadd213pd %zmm1,%zmm2,%zmm0" << 0.5 << 0.5 << 0.0025
+        << "Bound by compute. Loop j takes 100% of the time. Its arithmetic runs at "
+           "80% of the peak."
+        << 1.25;
   }
 
   void knownLoopsGetTheirBounds() {
