@@ -181,6 +181,8 @@ void Accountant::describe(Group& group) const {
         continue;
       const AccessPattern pattern =
           patternOf(*state.program, *shape.statement, access, shape.loops[depth]);
+      if (access.access->writes() && pattern.kind == AccessPattern::Kind::Contiguous)
+        group.storedBytes += shape.instances * access.elementBytes;
       const bool byData = pattern.kind == AccessPattern::Kind::ByData;
       if ((byData || pattern.kind == AccessPattern::Kind::Strided) &&
           std::abs(pattern.stride) > widestJump) {
@@ -239,11 +241,19 @@ HotLoop Accountant::judge(const Group& group, double seconds,
   }
   if (group.machineLoop >= 0 && evidence.mix.callee.empty()) {
     evidence.estimate = loop.estimate = machine.estimate(profile_.code, group.machineLoop);
-    // Its iterations can be counted by their operations, if it does nearly all the work.
+    // Its iterations can be counted by their operations or their stores, if it does nearly all the
+    // work. A compiler merges some of both, so the lower count is nearer.
     constexpr double nearlyAll = 0.7;
-    if (evidence.mix.flops > 0 && group.flops > 0 && group.inMachineLoop > nearlyAll * loop.share) {
-      loop.measuredCycles = nanoseconds * peaks.gigahertz * threads * (1 - evidence.idle) /
-                            (group.flops / evidence.mix.flops);
+    const InstructionMix& mix = evidence.mix;
+    const auto count = [](double all, int each) {
+      return all > 0 && each > 0 ? all / each : HUGE_VAL;
+    };
+    const double iterations =
+        std::min(count(group.flops, mix.flops),
+                 count(group.storedBytes, mix.vectorStores * mix.vectorBytes));
+    if (std::isfinite(iterations) && group.inMachineLoop > nearlyAll * loop.share) {
+      loop.measuredCycles =
+          nanoseconds * peaks.gigahertz * threads * (1 - evidence.idle) / iterations;
       evidence.ofCycles = loop.estimate.cycles / loop.measuredCycles;
     }
   }

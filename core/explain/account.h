@@ -40,6 +40,7 @@ private:
     HotLoop loop;
     BoundEvidence evidence;
     double flops = 0;
+    double storedBytes = 0;      ///< To elements that change with its loop.
     std::vector<double> traffic; ///< From each level.
     bool parallel = false;
     double inMachineLoop = 0; ///< That loop's own share.

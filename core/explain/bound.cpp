@@ -18,7 +18,7 @@ std::string jumpSentence(const BoundEvidence& loop) {
 }
 
 std::string trafficSentence(const BoundEvidence& loop) {
-  return fmt::format("Its traffic, mostly from {}, needs {} of that.{}", loop.level,
+  return fmt::format("Its traffic, mostly from {}, needs {} of its time.{}", loop.level,
                      formatShare(std::min(loop.ofBandwidth, 1.0)),
                      loop.jumper.empty() ? "" : ' ' + jumpSentence(loop));
 }
@@ -80,7 +80,7 @@ std::pair<Bound, std::string> judgeBound(const BoundEvidence& loop) {
     return {Bound::Memory, trafficSentence(loop)};
   if (loop.ofCycles > 0 && loop.ofCycles < noticeableTraffic)
     return {Bound::Latency,
-            "Its instructions and its traffic need only a part of that, so it stalls: on short "
+            "Its instructions and its traffic need only a part of its time, so it stalls: on short "
             "loops, unaligned vectors or conflicts in a cache, for example."};
   return {Bound::Compute, busySentence(loop)};
 }

@@ -49,6 +49,25 @@ std::optional<double> strideInBytes(const AccessShape& access, const planner::Lo
   return stride;
 }
 
+/// For each of the streams of the loop at that depth, the lines that its inner loops touch in one
+/// iteration. The rows of a stencil are one stream in a whole run, but several there.
+std::vector<double> linesInIteration(const std::vector<const StatementShape*>& shapes,
+                                     const std::vector<planner::Stream>& streams,
+                                     std::size_t depth) {
+  std::vector<double> lines(streams.size(), 0);
+  for (const planner::Stream& inner : planner::streamsAt(shapes, depth + 1)) {
+    const auto whole = std::ranges::max_element(streams, {}, [&](const planner::Stream& outer) {
+      return std::tuple(
+          outer.access == inner.access,
+          outer.access->covers(*inner.access, shapes[outer.statement]->loops[depth].extents),
+          outer.access->access->array == inner.access->access->array);
+    });
+    lines.at(whole - streams.begin()) +=
+        reachOf(*inner.access, shapes[inner.statement]->loops[depth + 1].extents).lines();
+  }
+  return lines;
+}
+
 WorkingSet workingSetIn(const planner::Survey& survey, const LoopRef& place) {
   const std::size_t depth = loopsAround(survey.state().tree, place).size();
   std::vector<const StatementShape*> shapes;
@@ -59,15 +78,16 @@ WorkingSet workingSetIn(const planner::Survey& survey, const LoopRef& place) {
   WorkingSet set{readableName(survey.state(), place)};
   for (const StatementShape* shape : shapes)
     set.iterations = std::max(set.iterations, std::lround(shape->loops[depth].trips));
-  for (const planner::Stream& stream : planner::streamsAt(shapes, depth)) {
+  const std::vector<planner::Stream> streams = planner::streamsAt(shapes, depth);
+  const std::vector<double> lines = linesInIteration(shapes, streams, depth);
+  for (std::size_t at = 0; const planner::Stream& stream : streams) {
     const StatementShape& shape = *shapes[stream.statement];
     AccessPattern pattern =
         patternOf(*survey.state().program, *shape.statement, *stream.access, shape.loops[depth]);
     pattern.written = stream.written;
-    pattern.iterationBytes =
-        lineBytes * (depth + 1 < shape.loops.size()
-                         ? reachOf(*stream.access, shape.loops[depth + 1].extents).lines()
-                         : 1);
+    const double mean = std::floor(pattern.runBytes / lineBytes / shape.loops[depth].trips);
+    pattern.iterationBytes = lineBytes * std::max({lines[at++], mean, 1.0});
+    pattern.runBytes = std::max(pattern.runBytes, pattern.iterationBytes);
     if (shape.loops[depth].loop->tileSize > 0 && pattern.runBytes > pattern.iterationBytes)
       pattern.kind = AccessPattern::Kind::Blocks;
     set.iterationBytes += pattern.iterationBytes;

@@ -200,7 +200,7 @@ inlined by /b/./espalier/transformed.c:3 (f)
         << rows + "A[i][j] = B[i][j];" << "vmovups (%rax),%zmm0;vmovups %zmm0,(%rcx)" << 1.0 << 1.0
         << 0.02
         << "Bound by memory. Loop j takes 100% of the time. Its traffic, mostly from "
-           "memory, needs 80% of that."
+           "memory, needs 80% of its time."
         << 1.25;
     QTest::newRow("sum")
         << rows + "s[0] += B[i][j];" << "vaddsd (%rax),%xmm0,%xmm0" << 4.0 << 0.5 << 0.016
@@ -299,6 +299,15 @@ inlined by /b/./espalier/transformed.c:3 (f)
     QCOMPARE(rowsOf({"tile i 32 32 32"}, "k_tile"),
              (QStringList{"A[i][k]|next block|8 KB|256 KB", "B[k][j]|next block|8 KB|256 KB",
                           "C[i][j]|the same|8 KB|8 KB"}));
+  }
+
+  void anIterationOfAStencilTouchesSeveralRows() {
+    Engine engine = engineOf(R"(void f(int n, double A[n][1024], double B[n][1024]) {
+      for (int i = 1; i < n - 1; i++)
+        for (int j = 0; j < 1024; j++)
+          A[i][j] = B[i - 1][j] + B[i][j] + B[i + 1][j];
+    })");
+    QCOMPARE(workingSetOf(engine, {}, "i", {.sizes = {{"n", 500}}}).iterationBytes, 4 * 8192);
   }
 
   void aPackedPanelIsCountedOnce() {

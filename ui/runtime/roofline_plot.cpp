@@ -38,7 +38,8 @@ void RooflinePlot::setRun(const Measurement* run) {
         << QPointF(std::log10(own.peakGflops / own.bandwidthGbs), std::log10(own.peakGflops));
     spoken << describe(static_cast<int>(spoken.size()));
   }
-  range_ = all.boundingRect().adjusted(-0.7, -0.3, 0.7, 0.3);
+  // The roof's label needs room above it.
+  range_ = all.boundingRect().adjusted(-0.7, -0.3, 0.7, 0.1 + 0.2 * all.boundingRect().height());
   setAccessibleDescription(spoken.join(' '));
   setMinimumHeight(static_cast<int>(9 * em()));
   setMaximumHeight(static_cast<int>(22 * em()));
@@ -90,7 +91,7 @@ void RooflinePlot::drawAxes(QPainter& painter) const {
                      Qt::AlignRight | Qt::AlignVCenter, QString::number(std::pow(10, power)));
   }
   painter.drawText(QRectF(0, inside.bottom() + 2, inside.right(), em()), Qt::AlignRight, unit);
-  painter.drawText(inside.adjusted(4, 0, 0, 0), Qt::AlignTop | Qt::AlignLeft, "GFLOP/s");
+
   painter.setPen(theme().border);
   painter.drawRect(inside);
 }

@@ -39,6 +39,19 @@ std::optional<double> shareOfRow(const Shares& shares, const TreeRow& row, const
                   (parent ? shareOfRow(shares, *parent, nullptr) : std::nullopt).value_or(1));
 }
 
+/// Whether one of the statements also runs in a loop beside the one with that path. The original's
+/// time of that statement then belongs to neither.
+bool runsElsewhere(const Shares& shares, const std::string& path,
+                   const std::vector<std::string>& statements) {
+  const auto own = std::ranges::find(shares.loops, path, &LoopShare::path);
+  return own != shares.loops.end() &&
+         std::ranges::any_of(shares.loops, [&](const LoopShare& other) {
+           return other.depth == own->depth && other.path != path &&
+                  std::ranges::find_first_of(other.statements, statements) !=
+                      other.statements.end();
+         });
+}
+
 std::vector<ShareMargin::Cell> cellsOfTree(const Desk& desk, ScheduleView& view) {
   const Measurement* run = desk.runner.explained();
   std::vector<ShareMargin::Cell> cells;
@@ -51,14 +64,14 @@ std::vector<ShareMargin::Cell> cellsOfTree(const Desk& desk, ScheduleView& view)
        index.isValid() && view.visualRect(index).top() < view.height();
        index = view.indexBelow(index)) {
     const TreeRow& row = view.rows().rowAt(index);
-    const std::optional<double> share =
-        shareOfRow(account.shares, row,
-                   index.parent().isValid() ? &view.rows().rowAt(index.parent()) : nullptr);
+    const TreeRow* parent = index.parent().isValid() ? &view.rows().rowAt(index.parent()) : nullptr;
+    const std::optional<double> share = shareOfRow(account.shares, row, parent);
     if (!share)
       continue;
     ShareMargin::Cell cell{view.visualRect(index), *share};
     cell.tip = shareText(*share, (original ? run->original : run->transformed).median) + '.';
-    if (!original) {
+    const TreeRow& loop = row.kind == TreeRow::Kind::Loop || !parent ? row : *parent;
+    if (!original && !runsElsewhere(account.shares, loop.path, row.statements)) {
       cell.before = explanation.shareBefore(row.statements);
       cell.tip = "Now: " + cell.tip + "\nIts statements in the original: " +
                  shareText(*cell.before, run->original.median) + '.';
