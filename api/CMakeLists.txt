@@ -1,6 +1,7 @@
 # libespalier: the whole core behind one header. Its users need neither isl's headers nor Qt's.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(espalier_api SHARED ${sources})
+compile_by_folder(espalier_api)
 add_library(Espalier::Espalier ALIAS espalier_api)
 target_link_libraries(espalier_api PRIVATE espalier_core ${CMAKE_DL_LIBS})
 target_include_directories(espalier_api INTERFACE

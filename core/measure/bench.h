@@ -32,10 +32,18 @@ public:
   /// the verdict's witness are tried first.
   Measurement measure(const State& state, const Verdict& verdict);
 
+  /// Samples the very build that `measure` has just timed.
+  BuildProfile profileMeasured();
+  /// The same for the original. Where the input has no C of its own to show, this builds and
+  /// samples the code of the original tree.
+  BuildProfile profileOriginal();
+  const Target& target() const { return builder_.target(); }
+
   /// For C++, after `measure` has verified the state. See checkStaged.
   void checkExport(const StagedFiles& files, const State& state, Measurement& result);
 
   Runnable buildForTiming(const State& state) { return builder_.single(state, Purpose::Time); }
+  Runnable original() { return {builder_.timedOriginal(), builder_.threadsOfOriginal()}; }
   /// For searches: the shortest of `runs` runs in seconds, from one build and without comparing
   /// results. Empty if a run takes more than `limit`. Throws RunError if the guard falls back.
   std::optional<double> quickTime(const Runnable& code, int runs, double limit) {
@@ -47,6 +55,7 @@ public:
 
 private:
   void report(const std::string& activity, double fraction) const;
+  BuildProfile disassembled(const Runnable& code, BuildLines lines) const;
 
   Setup setup_;
   Progress listener_;   ///< The caller's. The parts report to it through `report`.
@@ -54,6 +63,7 @@ private:
   Builder builder_;
   TestData data_;
   Timer timer_;
+  std::optional<std::pair<Runnable, BuildProfile>> measured_; ///< Still without samples.
 };
 
 } // namespace espalier

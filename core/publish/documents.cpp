@@ -2,6 +2,7 @@
 
 #include "core/engine/figures.h"
 #include "core/export/report.h"
+#include "core/publish/report_plans.h"
 #include "core/publish/state_views.h"
 
 #include <fmt/format.h>
@@ -40,7 +41,8 @@ void addFigures(Report& report, Engine& engine, const Steps& steps, const Cancel
   report.figures = {
       {"Schedule tree", {{"Before", treeScene(engine.tree({}, cancel))}, {"After", tree}}},
       {"Iteration space", {{"Before", spaceOf(*before, true)}, {"After", after}}}};
-  if (const CacheComparison caches = compareCaches(engine, steps, cancel); !caches.rows.empty())
+  if (const CacheComparison caches = compareCaches(engine, steps, cancel);
+      !caches.rows.empty() && caches.whyMisleading.empty())
     report.figures.push_back({"Simulated cache", {{"", cacheScene(caches)}}});
 }
 
@@ -94,6 +96,7 @@ std::string reportDocument(Engine& engine, const Steps& steps, const ExportReque
   for (const int state : history.pathTo(history.current()))
     report.states.push_back(
         {history.at(state).step, history.at(state).verdict, history.at(state).measurements});
+  addPlans(report, history);
   report.assumptions = engine.model(steps, cancel).assumptions;
   report.views = viewsAlong(engine, steps, request, cancel);
   report.source = regionSource(engine);

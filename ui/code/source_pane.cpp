@@ -4,6 +4,7 @@
 #include "ui/code/code_view.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/runtime/share_margin.h"
 
 #include <QFileInfo>
 #include <QKeyEvent>
@@ -17,7 +18,7 @@ SourcePane::SourcePane(Desk& desk)
       save_(toolButton("Save", "Write your edits to the file (Ctrl+S in this pane)")),
       flags_(lineEdit("Flags for reading", "-I include -DN=100, then Enter")) {
   QWidget* flagsRow = holding(row({flags_}, 5));
-  setBody(column({flagsRow, view_}));
+  setBody(column({flagsRow, withShares(desk, view_, SharesOf::Source)}));
   flagsRow->hide();
   addTool(save_);
   save_->hide();
