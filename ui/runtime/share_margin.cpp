@@ -43,11 +43,16 @@ std::optional<double> shareOfRow(const Shares& shares, const TreeRow& row, const
 /// time of that statement then belongs to neither.
 bool runsElsewhere(const Shares& shares, const std::string& path,
                    const std::vector<std::string>& statements) {
+  // A part or a copy of a statement has its name with a number: S2_2.
+  const auto stem = [](const std::string& name) {
+    const std::size_t end = name.find_last_not_of("0123456789");
+    return end != std::string::npos && name[end] == '_' ? name.substr(0, end) : name;
+  };
   const auto own = std::ranges::find(shares.loops, path, &LoopShare::path);
   return own != shares.loops.end() &&
          std::ranges::any_of(shares.loops, [&](const LoopShare& other) {
            return other.depth == own->depth && other.path != path &&
-                  std::ranges::find_first_of(other.statements, statements) !=
+                  std::ranges::find_first_of(other.statements, statements, {}, stem, stem) !=
                       other.statements.end();
          });
 }
