@@ -1,7 +1,7 @@
 #include "core/explain/cycle_estimate.h"
 
 #include "core/model/error.h"
-#include "core/print/text.h"
+#include "core/model/tools.h"
 #include "core/target/compiler.h"
 
 #include <QRegularExpression>
@@ -13,7 +13,7 @@ namespace {
 /// The one that comes with Espalier's clang, or else any.
 std::string findMca(const Executor& executor) {
   const std::string plain = "llvm-mca";
-  for (const std::string& name : {replaceAll(programOf(Compiler::Clang), "clang", plain), plain})
+  for (const std::string& name : {llvmTool(plain), plain})
     if (std::string path = executor.findProgram(name); !path.empty())
       return path;
   throw RunError("llvm-mca is not installed on the machine that runs the code");
