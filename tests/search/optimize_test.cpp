@@ -29,6 +29,9 @@ private Q_SLOTS:
   void itLeavesAloneWhatCompilersVectorize();
   void aPlanIsGuardedByTheSizesForWhichItPays();
   void itTakesNoPlanThatItsGuardWouldOutweigh();
+  void shortInnerLoopsLeaveTheLanesToALongOne();
+  void loadsUnderAConditionGetNoLanes();
+  void threadsTakeALoopOfSeveralBlocks();
 };
 
 namespace {
@@ -379,6 +382,61 @@ void OptimizeTest::anEmptyPlanLeavesTheFileAsItIs() {
   const Finished exported = runEspalier({"export", scratch.write("total.c", total), "-e",
                                          "optimize", "--format", "source", "-o", "-"});
   QCOMPARE(exported.out, total);
+}
+
+void OptimizeTest::shortInnerLoopsLeaveTheLanesToALongOne() {
+  Stepper cells(R"(double pow(double, double);
+void f(int n, double q[3][n + 1], double *p) {
+  double mean[3];
+  for (int i = 0; i < n; i++) {
+    for (int v = 0; v < 3; v++)
+      mean[v] = q[v][i] / 3 + q[v][i + 1] / 7;
+    p[i] = pow(mean[0], 1.4) + mean[1] / mean[2];
+  }
+})");
+  QCOMPARE(planned(cells, goalFor(1)).section("; assume", 0, 0), "privatize mean i; vectorize i");
+  Stepper unrolled(R"(void f(int n, float w[n][n], float x[n][4], float y[4][n]) {
+  for (int i = 0; i < n; i++) {
+    float sum[4];
+    for (int c = 0; c < 4; c++)
+      sum[c] = 0;
+    for (int j = 0; j < n; j++)
+      for (int c = 0; c < 4; c++)
+        sum[c] += w[j][i] * x[j][c];
+    for (int c = 0; c < 4; c++)
+      y[c][i] = sum[c];
+  }
+})");
+  ESPALIER_CONTAINS(planned(unrolled, goalFor(1)).toStdString(), "hold i");
+}
+
+void OptimizeTest::loadsUnderAConditionGetNoLanes() {
+  Stepper pooling(R"(void f(int n, int size, int step, int width, float *in, float *out) {
+  for (int j = 0; j < n; j++) {
+    float most = 0;
+    for (int m = 0; m < size; m++) {
+      int inside = j * step + m < width;
+      float value = inside ? in[2 * j + m] : 0;
+      most = value > most ? value : most;
+    }
+    out[j] = most;
+  }
+})");
+  QVERIFY(!planned(pooling, goalFor(1)).contains("hold"));
+}
+
+void OptimizeTest::threadsTakeALoopOfSeveralBlocks() {
+  Stepper kernel(R"(void f(int n, int *start, int *at, double x[][32], double y[][32]) {
+  for (int v = 0; v < 32; v++)
+    for (int i = 0; i < n; i++) {
+      double sum = 0;
+      for (int e = start[i]; e < start[i + 1]; e++)
+        sum += x[at[e]][v];
+      y[i][v] = sum;
+    }
+})");
+  const QString steps = planned(kernel, goalFor(2));
+  QVERIFY2(steps.contains("parallel i") && steps.contains("hold v"), qPrintable(steps));
 }
 
 QTEST_GUILESS_MAIN(OptimizeTest)

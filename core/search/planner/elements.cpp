@@ -2,6 +2,7 @@
 // components of a vector. Compilers unroll those, but rarely then find vectors along the long one.
 
 #include "core/lower/lanes.h"
+#include "core/lower/speculation.h"
 #include "core/model/library_calls.h"
 #include "core/search/planner/passes.h"
 
@@ -45,10 +46,15 @@ bool suitsLanes(const Draft& draft, const Tracked& top, Calls calls) {
                           (node.type.isFloating() && !fitsLanes(node.type));
         suits = suits && node.kind != Expr::Kind::Control && !(hot && slow);
       });
-    return suits && !(hot && std::ranges::any_of(statement.accesses, [&](const Access& access) {
-                        return access.conditional && !access.certainIfRun && !access.lifetime &&
-                               (access.writes() || (!access.exact && statement.bounds.empty()));
-                      }));
+    const auto branches = [&](const Access& access) {
+      if (!access.conditional || access.certainIfRun || access.lifetime)
+        return false;
+      if (access.writes() || !access.exact)
+        return access.writes() || statement.bounds.empty();
+      return access.relation.range_tuple_dim() > 0 && statement.bounds.empty() &&
+             !canAlwaysBeRead(*survey.state().program, access);
+    };
+    return suits && !(hot && std::ranges::any_of(statement.accesses, branches));
   });
 }
 
