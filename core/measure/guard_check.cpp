@@ -72,7 +72,8 @@ std::optional<std::string> GuardCheck::compareAll(std::vector<Trial> trials, int
     } catch (const Hung&) {
       break;
     }
-    if (const auto difference = compare(trial, compared); difference && isValid(trial))
+    if (const auto difference = compare(trial, compared);
+        difference && isValid(trial) && controlAgrees(trial))
       return fmt::format("{}, in a call where {}", *difference, trial.oddity.description);
   }
   return {};
@@ -107,6 +108,19 @@ bool GuardCheck::isValid(const Trial& trial) {
     return false;
   }
   return !hasDirectives() || !data_.crashesTimedOriginal(trial);
+}
+
+bool GuardCheck::controlAgrees(Trial& trial) {
+  if (!control_)
+    return true;
+  const Version control = control_();
+  data_.loadWithResults(trial);
+  try {
+    data_.driver().run(control, builds_.strict.threads, 1, 5 * trial.limit);
+  } catch (const Crashed&) {
+    return false;
+  }
+  return !data_.driver().compare(tolerance_);
 }
 
 std::string GuardCheck::summary() const {

@@ -19,6 +19,14 @@ std::string failureOf(const Expr& test) {
   const std::set<std::string> names = namesIn(test);
   if (names.contains(helper::sameMacro))
     return fmt::format("the macro {} is not what it was when the file was loaded", toC(test[0]));
+  std::vector<std::string> pairs;
+  forEachNode(test, [&](const Expr& node) {
+    constexpr int secondArray = 3;
+    if (node.kind == Expr::Kind::Call && node.text == helper::apart)
+      pairs.push_back(fmt::format("{} and {}", toC(node[0]), toC(node[secondArray])));
+  });
+  if (!pairs.empty())
+    return fmt::format("{} overlap", fmt::join(pairs, " or "));
   if (names.contains(helper::disjoint))
     return "the memory that the loops use overlaps";
   if (names.contains(helper::roundsToNearest))

@@ -10,10 +10,20 @@ void checkStaged(const StagedFiles& files, const BenchSetup& setup, Builder& bui
                  TestData& data, const State& state, Measurement& result) {
   const Verdict legal;
   StateBuilds builds = builder.both(state);
-  const auto differenceOf = [&](const char* name, const std::string& text) {
-    builds.strict.version =
-        builds.timed.version = {name, builder.cxx(name, files.prologue, text), files.failures};
+  const auto built = [&](const char* name, const std::string& text) {
+    return Version{name, builder.cxx(name, files.prologue, text), files.failures};
+  };
+  std::optional<Version> ownFile;
+  const auto control = [&] {
+    if (!ownFile)
+      ownFile = built("your file", files.original);
+    return *ownFile;
+  };
+  const auto differenceOf = [&](const Version& version) {
+    builds.strict.version = builds.timed.version = version;
     Verifier verifier(setup, builder, data, state, legal, builds);
+    // Real objects cannot overlap in every way: a global array, for one, has its own memory.
+    verifier.setControl(control);
     Measurement own;
     const Verifier::Difference difference = verifier.atAwkwardSizes(own);
     return difference ? difference : verifier.atTimedSizes(own);
@@ -21,7 +31,7 @@ void checkStaged(const StagedFiles& files, const BenchSetup& setup, Builder& bui
   // Where the user's own file does no better, the fault is in how the objects were made.
   const auto excuse = [&]() -> std::optional<std::string> {
     try {
-      return differenceOf("your file", files.original);
+      return differenceOf(control());
     } catch (const ConnectionLost&) {
       throw;
     } catch (const RunError& failure) {
@@ -31,7 +41,7 @@ void checkStaged(const StagedFiles& files, const BenchSetup& setup, Builder& bui
   Verifier::Difference difference;
   std::optional<std::string> reason;
   try {
-    difference = differenceOf("the exported source", files.exported);
+    difference = differenceOf(built("the exported source", files.exported));
     reason = difference ? excuse() : std::nullopt;
   } catch (const RunError&) {
     reason = excuse();

@@ -15,6 +15,9 @@ public:
   Verifier(const BenchSetup& setup, Builder& builder, TestData& data, const State& state,
            const Verdict& verdict, const StateBuilds& builds);
 
+  /// See GuardCheck::setControl.
+  void setControl(std::function<Version()> control) { guardCheck_.setControl(std::move(control)); }
+
   /// At the sizes of the verdict's witness, and at those where generated code tends to go wrong.
   /// Then in the calls that the guard exists for.
   Difference atAwkwardSizes(Measurement& result);

@@ -313,6 +313,50 @@ private Q_SLOTS:
     }
   }
 
+  void theExportIsCalledOnUnusualObjects_data() {
+    QTest::addColumn<QString>("text");
+    QTest::newRow("a span that stores no size") << R"(#include <span>
+      void k(std::span<const int, 8> taps, int *y) {
+        for (unsigned long i = 0; i < taps.size(); i++) y[i] += taps[i]; })";
+    QTest::newRow("a global array, which cannot be moved onto another") << R"(
+      int table[40];
+      void k(int *y) { for (int i = 1; i < 40; i++) y[i] = table[i] - table[i - 1]; })";
+    QTest::newRow("an accessor in another lambda") << R"(
+      void k(int *y, const int *x, int n, int first) {
+        auto at = [=](int p) { return x[first + p]; };
+        auto work = [&] { for (int i = 0; i < n; i++) y[i] = at(i); };
+        work(); })";
+  }
+
+  void theExportIsCalledOnUnusualObjects() {
+    QFETCH(QString, text);
+    const Scratch scratch;
+    const Finished done = runEspalier({"run", scratch.write("kernel.cpp", text.toUtf8()), "-e",
+                                       "reverse i", "--verify-only", "--", "-std=c++20"});
+    QVERIFY2(done.out.contains("The exported C++ was built and called too"),
+             qPrintable(done.err + done.out));
+  }
+
+  void anAccessorWhoseCapturesDifferIsNotInlined() {
+    for (const std::string body :
+         {"auto at = [=](int p) { return p + d; }; d++; LOOP",
+          "auto at = [=](int p) { return p + d; }; [&r = d] { r++; }(); LOOP",
+          "auto at = [=](int p) { return p + d; }; [&] { d++; }(); LOOP",
+          "auto at = [&](int p) { return p + d; }; auto w = [&, d] { LOOP }; d++; w();",
+          "auto at = [&](int p) { return p + d; }; [&, d = 1] { LOOP }();",
+          "auto at = [&](int p) { return p + d; }; [&](int d) { LOOP }(1);",
+          "auto at = [&](int p) { return p + d; }; [y, at] { LOOP }();",
+          "auto at = [&](int p) { return p + d; }; { int d = 1; [&] { LOOP }(); }"}) {
+      const Scratch scratch;
+      const QString source = scratch.write(
+          "kernel.cpp", QByteArray::fromStdString("void k(int *y, int d) { " + body + " }")
+                            .replace("LOOP", "for (int i = 0; i < 9; i++) y[i] = at(i);"));
+      const Finished done = runEspalier({"export", source, "--format", "source"});
+      QVERIFY2(done.exit != 0 && done.err.contains("at(i)"),
+               qPrintable(body.c_str() + done.err + done.out));
+    }
+  }
+
   void aRunFailsIfOnlyTheExportDoesNotCompile() {
     const Scratch scratch;
     const QString source = scratch.write("kernel.cpp", R"(

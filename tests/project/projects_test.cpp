@@ -236,6 +236,7 @@ private Q_SLOTS:
     const Finished overlapping = runNest("shift", {"-e", "interchange r i", "--verify-only"});
     QCOMPARE(overlapping.exit, 3);
     ESPALIER_CONTAINS(overlapping.err, "the guard chose the original");
+    ESPALIER_CONTAINS(overlapping.err, " overlap.");
   }
 
   void damagedCallsAreReported() {

@@ -1,5 +1,6 @@
 #include "core/frontend/c/cxx/translator.h"
 
+#include "core/frontend/c/cxx/captures.h"
 #include "core/model/math_functions.h"
 
 #include <clang/AST/ASTLambda.h>
@@ -190,15 +191,7 @@ bool Translator::canInline(const FunctionDecl* function) const {
       return false;
   if (const auto* method = dyn_cast<CXXMethodDecl>(function);
       method && isLambdaCallOperator(method))
-    return (method->getParent()->capture_size() == 0 ||
-            method->getParent()->getDeclContext() == original_) &&
-           llvm::all_of(method->getParent()->captures(), [](const LambdaCapture& capture) {
-             if (!capture.capturesVariable())
-               return capture.getCaptureKind() == LCK_This;
-             const ValueDecl* captured = capture.getCapturedVar();
-             return !captured->isInitCapture() && (capture.getCaptureKind() == LCK_ByRef ||
-                                                   captured->getType().isConstQualified());
-           });
+    return capturesHoldIn(method->getParent(), original_);
   const auto isReference = [](QualType type) { return type->isReferenceType(); };
   return !function->isVariadic() && !function->isWeak() &&
          (isa<CXXMethodDecl>(function) || isSystems(function) ||

@@ -31,6 +31,8 @@ Expr* Translator::firstOf(Expr* container, const Nodes& nodes) const {
 Expr* Translator::sizeOf(Expr* container, const Nodes& nodes) const {
   if (const ConstantArrayType* array = context_.getAsConstantArrayType(container->getType()))
     return nodes.integer(array->getSExtSize(), context_.UnsignedLongTy);
+  if (const std::optional<uint64_t> extent = mirror_.fixedExtent(container->getType()))
+    return nodes.integer(static_cast<long>(*extent), context_.UnsignedLongTy);
   return nodes.value(nodes.member(container, Mirror::field(container, sizeField)));
 }
 

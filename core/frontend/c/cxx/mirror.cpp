@@ -137,6 +137,16 @@ FieldDecl* Mirror::field(const Expr* object, StringRef name) {
                         [&](const FieldDecl* candidate) { return candidate->getName() == name; });
 }
 
+std::optional<uint64_t> Mirror::fixedExtent(QualType translated) const {
+  const auto found = originals.find(translated->getAsRecordDecl());
+  const auto* span =
+      found == originals.end() ? nullptr : dyn_cast<ClassTemplateSpecializationDecl>(found->second);
+  if (!span || !span->isInStdNamespace() || span->getName() != "span")
+    return std::nullopt;
+  const llvm::APSInt extent = span->getTemplateArgs()[1].getAsIntegral();
+  return extent.isAllOnes() ? std::nullopt : std::optional(extent.getZExtValue());
+}
+
 std::string Mirror::freshName(const NamedDecl* original) {
   const auto* record = dyn_cast<TagDecl>(original);
   const NamedDecl* named = record && record->getTypedefNameForAnonDecl()

@@ -51,6 +51,8 @@ public:
   /// one of the system's, whose insides are not read.
   FieldDecl* field(const Expr* object, const NamedDecl* original) const;
   static FieldDecl* field(const Expr* object, StringRef name);
+  /// The N of a struct that stands for a `std::span<T, N>`, whose objects store no size.
+  std::optional<uint64_t> fixedExtent(QualType translated) const;
 
   /// For a variable that is no local of the function being read, or an enumerator.
   VarDecl* outer(const ValueDecl* original);
