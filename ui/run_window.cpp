@@ -1,5 +1,6 @@
 #include "ui/run_window.h"
 
+#include "ui/document/source_flags.h"
 #include "ui/window/main_window.h"
 
 #include <QApplication>
@@ -22,9 +23,12 @@ int runWindow(int& argc, char** argv, const WindowOptions& options) {
   window.show();
   if (options.timeLimit)
     window.desk().document.setTimeLimit(*options.timeLimit);
-  if (options.file)
-    window.files().open({*options.file, options.function, options.region, options.steps,
-                         options.sizes, options.threads, options.force});
+  if (std::optional<LoadRequest> file = options.file) {
+    if (file->flags.empty())
+      file->flags = rememberedFlags(QString::fromStdString(file->path));
+    window.files().open({*file, options.function, options.region, options.steps, options.sizes,
+                         options.threads, options.force});
+  }
   return QApplication::exec();
 }
 

@@ -91,7 +91,8 @@ void Accountant::findTraffic(const std::map<std::string, Box>& boxes) {
   // What fills one level comes from the next. At one "cycle" for each byte, cycles are bytes.
   for (std::size_t level = 1; level < levels_.size(); ++level) {
     const std::vector<double> bytes = planner::fillingCycles(
-        shapes, {.bytes = levels_[level - 1].bytes, .lineCycles = planner::lineBytes});
+        shapes, {.bytes = levels_[level - 1].bytes, .lineCycles = planner::lineBytes},
+        planner::Charged::First);
     for (std::size_t at = 0; at < placements.size(); ++at)
       traffic_[placements[at]][level] = bytes[at];
   }

@@ -40,10 +40,13 @@ std::string busySentence(const BoundEvidence& loop) {
     return "It waits neither for data nor for results.";
   if (!mix.vectorised())
     return "It works on one number at a time, and not on vectors.";
-  if (2 * (mix.packed + mix.scalar) > mix.instructions)
-    return fmt::format(
-        "It is busy with arithmetic on vectors of {} lanes.{}", mix.lanes,
-        mix.flops > 0 ? " Only fused multiply-adds in the widest ones reach the peak." : "");
+  if (2 * (mix.packed + mix.scalar) > mix.instructions) {
+    // A fused instruction does two operations in each lane.
+    if (2 * mix.flops > 3 * mix.packed * mix.lanes)
+      return fmt::format("It is busy with fused multiply-adds on vectors of {} lanes.", mix.lanes);
+    return fmt::format("It is busy with arithmetic on vectors of {} lanes.{}", mix.lanes,
+                       mix.flops > 0 ? " Only fused multiply-adds reach the peak." : "");
+  }
   if (mix.packed == 0)
     return "It copies as fast as its instructions can.";
   return fmt::format("It works on vectors of {} lanes, but only {} of its {} instructions are "

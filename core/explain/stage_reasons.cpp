@@ -121,7 +121,8 @@ void explainRegisterTile(PlanStage& stage, const StageSteps& steps, const Statem
 }
 
 void explainTiles(PlanStage& stage, const StageSteps& steps, const StatementShape& shape,
-                  const MemoryLevels& levels) {
+                  const StageContext& context) {
+  const MemoryLevels& levels = context.levels;
   std::size_t inner = shape.loops.size();
   while (inner > 0 && shape.loops[inner - 1].loop->tileSize == 0)
     --inner;
@@ -139,6 +140,8 @@ void explainTiles(PlanStage& stage, const StageSteps& steps, const StatementShap
         fmt::format("A tile uses {} of {}, and not {}, so it finds that again in {}.",
                     formatBytes(part), steps.after->program->array(access.access->array).label,
                     formatBytes(whole), levels[levelHolding(levels, part)].name);
+    if (context.sizesAssumed)
+      stage.reason += fmt::format(" That is at {}.", toString(context.sizes));
   }
   if (steps.calls.back().verb() == "isolate")
     explainRegisterTile(stage, steps, shape, inner);
@@ -153,6 +156,13 @@ std::set<std::string> jumpersIn(const Program& program, const StatementShape& sh
         pattern.kind == AccessPattern::Kind::Strided)
       texts.insert(pattern.text);
   return texts;
+}
+
+/// "A[i][j] and B[i][j]", or "A[i][j] and 4 other accesses".
+std::string namedBriefly(const std::set<std::string>& accesses) {
+  return accesses.size() > 2
+             ? fmt::format("{} and {} other accesses", *accesses.begin(), accesses.size() - 1)
+             : fmt::format("{}", fmt::join(accesses, " and "));
 }
 
 void explainOrder(PlanStage& stage, const StageSteps& steps, const StatementShape& after,
@@ -170,7 +180,7 @@ void explainOrder(PlanStage& stage, const StageSteps& steps, const StatementShap
     order.push_back(loop.loop->name());
   if (!cured.empty())
     stage.reason = fmt::format("{} runs innermost, so {} no longer jump{} from row to row.",
-                               innermost, fmt::join(cured, " and "), cured.size() == 1 ? "s" : "");
+                               innermost, namedBriefly(cured), cured.size() == 1 ? "s" : "");
   else if (earlier.carries(before->loops.back().place) &&
            !Survey(*steps.after, sizes).carries(after.loops.back().place))
     stage.reason =
@@ -207,7 +217,7 @@ void addNumbers(PlanStage& stage, const StageSteps& steps, const StageContext& c
     return;
   const std::string plain = stage.reason;
   if (std::ranges::count(steps.calls, "tile", &StepCall::verb) > 0)
-    explainTiles(stage, steps, *shape, context.levels);
+    explainTiles(stage, steps, *shape, context);
   // Where tiles change nothing for the caches, the order that prepared them may.
   if (stage.reason == plain && (verb != "tile" || steps.mainAt > 0))
     explainOrder(stage, steps, *shape, context.sizes);

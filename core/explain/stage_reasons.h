@@ -24,6 +24,7 @@ struct StageContext {
   Sizes sizes;
   MemoryLevels levels;
   int threads = 1;
+  bool sizesAssumed = false; ///< The user did not give them all, so a run may have others.
 };
 
 /// With the reason that goes with its main step.

@@ -110,6 +110,13 @@ std::vector<StageSteps> divide(const Steps& plan, const std::vector<State>& stat
       absorb(stages.back(), next);
     else
       stages.push_back(std::move(next));
+    // Steps that prepared for more of the same do not make it another stage.
+    if (const std::size_t count = stages.size();
+        count > 1 && stages[count - 2].main().verb() == stages.back().main().verb() &&
+        completes(stages[count - 2], stages.back())) {
+      absorb(stages[count - 2], stages.back());
+      stages.pop_back();
+    }
   }
   return stages;
 }
@@ -127,8 +134,11 @@ std::vector<PlanStage> stagesOf(Engine& engine, const Steps& before, const Steps
     states.push_back(engine.state(steps, cancel));
   }
   const Target target = targetFor(settings);
-  const StageContext context{planner::likelySizes(*states.front().program, target.sizes),
-                             memoryLevelsOf(*executorFor(settings), target), target.threads};
+  const Sizes sizes = planner::likelySizes(*states.front().program, target.sizes);
+  const StageContext context{sizes, memoryLevelsOf(*executorFor(settings), target), target.threads,
+                             std::ranges::any_of(sizes, [&](const auto& size) {
+                               return !target.sizes.contains(size.first);
+                             })};
   std::vector<PlanStage> stages;
   for (const StageSteps& stage : divide(plan, states)) {
     stages.push_back(plainStage(stage, context));

@@ -212,6 +212,20 @@ inlined by /b/./espalier/transformed.c:3 (f)
         << "Bound by memory. Loop j takes 100% of the time. B[j][i] jumps by 31 "
            "KB in each iteration, so it uses little of each cache line."
         << 20.0;
+    QTest::newRow("the first to touch a row waits for it")
+        << "for (int i = 0; i < n; i++) { for (int j = 1; j < n - 16; j++) A[i][j] = B[i][j];\n"
+           "for (int k = 0; k < n; k++) s[0] += A[i][k]; }"
+        << "vmovups (%rax),%zmm0;vmovups %zmm0,(%rcx)" << 1.0 << 1.0 << 0.02
+        << "Bound by memory. Loop j takes 100% of the time. Its traffic, mostly from "
+           "memory, needs 80% of its time."
+        << 1.25;
+    QTest::newRow("fused")
+        << "for (int t = 0; t < n * 25; t++) for (int j = 0; j < 1000; j++)\n"
+           "s[j] = s[j] * 0.5 + 1;"
+        << "vfmadd213pd %zmm1,%zmm2,%zmm0" << 3.0 << 3.0 << 0.01
+        << "Bound by compute. Loop j takes 100% of the time. It is busy with fused "
+           "multiply-adds on vectors of 8 lanes."
+        << 5.0;
     QTest::newRow("dense")
         << "for (int t = 0; t < n * 25; t++) for (int j = 0; j < 1000; j++)\n"
            "s[j] = s[j] * 0.5 + 1;"
@@ -378,6 +392,23 @@ inlined by /b/./espalier/transformed.c:3 (f)
     damaged[last].plan->stages.push_back({1});
     QCOMPARE(messageOf<std::invalid_argument>([&] { return History(damaged, 0, {}); }),
              QString("state %1 ends a plan whose steps do not lead to it").arg(last));
+  }
+
+  void aReasonNamesTheSizesThatItAssumes() {
+    Engine engine = engineOf(product);
+    const Steps tiles = stepsOf("permute j k i; tile j 32 64");
+    ESPALIER_CONTAINS(stagesOf(engine, {}, tiles, {}).at(0).reason, "That is at n = 1200.");
+    QVERIFY(!stagesOf(engine, {}, tiles, {.sizes = {{"n", 1024}}}).at(0).reason.ends_with("1024."));
+  }
+
+  void fusionsWithAShiftBetweenThemAreOneStage() {
+    Engine engine = engineOf(R"(void f(int n, double A[n], double B[n], double C[n]) {
+      for (int i = 0; i < n; i++) A[i] = 1;
+      for (int j = 0; j < n; j++) B[j] = A[j];
+      for (int k = 0; k < n; k++) C[k] = B[k];
+    })");
+    QCOMPARE(std::ssize(stagesOf(engine, {}, stepsOf("fuse i j; shift k 1; fuse S0:i S2:k"), {})),
+             1);
   }
 
   void preparingStepsJoinTheStageThatTheyServe() {

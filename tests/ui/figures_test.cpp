@@ -34,6 +34,15 @@ private Q_SLOTS:
     QCOMPARE(instancesIn(user.find<ui::SceneView>("Iteration space")->scene()), 4 * 4);
   }
 
+  void sizesForTimingThatTheFigureCannotHoldAreLeftOut() {
+    Driver user;
+    user.perform([&] {
+      user.window.files().open(
+          {.request = {sample("matmul.c").toStdString()}, .sizes = {{"n", 100}}});
+    });
+    QCOMPARE(instancesIn(user.find<ui::SceneView>("Iteration space")->scene()), 8 * 8);
+  }
+
   void tilesTooLargeToSeeAreDrawnSmallAndSaySo() {
     Driver user;
     user.drop(sample("matmul.c"));

@@ -79,6 +79,19 @@ private Q_SLOTS:
     QCOMPARE(user.loops(), "i j");
   }
 
+  void theFlagsButtonTakesTheKeysAndNoKeyHidesTheError() {
+    const Scratch folder;
+    Driver user;
+    user.drop(folder.write("copy.c", copyKernel("j", "ROWS")));
+    QTest::keyClick(&user.window, Qt::Key_I);
+    user.settle();
+    QCOMPARE(user.verdict(), "copy.c does not load");
+    user.click("Flags");
+    user.type("-DROWS=7");
+    user.press(Qt::Key_Return);
+    QCOMPARE(user.loops(), "i j");
+  }
+
   void theNavigatorListsRegionsAndLoopsLeftOut() {
     const Scratch folder;
     Driver user;

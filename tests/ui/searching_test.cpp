@@ -1,6 +1,7 @@
 #include "tests/ui/driver.h"
 #include "ui/common/chart.h"
 #include "ui/common/text.h"
+#include "ui/common/widgets.h"
 
 using namespace espalier;
 using namespace espalier::test;
@@ -38,6 +39,45 @@ private Q_SLOTS:
     QVERIFY(user.label("verdictDetail").startsWith(ui::qs(plan.notes.at(0))));
     user.click("Undo all");
     QCOMPARE(user.loops(), "i j k");
+  }
+
+  void theEndOfAPlanIsNamedAfterThePlan() {
+    Driver user;
+    user.drop(sample("matmul.c"));
+    user.step("optimize");
+    const QString title = user.verdict();
+    user.click("Dismiss");
+    QCOMPARE(user.verdict(), title);
+  }
+
+  void aRunWaitsForStepsThatAreBeingJudged() {
+    Driver user;
+    user.drop(sample("matmul.c"));
+    user.fill("Size n", "40");
+    ui::Desk& desk = user.window.desk();
+    user.perform([&] {
+      desk.stepper.take({"interchange j k"});
+      desk.stepper.take({"tile i 8"});
+      desk.runner.run();
+    });
+    QCOMPARE(std::ssize(desk.document.steps()), 2);
+    QVERIFY(desk.runner.measurement());
+  }
+
+  void anIdleWindowStopsPainting() {
+    Driver user;
+    user.drop(sample("matmul.c"));
+    user.step("interchange j k");
+    auto* detail = user.find<QLabel>("verdictDetail");
+    const auto paintings = std::make_shared<int>();
+    ui::watchEvents(detail, [paintings](QEvent* event) {
+      *paintings += event->type() == QEvent::Paint ? 1 : 0;
+      return false;
+    });
+    detail->update();
+    for (int turn = 0; turn < 50; ++turn)
+      QCoreApplication::processEvents();
+    QVERIFY2(*paintings > 0 && *paintings < 5, qPrintable(QString::number(*paintings)));
   }
 
   void anAutomaticStepIsPreviewedAndTakenFromTheMenu() {

@@ -31,6 +31,10 @@ SourcePane::SourcePane(Desk& desk)
   typing_.setInterval(600);
 
   connect(showFlags_, &QToolButton::toggled, flagsRow, &QWidget::setVisible);
+  connect(showFlags_, &QToolButton::clicked, this, [this](bool shown) {
+    if (shown)
+      editFlags();
+  });
   connect(showIr_, &QToolButton::toggled, this, [this] {
     submitText();
     showFile();

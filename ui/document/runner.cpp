@@ -8,7 +8,7 @@
 namespace espalier::ui {
 
 Runner::Runner(Lanes& lanes, Document& document, Stepper& stepper)
-    : lanes_(lanes), document_(document), job_(lanes.measuring) {
+    : lanes_(lanes), document_(document), stepper_(stepper), job_(lanes.measuring) {
   connect(&document, &Document::codeChanged, this, [this] { sweeps_ = {}; });
   connect(&document, &Document::stateChanged, this, [this] {
     if (const int state = document_.history().current(); std::exchange(sweptState_, state) != state)
@@ -40,6 +40,8 @@ const Measurement* Runner::explained() const {
 }
 
 void Runner::run() {
+  if (stepper_.pending())
+    return stepper_.whenTaken([this] { run(); });
   explain([this] { finish(); });
 }
 

@@ -20,7 +20,7 @@ public:
 
   Runner(Lanes& lanes, Document& document, Stepper& stepper);
 
-  /// Also explains the times.
+  /// Also explains the times. Waits for steps that are being judged, which would stop it.
   void run();
   /// Times the state after each stage of the plan that ends at the state `last`.
   void timeStages(int last);
@@ -66,6 +66,7 @@ private:
 
   Lanes& lanes_;
   Document& document_;
+  Stepper& stepper_;
   Job job_;
   bool automatic_ = false;
   QString activity_, problem_, borrower_;

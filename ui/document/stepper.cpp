@@ -19,6 +19,7 @@ Stepper::Stepper(Lanes& lanes, Document& document, Notices& notices)
   connect(&document, &Document::stateChanged, this, [this] {
     judging_.cancel();
     waiting_.clear();
+    whenTaken_ = {};
     describeState();
   });
 }
@@ -39,6 +40,7 @@ void Stepper::take(const Steps& steps, const Steps& forced) {
 
 void Stepper::takeFrom(int state, const Steps& steps, const Steps& forced) {
   waiting_.clear();
+  whenTaken_ = {};
   judge(state, {steps, forced});
 }
 
@@ -129,12 +131,14 @@ void Stepper::judge(int from, const StepRequest& request) {
       [this, from](const Attempt& outcome) { conclude(from, outcome); },
       [this](const QString& message) {
         waiting_.clear();
+        whenTaken_ = {};
         notices_.failure("The step could not be judged")(message);
       });
 }
 
 void Stepper::conclude(int from, const Attempt& outcome) {
   std::deque<StepRequest> waiting = std::exchange(waiting_, {});
+  std::function<void()> next = std::exchange(whenTaken_, {});
   document_.advance(from, outcome);
   if (outcome.stop) {
     notes_ = joined(outcome.notes(), " ");
@@ -156,6 +160,10 @@ void Stepper::conclude(int from, const Attempt& outcome) {
     Q_EMIT stepped();
   for (const StepRequest& request : waiting)
     take(request.steps, request.forced);
+  if (pending())
+    whenTaken_ = std::move(next);
+  else if (next)
+    next();
 }
 
 void Stepper::refuse(const Attempt::Stop& stop) {
@@ -224,8 +232,11 @@ void Stepper::describeState() {
              capitalised(qs(region->note))});
 
   Notice notice = describe(document_.steps().back(), *document_.verdict());
+  const History& history = document_.history();
+  if (const auto& plan = history.at(history.current()).plan; plan && notice.tone == Tone::Good)
+    notice.title =
+        describe(plan->name, *document_.verdict()).title + ", in " + counted(plan->steps(), "step");
   if (document_.verdict()->refused()) {
-    const History& history = document_.history();
     notice.title += history.at(history.current()).forced ? ", and was applied anyway"
                                                          : " since the source changed";
     notice.aside = "A later step can mend it.";

@@ -19,6 +19,8 @@ public:
   void takeFrom(int state, const Steps& steps, const Steps& forced = {});
   /// Replaces the step that led to `state`, and replays those after it on a new branch.
   void rewrite(int state, const Steps& replacement);
+  /// Calls `next` once the pending steps have all been taken; never, if one is refused or dropped.
+  void whenTaken(std::function<void()> next) { whenTaken_ = std::move(next); }
   /// Forgets the refusal, and shows the current state's own verdict.
   void describeState();
   /// If an edit of the source put the user's state out of reach, says which step is in the way.
@@ -55,6 +57,7 @@ private:
   Notices& notices_;
   Job preparing_, judging_, repairing_;
   std::deque<StepRequest> waiting_;
+  std::function<void()> whenTaken_;
   int from_ = History::original; ///< Where the request that was judged last starts.
   StepRequest request_;
   std::optional<Attempt::Stop> refusal_;

@@ -59,9 +59,11 @@ void linkTerms(QLabel* label) {
                                  Qt::LinksAccessibleByMouse);
   label->setFocusPolicy(focus);
   label->setMouseTracking(true);
-  watchEvents(label, [label](QEvent* event) {
+  watchEvents(label, [label, measured = QString()](QEvent* event) mutable {
     if (event->type() == QEvent::Paint) {
-      label->heightForWidth(label->width());
+      // Measuring asks for another painting, so doing it every time would never end.
+      if (std::exchange(measured, label->text()) != label->text())
+        label->heightForWidth(label->width());
       if (auto* document = label->findChild<QTextDocument*>())
         markTerms(*document);
     }

@@ -129,6 +129,8 @@ void WorkingSetView::refresh() {
   const std::string loop = subject();
   if (loop.empty())
     return showProblem("Select a loop to see how it moves through memory.");
+  if (desk_.runner.running())
+    showProblem("The strides follow when the timing has ended.");
   RunSettings settings = desk_.document.settings();
   if (const Measurement* run = desk_.runner.explained())
     settings.sizes.insert(run->sizes.begin(), run->sizes.end());

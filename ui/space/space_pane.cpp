@@ -1,10 +1,10 @@
 #include "ui/space/space_pane.h"
 
 #include "core/engine/figures.h"
+#include "core/engine/small_tiles.h"
 #include "core/figure/nest.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
-#include "core/engine/small_tiles.h"
 #include "ui/figure/playback_bar.h"
 #include "ui/figure/scene_captions.h"
 #include "ui/space/axis_controls.h"
@@ -87,6 +87,8 @@ void SpacePane::followDesk() {
     invalidate();
   });
   connect(&desk.playback, &Playback::traced, this, [this] {
+    if (sizesAreOptions_ && desk_.playback.trace()->reduced && !desk_.playback.sizes().empty())
+      return desk_.playback.setSizes({});
     playbackTraced_ = true;
     if (subject_ && !desk_.playback.trace()->points.empty())
       return;
@@ -113,6 +115,7 @@ void SpacePane::followDesk() {
     // Sizes that were meant for timing would fill the figure with points too small to tell apart.
     if (!opening.lesson)
       std::erase_if(sizes, [](const auto& size) { return size.second > 100; });
+    sizesAreOptions_ = !opening.lesson;
     desk_.playback.setSizes(sizes);
     // A lesson compares its nests with each other.
     allNests_->setChecked(opening.lesson != nullptr);
@@ -261,6 +264,7 @@ void SpacePane::submitSizes() {
           match.captured(1) == qs(parameter.name)) // A bare number sets all.
         sizes[parameter.name] = match.captured(2).toLong();
   sizes_->setText(sizesText(sizes));
+  sizesAreOptions_ = false;
   desk_.playback.setSizes(sizes);
 }
 

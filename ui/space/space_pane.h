@@ -57,6 +57,7 @@ private:
   Job tracing_, narrowing_;
   QTimer lingering_; ///< A preview that has ended stays a moment, in case its step is being taken.
   bool playbackTraced_ = false;
+  bool sizesAreOptions_ = false; ///< From --param, and so dropped if the figure cannot hold them.
   std::optional<Subject> subject_;
   std::shared_ptr<const Trace> whole_ = std::make_shared<Trace>();
   Names names_;                                 ///< Those that are drawn; none for all.

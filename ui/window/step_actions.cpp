@@ -195,6 +195,8 @@ void StepActions::trigger(QAction* action) {
     deferred_ = action;
     return;
   }
+  if (!desk_.document.region()) // The bar says why, and has the ways on.
+    return;
   const StepOffer offer = offerOf(action).value();
   desk_.preview.clear();
   if (!offer.whyNot.empty())

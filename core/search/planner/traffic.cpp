@@ -11,8 +11,9 @@ using Members = std::vector<std::size_t>;
 
 class Cache {
 public:
-  Cache(std::span<const StatementShape* const> statements, const CacheLevel& level)
-      : statements_(statements), level_(level), cycles_(statements.size(), 0) {}
+  Cache(std::span<const StatementShape* const> statements, const CacheLevel& level,
+        Charged charged = Charged::Widest)
+      : statements_(statements), level_(level), charged_(charged), cycles_(statements.size(), 0) {}
 
   std::vector<double> run() {
     Members all(statements_.size());
@@ -42,10 +43,13 @@ public:
                    ? known.access->covers(*next.access, extentsOf(known.statement, depth))
                    : known.access->access->array == next.access->access->array;
       });
-      if (same == streams.end())
+      if (same == streams.end()) {
         streams.push_back(next);
-      else
-        same->written = same->written || next.written;
+        continue;
+      }
+      same->written = same->written || next.written;
+      if (2 * next.reach.lines() > same->reach.lines())
+        same->first = std::min(same->first, next.statement);
     }
     return streams;
   }
@@ -73,15 +77,17 @@ private:
         continue;
       }
       constexpr double withWritingBack = 1.5;
-      for (const auto& [statement, access, reach, written] : streamsOf(inside, depth))
-        cycles_[statement] += statements_[statement]->loops[depth].runs *
-                              (reach.lines() * level_.lineCycles * (written ? withWritingBack : 1) +
-                               reach.pieces * level_.jumpCycles);
+      for (const auto& [statement, access, reach, written, first] : streamsOf(inside, depth))
+        cycles_[charged_ == Charged::First ? first : statement] +=
+            statements_[statement]->loops[depth].runs *
+            (reach.lines() * level_.lineCycles * (written ? withWritingBack : 1) +
+             reach.pieces * level_.jumpCycles);
     }
   }
 
   std::span<const StatementShape* const> statements_;
   CacheLevel level_;
+  Charged charged_;
   std::vector<double> cycles_;
 };
 
@@ -95,8 +101,8 @@ std::vector<Stream> streamsAt(std::span<const StatementShape* const> statements,
 }
 
 std::vector<double> fillingCycles(std::span<const StatementShape* const> statements,
-                                  const CacheLevel& cache) {
-  return Cache(statements, cache).run();
+                                  const CacheLevel& cache, Charged charged) {
+  return Cache(statements, cache, charged).run();
 }
 
 } // namespace espalier::planner
