@@ -28,7 +28,7 @@ DiagramNode nodeOf(const TreeRow& row, const std::vector<std::string>& statement
   if (row.canBeParallel && !row.onThreads && std::ranges::count(row.marks, "parallel") == 0)
     badges.emplace_back("can be parallel");
   if (row.tileable > 0 && !row.inTiles)
-    badges.push_back(fmt::format("{} tileable", row.tileable));
+    badges.push_back(fmt::format("tileable {}", row.tileable));
   if (!row.reduction.empty())
     badges.push_back("reduction " + row.reduction);
   DiagramNode node{row.title(), fmt::format("{}", fmt::join(badges, " · ")),

@@ -3,7 +3,7 @@
 #include "core/engine/running.h"
 #include "core/search/step_table.h"
 
-#include <QString>
+#include <QRegularExpression>
 
 #include <algorithm>
 
@@ -55,6 +55,22 @@ bool isSameAnswer(const std::string& first, const std::string& second) {
   return firstIsNumber && secondIsNumber ? equal : bare(first) == bare(second);
 }
 
+/// "16 lines" is 16 where the question speaks of lines, while "16 million" is not.
+std::string withoutUnit(const std::string& answer, const std::string& question) {
+  static const QRegularExpression quantity(R"(^([-+]?\d*\.?\d+) ?([\p{L}%].*?)\.?$)");
+  const auto match = quantity.match(QString::fromStdString(answer).simplified());
+  const auto isAsked = [&](const QString& word) {
+    return QString::fromStdString(question).contains(
+        QRegularExpression(R"((?<!\p{L}))" + QRegularExpression::escape(word) + R"(s?(?!\p{L}))",
+                           QRegularExpression::CaseInsensitiveOption));
+  };
+  const QString unit = match.captured(2);
+  return match.hasMatch() && std::ranges::none_of(unit, [](QChar c) { return c.isDigit(); }) &&
+                 std::ranges::all_of(unit.split(' '), isAsked)
+             ? match.captured(1).toStdString()
+             : answer;
+}
+
 } // namespace
 
 TaskResult checkGoals(Engine& engine, const Lesson& lesson, const LessonTask& task,
@@ -78,11 +94,15 @@ TaskResult checkGoals(Engine& engine, const Lesson& lesson, const LessonTask& ta
 TaskResult checkGoalsByRunning(Engine& engine, const Lesson& lesson, const LessonTask& task,
                                const Steps& steps, const Cancel& cancel) {
   TaskResult result = checkGoals(engine, lesson, task, {steps}, cancel);
-  if (result.met || !result.metButForSpeed || steps.empty())
+  if (result.met || !result.metButForSpeed)
     return result;
+  std::string& speed = std::ranges::find(result.goals, false, &GoalResult::met)->value;
+  if (steps.empty()) {
+    speed = "the original order";
+    return result;
+  }
   if (const auto step = std::ranges::find_if(steps, bringsItsOwnText); step != steps.end()) {
-    std::ranges::find(result.goals, false, &GoalResult::met)->value =
-        "not run, since " + parseStep(*step).verb() + " can put text of its own into the code";
+    speed = "not run, since " + parseStep(*step).verb() + " can put text of its own into the code";
     return result;
   }
   const Measurement run = measureState(engine, steps, {.sizes = lesson.runSizes}, {}, cancel);
@@ -97,7 +117,9 @@ AnswerState judgeAnswer(const LessonTask& task, const std::string& answer) {
   if (task.answers.empty())
     return AnswerState::Recorded;
   const auto matches = [&](const std::string& right) {
-    return task.choices.empty() ? isSameAnswer(right, answer) : right == answer;
+    if (!task.choices.empty())
+      return right == answer;
+    return isSameAnswer(right, answer) || isSameAnswer(right, withoutUnit(answer, task.question));
   };
   return std::ranges::any_of(task.answers, matches) ? AnswerState::Right : AnswerState::Wrong;
 }

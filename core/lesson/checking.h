@@ -29,7 +29,8 @@ enum class AnswerState {
   Recorded, ///< A student's copy cannot tell.
 };
 
-/// Case and spaces do not count, and numbers are compared by value.
+/// Case and spaces do not count, and numbers are compared by value. After a number, a unit that the
+/// question names does not count either.
 AnswerState judgeAnswer(const LessonTask& task, const std::string& answer);
 
 } // namespace espalier

@@ -166,13 +166,18 @@ bool isMeasured(const std::string& goal) {
   return parse(goal).first->find == isFastEnough;
 }
 
-GoalResult judgeGoal(Engine& engine, const Lesson& lesson, const std::string& goal,
-                     const Submission& work, const Cancel& cancel) {
+std::string describeGoal(const std::string& goal) {
   const auto [form, words] = parse(goal);
   fmt::dynamic_format_arg_store<fmt::format_context> arguments;
   for (const std::string& word : words)
     arguments.push_back(word);
-  const std::string text = fmt::vformat(form->text, arguments);
+  return fmt::vformat(form->text, arguments);
+}
+
+GoalResult judgeGoal(Engine& engine, const Lesson& lesson, const std::string& goal,
+                     const Submission& work, const Cancel& cancel) {
+  const auto [form, words] = parse(goal);
+  const std::string text = describeGoal(goal);
   try {
     const Finding finding = form->find({engine, lesson, work, cancel, words});
     return {text, finding.met, finding.value};

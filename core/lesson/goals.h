@@ -27,6 +27,9 @@ void checkGoalForm(const std::string& goal);
 /// Whether only a run can tell.
 bool isMeasured(const std::string& goal);
 
+/// In plain words.
+std::string describeGoal(const std::string& goal);
+
 GoalResult judgeGoal(Engine& engine, const Lesson& lesson, const std::string& goal,
                      const Submission& work, const Cancel& cancel);
 

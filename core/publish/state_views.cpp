@@ -38,7 +38,7 @@ void addNodes(std::vector<Report::Node>& nodes, const TreeRow& row, int depth) {
   if (row.canBeParallel && !row.onThreads && std::ranges::count(row.marks, "parallel") == 0)
     node.facts.emplace_back("can be parallel");
   if (row.tileable > 0 && !row.inTiles)
-    node.facts.push_back(fmt::format("{} tileable", row.tileable));
+    node.facts.push_back(fmt::format("tileable {}", row.tileable));
   if (!row.reduction.empty())
     node.facts.push_back("reduction " + row.reduction);
   if (row.kind == TreeRow::Kind::Statement && !row.statements.empty())

@@ -155,9 +155,15 @@ private:
       return settle(task, {true});
     Standing& standing = tasks_[task];
     const long met = std::ranges::count(result.goals, true, &GoalResult::met);
-    if (met >= std::exchange(standing.mostMet, std::max(met, standing.mostMet)))
-      standing.lacks =
-          "not met: " + std::ranges::find(result.goals, false, &GoalResult::met)->toString();
+    if (met < std::exchange(standing.mostMet, std::max(met, standing.mostMet)))
+      return;
+    // A state that lacks more than speed is not run, so its speed is not what to name.
+    const std::vector<std::string>& goals = lesson_.tasks[task].goals;
+    std::size_t goal = 0;
+    while (result.goals[goal].met ||
+           (!result.metButForSpeed && goal < goals.size() && isMeasured(goals[goal])))
+      ++goal;
+    standing.lacks = "not met: " + result.goals[goal].toString();
   }
 
   /// Does `work` within the time limit of one state, and returns whether it came to its end.
@@ -194,11 +200,16 @@ private:
         });
   }
 
+  /// If no state is fast enough, the note tells of the latest.
   void run(std::size_t task, const Steps& steps) {
+    const bool latest = steps == tasks_[task].toRun.back();
     try {
-      note(task, checkGoalsByRunning(engine_, lesson_, lesson_.tasks[task], steps));
+      const TaskResult result = checkGoalsByRunning(engine_, lesson_, lesson_.tasks[task], steps);
+      if (result.met || latest)
+        note(task, result);
     } catch (const Error& failure) {
-      tasks_[task].lacks = fmt::format("it did not run: {}", failure.what());
+      if (latest)
+        tasks_[task].lacks = fmt::format("it did not run: {}", failure.what());
     }
   }
 

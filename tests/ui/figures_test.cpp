@@ -122,6 +122,26 @@ private Q_SLOTS:
     user.step(line(lesson.tasks.front().solution));
     QVERIFY(user.find<QPushButton>("Next")->isEnabled());
     QVERIFY(!user.label("goals").contains("○"));
+    user.click("Start over");
+    QVERIFY(user.find<QTextBrowser>("Closing remark")->toPlainText().startsWith("Done."));
+
+    // As during a timing.
+    user.window.desk().lanes.views.setResting(true);
+    user.find<QPushButton>("Skip")->click();
+    QCOMPARE(user.window.findChild<QLabel*>("goals")->text().count("○"), 1);
+    user.window.desk().lanes.views.setResting(false);
+  }
+
+  void longLinesOfCodeWrapAndKeepTheirIndent() {
+    Driver user;
+    user.click("Tiling");
+    user.step("tile i 8 8; tile i 2 2");
+    const QTextBlock block = user.code()->document()->find("for (long j =").block();
+    const QRectF bounds = user.code()->document()->documentLayout()->blockBoundingRect(block);
+    QVERIFY(bounds.width() <= user.code()->viewport()->width());
+    QVERIFY(block.layout()->lineCount() > 1);
+    QVERIFY(block.layout()->lineAt(1).x() >
+            block.layout()->lineAt(0).cursorToX(static_cast<int>(block.text().indexOf("for"))));
   }
 
   void aLessonChoosesItsPanesAndStepsAndKeepsItsProgress() {

@@ -87,6 +87,7 @@ private Q_SLOTS:
   void theStudentsCopyGivesNothingAway();
   void aWorkspaceHoldsOnlyTheStudentsCopy();
   void gradingTrustsOnlyStepsAndAnswers();
+  void gradingSaysWhyASpeedUpIsMissing();
   void gradingGoesOnPastBrokenAndEndlessFiles();
   void namesStayTextInASpreadsheet();
 };
@@ -294,6 +295,11 @@ void LessonsTest::answersAreComparedByMeaning() {
     QCOMPARE(judgeAnswer(task, right), AnswerState::Right);
   for (const char* wrong : {"5", "(1, 1)", "0"})
     QCOMPARE(judgeAnswer(task, wrong), AnswerState::Wrong);
+  const LessonTask counting{.question = "How many cache lines, or GFLOP/s?", .answers = {"16"}};
+  for (const char* right : {"16 lines", "16 cache lines.", "16.0gflop/s"})
+    QCOMPARE(judgeAnswer(counting, right), AnswerState::Right);
+  for (const char* wrong : {"16 million", "16 or 8", "16 n", "160 lines"})
+    QCOMPARE(judgeAnswer(counting, wrong), AnswerState::Wrong);
   QCOMPARE(judgeAnswer(task, " "), AnswerState::Missing);
   QCOMPARE(judgeAnswer({.question = "?"}, "5"), AnswerState::Recorded);
 }
@@ -365,6 +371,20 @@ void LessonsTest::gradingTrustsOnlyStepsAndAnswers() {
   QVERIFY(graded.out.contains("forged,3,no,wrong answer: square\n"));
   QVERIFY(graded.out.contains("'tile k 3 3' fails on the lesson's kernel"));
   QVERIFY(graded.out.contains("format1.espalier,3,no,no answer") && !graded.out.contains("error"));
+}
+
+void LessonsTest::gradingSaysWhyASpeedUpIsMissing() {
+  const test::Scratch scratch;
+  const QByteArray lesson = exercise.left(exercise.indexOf("  - text")) +
+                            "  - {text: Hurry., goals: [speedup 900]}\n"
+                            "  - {text: Tile it., goals: [speedup 900, tiled S0 2]}\n";
+  const test::Finished graded = test::runEspalier(
+      {"grade", scratch.write("t.lesson", lesson), scratch.write("idle", handedIn({})),
+       scratch.write("marked", handedIn({"insert-mark i mine"}))});
+  QVERIFY2(!graded.out.contains("not run yet"), qPrintable(graded.out));
+  QVERIFY(graded.out.contains("(now: the original order)"));
+  QVERIFY(graded.out.contains("idle,2,no,not met: S0 runs in tiles"));
+  QVERIFY(graded.out.contains("(now: not run, since insert-mark"));
 }
 
 void LessonsTest::gradingGoesOnPastBrokenAndEndlessFiles() {

@@ -31,8 +31,9 @@ bool takesTime(const Shares& shares, const std::vector<AstRow>& rows, int line,
 } // namespace
 
 CodePane::CodePane(Desk& desk)
-    : Pane("code", "Code"), desk_(desk), view_(new CodeView("Generated code")),
-      note_(new EmptyNote(view_)), status_(plainLabel({}, true)) {
+    : Pane("code", "Code"), desk_(desk),
+      view_(new CodeView("Generated code", CodeView::WidgetWidth)), note_(new EmptyNote(view_)),
+      status_(plainLabel({}, true)) {
   status_->setWordWrap(false);
   QToolButton* copy = toolButton("Copy code", "Copy the code", icon("copy", &Theme::muted));
   addTool(status_);

@@ -2,6 +2,7 @@
 
 #include "ui/code/difference.h"
 #include "ui/code/find_bar.h"
+#include "ui/code/hanging_layout.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 
@@ -34,9 +35,13 @@ protected:
   }
 };
 
-CodeView::CodeView(const QString& name)
-    : gutter_(new QWidget(this)), highlighter_(new Highlighter(document())),
-      find_(new FindBar(this)) {
+CodeView::CodeView(const QString& name, LineWrapMode wrap)
+    : gutter_(new QWidget(this)), highlighter_(new Highlighter(this)), find_(new FindBar(this)) {
+  auto* text = new QTextDocument(this);
+  text->setDocumentLayout(new HangingLayout(text));
+  setDocument(text);
+  highlighter_->setDocument(text);
+  setLineWrapMode(wrap);
   setAccessibleName(name);
   setReadOnly(true);
   setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
@@ -77,7 +82,7 @@ void CodeView::addOptions() {
   add("Find Previous", {Qt::SHIFT | Qt::Key_F3}, [this] { find_->step(-1); });
   QAction* wrapping = add("Wrap Lines", {{"Alt+Z"}}, wrap);
   wrapping->setCheckable(true);
-  wrapping->setChecked(QSettings().value(wrapKey).toBool());
+  wrapping->setChecked(QSettings().value(wrapKey, lineWrapMode() != NoWrap).toBool());
   setLineWrapMode(wrapping->isChecked() ? WidgetWidth : NoWrap);
   folding_ = add("Fold Remainders", {}, [this](bool on) {
     for (const Fold& fold : folds_)

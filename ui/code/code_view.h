@@ -32,7 +32,8 @@ public:
     bool operator==(const Fold&) const = default;
   };
 
-  explicit CodeView(const QString& name);
+  /// `wrap` holds until the user chooses otherwise.
+  explicit CodeView(const QString& name, LineWrapMode wrap = NoWrap);
 
   /// Keeps the place in view, and leaves an equal text alone.
   void setCode(const QString& text, Language language = Language::C);

@@ -184,6 +184,10 @@ QStringList LessonPane::goalLines() const {
   QStringList lines;
   for (const GoalResult& goal : result_.goals)
     lines << tick(goal.met) + qs(goal.toString());
+  // The first check can be long in coming, since it waits for a timing.
+  if (result_.goals.empty())
+    for (const std::string& goal : task()->goals)
+      lines << tick(false) + qs(describeGoal(goal));
   if (!task()->question.empty()) {
     const AnswerState answer = judgeAnswer(*task(), givenAnswer());
     lines << (answer == AnswerState::Right      ? tick(true) + "The answer is right"
@@ -215,7 +219,9 @@ void LessonPane::showTask() {
   back_->setEnabled(task_ > 0);
   next_->setVisible(lesson_ != nullptr);
   next_->setEnabled(!now || met_);
-  if (done_->say(now && met_ && !now->done.empty() ? "**Done.** " + qs(now->done) : "") && met_)
+  // The remark stays, since it may well ask the student to try another state.
+  if (done_->say(now && wasMet(task_) && !now->done.empty() ? "**Done.** " + qs(now->done) : "") &&
+      met_)
     scrollTo(done_);
   if (!lesson_) {
     text_->say("No lesson is open. File > Close leads to the start page, which lists them.");

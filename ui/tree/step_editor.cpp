@@ -38,7 +38,9 @@ StepEditor::StepEditor(Desk& desk, QWidget* parent)
 
 void StepEditor::edit(const StepOffer& offer, const QRect& anchor) {
   sizes_ = std::ranges::count(offer.step->arguments, NumberRole::TileSize, &ArgumentSpec::role) > 0;
-  usage_ = qs(offer.step->usage()) + "  ·  ↑ ↓ change a number, Esc cancels";
+  const bool numbered = qs(offer.editable).contains(QRegularExpression(R"(\b\d)"));
+  usage_ =
+      qs(offer.step->usage()) + "  ·  " + (numbered ? "↑ ↓ change a number, " : "") + "Esc cancels";
   stepsFor_ = [fixed = offer.fixed](const std::string& text) {
     return Steps{qs(fixed + ' ' + text).trimmed().toStdString()};
   };
