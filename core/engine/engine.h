@@ -19,13 +19,11 @@ struct State;
 /// Whether the step is one that Engine::plan turns into others: auto, optimize, ...
 bool isAutomatic(const std::string& step);
 
-/// The steps of a recipe: one a line, with # comments.
-Steps parseRecipe(const std::string& text);
-
 struct RecipeLine {
   std::string step;
   int line = 0; ///< From 1.
 };
+/// The steps of a recipe: one a line, with # comments.
 std::vector<RecipeLine> parseRecipeLines(const std::string& text);
 
 /// Answers questions about one region after any list of steps, and remembers recent states.

@@ -45,11 +45,4 @@ std::vector<RecipeLine> parseRecipeLines(const std::string& text) {
   return steps;
 }
 
-Steps parseRecipe(const std::string& text) {
-  Steps steps;
-  for (const RecipeLine& line : parseRecipeLines(text))
-    steps.push_back(line.step);
-  return steps;
-}
-
 } // namespace espalier

@@ -1,5 +1,6 @@
 #include "core/engine/figures.h"
 #include "core/engine/locality.h"
+#include "core/engine/step_line.h"
 #include "core/figure/locality_scene.h"
 #include "core/lesson/checking.h"
 #include "core/lesson/handout.h"
@@ -123,24 +124,24 @@ void LessonsTest::goalsJudgeTheResultAndNotTheRoute_data() {
   QTest::addColumn<QString>("goal");
   QTest::addColumn<QString>("steps");
   QTest::addColumn<bool>("met");
-  QTest::newRow("hoisted") << "parallel S outer" << "hoist j\nparallel j" << true;
+  QTest::newRow("hoisted") << "parallel S outer" << "hoist j; parallel j" << true;
   QTest::newRow("through tiles") << "parallel S outer"
-                                 << "tile i 4 4\ninterchange i_tile j_tile\nparallel j_tile"
+                                 << "tile i 4 4; interchange i_tile j_tile; parallel j_tile"
                                  << true;
   QTest::newRow("illegal") << "parallel S outer" << "parallel i" << false;
-  QTest::newRow("one iteration") << "parallel S" << "tile i 1\nparallel i" << false;
-  QTest::newRow("strips") << "tiled S 2" << "tile j 4\ntile i 4" << false;
+  QTest::newRow("one iteration") << "parallel S" << "tile i 1; parallel i" << false;
+  QTest::newRow("strips") << "tiled S 2" << "tile j 4; tile i 4" << false;
   QTest::newRow("strips, then moved")
-      << "tiled S 2" << "tile j 4\ntile i 4\ninterchange i j_tile" << true;
+      << "tiled S 2" << "tile j 4; tile i 4; interchange i j_tile" << true;
   QTest::newRow("backward") << "contiguous S" << "reverse j" << true;
   QTest::newRow("by columns") << "contiguous S" << "interchange i j" << false;
   QTest::newRow("at its depth") << "parallel S 2" << "parallel j" << true;
   QTest::newRow("at another depth") << "parallel S 1" << "parallel j" << false;
   QTest::newRow("assumed away") << "parallel S outer"
-                                << "assume n <= 2\nreverse i\nhoist j\nparallel j" << false;
-  QTest::newRow("assumed idly") << "parallel S" << "assume n >= 4\nparallel j" << true;
-  QTest::newRow("peeled") << "parallel S" << "cut j 3\nparallel j" << false;
-  QTest::newRow("all but the peeled") << "parallel S" << "cut j 3\nparallel j_2" << true;
+                                << "assume n <= 2; reverse i; hoist j; parallel j" << false;
+  QTest::newRow("assumed idly") << "parallel S" << "assume n >= 4; parallel j" << true;
+  QTest::newRow("peeled") << "parallel S" << "cut j 3; parallel j" << false;
+  QTest::newRow("all but the peeled") << "parallel S" << "cut j 3; parallel j_2" << true;
   QTest::newRow("lanes") << "vector S" << "vectorize j" << true;
   QTest::newRow("threads for lanes") << "vector S" << "parallel j" << false;
   QTest::newRow("two bands") << "band S 2" << "split j" << false;
@@ -157,7 +158,7 @@ void LessonsTest::goalsJudgeTheResultAndNotTheRoute() {
                      "child: { schedule: \"[{ S[i, j] -> [(i)] }, { S[i, j] -> [(j)] }]\" }"}),
       0, 120);
   QCOMPARE(
-      checkGoals(engine, {}, {.goals = {goal.toStdString()}}, {parseRecipe(steps.toStdString())})
+      checkGoals(engine, {}, {.goals = {goal.toStdString()}}, {splitSteps(steps.toStdString())})
           .met,
       met);
 }
