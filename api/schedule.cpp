@@ -3,6 +3,7 @@
 #include "api/blocking_thread.h"
 #include "api/compiled_region.h"
 #include "api/published.h"
+#include "core/engine/step_line.h"
 #include "core/engine/tuning.h"
 #include "core/model/tools.h"
 #include "core/publish/exporting.h"
@@ -179,6 +180,16 @@ void Schedule::configure(const RunOptions& options) {
 }
 
 Verdict Schedule::apply(const std::string& step, bool force) {
+  if (const Steps several = splitSteps(step); several.size() > 1) {
+    Verdict verdict;
+    for (const std::string& one : several) {
+      verdict = apply(one, force);
+      if (!force &&
+          (verdict.kind == Verdict::Kind::Illegal || verdict.kind == Verdict::Kind::Unknown))
+        break;
+    }
+    return verdict;
+  }
   return self_->run([&](const Cancel& cancel) {
     const Attempt outcome = self_->session->judge({{step}, force ? Steps{step} : Steps()}, cancel);
     Verdict verdict = self_->verdictOf(outcome, cancel);
@@ -191,7 +202,7 @@ Verdict Schedule::apply(const std::string& step, bool force) {
 
 Verdict Schedule::check(const std::string& step) const {
   return self_->run([&](const Cancel& cancel) {
-    return self_->verdictOf(self_->session->judge({{step}}, cancel), cancel);
+    return self_->verdictOf(self_->session->judge({splitSteps(step)}, cancel), cancel);
   });
 }
 

@@ -8,6 +8,8 @@ import sys
 
 import espalier
 
+if len(sys.argv) != 2:
+    sys.exit(__doc__)
 start = espalier.load(sys.argv[1])
 start.configure(seconds=0.2)
 loops = [loop.target for loop in start.loops]

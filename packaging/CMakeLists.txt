@@ -40,7 +40,7 @@ install(FILES ../resources/icons/espalier.svg DESTINATION ${data}/icons/hicolor/
 # The window has samples and lessons built in. These are for the command line, and to copy from.
 install(DIRECTORY ../samples ../resources/lessons ../examples DESTINATION ${data}/espalier)
 install(DIRECTORY ../docs DESTINATION ${data}/doc/espalier)
-install(FILES ../README.md ../LICENSE DESTINATION ${data}/doc/espalier)
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION ${data}/doc/espalier)
 install(FILES ../LICENSE DESTINATION ${data}/doc/espalier RENAME copyright)
 
 set(CPACK_GENERATOR DEB)

@@ -33,7 +33,7 @@ groups:
     title: Threads and vectors
     text: >-
       These steps run iterations at the same time, or give the permission that this needs. The loop
-      must not carry a [dependence](glossary.md#dependence).
+      that runs so must not carry a [dependence](glossary.md#dependence).
   Code:
     title: Shaping the code
     text: >-
@@ -43,7 +43,8 @@ groups:
     title: Changing the storage
     text: >-
       These steps put values in other places, to remove a dependence or to improve
-      [locality](glossary.md#locality). [Techniques](techniques.md) shows them at work.
+      [locality](glossary.md#locality). Several need a [scratch array](glossary.md#pipeline), or one
+      that is dead afterwards. [Techniques](techniques.md) shows them at work.
   Nodes:
     title: Editing nodes
     text: >-

@@ -95,6 +95,7 @@ public:
 
   /// Judges a step such as "tile i 32 32", and takes it unless it is refused and not forced. An
   /// automatic step such as "optimize" is taken as the plain steps of its plan, all or none.
+  /// Steps that are joined by semicolons are taken in turn, until one is refused.
   /// Throws if it is misspelt, or does not apply to its target.
   Verdict apply(const std::string& step, bool force = false);
   /// The verdict that apply() would give, without the repairs. Takes no step.

@@ -1,6 +1,7 @@
 #include "core/engine/figures.h"
 
 #include "core/figure/diagram.h"
+#include "core/figure/series.h"
 #include "core/lower/loop_variables.h"
 #include "core/model/isl_context.h"
 #include "core/trace/tracer.h"
@@ -37,8 +38,9 @@ DiagramNode nodeOf(const TreeRow& row, const std::vector<std::string>& statement
     node.paint = {Role::Text};
   else if (row.kind == TreeRow::Kind::Statement && !row.statements.empty())
     node.paint = {Role::Statement,
-                  static_cast<int>(std::ranges::find(statements, row.statements.front()) -
-                                   statements.begin())};
+                  seriesOf(row.statements.front(),
+                           static_cast<int>(std::ranges::find(statements, row.statements.front()) -
+                                            statements.begin()))};
   // A raw band names its loops already.
   for (const TreeRow& child : row.children)
     if (row.kind != TreeRow::Kind::Node || child.kind != TreeRow::Kind::Loop ||

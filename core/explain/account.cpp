@@ -168,7 +168,9 @@ void Accountant::describe(Group& group) const {
   const std::size_t depth = loopsAround(state.tree, place).size();
   BoundEvidence& evidence = group.evidence;
   group.loop.path = toString(place);
-  group.loop.name = readableName(state, place);
+  group.loop.name = loopAt(state.tree, place).name();
+  if (readableName(state, place) != group.loop.name)
+    group.loop.name += " around " + survey_.statementOf(*group.placements.front()).name;
 
   double widestJump = -1;
   for (const Placement* placement : group.placements) {
@@ -197,13 +199,17 @@ void Accountant::describe(Group& group) const {
   std::ranges::sort(group.loop.statements);
 
   group.inMachineLoop = 0;
+  InstructionMix elsewhere;
   for (std::size_t at = 0; const Instruction& one : profile_.code.instructions) {
+    const double share = attribution_.instructions[at++];
     if (group.machineLoop >= 0 && one.loop == group.machineLoop) {
       evidence.mix.add(one);
-      group.inMachineLoop += attribution_.instructions[at];
+      group.inMachineLoop += share;
+    } else if (share > 0 && attribution_.roles[one.line].placement == group.placements.front()) {
+      elsewhere.add(one);
     }
-    ++at;
   }
+  evidence.leftOver = !evidence.mix.vectorised() && elsewhere.packed > 0 && elsewhere.lanes > 2;
   group.loop.instructions = evidence.mix.instructions;
   group.loop.vectors = evidence.mix.verdict();
   evidence.carries = survey_.carriesBackward(place);

@@ -38,6 +38,8 @@ std::string busySentence(const BoundEvidence& loop) {
     return "It divides or takes roots, which is slow.";
   if (mix.instructions == 0)
     return "It waits neither for data nor for results.";
+  if (loop.leftOver)
+    return "Most of that goes to partial tiles or iterations left over, which run without vectors.";
   if (!mix.vectorised())
     return "It works on one number at a time, and not on vectors.";
   if (2 * (mix.packed + mix.scalar) > mix.instructions) {
@@ -80,7 +82,8 @@ std::pair<Bound, std::string> judgeBound(const BoundEvidence& loop) {
               : loop.carries && !loop.mix.vectorised())
     return {Bound::Latency, chainSentence(loop)};
   if (loop.ofBandwidth >= std::max(loop.ofCycles, noticeableTraffic))
-    return {Bound::Memory, trafficSentence(loop)};
+    return {Bound::Memory,
+            trafficSentence(loop) + " No other cause is as large; the rest is stalls."};
   if (loop.ofCycles > 0 && loop.ofCycles < noticeableTraffic)
     return {Bound::Latency,
             "Its instructions and its traffic need only a part of its time, so it stalls: on short "

@@ -16,8 +16,9 @@ struct BoundEvidence {
   double ofCycles = 0;    ///< Those that llvm-mca expects; 0 if that is not known.
   CycleEstimate estimate;
   InstructionMix mix;
-  bool carries = false; ///< An iteration uses a result of an earlier one.
-  double idle = 0;      ///< The part of its threads' time without work.
+  bool leftOver = false; ///< It has no vectors, and runs beside a loop of its statement that has.
+  bool carries = false;  ///< An iteration uses a result of an earlier one.
+  double idle = 0;       ///< The part of its threads' time without work.
   /// An access that uses only a little of each cache line, as written, and how it moves: "by 8 KB".
   std::string jumper;
   std::string jump;

@@ -72,10 +72,12 @@ std::string describeHeadroom(const Roofline& roofline) {
           : fmt::format("{} GB/s from {} is {} of its bandwidth on {}.", formatRate(roofline.gbs),
                         roofline.level, formatShare(std::min(ofBandwidth, 1.0)), threads);
   constexpr double noticeable = 1.1;
-  text += roofline.headroom < noticeable
-              ? " It is at the roof"
+  text += roofline.headroom < noticeable ? " It is at the roof"
+          : roofline.bound == Bound::Latency
+              ? fmt::format(" The roof is {} higher, but out of reach while it waits",
+                            formatFactor(roofline.headroom))
               : fmt::format(" At most {} is left to gain", formatFactor(roofline.headroom));
-  if (roofline.utmost > noticeable * roofline.headroom)
+  if (roofline.bound != Bound::Latency && roofline.utmost > noticeable * roofline.headroom)
     text += fmt::format("; with less traffic, up to {}", formatFactor(roofline.utmost));
   return text + '.';
 }

@@ -74,9 +74,10 @@ StagedFiles stageSource(const Input& input, const TransformedRegion& region) {
     code::append(text, markNewLoops());
     return staged(std::move(text));
   };
+  const auto withoutHelpers = [](Lowered& code) { code = {}; };
   files.exported = exportSource(input, {region}, {trace, staged}) + '\n' + staging.epilogue;
   files.original = exportSource(input, {{region.original, region.original, {}, region.target}},
-                                {{}, stagedOriginal}) +
+                                {withoutHelpers, stagedOriginal}) +
                    '\n' + staging.epilogue;
   return files;
 }

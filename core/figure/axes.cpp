@@ -189,8 +189,13 @@ SpaceView defaultView(const Trace& trace, bool transformed) {
                             static_cast<int>(candidates.size()),
                             focus.tile >= 0 && isCutIntoTiles(trace, focus, coordinate)});
   }
-  std::ranges::sort(candidates, {}, [](const Candidate& axis) {
-    return std::tuple(!axis.parts, !axis.tiled, axis.depth);
+  // A skew shows only between the new loop and one around it.
+  int skewed = 0;
+  for (const Candidate& axis : candidates)
+    skewed = axis.name.ends_with("_new") ? axis.depth : skewed;
+  std::ranges::sort(candidates, {}, [&](const Candidate& axis) {
+    const bool showsSkew = axis.depth == skewed || axis.depth + 1 == skewed;
+    return std::tuple(!axis.parts, !axis.tiled, !axis.tiled && !showsSkew, axis.depth);
   });
   const std::size_t shown = std::min<std::size_t>(candidates.size(), 2);
   if (shown == 2 && candidates[0].depth > candidates[1].depth)

@@ -1,6 +1,7 @@
 #include "core/figure/space.h"
 
 #include "core/figure/axes.h"
+#include "core/figure/series.h"
 #include "core/figure/tiles.h"
 
 #include <fmt/format.h>
@@ -58,8 +59,9 @@ private:
   bool descends_ = false;
 };
 
-Dot dotFor(int statement) {
-  return {.form = static_cast<Dot::Form>(statement % 4), .paint = {Role::Statement, statement}};
+Dot dotFor(const Trace& trace, int statement) {
+  const int series = seriesOf(trace.statements[statement].name, statement);
+  return {.form = static_cast<Dot::Form>(series % 4), .paint = {Role::Statement, series}};
 }
 
 Arrow arrowFor(DependenceKind kind, bool broken, bool witness) {
@@ -177,7 +179,7 @@ private:
           std::numbers::pi * (1.25 + 2 * rank / static_cast<double>(statements.size()));
       const double ring = statements.size() > 1 ? pitch_ * 0.2 : 0;
       const Position centre = centreOf(shown.x, shown.y);
-      Dot dot = dotFor(statement);
+      Dot dot = dotFor(trace_, statement);
       dot.centre = {centre.x + ring * std::cos(angle), centre.y + ring * std::sin(angle)};
       dot.radius = radius_;
       dot.point = shown.point;
@@ -330,7 +332,7 @@ private:
         captions.push_back({.text = names.size() > mostInLegend
                                         ? fmt::format("{} and {} more", names[0], names.size() - 1)
                                         : fmt::format("{}", fmt::join(names, ", ")),
-                            .dot = dotFor(first),
+                            .dot = dotFor(trace_, first),
                             .code = names.size() == 1 ? trace_.statements[first].text : ""});
     if (groups.size() > mostInLegend)
       captions.push_back({fmt::format("and {} more", groups.size() - mostInLegend)});

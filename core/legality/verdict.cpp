@@ -19,9 +19,10 @@ std::string Instance::toString() const {
 std::vector<std::string> remarksOn(const Verdict& verdict) {
   std::vector<std::string> remarks;
   if (!verdict.reordered.empty())
-    remarks.push_back(fmt::format("Only rounding is at stake: {} would combine the same values in "
-                                  "another order, which `reassociate` allows.",
-                                  fmt::join(verdict.reordered, " and ")));
+    remarks.push_back(
+        fmt::format("Only rounding is at stake: {} could safely combine the same "
+                    "values in another order, if you allow it with the step reassociate.",
+                    fmt::join(verdict.reordered, " and ")));
   if (!verdict.condition.empty())
     remarks.push_back(fmt::format("It is legal when {}.", verdict.condition));
   return remarks;

@@ -2,6 +2,7 @@
 
 #include "core/legality/occurrence.h"
 #include "core/legality/stakes.h"
+#include "core/model/errno_codes.h"
 #include "core/model/isl_tools.h"
 
 #include <fmt/format.h>
@@ -120,9 +121,14 @@ std::pair<isl::union_set, bool> touchedBy(const Statement& statement, const isl:
 std::string whyOrdered(const Program& program, const Violation& violation) {
   for (const int index : {violation.source, violation.sink}) {
     const Statement& statement = program.statements[index];
-    if (!statement.unknownCalls.empty())
-      return fmt::format(" ({} calls {}, whose effects are not known)", statement.name,
-                         statement.unknownCalls.front());
+    if (!statement.unknownCalls.empty()) {
+      const ErrnoCodes codes = errnoCodesOf(statement.unknownCalls.front());
+      return fmt::format(" ({} calls {}, {})", statement.name, statement.unknownCalls.front(),
+                         codes.domain || codes.range
+                             ? "and your code reads the last error from errno; -fno-math-errno "
+                               "says that it does not matter"
+                             : "whose effects are not known");
+    }
     if (statement.touchesAnything)
       return fmt::format(" ({} may touch any memory)", statement.name);
     if (!statement.exits.empty())

@@ -71,6 +71,16 @@ std::string withoutUnit(const std::string& answer, const std::string& question) 
              : answer;
 }
 
+/// "f = 3" is 3 where the question speaks of f.
+std::string withoutName(const std::string& answer, const std::string& question) {
+  static const QRegularExpression equation(R"(^(\w+) ?= ?(.+)$)");
+  const auto match = equation.match(QString::fromStdString(answer).simplified());
+  return match.hasMatch() && QString::fromStdString(question).contains(
+                                 QRegularExpression("\\b" + match.captured(1) + "\\b"))
+             ? match.captured(2).toStdString()
+             : answer;
+}
+
 } // namespace
 
 TaskResult checkGoals(Engine& engine, const Lesson& lesson, const LessonTask& task,
@@ -119,7 +129,8 @@ AnswerState judgeAnswer(const LessonTask& task, const std::string& answer) {
   const auto matches = [&](const std::string& right) {
     if (!task.choices.empty())
       return right == answer;
-    return isSameAnswer(right, answer) || isSameAnswer(right, withoutUnit(answer, task.question));
+    return isSameAnswer(right, answer) ||
+           isSameAnswer(right, withoutUnit(withoutName(answer, task.question), task.question));
   };
   return std::ranges::any_of(task.answers, matches) ? AnswerState::Right : AnswerState::Wrong;
 }

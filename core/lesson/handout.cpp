@@ -18,6 +18,13 @@ bool quotesAny(const std::string& text, const std::vector<std::string>& secrets)
   });
 }
 
+/// Whether it has one of their verbs with arguments in backquotes, which may be the same in effect.
+bool quotesTheLikeOf(const std::string& text, const Steps& solutions) {
+  return std::ranges::any_of(solutions, [&](const std::string& step) {
+    return text.find('`' + step.substr(0, step.find(' ')) + ' ') != std::string::npos;
+  });
+}
+
 /// Writes keys, and leaves out those that have nothing to say.
 class LessonWriter {
 public:
@@ -60,7 +67,8 @@ std::vector<std::string> removeSecrets(Lesson& lesson, bool keepHints) {
   for (int number = 1; LessonTask& task : lesson.tasks) {
     std::vector<std::string> hints;
     for (int position = 1; const std::string& hint : task.hints) {
-      if (keepHints && (quotesAny(hint, solutions) || quotesAny(hint, task.answers)))
+      if (keepHints && (quotesAny(hint, solutions) || quotesTheLikeOf(hint, solutions) ||
+                        quotesAny(hint, task.answers)))
         leftOut.push_back(fmt::format("hint {} of task {}", position, number));
       else if (keepHints)
         hints.push_back(hint);

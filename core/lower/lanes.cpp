@@ -108,6 +108,8 @@ std::optional<long> Lanes::strideOf(const Expr& expr, bool neverWraps) const {
                    (neverWraps || node.type.bits >= node[0].type.bits)
                ? strideOf(node[0], neverWraps)
                : std::nullopt;
+  if (node.is(Operator::AddressOf))
+    return strideOfElement(node[0], neverWraps);
   if (node.kind != Kind::Binary || node.op > Operator::Multiply)
     return std::nullopt;
   const std::optional<long> left = strideOf(node[0], neverWraps);
@@ -122,12 +124,19 @@ std::optional<long> Lanes::strideOf(const Expr& expr, bool neverWraps) const {
              : std::nullopt;
 }
 
-bool Lanes::walksInSequence(const Expr& element, bool neverWraps) const {
+std::optional<long> Lanes::strideOfElement(const Expr& element, bool neverWraps) const {
   const Expr& node = element.meaning();
   if (node.is(Operator::Dereference))
-    return strideOf(node[0], neverWraps) == 1;
-  return node.kind == Kind::Index && (node[0].type.isPointer() || node[0].type.isArray()) &&
-         !varies(node[0]) && strideOf(node[1], neverWraps) == 1;
+    return strideOf(node[0], neverWraps);
+  if (node.kind != Kind::Index || !(node[0].type.isPointer() || node[0].type.isArray()))
+    return std::nullopt;
+  const std::optional<long> base = strideOf(node[0], neverWraps);
+  const std::optional<long> position = strideOf(node[1], neverWraps);
+  return base && position ? std::optional(*base + *position) : std::nullopt;
+}
+
+bool Lanes::walksInSequence(const Expr& element, bool neverWraps) const {
+  return strideOfElement(element, neverWraps) == 1;
 }
 
 Expr Lanes::at(const Expr& expr, long copy, bool inLane) const {

@@ -47,6 +47,8 @@ public:
   Expr inLane(const Expr& expr, long copy) const { return at(expr, copy, width_ > 1); }
 
 private:
+  /// How many elements further on each iteration's element lies, if that is a number.
+  std::optional<long> strideOfElement(const Expr& element, bool neverWraps) const;
   Expr at(const Expr& expr, long copy, bool inLane) const;
   Expr ownElement(const Expr& path, long copy, bool inLane) const;
 

@@ -32,6 +32,11 @@ bool isElement(const Expr& node) {
   return node.kind == Kind::Index || node.kind == Kind::Member || node.is(Operator::Dereference);
 }
 
+bool convertsIntegers(const Expr& node) {
+  return (node.kind == Kind::Cast || node.kind == Kind::Conversion) && node.type.isInteger() &&
+         node[0].type.isInteger();
+}
+
 /// Whether the operation can trap, overflow, or raise a floating-point exception.
 bool canFail(Operator op, const Type& operands) {
   if (operands.isFloating())
@@ -299,6 +304,9 @@ private:
     if (node.type.isInteger() && (node.kind == Kind::Cast || node.kind == Kind::Conversion) &&
         node[0].type.bits > node.type.bits && !mask_ && lanes_.strideOf(node[0], false))
       return converted(counter(node[0], Type::integer(node.type.bits, false)), vectorOf(node.type));
+    if (convertsIntegers(node) && node.type.bits < intType().bits &&
+        node.type.bits < node[0].type.bits)
+      return converted(lowBits(node[0], Type::integer(node.type.bits, false)), vectorOf(node.type));
     if (node.kind == Kind::Cast || node.kind == Kind::Conversion)
       return converted(idleAsOne(node[0], node[0].type.isFloating()), vectorOf(node.type));
     if (node.is(Operator::Plus))
@@ -319,6 +327,23 @@ private:
         (!instance_.statement || instance_.statement->threadBound.empty()))
       return extreme(node);
     return std::nullopt;
+  }
+
+  /// C widens short integers, but the low bits of sums and products need no wider lanes.
+  Expr lowBits(const Expr& expr, const Type& narrow) {
+    const Expr& node = expr.meaning();
+    if (!lanes_.varies(node) && (!mask_ || isHarmless(node)))
+      return broadcast(vectorOf(narrow), build::cast(narrow, withoutConversion(expr)));
+    const bool fits = std::ranges::all_of(node.operands, fitsLanes, &Expr::type);
+    if (fits && convertsIntegers(node) && node.type.bits >= narrow.bits)
+      return lowBits(node[0], narrow);
+    const bool wraps =
+        node.kind == Kind::Binary && (node.op <= Operator::Multiply ||
+                                      (node.op >= Operator::BitAnd && node.op <= Operator::BitXor));
+    if (!fits || !wraps)
+      return converted(vector(expr), vectorOf(narrow));
+    const Expr left = lowBits(node[0], narrow);
+    return operation(left, node.op, lowBits(node[1], narrow), vectorOf(narrow));
   }
 
   Expr magnitude(const Expr& operand) {
@@ -472,6 +497,8 @@ private:
       return converted(build::call(helper::widen, {nameOf(wide), nameOf(half), value}, wide),
                        wanted);
     }
+    if (value.is(Operator::Dereference) && from.name == "float" && to.name == "double")
+      return build::call(helper::toDouble, {nameOf(wanted), value}, wanted);
     Type step = to;
     if (from.isFloating() && to.isInteger() && to.bits < intType().bits)
       step = intType();

@@ -9,6 +9,7 @@ namespace espalier::helper {
 inline constexpr const char* all = "ESPALIER_ALL";
 inline constexpr const char* each = "ESPALIER_EACH";
 inline constexpr const char* widen = "ESPALIER_WIDEN";
+inline constexpr const char* toDouble = "ESPALIER_TO_DOUBLE";
 inline constexpr const char* select = "ESPALIER_SELECT";
 inline constexpr const char* rootFailed = "ESPALIER_ROOT_FAILED";
 inline constexpr const char* reportRoots = "ESPALIER_REPORT_ROOTS";

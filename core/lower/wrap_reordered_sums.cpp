@@ -1,5 +1,6 @@
 #include "core/legality/dependences.h"
 #include "core/lower/passes.h"
+#include "core/model/library_calls.h"
 
 namespace espalier {
 namespace {
@@ -60,17 +61,23 @@ Expr withoutSign(const Expr& operand) {
   return build::cast(type, operand.kind == Expr::Kind::Conversion ? operand[0] : operand);
 }
 
+Expr withUnsigned(const Expr& target, const Expr& value) {
+  return rewritten(value, [&](const Expr& node) -> std::optional<Expr> {
+    // A function would convert its argument back.
+    if (isOpenedCall(node))
+      return withUnsigned(target, node[0]);
+    return node.kind != Expr::Kind::Macro && node.bare() == target
+               ? std::optional(withoutSign(node))
+               : std::nullopt;
+  });
+}
+
 /// `s += e` becomes `s += (unsigned)e`, and `s = s + e` becomes `s = (unsigned)s + e`.
 Expr wrapping(const Expr& assignment) {
   Expr result = assignment;
   const Expr& target = assignment[0];
-  result.operands[1] = assignment.op != Operator::None
-                           ? withoutSign(assignment[1])
-                           : rewritten(assignment[1], [&](const Expr& node) {
-                               return node.kind != Expr::Kind::Macro && node.bare() == target
-                                          ? std::optional(withoutSign(node))
-                                          : std::nullopt;
-                             });
+  result.operands[1] = assignment.op != Operator::None ? withoutSign(assignment[1])
+                                                       : withUnsigned(target, assignment[1]);
   return result;
 }
 

@@ -68,10 +68,13 @@ BuildPlan::BuildPlan(const Input& input, const State& original, Target target)
 }
 
 RunCode BuildPlan::codeOf(const State& state) const {
-  const Lowered code =
-      lowerLogged(state, target_,
-                  buildsInFile(input_, region_) ? sourceOptions(region_)
-                                                : LowerOptions{.outline = region_.source.movable});
+  LowerOptions options = buildsInFile(input_, region_)
+                             ? sourceOptions(region_)
+                             : LowerOptions{.outline = region_.source.movable};
+  // As in an export, loops that no step has changed get no function with `restrict`.
+  if (state.program == original_.program && state.tree.sameTree(original_.tree))
+    options.outline = false;
+  const Lowered code = lowerLogged(state, target_, std::move(options));
   RunCode result = callable(code, code.guard.empty() ? code::Block() : fallback());
   result.comparableOnThreads = !leavesPartialResults(region_) && !takesDirectivesWord(state);
   return result;

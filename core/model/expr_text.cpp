@@ -1,5 +1,7 @@
 #include "core/model/expr_text.h"
 
+#include "core/model/library_calls.h"
+
 #include <array>
 #include <climits>
 
@@ -41,7 +43,7 @@ constexpr std::array<OperatorSyntax, 30> operators = {
      {"&", Prefix},     {"++", Prefix},   {"--", Prefix},     {"++", Postfix},   {"--", Postfix}}};
 
 Precedence precedenceOf(const Expr& expr) {
-  if (expr.parenthesized)
+  if (expr.parenthesized || isOpenedCall(expr))
     return Postfix;
   switch (expr.kind) {
   case Kind::Macro:
@@ -168,6 +170,8 @@ private:
     case Kind::Block:
       return block(expr);
     case Kind::Macro:
+      if (isOpenedCall(expr))
+        return spelling_ == Spelling::User ? pieces(expr, 1, Assignment) : print(expr[0], Postfix);
       return spelling_ == Spelling::User ? pieces(expr, 1, Postfix) : print(expr[0], Sequence);
     }
   }

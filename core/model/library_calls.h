@@ -11,6 +11,13 @@ namespace espalier {
 /// The Expr::value of a call of a function that the user's code defines.
 inline constexpr long ownFunction = 1;
 
+/// The Expr::text of a Macro that is a call of such a function of C, with its formula.
+inline constexpr const char* openedCall = "function";
+
+inline bool isOpenedCall(const Expr& node) {
+  return node.kind == Expr::Kind::Macro && node.text == openedCall;
+}
+
 /// The name of the library's function that the node calls, without "__builtin_". Else empty.
 inline std::string_view libraryFunctionOf(const Expr& node) {
   constexpr std::string_view builtin = "__builtin_";

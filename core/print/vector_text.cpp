@@ -12,7 +12,7 @@ namespace {
 constexpr long mostLanes = 256;
 
 // These are macros, since passing a vector to a function depends on the processor's flags.
-constexpr std::array<std::pair<const char*, const char*>, 6> macros = {{
+constexpr std::array<std::pair<const char*, const char*>, 7> macros = {{
     {helper::all, R"(/* A vector with x in all its lanes. */
 #define ESPALIER_ALL(type, x) __extension__({ const type espalier_0 = {0}; (espalier_0 + 1) * (x); })
 )"},
@@ -34,6 +34,16 @@ constexpr std::array<std::pair<const char*, const char*>, 6> macros = {{
       : ESPALIER_EACH(type, espalier_i, espalier_n[espalier_i]); })
 #else
 #define ESPALIER_WIDEN ESPALIER_IN_TWO_STEPS
+#endif
+)"},
+    {helper::toDouble, R"(/* Floats as doubles. gcc finds the one instruction only lane by lane. */
+#if !defined(__clang__) && __GNUC__ >= 12
+#define ESPALIER_TO_DOUBLE(type, v) __extension__({ \
+  const __typeof__(v) espalier_n = (v); \
+  sizeof(type) > __BIGGEST_ALIGNMENT__ ? __builtin_convertvector(espalier_n, type) \
+      : ESPALIER_EACH(type, espalier_i, espalier_n[espalier_i]); })
+#else
+#define ESPALIER_TO_DOUBLE(type, v) __builtin_convertvector(v, type)
 #endif
 )"},
     {helper::select, R"(/* The lanes of a where the mask is set, and else those of b. */
@@ -111,7 +121,8 @@ std::string vectorDefinitions(const std::set<std::string>& used,
   text += types;
   for (const auto& [name, definition] : macros)
     if (wanted(name) || (name == std::string_view(helper::each) &&
-                         (!roots.empty() || wanted(helper::widen)) && !present.contains(name)))
+                         (!roots.empty() || wanted(helper::widen) || wanted(helper::toDouble)) &&
+                         !present.contains(name)))
       text += definition;
   return text + roots;
 }

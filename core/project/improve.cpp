@@ -84,9 +84,9 @@ private:
     runs_.emplace(project_, farCopy_ ? *farCopy_ : profiler_.copy());
     result_.check = runs_->describeCheck();
 
-    // Each nest gets its plan first, so that a search that runs late takes nothing from the others.
+    // Each nest gets its plan, whatever the budget is.
     for (const std::size_t at : hot)
-      spendOn(at, [&](Session& session) { return planned(session, nests()[at]); });
+      searchIn(at, [&](Session& session) { return planned(session, nests()[at]); });
     double shares = 0;
     for (const std::size_t at : hot)
       shares += shareLeft(at);
@@ -94,8 +94,12 @@ private:
     for (const std::size_t at : hot) {
       const double seconds = budget_ * shareLeft(at) / shares;
       shares -= shareLeft(at);
-      if (seconds >= leastTuningSeconds)
-        spendOn(at, [&](Session& session) { return tuned(session, nests()[at], seconds); });
+      if (seconds >= leastTuningSeconds) {
+        QElapsedTimer clock;
+        clock.start();
+        searchIn(at, [&](Session& session) { return tuned(session, nests()[at], seconds); });
+        budget_ -= 1e-3 * static_cast<double>(clock.elapsed());
+      }
       if (takeRecipe(at) && (isSlight(at) || (!tryAdding({at}) && isInDoubt(result_.outcomes[at]))))
         doubtful.push_back(at);
     }
@@ -132,21 +136,18 @@ private:
     return nests()[at].share / (outcome.alone ? outcome.alone->speedup : 1);
   }
 
-  /// Runs a search at the budget's expense. Its recipe becomes the nest's if it is the fastest yet.
-  void spendOn(std::size_t at, const std::function<TuneResult(Session&)>& search) {
+  /// The recipe that the search finds becomes the nest's if it is the fastest yet.
+  void searchIn(std::size_t at, const std::function<TuneResult(Session&)>& search) {
     Nest& nest = nests()[at];
     NestOutcome& outcome = result_.outcomes[at];
-    if (!nest.whyNotCaptured.empty() || budget_ <= 0) {
-      outcome.reason =
-          budget_ <= 0 ? "the budget was used up" : "no call was captured: " + nest.whyNotCaptured;
+    if (!nest.whyNotCaptured.empty()) {
+      outcome.reason = "no call was captured: " + nest.whyNotCaptured;
       return;
     }
     RunSettings& run = nest.workspace->settings;
     run.machines = settings_.machines;
     if (run.threads > 1 && !run.machines.empty())
       run.threads = 0;
-    QElapsedTimer clock;
-    clock.start();
     try {
       Session session(*nest.workspace, secondsForAStep);
       const TuneResult found = search(session);
@@ -165,7 +166,6 @@ private:
       requireMachines();
       outcome.reason = outcome.alone ? "" : failure.what();
     }
-    budget_ -= 1e-3 * static_cast<double>(clock.elapsed());
   }
 
   Progress progressOf(const Nest& nest) const {
@@ -253,7 +253,10 @@ private:
       NestOutcome& outcome = result_.outcomes[at];
       outcome.inWhole = race;
       outcome.kept = pays;
-      outcome.reason = pays ? "" : "it does not pay in the whole program";
+      outcome.reason = pays ? ""
+                       : race.measurable()
+                           ? "it slows the whole program down"
+                           : "its gain in the whole program, if any, is lost in the noise";
     }
     if (pays) {
       kept_.insert(kept_.end(), added.begin(), added.end());

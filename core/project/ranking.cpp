@@ -188,7 +188,7 @@ private:
       return refused("its file cannot be read: " + loop.failure, "", "unreadable-file");
     if (languageOf(loop.file) != languageOf(loop.unit))
       return refused(
-          "it is in a header whose name is not that of its language",
+          "it is in a header, which is read as C++ only if its name ends in .hpp",
           "Move its function into a source file, or end the name of a C++ header in .hpp.",
           "in-header");
     progress_("Loading " + nest.place(), 0);

@@ -58,13 +58,14 @@ HandedIn readHandedIn(const std::string& path) {
   if (std::error_code ignored; std::filesystem::is_other(path, ignored))
     throw InputError("this is not a regular file");
   const std::string text = readFile(path);
-  const auto damaged = [](const char* cause) {
+  const auto damaged = [](const std::string& cause) {
     return InputError(fmt::format("the workspace is damaged: {}", cause));
   };
   try {
     const json in = parseReadable(text);
     if (!in.contains("espalier") || !in["espalier"].is_number_integer())
-      throw InputError("this is not a workspace; it has no \"espalier\" version");
+      throw InputError(
+          "this is not a workspace; it has no whole number as its \"espalier\" version");
     if (in["espalier"] > workspaceFormat)
       throw InputError("a newer Espalier wrote this workspace; update Espalier to grade it");
     HandedIn work;
@@ -76,7 +77,8 @@ HandedIn readHandedIn(const std::string& path) {
     for (const json& history : in.value("vanished", json::array()))
       addStates(history, json::object(), work);
     work.answers = in.value("/lesson/answers"_json_pointer, std::vector<std::string>());
-    work.lessonTitle = in.value("/lesson/title"_json_pointer, "");
+    if (const json title = in.value("/lesson/title"_json_pointer, json()); title.is_string())
+      work.lessonTitle = title;
     return work;
   } catch (const json::parse_error& failure) {
     if (failure.byte > text.size())
@@ -84,7 +86,7 @@ HandedIn readHandedIn(const std::string& path) {
     throw InputError(fmt::format("this is not a workspace, or it is damaged at line {}",
                                  1 + std::ranges::count(text.substr(0, failure.byte - 1), '\n')));
   } catch (const json::exception& failure) {
-    throw damaged(failure.what());
+    throw damaged(withoutJsonCode(failure.what()));
   } catch (const std::invalid_argument& failure) {
     throw damaged(failure.what());
   }

@@ -56,7 +56,7 @@ void Timeline::addNest(const Tree& root, const Path& leaf) {
       const auto loop =
           std::ranges::find(loops, toString(LoopRef{path, member}), &TracedLoop::path);
       levels.push_back({static_cast<int>(nest.size()), 0, loop->parallel, loop->parallel || inLanes,
-                        loop->tile});
+                        loop->tile, inLanes});
       nest.push_back(static_cast<int>(loop - loops.begin()));
     }
     path.push_back(position);
@@ -139,14 +139,21 @@ int Timeline::giveTicks(Points begin, Points end, std::size_t level, int start) 
       begin->tick = start++;
     return start;
   }
-  const bool together = levels_[begin->nest][level].parallel;
+  const Level& own = levels_[begin->nest][level];
+  std::vector<Points> iterations = {begin};
+  while (iterations.back() != end) {
+    const long time = timeAt(*iterations.back(), level);
+    iterations.push_back(std::find_if(iterations.back(), end, [&](const TracePoint& point) {
+      return timeAt(point, level) != time;
+    }));
+  }
+  constexpr std::size_t drawnLanes = 4;
+  const std::size_t count = iterations.size() - 1;
   int next = start;
-  while (begin != end) {
-    const auto later = std::find_if(begin, end, [&](const TracePoint& point) {
-      return timeAt(point, level) != timeAt(*begin, level);
-    });
-    next = std::max(next, giveTicks(begin, later, level + 1, together ? start : next));
-    begin = later;
+  for (std::size_t at = 0; at < count; ++at) {
+    const bool joinsVector = own.inLanes && at % drawnLanes > 0 && at < count - count % drawnLanes;
+    start = own.parallel || joinsVector ? start : next;
+    next = std::max(next, giveTicks(iterations[at], iterations[at + 1], level + 1, start));
   }
   return next;
 }

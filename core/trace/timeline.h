@@ -27,6 +27,7 @@ private:
     bool parallel = false;
     bool unordered = false;
     bool tile = false;
+    bool inLanes = false;
   };
   using Points = std::vector<TracePoint>::iterator;
 

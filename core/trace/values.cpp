@@ -20,8 +20,9 @@ using Storage = std::tuple<int, long, std::vector<long>>;
 using Stored = std::map<Storage, double>;
 
 /// From 1 to 9, in no pattern that could hide a wrong order.
-double sampleAt(const Storage& place) {
-  const auto seed = static_cast<unsigned>(std::get<1>(place) * 31 + std::get<0>(place) * 17 + 7);
+double sampleAt(const Storage& place, long sample) {
+  const auto seed =
+      static_cast<unsigned>(std::get<1>(place) * 31 + std::get<0>(place) * 17 + 7 + sample * 101);
   return 1 + (seed * seed * 2654435761U >> 20U) % 9;
 }
 
@@ -89,8 +90,8 @@ double mathCall(const std::string& name, const std::vector<double>& arguments) {
 class Interpreter {
 public:
   Interpreter(const Program& program, const Trace& trace, const TracePoint& point,
-              const Stored& memory)
-      : program_(program), trace_(trace), point_(point), memory_(memory),
+              const Stored& memory, long sample)
+      : program_(program), trace_(trace), point_(point), memory_(memory), sample_(sample),
         statement_(program.statements[point.statement]) {}
 
   /// What it writes.
@@ -117,7 +118,7 @@ private:
     for (const Stored* stored : {&written_, &memory_})
       if (const auto found = stored->find(place); found != stored->end())
         return found->second;
-    return sampleAt(place);
+    return sampleAt(place, sample_);
   }
 
   double store(const Expr& target, double number) {
@@ -221,6 +222,7 @@ private:
   const Trace& trace_;
   const TracePoint& point_;
   const Stored& memory_;
+  long sample_;
   const Statement& statement_;
   Stored written_;
 };
@@ -234,11 +236,12 @@ struct Computation {
 };
 
 /// Runs the groups of points one after the other.
-Computation compute(const Program& program, const Trace& trace, const Groups& groups) {
+Computation compute(const Program& program, const Trace& trace, const Groups& groups, long sample) {
   Computation result{std::vector<Stored>(trace.points.size())};
   for (const std::vector<int>& group : groups) {
     for (const int point : group)
-      result.written[point] = Interpreter(program, trace, trace.points[point], result.memory).run();
+      result.written[point] =
+          Interpreter(program, trace, trace.points[point], result.memory, sample).run();
     for (const int point : group)
       for (const auto& [place, number] : result.written[point])
         result.memory[place] = number;
@@ -304,11 +307,23 @@ void addWrongValues(Trace& trace, const Program& program, const Window& window,
   Computation right;
   Computation found;
   try {
-    right = compute(program, trace, referenceOrder(program, trace, window));
-    found = compute(program, trace, byTick(trace));
-    if (found.written == right.written)
-      found =
-          compute(program, trace, withEarly(trace, order, trace.arrows[trace.stale->arrow].sink));
+    // The stale value may equal the fresh one by chance, so other data are tried then.
+    constexpr long samples = 3;
+    const Groups original = referenceOrder(program, trace, window);
+    for (long sample = 0; sample < samples; ++sample) {
+      Computation expected = compute(program, trace, original, sample);
+      Computation actual = compute(program, trace, byTick(trace), sample);
+      if (actual.written == expected.written)
+        actual = compute(program, trace,
+                         withEarly(trace, order, trace.arrows[trace.stale->arrow].sink), sample);
+      const bool shows = actual.written[trace.stale->point] != expected.written[trace.stale->point];
+      if (shows || sample == 0) {
+        right = std::move(expected);
+        found = std::move(actual);
+      }
+      if (shows)
+        break;
+    }
   } catch (const Uncomputable&) {
     return;
   }

@@ -63,4 +63,9 @@ json parseReadable(const std::string& text) {
   return value;
 }
 
+std::string withoutJsonCode(const std::string& message) {
+  const std::size_t end = message.find("] ");
+  return end == std::string::npos ? message : message.substr(end + 2);
+}
+
 } // namespace espalier

@@ -14,4 +14,7 @@ std::string dumpReadable(nlohmann::json value);
 /// Throws nlohmann::json::exception, or std::invalid_argument if it is nested absurdly deep.
 nlohmann::json parseReadable(const std::string& text);
 
+/// The message of such an exception, without the library's own code before it.
+std::string withoutJsonCode(const std::string& message);
+
 } // namespace espalier

@@ -19,7 +19,7 @@ using nlohmann::json;
 using Flags = std::vector<std::string>;
 
 /// Raise this whenever the description structs change, or what a reader puts in them.
-constexpr int modelVersion = 6;
+constexpr int modelVersion = 7;
 
 /// Ties the stored model to the stored text.
 std::string sealOf(const json& in) {

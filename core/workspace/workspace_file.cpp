@@ -136,8 +136,8 @@ Workspace readWorkspace(const json& in, const std::string& path, const Cancel& c
 
 void checkVersion(const std::string& path, const json& in) {
   if (!in.contains("espalier") || !in["espalier"].is_number_integer())
-    throw InputError(
-        fmt::format("{}: this is not a workspace; it has no \"espalier\" version", path));
+    throw InputError(fmt::format(
+        "{}: this is not a workspace; it has no whole number as its \"espalier\" version", path));
   if (in["espalier"] > workspaceFormat)
     throw InputError(fmt::format("{}: a newer Espalier wrote this workspace, in format {}; this "
                                  "one reads up to format {}. Update Espalier to open it",
@@ -189,7 +189,7 @@ void saveWorkspace(const Workspace& workspace, const std::string& path) {
 
 Workspace openWorkspace(const std::string& path, const Cancel& cancel) {
   const std::string text = readFile(path, mostWorkspaceMegabytes);
-  const auto damaged = [&](const char* cause) {
+  const auto damaged = [&](const std::string& cause) {
     return InputError(fmt::format("{}: the workspace is damaged: {}", path, cause));
   };
   try {
@@ -200,7 +200,7 @@ Workspace openWorkspace(const std::string& path, const Cancel& cancel) {
   } catch (const json::parse_error& failure) {
     throw syntaxError(path, text, failure.byte);
   } catch (const json::exception& failure) {
-    throw damaged(failure.what());
+    throw damaged(withoutJsonCode(failure.what()));
   } catch (const std::invalid_argument& failure) {
     throw damaged(failure.what());
   }

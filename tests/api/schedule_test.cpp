@@ -17,6 +17,7 @@ class ScheduleTest : public QObject {
 
 private Q_SLOTS:
   void aRefusedStepIsNotTakenButItsRepairIs();
+  void joinedStepsAreTakenUntilOneIsRefused();
   void aForcedStepIsExportedOnlyByForceAndFailsToVerify();
   void badInputThrowsThePublicErrorAndChangesNothing();
   void aWorkspaceOpensWithItsStepsAndSizes();
@@ -53,6 +54,13 @@ void ScheduleTest::aRefusedStepIsNotTakenButItsRepairIs() {
   QVERIFY(result.originalSeconds > 0 && result.transformedSeconds > 0);
 }
 
+void ScheduleTest::joinedStepsAreTakenUntilOneIsRefused() {
+  Schedule schedule = diagonal();
+  QVERIFY(!schedule.check("skew j i 1; interchange i j").refused());
+  QVERIFY(schedule.apply("tile j 4; parallel i; reverse j").refused());
+  QCOMPARE(schedule.steps(), Steps{"tile j 4"});
+}
+
 void ScheduleTest::aForcedStepIsExportedOnlyByForceAndFailsToVerify() {
   Schedule schedule = diagonal();
   QVERIFY(schedule.apply("interchange i j", true).refused());
@@ -72,7 +80,7 @@ void ScheduleTest::badInputThrowsThePublicErrorAndChangesNothing() {
                     "gone.c: cannot open");
   Schedule schedule = diagonal();
   ESPALIER_CONTAINS(test::messageOf<Error>([&] { schedule.apply("tile z 4"); }), "no loop z");
-  ESPALIER_CONTAINS(test::messageOf<Error>([&] { schedule.exportAs("pdf"); }), "no format 'pdf'");
+  ESPALIER_CONTAINS(test::messageOf<Error>([&] { schedule.exportAs("gif"); }), "no format 'gif'");
   ESPALIER_CONTAINS(test::messageOf<Error>([&] { schedule.measure({.sizes = {{"m", 4}}}); }),
                     "There are: n");
   ESPALIER_CONTAINS(test::messageOf<Error>([&] { schedule.measure({.compiler = "tcc"}); }),

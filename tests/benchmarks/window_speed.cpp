@@ -97,7 +97,7 @@ public:
       user_.choose("Memory");
       play("the accesses");
     });
-    for (const char* mode : {"Dark", "Presentation"})
+    for (const char* mode : {"Dark", "Present in Full Screen"})
       timed(fmt::format("{}, on and off", mode), [&] {
         user_.choose(mode);
         QTest::qWait(500);

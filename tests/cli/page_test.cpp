@@ -168,8 +168,9 @@ void PageTest::anIllegalOrderPlaysUpToItsStaleRead() {
   user.click("#play");
   QTRY_COMPARE_WITH_TIMEOUT(user.text("#play"), "Play", patienceMs);
   QCOMPARE(user.text("#clock"), "Time 2 of 16");
-  ESPALIER_CONTAINS(user.text("#stale"), "At time 2, S0(i=2, j=0) reads A[1][1] before "
-                                         "S0(i=1, j=1) has written it. It writes ");
+  ESPALIER_CONTAINS(user.text("#stale"),
+                    "At time 2, S0(i=2, j=0) reads A[1][1] before "
+                    "S0(i=1, j=1) has written it. On sample data, S0(i=2, j=0) writes ");
   ESPALIER_CONTAINS(user.text("#point"), "On sample data A[2][0] = ");
   ESPALIER_CONTAINS(user.text("#point"), "S0(i=1, j=1) broken: flow on A[1][1], time 5");
   QCOMPARE(user.count("#dots .later"), 14);

@@ -26,6 +26,7 @@ private Q_SLOTS:
   void exportDoesWhatTheSourceDid();
   void threadBoundStatementsAreRefused_data();
   void threadBoundStatementsAreRefused();
+  void theLastErrorStaysInErrno();
   void secondRegionOfAnExportSharesItsHelpers();
   void commentsSurviveWithoutAGuard();
   void theSourcesParallelLoopStaysParallel();
@@ -126,6 +127,20 @@ void GuardTest::threadBoundStatementsAreRefused() {
   QFETCH(QString, code);
   QFETCH(QString, cause);
   ESPALIER_CONTAINS(messageOf<Error>([&] { exported(code, "parallel i"); }), cause);
+}
+
+void GuardTest::theLastErrorStaysInErrno() {
+  const QString code = "#include <errno.h>\n#include <math.h>\n"
+                       "int k(int n, double *a) {\n"
+                       "  for (int i = 0; i < n; i++) a[i] = %1;\n  return errno;\n}\n";
+  const auto refusal = [&](const char* value) {
+    return messageOf<Error>([&] { exported(code.arg(value), "reverse i"); });
+  };
+  ESPALIER_CONTAINS(refusal("log(a[i])"), "calls log, and your code reads the last error");
+  ESPALIER_CONTAINS(refusal("sqrt(a[i]) + expf(a[i])"), "calls sqrt, and your code reads");
+  QVERIFY(exported(code.arg("sqrt(a[i]) + sin(a[i])"), "reverse i").contains("i--"));
+  QVERIFY(
+      exported(code.arg("log(a[i])"), "reverse i", "source", {"-fno-math-errno"}).contains("i--"));
 }
 
 void GuardTest::secondRegionOfAnExportSharesItsHelpers() {

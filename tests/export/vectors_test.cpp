@@ -82,9 +82,17 @@ const std::vector<Case> cases = {
     {"for (int i = 0; i < n; i++) y[i] = x[i] * 3;", "vectorize i; parallel i", "i += 8"},
     {"for (int i = 0; i < n; i++) y[i] = fmaxf(fabsf(x[i]), y[i]) - fminf(x[i], 1);", "vectorize i",
      "& 2147483647"},
-    {"for (int i = 0; i < n; i++) k[i] = in[i] > 9 ? abs(in[i] - in[i + 1]) : 0;", "vectorize i",
+    {"for (int i = 0; i < n; i++) k[i] = in[i] > 9 ? abs(in[i] - 100) : 0;", "vectorize i",
      ", -value"},
-    {"for (int i = 0; i < n; i++) d[i] = fmax(d[i], 1);", "vectorize i", "fmax(d[i + lane], 1)"},
+    {"for (int i = 0; i < n; i++) d[i] += x[i];", "vectorize i", "ESPALIER_TO_DOUBLE("},
+    {"for (int i = 0; i < n; i++) out[i] = (in[i] - 200) * in[i + 1] + (m ^ (signed char)in[i]);",
+     "vectorize i", "*(espalier_u8x32_u *)&out[i] ="},
+    {"for (int i = 0; i < n; i++) { const float *p = &x[i + 1]; y[i] = p[-1] + p[1]; }",
+     "vectorize i", "*(const espalier_f32x8_u *)&(&x[i + 1])[1]"},
+    {"for (int i = 0; i < n; i++) y[i] = ramp(x[i] - 1) * ramp(k[i]);", "vectorize i",
+     "ESPALIER_SELECT("},
+    {"for (int i = 0; i < n; i++) y[i] = 2 * ramp(x[i] - 1);", "reverse i", "2 * ramp(x[i] - 1);"},
+    {"for (int i = 0; i < n; i++) d[i] = fmax(d[i], 1);", "vectorize i", "&d[i] + (double)1"},
 };
 
 constexpr const char* parameters = "(int n, int m, const float *x, float *y, double *d, int *k, "
@@ -137,7 +145,8 @@ Finished buildAndRun(const QString& compiler, const QStringList& flags, const st
 void VectorsTest::initTestCase() {
   source_ = "float sqrtf(float), fabsf(float), fmaxf(float, float), fminf(float, float);\n"
             "double sqrt(double);\nint abs(int);\n"
-            "static double fmax(double a, double b) { return a + b; }\n";
+            "static double fmax(double a, double b) { return a + b; }\n"
+            "static float ramp(float v) { if (v < 0) return 0; return v / 2; }\n";
   for (int at = 0; const Case& one : cases)
     source_ += fmt::format("void k{}{} {{\n  {}\n}}\n", at++, parameters, one.loops);
   input_ = loadText("kernels.c", source_);

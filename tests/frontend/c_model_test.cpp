@@ -354,6 +354,16 @@ void CModelTest::sizesComeFromTheFilesOwnCall() {
   QVERIFY(!value("m"));
   QCOMPARE(region.variables[2].value, 1.5);
   QCOMPARE(declarationOf(region.variables[3].type), "double *");
+
+  const RegionDescription fields =
+      regionOf("struct s { int first, last, step; };\n"
+               "void f(struct s *s, double *x) { for (int i = s->first; i < s->last; i++) x[i + "
+               "s->step] = 0; }\n"
+               "int main(void) { struct s s = {3}; s.last = 20 * s.first; f(&s, 0); }");
+  std::map<std::string, std::optional<long>> values;
+  for (const Parameter& parameter : fields.parameters)
+    values[parameter.name] = parameter.value;
+  QVERIFY((values == decltype(values){{"s_first", 3}, {"s_last", 60}, {"s_step", std::nullopt}}));
 }
 
 void CModelTest::regionsAreLongestRunsUnlessMarked() {

@@ -1,5 +1,6 @@
 #include "core/engine/running.h"
 #include "core/measure/bench.h"
+#include "core/measure/build_plan.h"
 #include "tests/support/cli.h"
 #include "tests/support/kernel.h"
 #include "tests/support/paths.h"
@@ -21,6 +22,7 @@ private Q_SLOTS:
   void samplesVerify();
   void everyShapeOfDataIsCompared_data();
   void everyShapeOfDataIsCompared();
+  void unchangedLoopsGetNoRestrict();
   void timesBothVersions_data();
   void timesBothVersions();
   void buildsAreCached();
@@ -185,6 +187,17 @@ void RunningTest::everyShapeOfDataIsCompared() {
   const Measurement wrong = run(misread(input, "7", "8"));
   QVERIFY(!wrong.verified);
   ESPALIER_CONTAINS(wrong.verification, named);
+}
+
+void RunningTest::unchangedLoopsGetNoRestrict() {
+  const auto input = load({sourcePath("samples/matmul.c").toStdString()});
+  Engine engine(input, 0);
+  const BuildPlan plan(*input, engine.state({}), {});
+  const auto promises = [&](const Steps& steps) {
+    return plan.codeOf(engine.state(steps)).file.text().find("restrict") != std::string::npos;
+  };
+  QVERIFY(!promises({}));
+  QVERIFY(promises({"interchange j k"}));
 }
 
 void RunningTest::timesBothVersions_data() {

@@ -295,7 +295,7 @@ private Q_SLOTS:
     QTest::addColumn<QString>("reason");
     const QString patched = "grep -q Espalier statistics.c";
     QTest::newRow("slower") << "if " + patched + "; then sleep 0.6; fi" << QStringList()
-                            << "does not pay";
+                            << "slows the whole program down";
     QTest::newRow("other output") << "if " + patched + "; then echo new; fi" << QStringList()
                                   << "line 6 of the output changed";
     QTest::newRow("check") << "true" << QStringList{"--check", "echo checked; ! " + patched}

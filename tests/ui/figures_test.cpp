@@ -104,15 +104,25 @@ private Q_SLOTS:
     const auto* tree = user.window.findChild<ui::Pane*>("ast")->findChild<QTreeWidget*>();
     const double size = ui::codeFont().pointSizeF();
     user.choose("Dark");
-    user.choose("Presentation");
+    user.choose("Present in Full Screen");
     EVENTUALLY(tree->font().pointSizeF() > 1.4 * size);
     user.choose("AST");
     EVENTUALLY_EQUAL(tree->font(), ui::codeFont());
     EVENTUALLY(tree->palette().base().color().lightness() < 64);
-    user.choose("Presentation");
+    user.choose("Present in Full Screen");
     user.choose("Dark");
     EVENTUALLY_EQUAL(tree->font().pointSizeF(), size);
     EVENTUALLY(tree->palette().base().color().lightness() > 192);
+  }
+
+  void closingAnEnlargedPaneGivesTheWindowBack() {
+    Driver user;
+    user.drop(sample("matmul.c"));
+    const auto* code = user.window.findChild<ui::Pane*>("code");
+    user.click("Enlarge Schedule");
+    EVENTUALLY(code->isHidden());
+    user.click("Close Schedule");
+    EVENTUALLY(!code->isHidden());
   }
 
   void aLessonGoesOnOnlyWhenItsGoalsAreMet() {

@@ -13,6 +13,7 @@ class FiguresTest : public QObject {
 private Q_SLOTS:
   void pointsRunTileByTile();
   void parallelIterationsShareTicks();
+  void lanesShareTicks();
   void anIllegalOrderStopsAtItsStaleRead();
   void theWitnessShowsEvenPastLargeTiles();
   void largeSpacesAreReducedAndSaySo();
@@ -70,6 +71,15 @@ void FiguresTest::parallelIterationsShareTicks() {
   QCOMPARE(trace.ticks, 9);
   QCOMPARE(trace.arrows.size(), 2 * 5 * 4);
   QVERIFY(!trace.stale);
+}
+
+void FiguresTest::lanesShareTicks() {
+  const Trace trace = traced(kernel(square, "A[i - 1, j]"), {"vectorize j"}, {{"n", 10}});
+  for (const TracePoint& point : trace.points) {
+    const long column = point.iteration[1];
+    QCOMPARE(point.tick, 4 * point.iteration[0] + (column < 8 ? column / 4 : column - 6));
+  }
+  QCOMPARE(trace.ticks, 40);
 }
 
 void FiguresTest::anIllegalOrderStopsAtItsStaleRead() {

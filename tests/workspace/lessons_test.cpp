@@ -31,7 +31,7 @@ tasks:
     solution: [reverse i]
   - text: Tile it.
     goals: [tiled S0 2]
-    hints: [Look at the arrows., "Try `skew  j i 2`."]
+    hints: [Look at the arrows., "Try `skew  j i 2`.", "Or `skew j i 3`."]
     solution: [skew j i 2, tile i 3 3]
     wrong: [tile i 3 3]
   - question: What shape have the tiles?
@@ -301,6 +301,9 @@ void LessonsTest::answersAreComparedByMeaning() {
     QCOMPARE(judgeAnswer(counting, right), AnswerState::Right);
   for (const char* wrong : {"16 million", "16 or 8", "16 n", "160 lines"})
     QCOMPARE(judgeAnswer(counting, wrong), AnswerState::Wrong);
+  const LessonTask solving{.question = "What is the least `f`?", .answers = {"3"}};
+  QCOMPARE(judgeAnswer(solving, "f = 3"), AnswerState::Right);
+  QCOMPARE(judgeAnswer(solving, "j = 3"), AnswerState::Wrong);
   QCOMPARE(judgeAnswer(task, " "), AnswerState::Missing);
   QCOMPARE(judgeAnswer({.question = "?"}, "5"), AnswerState::Recorded);
 }

@@ -233,6 +233,10 @@ void Stepper::describeState() {
 
   Notice notice = describe(document_.steps().back(), *document_.verdict());
   const History& history = document_.history();
+  const auto reassociates = [](const std::string& step) { return step.starts_with("reassociate"); };
+  if (notice.tone == Tone::Good && std::ranges::any_of(document_.steps(), reassociates))
+    notice.detail =
+        "A reassociated sum may take its terms in any order. Every other dependence is kept.";
   if (const auto& plan = history.at(history.current()).plan; plan && notice.tone == Tone::Good)
     notice.title =
         describe(plan->name, *document_.verdict()).title + ", in " + counted(plan->steps(), "step");

@@ -6,6 +6,7 @@
 
 #include <QAction>
 #include <QHeaderView>
+#include <QPushButton>
 #include <QTreeWidgetItemIterator>
 
 #include <ranges>
@@ -55,8 +56,7 @@ void showAsStale(QTreeWidgetItem* item, int column, const QFont& plain) {
 HistoryPane::HistoryPane(Desk& desk)
     : Pane("history", "History"), desk_(desk),
       view_(outline("History", {"Step", "Verdict", "Time"})), edit_(new QAction("Edit", this)),
-      delete_(new QAction("Delete", this)),
-      timeStages_(toolButton("Time each stage", "Time the code after each stage of the plan")) {
+      delete_(new QAction("Delete", this)), timeStages_(new QPushButton("Time each stage")) {
   view_->setRootIsDecorated(false);
   view_->setUniformRowHeights(false);
   view_->setExpandsOnDoubleClick(false);
@@ -87,10 +87,11 @@ HistoryPane::HistoryPane(Desk& desk)
     button->setDefaultAction(action);
     addTool(button);
   }
-  timeStages_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+  timeStages_->setAccessibleName(timeStages_->text());
+  timeStages_->setToolTip("Time the code after each stage of the plan");
   setBody(column({view_, timeStages_}));
 
-  connect(timeStages_, &QToolButton::clicked, this, [this] {
+  connect(timeStages_, &QPushButton::clicked, this, [this] {
     const History& history = desk_.document.history();
     desk_.runner.timeStages(*history.planAround(history.current()));
   });

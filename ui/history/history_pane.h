@@ -41,7 +41,7 @@ private:
   QTreeWidget* view_;
   QAction* edit_;
   QAction* delete_;
-  QToolButton* timeStages_;
+  QAbstractButton* timeStages_;
   std::vector<int> shape_;                ///< What the rows were built from.
   std::map<int, QTreeWidgetItem*> items_; ///< By state of the open region.
 };

@@ -100,6 +100,8 @@ void describeStage(QTreeWidgetItem* item, const NamedPlan& plan, std::size_t sta
   QString time = own.seconds > 0          ? duration(own.seconds)
                  : own.whyUntimed.empty() ? ""
                                           : "not timed";
+  if (gain > 0 && stage == 0)
+    time.prepend(duration(plan.baseline) + " → ");
   if (gain > 0)
     time += ", " + gainText(gain);
   item->setText(0, qs(own.title));

@@ -29,8 +29,12 @@ QString meaningOf(AccessPattern::Kind kind) {
 
 QString fitText(const MemoryLevels& levels, double bytes) {
   const std::size_t level = levelHolding(levels, bytes);
-  return qs(formatBytes(bytes)) + (level + 1 < levels.size() ? ", fits in " + qs(levels[level].name)
-                                                             : ", exceeds the caches");
+  if (level + 1 == levels.size())
+    return qs(formatBytes(bytes)) + ", exceeds the caches";
+  // A run's explanation counts on only half of a shared cache.
+  const bool tight = levels[level].shared && 2 * bytes > levels[level].bytes;
+  return qs(formatBytes(bytes)) + (tight ? ", may not stay in the shared " : ", fits in ") +
+         qs(levels[level].name);
 }
 
 } // namespace
@@ -166,7 +170,10 @@ void WorkingSetView::showSet(const WorkingSet& set) {
                 qs(formatBytes(access.runBytes))});
     item->setFont(0, codeFont());
     item->setToolTip(1, plainTip(meaningOf(access.kind)));
-    if (access.kind == AccessPattern::Kind::Strided || access.kind == AccessPattern::Kind::ByData)
+    // A few lines stay in the cache until the loop around comes back for the rest of them.
+    constexpr double fewBytes = 1024;
+    if ((access.kind == AccessPattern::Kind::Strided && access.runBytes > fewBytes) ||
+        access.kind == AccessPattern::Kind::ByData)
       item->setIcon(1, iconOf(Tone::Caution));
   }
 }

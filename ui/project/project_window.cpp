@@ -189,7 +189,10 @@ void ProjectWindow::showNests() {
     item->setTextAlignment(Share, Qt::AlignRight | Qt::AlignVCenter);
     if (nest.workspace) {
       QToolButton* open = toolButton("Explore", "Open this nest, with its captured calls");
-      connect(open, &QToolButton::clicked, this, [this, position] { explore(position); });
+      connect(open, &QToolButton::clicked, this, [this, item, position] {
+        nests_->setCurrentItem(item);
+        explore(position);
+      });
       nests_->setItemWidget(item, Action, open);
     }
     ++position;

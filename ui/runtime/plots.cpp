@@ -61,7 +61,7 @@ void StatePlot::refresh() {
     bars_.push_back({History::original, "original", reference->original,
                      "The user's own code\n" + timingText(reference->original)});
   QStringList spoken;
-  for (int state = 0; reference && state < history.size(); ++state) {
+  for (int state = History::original + 1; reference && state < history.size(); ++state) {
     const Measurement* found = comparableRun(history.at(state), *reference);
     if (!found)
       continue;
@@ -71,7 +71,10 @@ void StatePlot::refresh() {
     bars_.push_back(
         {state, label, found->transformed,
          (briefSteps(history.stepsTo(state)) + '\n' + timingText(found->transformed)).trimmed(),
-         QString(", %1×").arg(gain, 0, 'f', gain < 10 ? 1 : 0)});
+         QString(", %1×").arg(gain, 0, 'f',
+                              gain < 1    ? 2
+                              : gain < 10 ? 1
+                                          : 0)});
     spoken << label + ": " + duration(found->transformed.median);
   }
   setAccessibleDescription(spoken.join("; "));
@@ -99,7 +102,7 @@ void StatePlot::paintEvent(QPaintEvent*) {
   QRectF line(0, 0, width(), rowHeight());
   for (const Bar& bar : bars_) {
     const bool original = &bar == &bars_.front();
-    const bool current = !original && bar.state == document_.history().current();
+    const bool current = bar.state == document_.history().current();
     const auto at = [&](double time) { return QPointF(labels + time * scale, line.center().y()); };
     painter.setPen(Qt::NoPen);
     painter.setBrush(original ? theme().faint : tint(theme().accent, current ? 1 : 0.45));

@@ -117,9 +117,10 @@ void RuntimePane::showResult(const Measurement& result) {
   QString times = duration(result.original.median) + " → " + duration(result.transformed.median);
   if (result.transformed.gflops > 0)
     times += "  ·  " + QString::number(result.transformed.gflops, 'g', 3) + " GFLOP/s";
+  const bool slower = result.speedupHigh < 1;
   times += QString("  ·  95%: %1–%2×")
-               .arg(result.speedupLow, 0, 'f', 2)
-               .arg(result.speedupHigh, 0, 'f', 2);
+               .arg(slower ? 1 / result.speedupHigh : result.speedupLow, 0, 'f', 2)
+               .arg(slower ? 1 / result.speedupLow : result.speedupHigh, 0, 'f', 2);
   showMessage(Tone::Neutral, capitalised(speedupText(result)), times);
   setTextColour(headline_, !result.measurable() ? theme().text
                            : result.speedup > 1 ? theme().good

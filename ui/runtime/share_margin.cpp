@@ -57,6 +57,20 @@ bool runsElsewhere(const Shares& shares, const std::string& path,
          });
 }
 
+/// Among isl's nodes, a loop is listed in its band, and so is no ancestor of its statements.
+const TreeRow* loopAbove(ScheduleView& view, const QModelIndex& index) {
+  const auto isLoop = [](const TreeRow& row) { return row.kind == TreeRow::Kind::Loop; };
+  for (QModelIndex above = index.parent(); above.isValid(); above = above.parent()) {
+    const TreeRow& row = view.rows().rowAt(above);
+    if (isLoop(row))
+      return &row;
+    if (const auto last = std::find_if(row.children.rbegin(), row.children.rend(), isLoop);
+        last != row.children.rend())
+      return &*last;
+  }
+  return nullptr;
+}
+
 std::vector<ShareMargin::Cell> cellsOfTree(const Desk& desk, ScheduleView& view) {
   const Measurement* run = desk.runner.explained();
   std::vector<ShareMargin::Cell> cells;
@@ -69,7 +83,7 @@ std::vector<ShareMargin::Cell> cellsOfTree(const Desk& desk, ScheduleView& view)
        index.isValid() && view.visualRect(index).top() < view.height();
        index = view.indexBelow(index)) {
     const TreeRow& row = view.rows().rowAt(index);
-    const TreeRow* parent = index.parent().isValid() ? &view.rows().rowAt(index.parent()) : nullptr;
+    const TreeRow* parent = loopAbove(view, index);
     const std::optional<double> share = shareOfRow(account.shares, row, parent);
     if (!share)
       continue;

@@ -180,6 +180,14 @@ SpacePane::Names SpacePane::wantedStatements() const {
       return {};
     names.insert(nest->statements.begin(), nest->statements.end());
   }
+  // The arrows of a copy would hide those of the work that it serves.
+  const auto isCopy = [&](const std::string& name) {
+    return std::ranges::none_of(desk_.document.region()->statements, [&](const StatementInfo& own) {
+      return name.starts_with(own.name);
+    });
+  };
+  if (desk_.document.region() && !std::ranges::all_of(names, isCopy))
+    std::erase_if(names, isCopy);
   // What a previewed step brings into the nest belongs to the picture.
   if (subject_ && subject_->previewed && !names.empty()) {
     const Names before = inSameNests(*desk_.playback.trace(), names);

@@ -133,7 +133,7 @@ void MainWindow::addViewMenu() {
 
 void MainWindow::addLayoutMenu(QMenu* view) {
   QMenu* menu = view->addMenu("&Layout");
-  QAction* fullScreen = view->addAction("&Presentation", Qt::Key_F11);
+  QAction* fullScreen = view->addAction("Present in &Full Screen", Qt::Key_F11);
   fullScreen->setCheckable(true);
   const auto choose = [this, fullScreen](Purpose purpose) {
     const bool large = purpose == Purpose::Present;

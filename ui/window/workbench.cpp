@@ -64,6 +64,7 @@ Workbench::Workbench(Desk& desk)
     connect(pane, &QDockWidget::visibilityChanged, moved, later);
     connect(pane, &QDockWidget::dockLocationChanged, moved, later);
     connect(pane, &QDockWidget::topLevelChanged, moved, later);
+    connect(pane->toggleViewAction(), &QAction::toggled, moved, later);
     pane->setEnlarger([this, pane] { toggleEnlarged(pane); });
   }
   connect(&desk.loader, &Loader::leaving, this, &Workbench::rememberLayout);
@@ -231,6 +232,9 @@ void Workbench::showEvent(QShowEvent* event) {
 }
 
 void Workbench::updateTabs() {
+  // Closing the pane that had the whole window gives the window back.
+  if (!unenlarged_.isEmpty() && std::ranges::all_of(panes_, &QWidget::isHidden))
+    restoreState(std::exchange(unenlarged_, {}));
   for (Pane* pane : panes_) {
     QList<Pane*> group;
     const QList<QDockWidget*> others = tabifiedDockWidgets(pane);

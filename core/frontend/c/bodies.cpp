@@ -3,6 +3,7 @@
 #include "core/frontend/c/calls.h"
 #include "core/frontend/c/cxx/translation.h"
 #include "core/frontend/c/line_numbers.h"
+#include "core/frontend/c/opened_calls.h"
 #include "core/frontend/c/printing.h"
 #include "core/model/control_forms.h"
 #include "core/model/expr_text.h"
@@ -83,8 +84,8 @@ public:
     if (const auto* parentheses = dyn_cast<ParenExpr>(node); parentheses && !macroAt(node)) {
       Code inner = read(parentheses->getSubExpr());
       const Code::Kind kind = inner.meaning().kind;
-      inner.parenthesized =
-          kind >= Code::Kind::Unary && kind <= Code::Kind::Opaque && kind != Code::Kind::Call;
+      inner.parenthesized = kind >= Code::Kind::Unary && kind <= Code::Kind::Opaque &&
+                            kind != Code::Kind::Call && !isOpenedCall(inner);
       return inner;
     }
     std::optional<Code> result;
@@ -302,7 +303,9 @@ private:
       if (const FunctionDecl* defined = call->getDirectCallee()->getDefinition();
           defined && !unit_.sources().isInSystemHeader(defined->getLocation()))
         code.value = ownFunction;
-      return code;
+      const bool opens = code.value == ownFunction && context_.callsToOpen > 0 && !shown_ &&
+                         !context_.references.contains(call);
+      return opens ? opened(call, std::move(code), context_, unit_) : code;
     }
     if (const auto* literal = dyn_cast<CompoundLiteralExpr>(expr)) {
       Pieces text(Code::Kind::Opaque);

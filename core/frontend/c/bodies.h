@@ -34,6 +34,8 @@ struct BodyContext {
   std::map<const Stmt*, std::string> exits;
   /// Nodes that give way to other code, as a pointer that moves does to its position.
   std::map<const Stmt*, Code> substitutes;
+  /// How many levels of calls may show their formulas; see opened_calls.h.
+  int callsToOpen = 0;
 };
 
 /// The typed tree of an expression or a statement. It keeps the uses of macros that stand for whole

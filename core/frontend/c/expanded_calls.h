@@ -16,4 +16,8 @@ bool canExpand(const CallExpr* call, const Statement& statement, const Scope& sc
 /// The function's code with the arguments for its parameters.
 Code expansionOf(const CallExpr* call, const BodyContext& context, const Unit& unit);
 
+/// What the function returns, if it only computes that, with a Subscript for each parameter.
+std::optional<Code> formulaOf(const FunctionDecl* function, const BodyContext& context,
+                              const Unit& unit);
+
 } // namespace espalier::c

@@ -10,6 +10,9 @@
 namespace espalier::c {
 namespace {
 
+/// How many variables and operators a known value is followed through.
+constexpr int deepestValue = 20;
+
 /// The variable of which the object is a part, without following any pointer.
 const VarDecl* enclosingVariable(const Expr* object) {
   object = object->IgnoreParenImpCasts();
@@ -153,6 +156,9 @@ void Facts::scan(const Stmt* root, const std::string& path) {
 void Facts::note(const Stmt* node) {
   if (const VarDecl* variable = variableOf(targetOf(node)))
     writes_[variable].push_back(node);
+  if (const auto* member =
+          dyn_cast_or_null<MemberExpr>(targetOf(node) ? targetOf(node)->IgnoreParens() : nullptr))
+    fieldWrites_[dyn_cast<FieldDecl>(member->getMemberDecl())].push_back(node);
   if (const auto* unary = dyn_cast<UnaryOperator>(node); unary && unary->getOpcode() == UO_AddrOf)
     addressTaken_.insert(enclosingVariable(unary->getSubExpr()));
   if (const auto* decay = dyn_cast<CastExpr>(node);
@@ -236,20 +242,51 @@ std::optional<double> Facts::evaluate(const VarDecl* variable, int depth) const 
     if (const auto* only = dyn_cast<BinaryOperator>(changes[0]);
         only && only->getOpcode() == BO_Assign)
       return evaluate(only->getRHS(), depth);
-  if (!neverChanges(variable))
-    return std::nullopt;
+  return neverChanges(variable) ? evaluate(firstValue(variable), depth) : std::nullopt;
+}
+
+std::optional<double> Facts::knownValue(const VarDecl* object, const FieldDecl* field) const {
+  return evaluate(object, field, 0);
+}
+
+const Expr* Facts::firstValue(const VarDecl* variable) const {
+  const auto* parameter = dyn_cast<ParmVarDecl>(variable);
   if (!parameter)
-    return evaluate(initialiserOf(variable), depth);
+    return initialiserOf(variable);
   const auto* function = dyn_cast<FunctionDecl>(parameter->getDeclContext());
   const auto call = firstCalls_.find(function ? function->getCanonicalDecl() : nullptr);
   if (call == firstCalls_.end() || parameter->getFunctionScopeIndex() >= call->second->getNumArgs())
-    return std::nullopt;
-  return evaluate(call->second->getArg(parameter->getFunctionScopeIndex()), depth);
+    return nullptr;
+  return call->second->getArg(parameter->getFunctionScopeIndex());
+}
+
+std::optional<double> Facts::evaluate(const VarDecl* object, const FieldDecl* field,
+                                      int depth) const {
+  if (const auto changes = fieldWrites_.find(field); changes != fieldWrites_.end()) {
+    const auto* only = dyn_cast<BinaryOperator>(changes->second.front());
+    return changes->second.size() == 1 && only && only->getOpcode() == BO_Assign
+               ? evaluate(only->getRHS(), depth + 1)
+               : std::nullopt;
+  }
+  const Expr* value = object && depth <= deepestValue ? firstValue(object) : nullptr;
+  value = value ? value->IgnoreParenImpCasts() : nullptr;
+  if (const auto* address = dyn_cast_or_null<UnaryOperator>(value);
+      address && address->getOpcode() == UO_AddrOf)
+    value = address->getSubExpr()->IgnoreParens();
+  if (const auto* literal = dyn_cast_or_null<CompoundLiteralExpr>(value))
+    value = literal->getInitializer();
+  const auto* list = dyn_cast_or_null<InitListExpr>(value);
+  if (!list)
+    return value ? evaluate(variableOf(value), field, depth + 1) : std::nullopt;
+  // A field that is left out is likely to be set in some other way.
+  const bool given = list->getType()->getAsRecordDecl() == field->getParent() &&
+                     field->getFieldIndex() < list->getNumInits() &&
+                     !isa<ImplicitValueInitExpr>(list->getInit(field->getFieldIndex()));
+  return given ? evaluate(list->getInit(field->getFieldIndex()), depth + 1) : std::nullopt;
 }
 
 std::optional<double> Facts::evaluate(const Expr* expr, int depth) const {
-  constexpr int deepest = 20;
-  if (!expr || depth > deepest || !expr->getType()->isRealType())
+  if (!expr || depth > deepestValue || !expr->getType()->isRealType())
     return std::nullopt;
   expr = expr->IgnoreParens();
   std::optional<double> value;
@@ -263,6 +300,9 @@ std::optional<double> Facts::evaluate(const Expr* expr, int depth) const {
     value = evaluate(conversion->getSubExpr(), depth + 1);
   } else if (const VarDecl* variable = variableOf(expr)) {
     value = evaluate(variable, depth + 1);
+  } else if (const auto* member = dyn_cast<MemberExpr>(expr)) {
+    if (const auto* field = dyn_cast<FieldDecl>(member->getMemberDecl()))
+      value = evaluate(variableOf(member->getBase()->IgnoreParenImpCasts()), field, depth + 1);
   } else if (const auto* binary = dyn_cast<BinaryOperator>(expr)) {
     const std::optional<double> left = evaluate(binary->getLHS(), depth + 1);
     const std::optional<double> right = left ? evaluate(binary->getRHS(), depth + 1) : left;

@@ -28,6 +28,8 @@ public:
   bool liveAfter(const Stmt* statement, const VarDecl* variable) const;
   /// The number that it holds when the file's first call of its function runs, if that is plain.
   std::optional<double> knownValue(const VarDecl* variable) const;
+  /// The same for a field of the struct that it is, or points to. That is only a likely value.
+  std::optional<double> knownValue(const VarDecl* object, const FieldDecl* field) const;
   /// The function itself, or one that leads to a call of it, that calls `callee`; or null.
   const FunctionDecl* callerUsing(const FunctionDecl* function, const std::string& callee) const;
 
@@ -36,10 +38,14 @@ private:
   void note(const Stmt* node);
   std::optional<double> evaluate(const Expr* expr, int depth) const;
   std::optional<double> evaluate(const VarDecl* variable, int depth) const;
+  std::optional<double> evaluate(const VarDecl* object, const FieldDecl* field, int depth) const;
+  /// What the file's first call passes for a parameter, or what another variable starts with.
+  const Expr* firstValue(const VarDecl* variable) const;
 
   const Unit& unit_;
   llvm::DenseMap<const Stmt*, const Stmt*> parents_;
   std::map<const VarDecl*, std::vector<const Stmt*>> writes_;
+  std::map<const FieldDecl*, std::vector<const Stmt*>> fieldWrites_; ///< In any object.
   std::set<const VarDecl*> addressTaken_;
   std::set<const Stmt*> bodiesWithGoto_;
   std::map<const FunctionDecl*, const CallExpr*> firstCalls_;

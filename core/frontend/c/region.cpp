@@ -225,12 +225,19 @@ private:
             array->obscure[position], numberOf(reference.whole)},
            toText(array->relation(position, statement))});
     }
+    // Passes take memory that no numbered reference names to stay the same.
+    constexpr int levelsOfCalls = 3;
+    if (!scope_.unit.cxx && !statement.effects.touchesAnything &&
+        statement.effects.unknownCalls.empty() &&
+        llvm::all_of(described.accesses, [](const AccessInfo& one) { return one.reference >= 0; }))
+      context.callsToOpen = levelsOfCalls;
     for (const CallExpr* call : expanded)
       context.substitutes[call] = expansionOf(call, context, scope_.unit);
     described.bounds = boundsOf(statement, context, scope_.unit);
     if (!statement.exit.empty())
       described.exits = {statement.exit};
     described.unknownCalls = statement.effects.unknownCalls;
+    llvm::append_range(described.unknownCalls, callsOrderedByErrno(statement, nest_, scope_));
     described.touchesAnything = statement.effects.touchesAnything;
     const Code body = bodyOf(statement, context, scope_.unit);
     described.body =

@@ -113,16 +113,19 @@ const VarDecl* Scope::changesAfter(const Expr* size) const {
 
 isl::pw_aff Scope::parameter(const ArrayKey& key, const std::string& name, const Code& code,
                              QualType type) {
-  for (const ParameterSymbol& known : parameters)
-    if (known.key == key && known.code == code)
-      return symbol(parameterId(known.name));
   ParameterSymbol added{{.code = code}, key, type};
   added.code.type = valueTypeOf(type, unit);
+  for (const ParameterSymbol& known : parameters)
+    if (known.key == key && (known.code == code || known.code == added.code))
+      return symbol(parameterId(known.name));
   added.name = islName(name, [&](const std::string& candidate) {
     return std::ranges::count(parameters, candidate, &Parameter::name) > 0;
   });
   constexpr double largest = 1e18;
-  if (const auto value = key.root && key.way.empty() ? facts.knownValue(key.root) : std::nullopt;
+  const bool isField = !key.way.empty() && key.way.back();
+  if (const auto value = isField                       ? facts.knownValue(key.root, key.way.back())
+                         : key.root && key.way.empty() ? facts.knownValue(key.root)
+                                                       : std::nullopt;
       value && std::abs(*value) < largest)
     added.value = static_cast<long>(*value);
   parameters.push_back(added);
@@ -209,7 +212,8 @@ std::optional<isl::pw_aff> Scope::product(const isl::pw_aff& left, const isl::pw
       build::binary(widens ? build::cast(wanted, operandCode(left)) : operandCode(left),
                     Operator::Multiply, operandCode(right));
   isl::pw_aff result = parameter({}, llvm::join(names, "_"), code, type);
-  std::ranges::find(parameters, code, &Parameter::code)->operands = {left, right};
+  std::ranges::find(parameters, symbolsIn(result).front().name(), &Parameter::name)->operands = {
+      left, right};
   return result;
 }
 

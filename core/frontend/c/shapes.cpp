@@ -117,12 +117,15 @@ private:
     }
     for (const auto [position, subscripts] : llvm::enumerate(found.subscripts)) {
       bool known = true;
+      bool sweeps = false;
       for (size_t at = subscripts.size(); at-- > 0;) {
         const Index index{subscripts[at], static_cast<int>(position)};
         const bool checked = at > 0 && (isLoose(position) || found.scattered[position]);
-        known = known && offsets_.valueOf(index.value) &&
+        const auto extent = at > 0 ? offsets_.valueOf(found.extents[at - 1]) : std::nullopt;
+        sweeps = sweeps || (extent && outgrows(index, *extent));
+        known = known && !sweeps && offsets_.valueOf(index.value) &&
                 (!checked || delinearizer_.fit(index, found.extents[at - 1]) >= Fit::Assumed);
-        if (!known && !isLoose(position))
+        if (!known && !sweeps && !isLoose(position))
           return std::nullopt;
         shape.dimensions[at].subscripts.push_back(known ? std::optional(index.value)
                                                         : std::nullopt);
@@ -310,6 +313,26 @@ private:
     return shape;
   }
 
+  /// Whether the index runs up to a multiple of the extent, as `i` below `h * w` does for rows of
+  /// `w`. To isl that product is just another size, which could be small.
+  bool outgrows(const Index& index, const isl::pw_aff& extent) {
+    const std::optional<isl::set> leaving = delinearizer_.leaves(index, offsets_.sumOf(extent));
+    const std::set<isl_id*> ofExtent = identities(symbolsIn(extent));
+    const std::function<bool(const isl::id&)> isMultiple = [&](const isl::id& id) {
+      const auto own = std::ranges::find(scope_.parameters, id.name(), &Parameter::name);
+      return own != scope_.parameters.end() &&
+             llvm::any_of(own->operands, [&](const isl::pw_aff& factor) {
+               return llvm::any_of(symbolsIn(factor), [&](const isl::id& part) {
+                 return ofExtent.contains(part.get()) || isMultiple(part);
+               });
+             });
+    };
+    const isl::set running = overParameters(offsets_.domain(index.statement));
+    return leaving && llvm::any_of(symbolsIn(leaving->gist(running)), [&](const isl::id& id) {
+             return !ofExtent.contains(id.get()) && isMultiple(id);
+           });
+  }
+
   std::optional<Shape> stacked(Shape outer, const Sum& stride, Shape inner) {
     Shape::Dimension& top = inner.dimensions.front();
     const bool filled = inner.dimensions.size() == 1;
@@ -336,9 +359,10 @@ private:
     std::vector<size_t> lost;
     for (const auto [position, subscript] : llvm::enumerate(top.subscripts)) {
       const Index index{subscript.value_or(0), static_cast<int>(position)};
-      if (subscript && delinearizer_.fit(index, offsets_.sumOf(*extent)) >= Fit::Assumed)
+      const bool sweeps = subscript && outgrows(index, *extent);
+      if (subscript && !sweeps && delinearizer_.fit(index, offsets_.sumOf(*extent)) >= Fit::Assumed)
         delinearizer_.require(index, offsets_.sumOf(*extent), needs);
-      else if (isLoose(position))
+      else if (sweeps || isLoose(position))
         lost.push_back(position);
       else
         return std::nullopt;

@@ -1,14 +1,16 @@
 #include "core/frontend/c/threads.h"
 
+#include "core/model/errno_codes.h"
+
 #include <clang/Basic/Builtins.h>
 #include <fmt/format.h>
 
 namespace espalier::c {
 namespace {
 
-/// A library function that the code calls, directly or not, and that may set errno; or null.
-const FunctionDecl* setterOfErrno(const Stmt* code, const ASTContext& context,
-                                  std::set<const Stmt*>& seen) {
+/// Adds the library functions that the code calls, directly or not, and that may set errno.
+void addSettersOfErrno(const Stmt* code, const ASTContext& context, std::set<const Stmt*>& seen,
+                       std::vector<std::string>& names) {
   for (const Stmt* node : descendants(code)) {
     const auto* call = dyn_cast<CallExpr>(node);
     const FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
@@ -16,12 +18,24 @@ const FunctionDecl* setterOfErrno(const Stmt* code, const ASTContext& context,
       continue;
     if (const unsigned id = callee->getBuiltinID();
         id != 0 && context.BuiltinInfo.isConstWithoutErrnoAndExceptions(id))
-      return callee;
-    if (callee->hasBody() && seen.insert(callee->getBody()).second)
-      if (const FunctionDecl* inner = setterOfErrno(callee->getBody(), context, seen))
-        return inner;
+      names.push_back(callee->getNameAsString());
+    else if (callee->hasBody() && seen.insert(callee->getBody()).second)
+      addSettersOfErrno(callee->getBody(), context, seen, names);
   }
-  return nullptr;
+}
+
+std::vector<std::string> settersOfErrno(const Statement& statement, const Scope& scope) {
+  std::vector<std::string> names;
+  std::set<const Stmt*> seen;
+  for (const Stmt* code : statement.code)
+    addSettersOfErrno(code, scope.unit.context, seen, names);
+  return names;
+}
+
+const FunctionDecl* readerOfErrno(const Scope& scope) {
+  return scope.unit.context.getLangOpts().MathErrno
+             ? scope.facts.callerUsing(scope.function, "__errno_location")
+             : nullptr;
 }
 
 } // namespace
@@ -34,7 +48,6 @@ bool isThreadLocal(const VarDecl* variable, const Unit& unit) {
 
 std::string whyThreadBound(const Statement& statement,
                            const std::vector<ParameterSymbol>& parameters, const Scope& scope) {
-  const ASTContext& context = scope.unit.context;
   std::vector<const VarDecl*> variables;
   for (const ParameterSymbol& parameter : parameters)
     if (parameter.key.root)
@@ -48,13 +61,10 @@ std::string whyThreadBound(const Statement& statement,
       return fmt::format("it uses {}, of which each thread has its own",
                          variable->getNameAsString());
 
-  std::set<const Stmt*> seen;
-  for (const Stmt* code : statement.code)
-    if (const FunctionDecl* setter = setterOfErrno(code, context, seen);
-        setter && context.getLangOpts().MathErrno)
-      if (const FunctionDecl* reader = scope.facts.callerUsing(scope.function, "__errno_location"))
-        return fmt::format("{} may set errno, which {} reads on its own thread",
-                           setter->getNameAsString(), reader->getNameAsString());
+  if (const FunctionDecl* reader = readerOfErrno(scope))
+    if (const auto setters = settersOfErrno(statement, scope); !setters.empty())
+      return fmt::format("{} may set errno, which {} reads on its own thread", setters.front(),
+                         reader->getNameAsString());
   for (const char* test : {"fetestexcept", "fegetexceptflag", "feenableexcept"})
     if (const FunctionDecl* reader =
             statement.effects.flops > 0 ? scope.facts.callerUsing(scope.function, test) : nullptr)
@@ -62,6 +72,22 @@ std::string whyThreadBound(const Statement& statement,
           "it may raise floating-point exceptions, which {} watches on its own thread",
           reader->getNameAsString());
   return {};
+}
+
+std::vector<std::string> callsOrderedByErrno(const Statement& statement, const Nest& nest,
+                                             const Scope& scope) {
+  if (!readerOfErrno(scope))
+    return {};
+  ErrnoCodes possible;
+  for (const Statement& other : nest.statements) {
+    for (const std::string& name : settersOfErrno(other, scope)) {
+      const ErrnoCodes own = errnoCodesOf(name);
+      possible = {possible.domain || own.domain || !own.range,
+                  possible.range || own.range || !own.domain};
+    }
+  }
+  return possible.domain && possible.range ? settersOfErrno(statement, scope)
+                                           : std::vector<std::string>();
 }
 
 } // namespace espalier::c

@@ -36,7 +36,8 @@ bool suitsLanes(const Draft& draft, const Tracked& top, Calls calls) {
   const LoopRef loop = draft.find(top);
   return std::ranges::all_of(survey.inside(loop), [&](const Placement* one) {
     const Statement& statement = survey.statementOf(*one);
-    const bool hot = 2 * survey.work(*one) > survey.work(survey.mainOf(loop));
+    const double rarity = survey.work(survey.mainOf(loop)) / survey.work(*one);
+    const bool hot = rarity < 2;
     bool suits = statement.body && statement.unknownCalls.empty();
     if (suits)
       forEachNode(*statement.body, [&](const Expr& node) {
@@ -54,7 +55,10 @@ bool suitsLanes(const Draft& draft, const Tracked& top, Calls calls) {
       return access.relation.range_tuple_dim() > 0 && statement.bounds.empty() &&
              !canAlwaysBeRead(*survey.state().program, access);
     };
-    return suits && !(hot && std::ranges::any_of(statement.accesses, branches));
+    // A branch for each lane takes as long as many operations on whole vectors.
+    constexpr double operationsPerBranch = 8;
+    return suits &&
+           !(rarity < operationsPerBranch && std::ranges::any_of(statement.accesses, branches));
   });
 }
 

@@ -82,7 +82,7 @@ void vectorize(Draft& draft, const Tracked& loop) {
     }
   } else if (const std::vector<std::string> sums = sumsIn(survey, own); !sums.empty()) {
     draft.note(fmt::format("{0} adds up in a fixed order along {1}, which rules out vectors there; "
-                           "`reassociate {0}` would allow them.",
+                           "the step reassociate {0} would allow them.",
                            sums.front(), loop.name));
   }
 }

@@ -34,9 +34,12 @@ bool isStage(const Draft& draft, const Tracked& loop) {
   constexpr double mostInstancesPerByte = 8;
   const Survey& survey = draft.survey();
   const LoopRef own = draft.find(loop);
+  const auto walksNoWorse = [&](const LoopRef& inner) {
+    return inner != own && survey.largeStrides(inner) <= survey.largeStrides(own);
+  };
   return survey.work(own) < mostInstancesPerByte * survey.bytesIn(own) &&
          (survey.depth(own) == 1 ||
-          survey.largeStrides(survey.loopsIn(own).front()) <= survey.largeStrides(own));
+          std::ranges::any_of(Survey::loopsFrom(own, survey.mainOf(own)), walksNoWorse));
 }
 
 /// Whether one innermost loop reads the image, each element in just one of its iterations. Inlining

@@ -101,6 +101,10 @@ bool tileTime(Draft& draft, const Tracked& top) {
   std::vector<long> sizes = tileSizes(draft, top, tiled);
   if (waits && space > 1)
     sizes.back() = std::max(sizes.back(), 64L);
+  // A wavefront has at most one tile of each stretch of time.
+  if (threaded)
+    sizes.front() =
+        std::clamp(survey.length(time) / (2L * draft.goal().target.threads), 2L, sizes.front());
   if (!trial.take("tile", top, sizes))
     return false;
 

@@ -20,6 +20,9 @@ constexpr double candidateRun = 1.0 / 80; ///< The most for one run during the s
 constexpr double repeats = 1.0 / 200;     ///< For repeating a quick run.
 constexpr double finalRace = 1.0 / 5;
 
+/// The plan of `optimize` is worth this wait, however small the budget is.
+constexpr double firstCandidateSeconds = 10;
+
 /// A candidate is cut off at this many times the best.
 constexpr double hopeless = 1.4;
 /// A smaller gain counts as noise.
@@ -58,8 +61,8 @@ public:
   /// The job's own sizes are the first set.
   Tuner(const Job& job, std::vector<SizeSet> otherSets)
       : job_(job), otherSets_(std::move(otherSets)), budget_(job.settings.budget),
-        deadline_(0.7 * budget_, job.stop, job.cancel), start_{{{}, job.start}},
-        confirmed_(job.settings.run.sizes) {}
+        deadline_(std::max(0.7 * budget_, firstCandidateSeconds), job.stop, job.cancel),
+        start_{{{}, job.start}}, confirmed_(job.settings.run.sizes) {}
 
   TuneResult run() {
     try {
