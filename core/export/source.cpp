@@ -3,6 +3,7 @@
 #include "core/export/instantiations.h"
 #include "core/lower/region_function.h"
 #include "core/model/error.h"
+#include "core/model/library_calls.h"
 #include "core/print/cxx_spelling.h"
 #include "core/print/helper_text.h"
 #include "core/print/text.h"
@@ -18,8 +19,26 @@ namespace {
 
 using code::Block;
 
-/// Keeps compilers from warning of variables that only the original used, such as its iterators.
-Block touchUnused(const RegionDescription& region, const Block& statements) {
+void addOpenedCalls(const Expr& node, std::set<std::string>& names) {
+  if (isOpenedCall(node))
+    names.insert(node.pieces.front().substr(0, node.pieces.front().size() - 1));
+  for (const Expr& operand : node.operands)
+    addOpenedCalls(operand, names);
+}
+
+/// The user's functions whose formulas have taken the place of all their calls.
+std::set<std::string> uncalled(const RegionDescription& region, const Block& loops) {
+  std::set<std::string> names;
+  for (const StatementDescription& statement : region.statements)
+    addOpenedCalls(*statement.body, names);
+  std::set<std::string> called;
+  code::forEachExpr(loops, [&](const Expr& root) { addOpenedCalls(root, called); });
+  std::erase_if(names, [&](const std::string& name) { return called.contains(name); });
+  return names;
+}
+
+/// Keeps compilers from warning of names that only the original used, such as its iterators.
+Block touchUnused(const RegionDescription& region, const Block& statements, const Block& loops) {
   const std::vector<Expr> used = code::freeVariables(statements);
   std::string line;
   for (const Variable& variable : region.variables)
@@ -31,6 +50,8 @@ Block touchUnused(const RegionDescription& region, const Block& statements) {
           "{}(void){}{};", line.empty() ? "" : " ",
           region.threading.team && variable.kind == Variable::Kind::Result ? "sizeof " : "",
           variable.name);
+  for (const std::string& function : uncalled(region, loops))
+    line += fmt::format("{}(void){};", line.empty() ? "" : " ", function);
   return line.empty() ? Block() : Block{{code::Verbatim{{{line}}}}};
 }
 
@@ -75,7 +96,7 @@ Block replacement(const TransformedRegion& region, const Lowered& code, const Bl
   for (const LocalDeclaration& declaration : source.declarations)
     all.push_back({code::Verbatim{{{declaration.text}}}});
   if (!guarded) {
-    const Block touches = touchUnused(region.description(), statements);
+    const Block touches = touchUnused(region.description(), statements, code.readable);
     statements.insert(statements.begin(), touches.begin(), touches.end());
   }
   if (declaresSomething(statements) || !source.layout.inBlock)

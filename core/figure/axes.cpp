@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace espalier {
@@ -117,6 +118,20 @@ void dropThinSlices(const Trace& trace, SpaceView& view) {
   });
 }
 
+/// Whether the least value of `inner` depends on `outer`.
+bool startsElsewhere(const Trace& trace, const Coordinate& inner, const Coordinate& outer) {
+  std::map<long, long> starts;
+  for (const TracePoint& point : trace.points) {
+    const std::optional<long> value = inner.of(point);
+    if (const std::optional<long> line = outer.of(point); line && value) {
+      long& start = starts.try_emplace(*line, *value).first->second;
+      start = std::min(start, *value);
+    }
+  }
+  return std::ranges::any_of(starts,
+                             [&](const auto& one) { return one.second != starts.begin()->second; });
+}
+
 } // namespace
 
 Coordinate::Coordinate(const Trace& trace, bool transformed, const std::string& axis)
@@ -189,13 +204,17 @@ SpaceView defaultView(const Trace& trace, bool transformed) {
                             static_cast<int>(candidates.size()),
                             focus.tile >= 0 && isCutIntoTiles(trace, focus, coordinate)});
   }
-  // A skew shows only between the new loop and one around it.
-  int skewed = 0;
-  for (const Candidate& axis : candidates)
-    skewed = axis.name.ends_with("_new") ? axis.depth : skewed;
+  // A skew shows only between the new loop and the one that it leans along.
+  std::set<std::string> leaning;
+  for (const Candidate& inner : candidates)
+    for (const Candidate& outer : candidates | std::views::take(inner.depth))
+      if (leaning.empty() && inner.name.ends_with("_new") &&
+          startsElsewhere(trace, {trace, transformed, inner.name},
+                          {trace, transformed, outer.name}))
+        leaning = {inner.name, outer.name};
   std::ranges::sort(candidates, {}, [&](const Candidate& axis) {
-    const bool showsSkew = axis.depth == skewed || axis.depth + 1 == skewed;
-    return std::tuple(!axis.parts, !axis.tiled, !axis.tiled && !showsSkew, axis.depth);
+    return std::tuple(!axis.parts, !axis.tiled, !axis.tiled && !leaning.contains(axis.name),
+                      axis.depth);
   });
   const std::size_t shown = std::min<std::size_t>(candidates.size(), 2);
   if (shown == 2 && candidates[0].depth > candidates[1].depth)

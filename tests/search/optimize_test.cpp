@@ -287,7 +287,8 @@ void OptimizeTest::itSaysWhyItExpectsNoGain() {
   const Plan plan = Stepper(total).engine().plan({}, "optimize");
   QVERIFY(plan.steps.empty());
   const QString notes = QString::fromStdString(fmt::format("{}", plan.notes));
-  QVERIFY2(notes.contains("No gain is expected") && notes.contains("`reassociate S0` would allow"),
+  QVERIFY2(notes.contains("No gain is expected") &&
+               notes.contains("the step reassociate S0 would allow"),
            qPrintable(notes));
 }
 

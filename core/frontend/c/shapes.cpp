@@ -122,7 +122,13 @@ private:
         const Index index{subscripts[at], static_cast<int>(position)};
         const bool checked = at > 0 && (isLoose(position) || found.scattered[position]);
         const auto extent = at > 0 ? offsets_.valueOf(found.extents[at - 1]) : std::nullopt;
-        sweeps = sweeps || (extent && outgrows(index, *extent));
+        if (extent && outgrows(index, *extent)) {
+          // If no other subscript steps through those rows, another shape fits better.
+          if (llvm::all_of(found.subscripts,
+                           [&](const Sums& own) { return own[at - 1].isConstant(); }))
+            return std::nullopt;
+          sweeps = true;
+        }
         known = known && !sweeps && offsets_.valueOf(index.value) &&
                 (!checked || delinearizer_.fit(index, found.extents[at - 1]) >= Fit::Assumed);
         if (!known && !sweeps && !isLoose(position))
