@@ -154,7 +154,7 @@ private:
       requireMachines();
       if (!found.measurement.verified)
         throw Error("it could not be verified: " + found.measurement.verification);
-      if (found.recipe.empty())
+      if (found.recipe.empty() || found.measurement.speedup <= 1)
         throw Error("no faster steps were found. " + found.summary);
       if (!outcome.alone || found.measurement.speedup > outcome.alone->speedup) {
         outcome.recipe = found.recipe;
@@ -271,7 +271,7 @@ private:
     progress_("Timing the program before and after", 0);
     std::string reason = "the patched program was no faster when it was timed again";
     try {
-      result_.whole = runs_->measureBest(raceSeconds());
+      result_.whole = runs_->measureBest(3 * raceSeconds());
       if (result_.whole->speedup > 1)
         return;
     } catch (const CommandFailed& failure) {

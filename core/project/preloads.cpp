@@ -2,6 +2,7 @@
 
 #include "core/measure/build_cache.h"
 #include "core/model/tools.h"
+#include "core/project/profile.h"
 
 namespace espalier {
 namespace {
@@ -14,7 +15,7 @@ ShellLine withPreload(ShellLine line, const ProjectCopy& copy, const std::string
   const Executor& machine = copy.machine();
   const BuildJob job{.what = "Espalier's " + source,
                      .compiler = machine.findProgram("cc").empty() ? llvmTool("clang") : "cc",
-                     .arguments = {"-O1", "-w", "-shared", "-fPIC", source, "-ldl", "-pthread"},
+                     .arguments = {"-O1", "-w", "-shared", "-fPIC", source, "-ldl", "-pthread", "-DMOST_NESTS=" + std::to_string(mostHotNests)},
                      .files = files,
                      .selfContained = true};
   line.variables.insert(variables.begin(), variables.end());

@@ -45,7 +45,10 @@ CallPlan planStep(const State& state, const StepCall& call, const PlanContext& c
     throw NotApplicable(step->verb + " does not apply: " + why);
   const auto planFrom = [&](const State& start) {
     Arguments arguments(start, call);
-    return step->plan(start, arguments, context);
+    PlanContext own = context;
+    if (!start.tree.sameTree(state.tree))
+      own.threaded = state;
+    return step->plan(start, arguments, own);
   };
   return step->verb == pragmasStep().verb ? planFrom(state)
                                           : withSourceThreads(state, context.input, planFrom);

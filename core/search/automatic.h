@@ -20,6 +20,7 @@ struct PlanContext {
   Cancel cancel;
   double seconds = HUGE_VAL; ///< After so long, a step that searches gives the best that it has.
   Progress progress;
+  std::optional<State> threaded; ///< The state as it was, if its threads were taken off.
 };
 
 struct AutomaticStep : StepSignature {

@@ -6,7 +6,8 @@
 
 namespace espalier {
 
-CallPlan optimize(const State& state, const Target& target, const planner::Budget& budget) {
+CallPlan optimize(const State& state, const Target& target, const planner::Budget& budget,
+                  const std::optional<State>& threaded) {
   if (!canBeChecked(state) || !state.program->region->hasAccesses)
     throw NotApplicable("cannot optimize: that takes an input with reads and writes");
   if (!isAccepted(state))
@@ -15,6 +16,7 @@ CallPlan optimize(const State& state, const Target& target, const planner::Budge
   planner::Choices defaults;
   const planner::Goal goal{.target = target,
                            .sizes = planner::likelySizes(*state.program, target.sizes),
+                           .threaded = threaded,
                            .budget = std::make_shared<planner::Budget>(budget)};
   const planner::Planned planned = planner::Planner(state, goal).plan(defaults);
   CallPlan plan{planned.steps, planned.notes};

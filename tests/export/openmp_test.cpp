@@ -24,6 +24,7 @@ private Q_SLOTS:
   void marksAreCheckedAfterSteps_data();
   void marksAreCheckedAfterSteps();
   void automaticStepsKeepTheThreads();
+  void theSourcesOwnThreadsAreNoGain();
   void whatDependsOnTheTeamIsLeftOut_data();
   void whatDependsOnTheTeamIsLeftOut();
   void exportDoesWhatTheTeamDid_data();
@@ -175,6 +176,11 @@ void OpenMpTest::automaticStepsKeepTheThreads() {
     const QString code = asText(kernel.engine().code(plan.steps).text());
     QVERIFY2(code.startsWith("#pragma omp parallel for"), qPrintable(code));
   }
+}
+
+void OpenMpTest::theSourcesOwnThreadsAreNoGain() {
+  Stepper kernel(kernelOf("@parallel for\n" + square + "a[i][j] += b[at[j]];"));
+  QCOMPARE(kernel.engine().plan({}, "optimize", targetFor({.threads = 2})).steps, Steps());
 }
 
 void OpenMpTest::whatDependsOnTheTeamIsLeftOut_data() {

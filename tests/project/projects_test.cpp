@@ -219,6 +219,24 @@ private Q_SLOTS:
     QVERIFY(from.host == "to" && from.offset == 3 * sizeof(double));
   }
 
+  void manyHotNestsAreAllCaptured() {
+    const Scratch folder;
+    QString code = "double a[999];\n";
+    QString calls;
+    for (int nest = 0; nest < 20; ++nest) {
+      code += QString("void f%1(int n) {\n  for (int t = 0; t < n; t++)\n"
+                      "    for (int i = 0; i < 999; i++) a[i] = a[i] / 2 + %1;\n}\n")
+                  .arg(nest);
+      calls += QString("f%1(20000); ").arg(nest);
+    }
+    folder.write("many.c", (code + "int main(void) { " + calls + "}\n").toUtf8());
+    const Scratch results;
+    const Finished done = runEspalier({"profile", folder.path(""), "--build", "gcc many.c", "--run",
+                                       "./a.out", "-o", results.path("nests"), "--json"});
+    QVERIFY2(!done.out.contains("not_captured"), qPrintable(done.out));
+    QCOMPARE_GT(done.out.count("total_calls"), 16);
+  }
+
   void runsReplayTheCapturedCalls() {
     const Finished sparse = runNest("product", {"-e", "tile i 2"});
     QVERIFY2(sparse.exit == 0, qPrintable(sparse.err));

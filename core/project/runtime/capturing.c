@@ -30,7 +30,7 @@
 
 /* As in probes.cpp. */
 enum request { request_call, request_touch, request_range, request_next, request_put, request_exit };
-enum { max_nests = 16, max_sizes = 32, max_rank = 32, max_places = 1024 };
+enum { max_nests = MOST_NESTS, max_sizes = 32, max_rank = 32, max_places = 1024 };
 enum { table_size = 2048, max_shapes = 1024, job_seconds = 60 };
 
 struct job {

@@ -66,7 +66,13 @@ Planned Planner::plan(Choices& choices) const {
 }
 
 Planned Planner::judged(Draft draft, Choices& choices) const {
-  const Survey& before = start_->survey(goal_.sizes);
+  const Tree& tree = draft.state().tree;
+  const bool hasThreads = std::ranges::any_of(
+      allLoops(tree), [&](const LoopRef& loop) { return loopAt(tree, loop).parallel; });
+  std::optional<Survey> threaded;
+  const Survey& before = goal_.threaded && hasThreads
+                             ? threaded.emplace(*goal_.threaded, goal_.sizes)
+                             : start_->survey(goal_.sizes);
   const double old = estimate(before, goal_.target).cycles;
   const double cycles = estimate(draft.survey(), goal_.target).cycles;
   if (cycles + scanCycles(before) > old && guardScansSubscripts(before.state()) &&

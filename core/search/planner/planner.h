@@ -19,6 +19,8 @@ struct Goal {
   /// No timing follows, so the plan must promise a gain. An `assume` leaves the sizes at which it
   /// does not to the original.
   bool cautious = true;
+  /// What runs if there is no plan, where that has threads which were taken off for planning.
+  std::optional<State> threaded;
   std::shared_ptr<Budget> budget = std::make_shared<Budget>();
 };
 

@@ -11,7 +11,8 @@ AutomaticStep optimizeStep() {
           "running anything. It says what it chose, or why it expects no gain."),
       whyUnchecked, [](const State& state, Arguments&, const PlanContext& context) {
         return optimize(state, context.target,
-                        planner::Budget(context.seconds, context.cancel, context.progress));
+                        planner::Budget(context.seconds, context.cancel, context.progress),
+                        context.threaded);
       }};
 }
 
