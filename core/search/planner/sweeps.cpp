@@ -125,7 +125,13 @@ std::vector<long> jamFactors(const Draft& draft, const Tracked& top,
 /// For a transposition, which jumps in either order.
 bool tileBothWays(Draft& draft, const Tracked& top, const std::vector<Tracked>& inner) {
   const Survey& survey = draft.survey();
-  if (!isPerfect(draft, top) || survey.largeStrides(draft.find(inner.front())) == 0 ||
+  const Placement& main = survey.mainOf(draft.find(top));
+  // Tiles bring no order into elements that the data choose.
+  const auto walksColumn = [&](const Access& access) {
+    return access.exact && survey.stride(main, access, draft.find(inner.front())) == Stride::Large;
+  };
+  if (!isPerfect(draft, top) ||
+      std::ranges::none_of(survey.statementOf(main).accesses, walksColumn) ||
       survey.carries(draft.find(inner.front())) ||
       !loopsAround(draft.state().tree, draft.find(top)).empty() ||
       survey.bytesIn(draft.find(top)) < static_cast<double>(draft.goal().target.secondCache))
