@@ -238,7 +238,8 @@ private:
       sources = changedSources(changed, cancel_);
       runs_->buildAndCheck(sources);
       progress_("Timing the program with " + what, 0);
-      race = runs_->raceWithBest(raceSeconds());
+      // Small gains take more runs to show, and this is their last chance.
+      race = runs_->raceWithBest((added.size() > 1 ? 8 : 1) * raceSeconds());
     } catch (const Error& failure) {
       cancel_.throwIfRequested();
       requireMachines();
