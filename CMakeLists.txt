@@ -40,6 +40,8 @@ find_library(ISL_LIBRARY isl REQUIRED)
 # built with designated initialisers that leave fields at their defaults.
 add_compile_options(-fPIC -Wall -Wextra -Wno-missing-field-initializers
                     $<$<BOOL:${ESPALIER_WERROR}>:-Werror>)
+# Both are false alarms: on references into arguments that outlive the call, and on unity builds.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-dangling-reference;-Wno-subobject-linkage>")
 # Qt's `foreach` and `emit` macros clash with names in isl and LLVM.
 add_compile_definitions(QT_NO_KEYWORDS ESPALIER_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})

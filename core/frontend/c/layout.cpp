@@ -68,6 +68,8 @@ FileLayout::FileLayout(const Unit& unit)
     if (startsLine)
       directive = text == "#" ? position : -1;
     words_.push_back({span, directive});
+    if (directive == position)
+      directives_.push_back(position);
     if (text.starts_with_insensitive("espalier_") ||
         (position == directive + 2 && inDirective(position, {"define"})))
       reserved.insert(text.str());
@@ -81,6 +83,9 @@ FileLayout::FileLayout(const Unit& unit)
       reserved.insert(alias->getNameAsString());
   }
   reserved_ = {reserved.begin(), reserved.end()};
+  for (const Decl* declared : declarations_)
+    declarationEnds_.insert(
+        unit.offset(unit.sources().getExpansionRange(declared->getEndLoc()).getEnd()));
 }
 
 int FileLayout::wordAt(int offset) const {
@@ -139,12 +144,8 @@ bool FileLayout::inBlock(int offset) const {
 /// clang does not count macros that expand to nothing, nor attributes that an #if leaves out.
 int FileLayout::firstWordOf(const Decl* declared) const {
   const int begin = unit_.offset(declared->getBeginLoc());
-  int earlier = 0;
-  for (const Decl* other : declarations_)
-    if (const int end =
-            unit_.offset(unit_.sources().getExpansionRange(other->getEndLoc()).getEnd());
-        end < begin)
-      earlier = std::max(earlier, wordAt(end) + 1);
+  const auto later = declarationEnds_.lower_bound(begin);
+  const int earlier = later == declarationEnds_.begin() ? 0 : wordAt(*std::prev(later)) + 1;
   int first = wordAt(begin);
   for (int word = first - 1; word >= earlier; --word) {
     if (!inDirective(word, {}) && llvm::is_contained({";", "{", "}"}, textOf(word)))
@@ -161,9 +162,9 @@ int FileLayout::firstWordOf(const Decl* declared) const {
 int FileLayout::outsideConditionals(int word, int kept) const {
   std::vector<int> open;
   int outermost = word;
-  for (int at = 0; at <= kept && at < std::ssize(words_); ++at) {
-    if (words_[at].directive != at)
-      continue;
+  for (const int at : directives_) {
+    if (at > kept)
+      break;
     if (textOf(at + 1).starts_with("if")) {
       open.push_back(at);
     } else if (textOf(at + 1) == "endif" && !open.empty()) {

@@ -42,6 +42,8 @@ private:
   LineUses lineUses_;
   std::vector<Word> words_;
   std::vector<const Decl*> declarations_; ///< Those at the top level of the main file.
+  std::set<int> declarationEnds_;         ///< Their offsets.
+  std::vector<int> directives_;           ///< The position of each `#` that starts one.
   std::vector<std::string> reserved_;
   std::string lineEnd_;
   int width_;

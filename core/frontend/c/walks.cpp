@@ -273,13 +273,14 @@ void pinPositions(Items code, Scope& scope, const isl::set& points, bool lasting
     const VarDecl* variable = namedBy(node, scope);
     if (!isFollowed(variable) || done.contains(node) || walks.pins.contains(node))
       continue;
-    const bool iterates = llvm::any_of(walks.iterators, [&](const auto& iterator) {
+    const auto iterates = [&](const auto& iterator) {
       const auto value = scope.values.find(variable);
       return value != scope.values.end() && iterator.second.code.text == variable->getName() &&
              equal(value->second, symbol(iterator.second.symbol));
-    });
+    };
     if (isPointer(variable) || walks.positions.contains(variable) ||
-        (lasting && !iterates && !scope.facts.writes(variable).empty()))
+        (lasting && !scope.facts.writes(variable).empty() &&
+         llvm::none_of(walks.iterators, iterates)))
       walks.pins[node] = {knownPosition(variable, points, scope), points};
   }
 }
