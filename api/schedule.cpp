@@ -181,11 +181,14 @@ void Schedule::configure(const RunOptions& options) {
 
 Verdict Schedule::apply(const std::string& step, bool force) {
   if (const Steps several = splitSteps(step); several.size() > 1) {
+    // This throws, before any is taken, if one does not apply.
+    self_->run([&](const Cancel& cancel) {
+      self_->verdictOf(self_->session->judge({several, force ? several : Steps()}, cancel), cancel);
+    });
     Verdict verdict;
     for (const std::string& one : several) {
       verdict = apply(one, force);
-      if (!force &&
-          (verdict.kind == Verdict::Kind::Illegal || verdict.kind == Verdict::Kind::Unknown))
+      if (!force && verdict.refused())
         break;
     }
     return verdict;

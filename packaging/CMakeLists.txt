@@ -12,7 +12,7 @@ install(TARGETS espalier_api EXPORT Espalier)
 install(EXPORT Espalier NAMESPACE Espalier:: FILE EspalierConfig.cmake DESTINATION ${package_folder})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/api/espalier TYPE INCLUDE)
 include(CMakePackageConfigHelpers)
-write_basic_package_version_file(EspalierConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(EspalierConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/EspalierConfigVersion.cmake DESTINATION ${package_folder})
 
 # The program describes its own options.

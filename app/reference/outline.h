@@ -25,7 +25,7 @@ struct CommandOutline {
   bool takesCommon = false;           ///< It has all of Outline::common.
   std::vector<OptionOutline> options; ///< Those that it has besides.
 
-  /// "espalier export FILE --format FORMAT [options]"
+  /// "espalier export FILE [options]"
   std::string usage() const;
 };
 

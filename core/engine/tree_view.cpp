@@ -214,7 +214,6 @@ private:
       row.tileable = known->second.permutable > 1 ? known->second.permutable : 0;
     }
     row.marks = marksOf(*state_.tree.at(place.band).as<Band>(), place.member);
-    row.startsBand = place.member == 0;
     return row;
   }
 

@@ -44,7 +44,6 @@ struct TreeRow {
 
   // Set by steps.
   std::vector<std::string> marks; ///< "parallel", "vector", "unroll", ...
-  bool startsBand = false;        ///< The first loop of a band.
 
   std::string nodeType; ///< If it is one of isl's nodes: "band", "sequence", ...
   std::vector<TreeRow> children;

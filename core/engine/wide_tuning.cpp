@@ -62,7 +62,9 @@ public:
     cancel_.throwIfRequested();
     if (searches_.front().failure && !searches_.front().lost)
       std::rethrow_exception(searches_.front().failure);
-    if (calls_.size() == 1 && searches_.size() == 1 && searches_.front().result)
+    // Only the confirmation below calls a C++ export.
+    if (calls_.size() == 1 && searches_.size() == 1 && searches_.front().result &&
+        !engine_.region().source.cxx)
       return *searches_.front().result;
     const TuneProgress all = together();
     TuneResult result{.trials = all.trials};

@@ -109,9 +109,9 @@ std::string formatShare(double share);
 std::string formatBytes(double bytes);
 /// "Bound by latency. Loop k takes 97% of the time. Each iteration waits ..."
 std::string describeBound(const TimeAccount& account);
-/// "61 GFLOP/s is 48% of the peak for double on 1 thread. At most 2.1 times faster ..."
+/// "61 GFLOP/s is 48% of the peak for double on 1 thread. At most 2.1× is left to gain."
 std::string describeHeadroom(const Roofline& roofline);
-/// "37 instructions; llvm-mca expects 12 cycles ..."
+/// "37 instructions, not vectorised. llvm-mca expects 12.0 cycles ..."
 std::string describeCycles(const HotLoop& loop);
 
 } // namespace espalier

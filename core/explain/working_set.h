@@ -30,7 +30,7 @@ struct AccessPattern {
   double iterationBytes = 0; ///< The cache lines that one iteration touches.
   double runBytes = 0;       ///< The same for all iterations.
 
-  /// "the same", "8 B", "7 KB", "next tile", "by data"
+  /// "the same", "8 B", "7 KB", "next block", "by data"
   std::string strideText() const;
 };
 

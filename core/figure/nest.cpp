@@ -43,6 +43,9 @@ Trace onlyStatements(const Trace& trace, const std::set<std::string>& names, boo
     if (part.nests[point.nest].empty())
       part.nests[point.nest] = trace.nests[point.nest];
   }
+  for (const auto& [point, value] : trace.wrongValues)
+    if (moved[point] >= 0)
+      part.wrongValues[moved[point]] = value;
   for (std::size_t statement = 0; statement < present.size(); ++statement)
     if (!present[statement])
       part.statements[statement].iterators.clear();
@@ -54,7 +57,7 @@ Trace onlyStatements(const Trace& trace, const std::set<std::string>& names, boo
       continue;
     if (trace.stale && trace.stale->arrow == position)
       part.stale = {moved[trace.stale->point], static_cast<int>(part.arrows.size()),
-                    trace.stale->text};
+                    trace.stale->text, trace.stale->values};
     part.arrows.push_back(arrow);
   }
   return part;

@@ -15,10 +15,12 @@ std::string place(const Input& input, int line) {
   return line ? fmt::format("{}:{}", path, line) : path;
 }
 
-std::string listRegions(const Input& input) {
+std::string listRegions(const Input& input, const std::optional<std::string>& function = {}) {
   std::string list = input.file.regions.empty() ? "" : "\nThe regions are:";
   int number = 0;
   for (const RegionDescription& region : input.file.regions) {
+    if (function && !namesFunction(input, *function, region.function))
+      continue;
     list += fmt::format("\n  --region {}: {}", number++, counted(region.loops, "loop"));
     if (!region.function.empty())
       list += " in " + region.function;
@@ -63,7 +65,8 @@ int chooseRegion(const Input& input, const std::optional<std::string>& function,
     throw noRegion(input, function);
   if (number && (*number < 0 || *number >= std::ssize(candidates)))
     throw RegionError(input, fmt::format("{}: there is no region {}{}{}", input.path, *number,
-                                         function ? " in " + *function : "", listRegions(input)));
+                                         function ? " in " + *function : "",
+                                         listRegions(input, function)));
   if (number)
     return candidates[*number];
   const auto marked =

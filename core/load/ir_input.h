@@ -4,7 +4,7 @@
 
 namespace espalier {
 
-/// Fills in an input whose text is LLVM IR or bitcode, or C or C++ to be compiled to IR.
+/// Fills in an input whose text is LLVM IR or bitcode, or C, C++ or Fortran to be compiled to IR.
 /// Throws InputError.
 void readIr(Input& input, const Input* stored, const Cancel& cancel);
 

@@ -104,7 +104,7 @@ struct Configured {
 
 /// An OpenMP directive that is about no loop. Its body is its block; a barrier has none.
 struct TeamDirective {
-  enum class Kind { Parallel, Master, Single, Barrier };
+  enum class Kind { Parallel, Master, Barrier };
   Kind kind = Kind::Barrier;
   std::vector<std::string> clauses;
 };

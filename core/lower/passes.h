@@ -1,6 +1,6 @@
 #pragma once
 
-// The passes of `lower`, in the order in which they run. Each has a file of its name.
+// The passes of `lower`. The table in lower.cpp has their order.
 
 #include "core/legality/order.h"
 #include "core/lower/lower.h"

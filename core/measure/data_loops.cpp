@@ -109,7 +109,7 @@ std::vector<DataLoop> dataLoopsOf(const Program& program) {
       if (byIterator.emplace(bound.iterator, position).second)
         loop.statements.push_back(at);
       const bool below = (bound.kind == DataBound::Kind::Start) == (bound.step > 0);
-      (below ? loop.openBelow : loop.openAbove) = true;
+      loop.openBelow = loop.openBelow || below;
       addRead(bound.value, statement, program, below ? loop.lower : loop.upper);
     }
   }

@@ -14,7 +14,6 @@ struct DataLoop {
   int iterator = 0;
   std::vector<std::size_t> statements; ///< Those inside it, by position.
   bool openBelow = false;
-  bool openAbove = false;
   /// The arrays that its lower and its upper end are read from, perhaps by way of scalars.
   std::set<std::string> lower;
   std::set<std::string> upper;

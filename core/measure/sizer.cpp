@@ -40,8 +40,9 @@ isl::set withinBounds(const Program& program, const Array& array, bool all) {
   return values.coalesce();
 }
 
-/// Parameter values at which a flattened array, as in `v[y * n + x]`, surely stays within the length
-/// that `v` is declared with. That limit is not affine, so each subscript gets the same share of it.
+/// Parameter values at which a flattened array, as in `v[y * n + x]`, surely stays within the
+/// length that `v` is declared with. That limit is not affine, so each subscript gets the same
+/// share of it.
 isl::set withinFlatLength(const Program& program, const Array& array) {
   const Expr& element = array.element.bare();
   if (array.layout != Layout::Flattened || element.kind != Expr::Kind::Index ||

@@ -71,7 +71,7 @@ std::vector<std::string> pragmasOf(const code::For& loop) {
 }
 
 std::vector<std::string> pragmasOf(const code::TeamDirective& directive) {
-  constexpr std::array names = {"parallel", "master", "single", "barrier"};
+  constexpr std::array names = {"parallel", "master", "barrier"};
   std::string text =
       fmt::format("#pragma omp {}", names.at(static_cast<std::size_t>(directive.kind)));
   for (const std::string& clause : directive.clauses)

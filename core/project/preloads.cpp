@@ -15,7 +15,8 @@ ShellLine withPreload(ShellLine line, const ProjectCopy& copy, const std::string
   const Executor& machine = copy.machine();
   const BuildJob job{.what = "Espalier's " + source,
                      .compiler = machine.findProgram("cc").empty() ? llvmTool("clang") : "cc",
-                     .arguments = {"-O1", "-w", "-shared", "-fPIC", source, "-ldl", "-pthread", "-DMOST_NESTS=" + std::to_string(mostHotNests)},
+                     .arguments = {"-O1", "-w", "-shared", "-fPIC", source, "-ldl", "-pthread",
+                                   "-DMOST_NESTS=" + std::to_string(mostHotNests)},
                      .files = files,
                      .selfContained = true};
   line.variables.insert(variables.begin(), variables.end());

@@ -8,7 +8,7 @@ namespace espalier {
 
 class WholeRuns {
 public:
-  /// Builds the original, runs it twice, and runs its check. Throws CommandFailed.
+  /// Builds the original, runs it, and then its check or else itself again. Throws CommandFailed.
   WholeRuns(Project project, ProjectCopy& copy);
 
   /// What `buildAndCheck` asks of a version, as a sentence.
@@ -32,7 +32,7 @@ private:
 
   Project project_;
   ProjectCopy& copy_;
-  double seconds_ = 0;                  ///< Of the original's slower run.
+  double seconds_ = 0;                  ///< Of the original's first run.
   std::optional<std::string> expected_; ///< The original's output, if two of its runs agree.
 };
 

@@ -37,8 +37,10 @@ State sequential(const State& state, Arguments& arguments) {
   const LoopRef loop = arguments.loop();
   if (!loopAt(state.tree, loop).parallel && !loopAt(state.tree, loop).vector)
     refuse(state, loop, nameOf(state, loop) + " is neither parallel nor vectorized");
-  return state.with(
-      withLoop(state.tree, loop, [](Loop& own) { own.parallel = own.vector = false; }));
+  return state.with(withLoop(state.tree, loop, [](Loop& own) {
+    own.parallel = own.vector = false;
+    own.held = 0;
+  }));
 }
 
 } // namespace

@@ -57,6 +57,7 @@ void ScheduleTest::aRefusedStepIsNotTakenButItsRepairIs() {
 void ScheduleTest::joinedStepsAreTakenUntilOneIsRefused() {
   Schedule schedule = diagonal();
   QVERIFY(!schedule.check("skew j i 1; interchange i j").refused());
+  QVERIFY_THROWS_EXCEPTION(Error, schedule.apply("tile j 2; tile z 4"));
   QVERIFY(schedule.apply("tile j 4; parallel i; reverse j").refused());
   QCOMPARE(schedule.steps(), Steps{"tile j 4"});
 }

@@ -27,6 +27,7 @@ private Q_SLOTS:
   void anEmptyPlanLeavesTheFileAsItIs();
   void theModelRanksOrdersAsTheyRun();
   void itLeavesAloneWhatCompilersVectorize();
+  void aProductWithTooManyOperandsGetsNoRegisterTile();
   void aPlanIsGuardedByTheSizesForWhichItPays();
   void itTakesNoPlanThatItsGuardWouldOutweigh();
   void shortInnerLoopsLeaveTheLanesToALongOne();
@@ -348,6 +349,21 @@ void OptimizeTest::itLeavesAloneWhatCompilersVectorize() {
   }
 })");
   QCOMPARE(planned(forward, goalFor(1)), "");
+}
+
+void OptimizeTest::aProductWithTooManyOperandsGetsNoRegisterTile() {
+  std::string arrays;
+  std::string terms;
+  for (int at = 0; at < 16; ++at) {
+    arrays += fmt::format("double B{}[999][999];\n", at);
+    terms += fmt::format(" + B{}[k][j]", at);
+  }
+  Stepper wide(asText(arrays +
+                      "double A[999][999], C[999][999];\nvoid f(void) {\n"
+                      "  for (int i = 0; i < 999; i++) for (int j = 0; j < 999; j++)\n"
+                      "    for (int k = 0; k < 999; k++) C[i][j] += A[i][k] * (1" +
+                      terms + ");\n}"));
+  QVERIFY(!planned(wide, goalFor(1)).contains("isolate"));
 }
 
 void OptimizeTest::aPlanIsGuardedByTheSizesForWhichItPays() {

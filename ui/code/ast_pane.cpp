@@ -1,9 +1,9 @@
 #include "ui/code/ast_pane.h"
 
 #include "ui/code/highlighter.h"
+#include "ui/common/badge.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
-#include "ui/tree/schedule_view.h"
 
 #include <QPainter>
 #include <QStyledItemDelegate>

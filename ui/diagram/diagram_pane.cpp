@@ -1,11 +1,11 @@
 #include "ui/diagram/diagram_pane.h"
 
 #include "core/engine/figures.h"
+#include "ui/common/badge.h"
 #include "ui/common/widgets.h"
 #include "ui/figure/scene_painter.h"
 #include "ui/figure/scene_view.h"
 #include "ui/tree/loop_drag.h"
-#include "ui/tree/schedule_view.h"
 
 #include <QMouseEvent>
 #include <QPainter>

@@ -196,11 +196,11 @@ void Stepper::showRefusal(const std::optional<std::vector<Steps>>& repairs) {
                               repair});
   const Steps again = concatenated({stop.step}, stop.rest);
   if (stop.verdict && stop.verdict->kind == Verdict::Kind::Unknown)
-    notice.choices.push_back(
-        {"Allow " + QString::number(document_.timeLimit() * 4) + " s", [=, this] {
-           document_.setTimeLimit(document_.timeLimit() * 4);
-           take(again);
-         }});
+    notice.choices.push_back({"Allow " + QString::number(document_.timeLimit() * 4) + " s",
+                              [this, again, forced = request_.forced] {
+                                document_.setTimeLimit(document_.timeLimit() * 4);
+                                take(again, forced);
+                              }});
   if (stop.verdict)
     notice.choices.push_back(
         {"Apply anyway", [this, again, forced = concatenated(request_.forced, {stop.step})] {

@@ -77,8 +77,9 @@ void ComparePane::showSide(Side& side) {
     markDifferences();
   };
   side.job.ask(
-      [steps = history.stepsTo(state)](Engine& engine, const Cancel& cancel) {
-        return std::pair(engine.tree(steps, cancel), engine.code(steps, cancel).text());
+      [steps = history.stepsTo(state), settings = desk_.document.settings()](Engine& engine,
+                                                                             const Cancel& cancel) {
+        return std::pair(engine.tree(steps, cancel), engine.code(steps, cancel, settings).text());
       },
       [show](const std::pair<TreeView, std::string>& views) {
         show(views.first, qs(views.second));

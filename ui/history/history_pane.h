@@ -24,7 +24,7 @@ private:
   QTreeWidgetItem* addState(QTreeWidgetItem* parent, int region, int state);
   /// The branches that leave its state, but for the newest.
   void addSideBranches(QTreeWidgetItem* parent, int region, int state);
-  /// The state at which a plan ends that starts with `first` and goes along the newest branches.
+  /// The newest state at which a plan ends that starts with `first`.
   std::optional<int> planFrom(int region, int first) const;
   QTreeWidgetItem* addPlan(QTreeWidgetItem* parent, int first, int last);
   void describePlanRow(QTreeWidgetItem* item);

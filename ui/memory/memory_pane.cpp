@@ -76,6 +76,9 @@ void MemoryPane::refresh() {
 }
 
 void MemoryPane::drawArrays() {
+  const std::shared_ptr<const Lesson>& lesson = desk_.loader.opening().lesson;
+  const std::optional<CacheShape> taught = lesson ? lesson->cache : std::nullopt;
+  cache_->setHidden(taught.has_value());
   desk_.playback.want();
   const std::shared_ptr<const Trace> trace = desk_.playback.trace();
   if (trace->arrays.empty()) {
@@ -87,9 +90,6 @@ void MemoryPane::drawArrays() {
   behind_ = drawing_.pending();
   if (behind_)
     return;
-  const std::shared_ptr<const Lesson>& lesson = desk_.loader.opening().lesson;
-  const std::optional<CacheShape> taught = lesson ? lesson->cache : std::nullopt;
-  cache_->setHidden(taught.has_value());
   drawing_.start(
       [this, trace, tick = desk_.playback.tick(),
        cache = taught.value_or(CacheShape{cache_->currentData().toInt()})](Engine*, const Cancel&) {

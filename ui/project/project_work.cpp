@@ -20,9 +20,10 @@ ProjectWork::Found ProjectWork::find(const Project& project, const Progress& pro
   Profiler profiler(project, found.machine, progress, cancel);
   found.folder = profiler.copy().folder();
   found.profile = profiler.rank();
-  for (const Nest& nest : found.profile.nests)
-    found.sources[nest.file] = readIfPresent(found.folder + '/' + nest.file)
-                                   .value_or(readFile(profiler.copy().path() + '/' + nest.file));
+  for (const Nest& nest : found.profile.nests) {
+    const std::optional<std::string> own = readIfPresent(found.folder + '/' + nest.file);
+    found.sources[nest.file] = own ? *own : readFile(profiler.copy().path() + '/' + nest.file);
+  }
   profiler.capture(found.profile);
   return found;
 }

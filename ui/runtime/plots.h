@@ -55,7 +55,7 @@ const Measurement* comparableRun(const HistoryState& state, const Measurement& r
 /// The name of the plan that led to it, or else its step.
 QString stateLabel(const History& history, int state);
 
-/// "262 ms (259 ms to 270 ms, 12 runs), 7.6 GFLOP/s"
+/// "262 ms (quartiles 259 ms to 270 ms, 12 runs), 7.6 GFLOP/s"
 QString timingText(const Timing& timing);
 
 } // namespace espalier::ui

@@ -1,8 +1,8 @@
 #include "ui/start/start_page.h"
 
+#include "ui/common/badge.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
-#include "ui/tree/schedule_view.h"
 
 #include <QAction>
 #include <QApplication>

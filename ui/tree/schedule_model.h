@@ -2,6 +2,7 @@
 
 #include "core/engine/views.h"
 #include "core/legality/verdict.h"
+#include "ui/common/badge.h"
 #include "ui/common/theme.h"
 
 #include <QAbstractItemModel>
@@ -9,13 +10,6 @@
 #include <deque>
 
 namespace espalier::ui {
-
-struct Badge {
-  QString text;
-  QString meaning;
-  QColor colour;
-  bool solid = false; ///< Set by a step or a fault, where the others only say what is possible.
-};
 
 /// A schedule tree, as loops and statements or as isl's nodes.
 class ScheduleModel : public QAbstractItemModel {

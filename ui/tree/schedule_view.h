@@ -34,8 +34,4 @@ private:
   QString targetText_;
 };
 
-qreal widthOf(const Badge& badge);
-/// Paints a badge with its right edge at `right`, and returns its left edge.
-qreal drawBadge(QPainter& painter, const Badge& badge, qreal right, qreal middle);
-
 } // namespace espalier::ui

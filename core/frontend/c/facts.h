@@ -14,7 +14,7 @@ public:
   /// Throws InputError if the code is nested past the limit. `path` is for that message.
   Facts(const Unit& unit, const std::string& path, std::vector<SourcePragma> pragmas);
 
-  const std::vector<SourcePragma> pragmas; ///< Those before its loops.
+  const std::vector<SourcePragma> pragmas; ///< Before loops, and all OpenMP constructs.
 
   /// Null for a function's body.
   const Stmt* parent(const Stmt* node) const { return parents_.lookup(node); }

@@ -27,9 +27,8 @@ nlohmann::json writeJscop(const nlohmann::json& request);
 
 /// Takes a region likewise, the names of its "parameters", and whether Polly may first "simplify"
 /// its statements and scalars. Gives the "tree" that its optimizer chooses, whether that "changed"
-/// and "packs" arrays,
-/// for each of our statements its "instances" as { S0[iterators] -> Stmt3[counts] }, and
-/// "parameters", the equations between ours and Polly's.
+/// and "packs" arrays, for each of our statements its "instances" as { S0[iterators] ->
+/// Stmt3[counts] }, and "parameters", the equations between ours and Polly's.
 nlohmann::json scheduleWithPolly(const nlohmann::json& request);
 
 } // namespace espalier::ir

@@ -75,8 +75,7 @@ void countComparison(ICmpInst& comparison, const Loop& loop, ScalarEvolution& ev
 }
 
 /// Gives the loop around this one a formula for each pointer or counter that this one advances, as
-/// in
-/// `*p++`, since scalar evolution follows no recurrence through an inner loop.
+/// in `*p++`, since scalar evolution follows no recurrence through an inner loop.
 void spellOutLastValues(const Loop& loop, ScalarEvolution& evolution) {
   Loop* parent = loop.getParentLoop();
   if (!parent || !loop.getLoopPreheader())

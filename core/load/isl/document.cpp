@@ -170,8 +170,8 @@ Node parseDocument(const Source& source, Range section) {
                 "or a jscop");
   const std::string hidden = hiddenPart(text);
   const std::string first = hidden.substr(skipSpace(hidden, 0), 16);
-  if (first.starts_with("reads:") || first.starts_with("dependences:") ||
-      first.starts_with("statements:"))
+  if (first.starts_with("reads:") || first.starts_with("writes:") ||
+      first.starts_with("dependences:") || first.starts_with("statements:"))
     for (Node& extra : Builder(source, hidden, section.begin).build().children)
       if (!root.find(extra.key))
         root.children.push_back(std::move(extra));

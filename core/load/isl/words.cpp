@@ -85,7 +85,10 @@ std::optional<Expr> constantNamed(std::string_view name) {
   const std::string text(name);
   if (name == "INFINITY" || name == "NAN" || name == "HUGE_VALF")
     return build::literal(text, *Type::named("float"));
-  if (name.starts_with("M_") || name == "HUGE_VAL")
+  constexpr std::array constants = {"M_E",        "M_LOG2E", "M_LOG10E",  "M_LN2",   "M_LN10",
+                                    "M_PI",       "M_PI_2",  "M_PI_4",    "M_1_PI",  "M_2_PI",
+                                    "M_2_SQRTPI", "M_SQRT2", "M_SQRT1_2", "HUGE_VAL"};
+  if (std::ranges::count(constants, name) > 0)
     return build::literal(text, doubleType());
   if (!name.starts_with("DBL_") && !name.starts_with("FLT_"))
     return {};

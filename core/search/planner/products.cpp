@@ -126,8 +126,10 @@ bool block(Draft& draft, const Tracked& top, const Product& product) {
   const Survey& survey = draft.survey();
   const Target& target = draft.goal().target;
   const double share = shareOf(draft, top);
-  const long code = draft.choices().pick(fmt::format("registers {}", operations),
-                                         shapesFor(draft, product), share);
+  const std::vector<long> shapes = shapesFor(draft, product);
+  if (shapes.empty())
+    return false;
+  const long code = draft.choices().pick(fmt::format("registers {}", operations), shapes, share);
   const long rows = code / 100;
   const long columns = code % 100 * lanes;
   const bool threaded = wantsThreads(draft, top);
