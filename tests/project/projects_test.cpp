@@ -311,7 +311,7 @@ private Q_SLOTS:
     QTest::addColumn<QString>("run");
     QTest::addColumn<QStringList>("options");
     QTest::addColumn<QString>("reason");
-    const QString patched = "grep -q Espalier statistics.c";
+    const QString patched = "grep -q Espalier *.c";
     QTest::newRow("slower") << "if " + patched + "; then sleep 0.6; fi" << QStringList()
                             << "slows the whole program down";
     QTest::newRow("other output") << "if " + patched + "; then echo new; fi" << QStringList()
