@@ -43,7 +43,8 @@ add_compile_options(-fPIC -Wall -Wextra -Wno-missing-field-initializers
 # Both are false alarms: on references into arguments that outlive the call, and on unity builds.
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-dangling-reference;-Wno-subobject-linkage>")
 # Qt's `foreach` and `emit` macros clash with names in isl and LLVM.
-add_compile_definitions(QT_NO_KEYWORDS ESPALIER_VERSION="${PROJECT_VERSION}")
+# With JSON_DIAGNOSTICS, the message about a damaged file names the key.
+add_compile_definitions(QT_NO_KEYWORDS JSON_DIAGNOSTICS=1 ESPALIER_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
 
 add_subdirectory(core)

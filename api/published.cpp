@@ -24,11 +24,10 @@ api::Verdict::Kind publishedKind(Verdict::Kind kind) {
 }
 
 api::Witness publishedWitness(const Witness& witness) {
-  static constexpr std::array causes = {"reversed", "unordered", "overlap", "lost", "duplicated"};
   const auto instance = [](const Instance& one) {
     return api::Instance{one.statement, one.iterators, one.iteration, one.line};
   };
-  return {.cause = causes.at(static_cast<std::size_t>(witness.cause)),
+  return {.cause = toString(witness.cause),
           .kind = toString(witness.kind),
           .array = witness.array,
           .element = witness.element,

@@ -17,7 +17,6 @@ Json instanceJson(const Instance& instance) {
 }
 
 Json witnessJson(const Witness& witness) {
-  static constexpr std::array causes = {"reversed", "unordered", "overlap", "lost", "duplicated"};
   Json params = Json::object();
   for (const auto& [name, value] : witness.params)
     params[name] = value;
@@ -27,7 +26,7 @@ Json witnessJson(const Witness& witness) {
           {"params", params},
           {"source", instanceJson(witness.source)},
           {"sink", instanceJson(witness.sink)},
-          {"cause", causes.at(static_cast<std::size_t>(witness.cause))}};
+          {"cause", toString(witness.cause)}};
 }
 
 Json stepJson(const Taken& taken) {

@@ -72,7 +72,7 @@ void describeDistances(DependenceRow& row, const isl::map& pairs, const Placemen
 } // namespace
 
 std::string reductionText(const Program& program, const Statement& statement) {
-  const std::optional<Reduction> reduction = findReduction(program, statement);
+  const std::optional<Reduction> reduction = findReduction(statement);
   if (!reduction)
     return {};
   // An update that never meets the same element twice reduces nothing.

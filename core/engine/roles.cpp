@@ -179,7 +179,7 @@ private:
     const auto written = std::ranges::find_if(statement.accesses, &Access::writes);
     if (written == statement.accesses.end())
       return std::nullopt;
-    const std::optional<Reduction> reduction = findReduction(program_, statement);
+    const std::optional<Reduction> reduction = findReduction(statement);
     const Array& array = program_.array(reduction ? reduction->array : written->array);
     if (array.localDepth > iterator)
       return std::nullopt;

@@ -8,12 +8,12 @@ namespace espalier {
 namespace {
 
 /// The search has run only the translation of C++.
-void confirmExport(Engine& engine, Steps steps, RunSettings settings, TuneResult& result,
+void confirmExport(Engine& engine, const Steps& steps, RunSettings settings, TuneResult& result,
                    const Cancel& cancel) {
-  steps.insert(steps.end(), result.recipe.begin(), result.recipe.end());
   settings.verifyOnly = true;
   settings.sizes = result.measurement.sizes;
-  const Measurement checked = measureState(engine, steps, settings, {}, cancel);
+  const Measurement checked =
+      measureState(engine, followedBy(steps, result.recipe), settings, {}, cancel);
   if (checked.verified)
     return;
   result.measurement = checked;
@@ -30,12 +30,12 @@ TuneResult tuneState(Engine& engine, const Steps& steps, const TuneSettings& set
     throw Error("cannot tune: that takes an input with reads and writes");
   if (engine.verdict(steps, cancel).refused())
     throw Error("cannot tune while the order is not known to be legal: undo or mend that first");
-  if (needsSeveralSearches(engine, settings))
-    return tuneWidely(engine, steps, settings, progress, stop, cancel);
   const State original = engine.state({}, cancel);
-  TuneResult result = tuner::tune({engine.input(), original, engine.state(steps, cancel), settings,
-                                   engine.timeLimit(), progress, stop, cancel});
-  if (engine.region().source.cxx && !result.recipe.empty())
+  TuneResult result = needsSeveralSearches(engine, settings)
+                          ? tuneWidely(engine, steps, settings, progress, stop, cancel)
+                          : tuner::tune({engine.input(), original, engine.state(steps, cancel),
+                                         settings, engine.timeLimit(), progress, stop, cancel});
+  if (engine.region().source.cxx && !result.recipe.empty() && result.measurement.verified)
     confirmExport(engine, steps, settings.run, result, cancel);
   return result;
 }

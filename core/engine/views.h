@@ -14,6 +14,11 @@ namespace espalier {
 /// Steps as the user types them. With the input, they identify a state.
 using Steps = std::vector<std::string>;
 
+inline Steps followedBy(Steps steps, const Steps& more) {
+  steps.insert(steps.end(), more.begin(), more.end());
+  return steps;
+}
+
 struct StepResult {
   std::string step; ///< With single spaces.
   Verdict verdict;

@@ -32,11 +32,6 @@ struct Search {
   bool lost = false; ///< The failure is that its machine is gone.
 };
 
-Steps followedBy(Steps steps, const Steps& more) {
-  steps.insert(steps.end(), more.begin(), more.end());
-  return steps;
-}
-
 class WideTuner {
 public:
   WideTuner(Engine& engine, const Steps& steps, const TuneSettings& settings, const Cancel& stop,
@@ -62,9 +57,7 @@ public:
     cancel_.throwIfRequested();
     if (searches_.front().failure && !searches_.front().lost)
       std::rethrow_exception(searches_.front().failure);
-    // Only the confirmation below calls a C++ export.
-    if (calls_.size() == 1 && searches_.size() == 1 && searches_.front().result &&
-        !engine_.region().source.cxx)
+    if (calls_.size() == 1 && searches_.size() == 1 && searches_.front().result)
       return *searches_.front().result;
     const TuneProgress all = together();
     TuneResult result{.trials = all.trials};

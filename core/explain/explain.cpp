@@ -31,9 +31,8 @@ public:
 
     report("Finding what bounds it", 0.9);
     MemoryLevels levels = memoryLevelsOf(*executor_, bench.target());
-    // The last cache also holds the copy from which each run's input is restored.
     for (MemoryLevel& level : levels)
-      level.bytes /= level.shared ? 2 : 1;
+      level.bytes = level.usableBytes();
     const planner::Survey original(engine_.state({}, cancel_), result.sizes);
     const planner::Survey transformed(engine_.state(steps_, cancel_), result.sizes);
     std::map<std::string, Box> boxes;

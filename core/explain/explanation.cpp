@@ -40,15 +40,6 @@ std::string formatShare(double share) {
   return fmt::format("{:.{}f}%", 100 * share, share >= 0.0005 && share < 0.0095 ? 1 : 0);
 }
 
-std::string formatBytes(double bytes) {
-  static constexpr std::array units = {"B", "KB", "MB", "GB", "TB"};
-  std::size_t unit = 0;
-  for (; bytes >= 1000 && unit + 1 < units.size(); ++unit)
-    bytes /= 1024;
-  const bool whole = bytes >= 10 || bytes == std::round(bytes);
-  return fmt::format("{:.{}f} {}", bytes, whole ? 0 : 1, units.at(unit));
-}
-
 std::string describeBound(const TimeAccount& account) {
   constexpr double muchOutside = 0.1;
   std::string text = fmt::format("Bound by {}.", toString(account.roofline.bound));

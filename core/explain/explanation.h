@@ -105,8 +105,6 @@ struct Explanation {
 std::string toString(Bound bound); ///< "compute", "memory", "latency"
 /// "37%", "0.4%"
 std::string formatShare(double share);
-/// "480 KB"
-std::string formatBytes(double bytes);
 /// "Bound by latency. Loop k takes 97% of the time. Each iteration waits ..."
 std::string describeBound(const TimeAccount& account);
 /// "61 GFLOP/s is 48% of the peak for double on 1 thread. At most 2.1× is left to gain."

@@ -12,6 +12,9 @@ struct MemoryLevel {
   std::string name;    ///< "L1", "L2", "L3", "memory"
   double bytes = 0;    ///< Infinite for the last.
   bool shared = false; ///< Among the cores.
+
+  /// A run counts on half of a shared cache, which also holds the copy that restores its input.
+  double usableBytes() const { return shared ? bytes / 2 : bytes; }
 };
 
 /// The nearest first.

@@ -2,6 +2,7 @@
 
 #include "core/explain/explanation.h"
 #include "core/explain/working_set.h"
+#include "core/measure/measurement.h"
 #include "core/search/planner/survey.h"
 
 #include <fmt/format.h>

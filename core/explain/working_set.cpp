@@ -2,6 +2,7 @@
 
 #include "core/engine/running.h"
 #include "core/explain/explanation.h"
+#include "core/measure/measurement.h"
 #include "core/model/expr_text.h"
 #include "core/model/isl_context.h"
 #include "core/model/names.h"

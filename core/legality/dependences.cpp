@@ -24,7 +24,7 @@ struct Use {
 std::map<std::string, std::vector<Use>> usesByArray(const Program& program) {
   std::map<std::string, std::vector<Use>> uses;
   for (int index = 0; const Statement& statement : program.statements) {
-    const std::optional<Reduction> reduction = reorderableReduction(program, statement);
+    const std::optional<Reduction> reduction = reorderableReduction(statement);
     for (int position = 0; const Access& access : statement.accesses) {
       const bool updates = reduction && std::ranges::count(reduction->accesses, position) != 0;
       const isl::map touched =

@@ -85,6 +85,13 @@ isl::map Placement::values(std::size_t count) const {
   return result;
 }
 
+isl::map Placement::valuesOf(const std::vector<LoopRef>& loops) const {
+  isl::map result = toNothing(instances);
+  for (const LoopRef& loop : loops)
+    result = joinRanges(result, levels[levelOf(loop)].value->as_map());
+  return result;
+}
+
 Order::Order(const Program& program, const Tree& root)
     : program_(&program), placements_(program.statements.size()),
       repeated_(isl::union_set::empty(islContext())) {

@@ -30,6 +30,8 @@ struct Placement {
   int levelOf(const LoopRef& loop) const;
   /// { Statement[] -> [values of the loops among the first `count` levels] }
   isl::map values(std::size_t count) const;
+  /// { Statement[] -> [values of these loops] }
+  isl::map valuesOf(const std::vector<LoopRef>& loops) const;
 };
 
 class Order {

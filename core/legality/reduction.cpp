@@ -232,7 +232,7 @@ std::string toString(Reduction::Op op) {
   return names.at(static_cast<std::size_t>(op));
 }
 
-std::optional<Reduction> findReduction(const Program& /*program*/, const Statement& statement) {
+std::optional<Reduction> findReduction(const Statement& statement) {
   if (!statement.body || statement.generated || statement.touchesAnything ||
       !statement.exits.empty())
     return std::nullopt;
@@ -251,8 +251,8 @@ std::optional<Reduction> findReduction(const Program& /*program*/, const Stateme
   });
 }
 
-std::optional<Reduction> reorderableReduction(const Program& program, const Statement& statement) {
-  std::optional<Reduction> reduction = findReduction(program, statement);
+std::optional<Reduction> reorderableReduction(const Statement& statement) {
+  std::optional<Reduction> reduction = findReduction(statement);
   return reduction && (reduction->exact || statement.reassociated) ? reduction : std::nullopt;
 }
 

@@ -19,9 +19,9 @@ struct Reduction {
 /// As OpenMP spells it: "+", "*", "&", "|", "^", "min", "max".
 std::string toString(Reduction::Op op);
 
-std::optional<Reduction> findReduction(const Program& program, const Statement& statement);
+std::optional<Reduction> findReduction(const Statement& statement);
 
 /// The same, if its updates may run in any order: it is exact, or the user said so.
-std::optional<Reduction> reorderableReduction(const Program& program, const Statement& statement);
+std::optional<Reduction> reorderableReduction(const Statement& statement);
 
 } // namespace espalier

@@ -75,7 +75,7 @@ std::vector<std::string> reorderedReductions(const State& state,
   const std::set<int> statements = statementsOf(violations);
   const auto rounds = [&](int index) {
     const Statement& statement = state.program->statements[index];
-    const std::optional<Reduction> reduction = findReduction(*state.program, statement);
+    const std::optional<Reduction> reduction = findReduction(statement);
     return reduction && !reduction->exact;
   };
   if (!std::ranges::all_of(statements, rounds))

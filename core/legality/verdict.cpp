@@ -33,6 +33,12 @@ std::string toString(Verdict::Kind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
+std::string toString(Witness::Cause cause) {
+  static constexpr std::array names = {"reversed", "unordered",  "overlap",
+                                       "lost",     "duplicated", "unbounded"};
+  return names.at(static_cast<std::size_t>(cause));
+}
+
 std::string toString(DependenceKind kind) {
   static constexpr std::array names = {"flow", "anti", "output"};
   return names.at(static_cast<std::size_t>(kind));

@@ -62,6 +62,7 @@ std::vector<std::string> remarksOn(const Verdict& verdict);
 /// "legal", "illegal", "unknown", "unchecked"
 std::string toString(Verdict::Kind kind);
 /// "flow", "anti", "output"
+std::string toString(Witness::Cause cause);
 std::string toString(DependenceKind kind);
 
 } // namespace espalier

@@ -171,9 +171,7 @@ Finding gone(const TreeQuery& query) {
   const Array& array = findArray(query.original, query.words[0]);
   std::vector<std::string> writers;
   for (const Statement& statement : query.state.program->statements)
-    if (std::ranges::any_of(statement.accesses, [&](const Access& access) {
-          return access.writes() && access.array == array.name;
-        }))
+    if (statement.writes(array.name))
       writers.push_back(statement.name);
   return {writers.empty(), writers.empty()
                                ? "nothing writes it"

@@ -155,10 +155,7 @@ private:
     };
     std::vector<int> writers;
     for (int index = 0; index < std::ssize(program_.statements); ++index)
-      if (!order.of(index).empty() &&
-          std::ranges::any_of(program_.statements[index].accesses, [&](const Access& access) {
-            return access.writes() && access.array == scalar.name;
-          }))
+      if (!order.of(index).empty() && program_.statements[index].writes(scalar.name))
         writers.push_back(index);
     const auto later = std::ranges::lower_bound(writers, own.statement);
     if (scalar.rank() > 0 || later == writers.begin())

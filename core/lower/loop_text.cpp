@@ -9,7 +9,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <isl/constraint.h>
 
 namespace espalier {
 namespace {
@@ -66,18 +65,11 @@ std::optional<Affine> extreme(Affine::Op op, const std::vector<Affine>& all) {
 std::optional<Affine> boundOf(const isl::basic_set& values, const std::vector<Affine>& outer,
                               bool upper) {
   std::vector<Affine> bounds;
-  const std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)> list(
-      isl_basic_set_get_constraint_list(values.get()), isl_constraint_list_free);
-  for (int i = 0; i < isl_constraint_list_size(list.get()); ++i) {
-    const std::unique_ptr<isl_constraint, decltype(&isl_constraint_free)> constraint(
-        isl_constraint_list_get_at(list.get(), i), isl_constraint_free);
-    const long factor = toLong(isl::manage(isl_constraint_get_coefficient_val(
-        constraint.get(), isl_dim_set, static_cast<int>(outer.size()))));
-    if (factor == 0 ||
-        ((factor < 0) != upper && isl_constraint_is_equality(constraint.get()) != isl_bool_true))
+  for (const Constraint& constraint : constraintsOf(values)) {
+    const long factor = toLong(constraint.coefficient(static_cast<int>(outer.size())));
+    if (factor == 0 || ((factor < 0) != upper && !constraint.isEquality()))
       continue;
-    const Affine rest = (factor < 0 ? 1 : -1) *
-                        toAffine(isl::manage(isl_constraint_get_aff(constraint.get())), outer);
+    const Affine rest = (factor < 0 ? 1 : -1) * toAffine(constraint.function(), outer);
     bounds.push_back(
         std::abs(factor) == 1
             ? rest

@@ -212,7 +212,7 @@ private:
     std::set<std::string> carried;
     std::set<std::string> entangled;
     const auto reorderable = [&](const Statement& statement) {
-      return reorderableReduction(lowering_.program, statement).has_value();
+      return reorderableReduction(statement).has_value();
     };
     if (std::ranges::none_of(lowering_.program.statements, reorderable))
       return {};
@@ -240,7 +240,7 @@ private:
     std::vector<Update> updates;
     for (code::Instance* instance : collect<code::Instance>(body))
       if (instance->statement)
-        if (const auto reduction = reorderableReduction(lowering_.program, *instance->statement);
+        if (const auto reduction = reorderableReduction(*instance->statement);
             reduction && reduction->array == array)
           updates.push_back({instance, *reduction});
     return updates;

@@ -86,7 +86,7 @@ Expr wrapping(const Expr& assignment) {
 void wrapReorderedSums(Lowering& lowering, Lowered& code) {
   for (int index = 0; index < std::ssize(lowering.program.statements); ++index) {
     const Statement& statement = lowering.program.statements[index];
-    const std::optional<Reduction> reduction = findReduction(lowering.program, statement);
+    const std::optional<Reduction> reduction = findReduction(statement);
     if (!reduction || !canOverflow(*reduction) || !isReordered(lowering, index))
       continue;
     const int target = statement.accesses[reduction->accesses.front()].reference;

@@ -27,9 +27,7 @@ void addSources(const Program& program, const std::string& name, std::set<std::s
     return;
   }
   for (const Statement& statement : program.statements)
-    if (std::ranges::any_of(statement.accesses, [&](const Access& access) {
-          return access.array == name && access.writes();
-        }))
+    if (statement.writes(name))
       for (const Access& access : statement.accesses)
         if (!access.writes() && !access.inBound)
           addSources(program, access.array, arrays, seen);

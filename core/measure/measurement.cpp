@@ -4,6 +4,15 @@
 
 namespace espalier {
 
+std::string formatBytes(double bytes) {
+  static constexpr std::array units = {"B", "KB", "MB", "GB", "TB"};
+  std::size_t unit = 0;
+  for (; bytes >= 1000 && unit + 1 < units.size(); ++unit)
+    bytes /= 1024;
+  const bool whole = bytes >= 10 || bytes == std::round(bytes);
+  return fmt::format("{:.{}f} {}", bytes, whole ? 0 : 1, units.at(unit));
+}
+
 std::string formatSeconds(double seconds) {
   for (const char* unit : {"s", "ms", "µs"}) {
     if (seconds >= 0.9995)

@@ -57,6 +57,8 @@ struct Measurement {
 
 /// "812 ms"
 std::string formatSeconds(double seconds);
+/// "480 KB"
+std::string formatBytes(double bytes);
 /// "3.0 times faster (2.9 to 3.1)", or "no measurable difference (0.98 to 1.03)".
 std::string describeSpeedup(const Measurement& measurement);
 

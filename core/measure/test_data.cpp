@@ -1,5 +1,6 @@
 #include "core/measure/test_data.h"
 
+#include "core/measure/measurement.h"
 #include "core/target/cache.h"
 
 #include <fmt/format.h>
@@ -14,16 +15,6 @@ constexpr double wantedSeconds = 0.2;
 constexpr double typicalInstanceSeconds = 1e-9;
 /// The rest of the memory is left to the system and to Espalier itself.
 constexpr double memoryShare = 0.8;
-
-/// "1.5 GB"
-std::string formatBytes(double bytes) {
-  for (const char* unit : {"kB", "MB", "GB"}) {
-    bytes /= 1000;
-    if (bytes < 999.5)
-      return fmt::format("{:.3g} {}", bytes, unit);
-  }
-  return fmt::format("{:.3g} TB", bytes / 1000);
-}
 
 } // namespace
 

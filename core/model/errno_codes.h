@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/model/library_calls.h"
+
 #include <algorithm>
 #include <array>
 #include <string_view>
@@ -17,8 +19,7 @@ inline ErrnoCodes errnoCodesOf(std::string_view name) {
   constexpr std::array domain = {"sqrt", "sin", "cos", "tan", "asin", "acos", "acosh", "fmod"};
   constexpr std::array range = {"exp", "exp2", "expm1", "sinh", "cosh", "tanh", "atan", "hypot"};
   constexpr std::array both = {"log", "log2", "log10", "log1p", "pow", "atanh", "atan2"};
-  constexpr std::string_view builtin = "__builtin_";
-  name.remove_prefix(name.starts_with(builtin) ? builtin.size() : 0);
+  name = withoutBuiltin(name);
   name.remove_suffix(name.ends_with('f') || name.ends_with('l') ? 1 : 0);
   const auto among = [&](const auto& names) { return std::ranges::count(names, name) > 0; };
   return {among(domain) || among(both), among(range) || among(both)};

@@ -175,6 +175,8 @@ Expr assign(const Expr& target, const Expr& value, Operator op = Operator::None)
 Expr cast(const Type& type, const Expr& operand);
 /// The operand itself, if it has that type or is no number.
 Expr conversion(const Type& type, const Expr& operand);
+/// The same, but written out as a cast, in place of a conversion that the operand has.
+Expr spelledConversion(const Type& type, const Expr& operand);
 Expr select(const Expr& condition, const Expr& yes, const Expr& no);
 Expr call(const std::string& function, const std::vector<Expr>& arguments, const Type& type);
 Expr block(const std::vector<Expr>& statements);

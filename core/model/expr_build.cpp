@@ -12,13 +12,27 @@ Type promoted(const Type& type) {
   return narrow ? intType() : type.unqualified();
 }
 
+bool ranksBelow(const Type& left, const Type& right) {
+  const auto rank = [](const Type& type) {
+    return std::tuple(type.isFloating(), type.bits, type.kind == Type::Kind::Unsigned);
+  };
+  return rank(promoted(left)) < rank(promoted(right));
+}
+
 /// The type that C's usual arithmetic conversions give two numbers.
 Type commonType(const Type& left, const Type& right) {
-  const auto rank = [](const Type& type) {
-    return std::tuple(type.isFloating(), type.kind == Type::Kind::Complex, type.bits,
-                      type.kind == Type::Kind::Unsigned);
-  };
-  return promoted(rank(promoted(left)) < rank(promoted(right)) ? right : left);
+  if (left.kind == Type::Kind::Complex || right.kind == Type::Kind::Complex) {
+    const auto real = [](const Type& type) {
+      return type.kind == Type::Kind::Complex
+                 ? Type::named(type.name.substr(type.name.find(' ') + 1)).value_or(type)
+                 : type;
+    };
+    const Type wider = ranksBelow(real(left), real(right)) ? real(right) : real(left);
+    return Type::named("_Complex " + wider.name)
+        .value_or(left.kind == Type::Kind::Complex ? left : right)
+        .unqualified();
+  }
+  return promoted(ranksBelow(left, right) ? right : left);
 }
 
 } // namespace
@@ -107,6 +121,12 @@ Expr conversion(const Type& type, const Expr& operand) {
   if (!type.isNumber() || !operand.type.isNumber() || type.name == operand.type.name)
     return operand;
   return {.kind = Kind::Conversion, .type = type.unqualified(), .operands = {operand}};
+}
+
+Expr spelledConversion(const Type& type, const Expr& operand) {
+  if (!type.isNumber() || operand.bare().type.name == type.name)
+    return operand;
+  return cast(type, operand.kind == Kind::Conversion ? operand[0] : operand);
 }
 
 Expr select(const Expr& condition, const Expr& yes, const Expr& no) {

@@ -42,6 +42,35 @@ isl::val toVal(long value) {
   return isl::val(islContext(), value);
 }
 
+bool Constraint::isEquality() const {
+  return isl_constraint_is_equality(own_.get()) == isl_bool_true;
+}
+
+isl::aff Constraint::function() const {
+  return isl::manage(isl_constraint_get_aff(own_.get()));
+}
+
+isl::val Constraint::constant() const {
+  return isl::manage(isl_constraint_get_constant_val(own_.get()));
+}
+
+isl::val Constraint::coefficient(int position, isl_dim_type type) const {
+  return isl::manage(isl_constraint_get_coefficient_val(own_.get(), type, position));
+}
+
+isl::set Constraint::side() const {
+  return isl::manage(isl_basic_set_from_constraint(isl_constraint_copy(own_.get())));
+}
+
+std::vector<Constraint> constraintsOf(const isl::basic_set& set) {
+  const std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)> list(
+      isl_basic_set_get_constraint_list(set.get()), isl_constraint_list_free);
+  std::vector<Constraint> all;
+  for (int at = 0; at < isl_constraint_list_size(list.get()); ++at)
+    all.emplace_back(isl_constraint_list_get_at(list.get(), at));
+  return all;
+}
+
 std::vector<isl::set> setsOf(const isl::union_set& sets) {
   std::vector<isl::set> result;
   sets.foreach_set([&](isl::set set) { result.push_back(set); });

@@ -2,8 +2,10 @@
 
 // The calls that isl's C++ interface lacks.
 
+#include <isl/constraint.h>
 #include <isl/cpp.h>
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +18,23 @@ long toLong(const isl::val& value);
 double toDouble(const isl::val& value);
 isl::val toVal(long value);
 
+/// One side of a convex set: `function() >= 0`, or `= 0` for an equality.
+class Constraint {
+public:
+  explicit Constraint(isl_constraint* owned) : own_(owned, isl_constraint_free) {}
+
+  bool isEquality() const;
+  isl::aff function() const;
+  isl::val constant() const;
+  isl::val coefficient(int position, isl_dim_type type = isl_dim_set) const;
+  /// The points that meet it.
+  isl::set side() const;
+
+private:
+  std::unique_ptr<isl_constraint, decltype(&isl_constraint_free)> own_;
+};
+
+std::vector<Constraint> constraintsOf(const isl::basic_set& set);
 std::vector<isl::set> setsOf(const isl::union_set& sets);
 std::vector<isl::map> mapsOf(const isl::union_map& maps);
 std::vector<isl::aff> piecesOf(const isl::pw_aff& function);

@@ -18,13 +18,15 @@ inline bool isOpenedCall(const Expr& node) {
   return node.kind == Expr::Kind::Macro && node.text == openedCall;
 }
 
+inline std::string_view withoutBuiltin(std::string_view name) {
+  constexpr std::string_view builtin = "__builtin_";
+  return name.substr(name.starts_with(builtin) ? builtin.size() : 0);
+}
+
 /// The name of the library's function that the node calls, without "__builtin_". Else empty.
 inline std::string_view libraryFunctionOf(const Expr& node) {
-  constexpr std::string_view builtin = "__builtin_";
-  const std::string_view name = node.text;
-  if (node.kind != Expr::Kind::Call || node.value == ownFunction)
-    return {};
-  return name.substr(name.starts_with(builtin) ? builtin.size() : 0);
+  return node.kind == Expr::Kind::Call && node.value != ownFunction ? withoutBuiltin(node.text)
+                                                                    : "";
 }
 
 } // namespace espalier

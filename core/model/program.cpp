@@ -106,12 +106,14 @@ isl::set Program::footprint(const Array& array, bool writesOnly) const {
   return elements.coalesce();
 }
 
+bool Statement::writes(const std::string& array) const {
+  return std::ranges::any_of(
+      accesses, [&](const Access& access) { return access.writes() && access.array == array; });
+}
+
 bool Program::writes(const Array& array) const {
-  return std::ranges::any_of(statements, [&](const Statement& statement) {
-    return std::ranges::any_of(statement.accesses, [&](const Access& access) {
-      return access.writes() && access.array == array.name;
-    });
-  });
+  return std::ranges::any_of(
+      statements, [&](const Statement& statement) { return statement.writes(array.name); });
 }
 
 bool Program::escapes(const Array& array) const {

@@ -48,6 +48,7 @@ struct Statement : StatementInfo {
   /// The domain with each end that a bound from data leaves open closed a few iterations on, for
   /// pictures, counts and estimates. No verdict or generated loop may rest on it.
   isl::set typicalDomain() const;
+  bool writes(const std::string& array) const;
 };
 
 struct Assumption {

@@ -169,7 +169,7 @@ private:
     forEachBroken([&](const Violation& violation, const Dependence& part) {
       const auto reduces = [&](int index) {
         const std::optional<Reduction> reduction =
-            findReduction(*refused_.program, refused_.program->statements[index]);
+            findReduction(refused_.program->statements[index]);
         return reduction && reduction->array == part.array;
       };
       for (const int index : {violation.source, violation.sink})

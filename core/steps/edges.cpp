@@ -7,8 +7,6 @@
 #include "core/steps/twins.h"
 #include "core/steps/wraps.h"
 
-#include <isl/constraint.h>
-
 namespace espalier {
 namespace {
 
@@ -151,17 +149,11 @@ private:
         return;
       const isl::basic_set plain = isl::manage(isl_basic_set_remove_divs(piece.copy()));
       const isl::set others = withoutConstraintsOn(plain, position_);
-      const std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)> constraints(
-          isl_basic_set_get_constraint_list(plain.get()), isl_constraint_list_free);
-      for (int at = 0; at < isl_constraint_list_size(constraints.get()); ++at) {
-        isl_constraint* constraint = isl_constraint_list_get_at(constraints.get(), at);
-        const isl::val factor =
-            isl::manage(isl_constraint_get_coefficient_val(constraint, isl_dim_set, position_));
-        const isl::set side = isl::manage(isl_basic_set_from_constraint(constraint));
-        if (!factor.is_zero())
-          add(leading(others.subtract(side), position_ + 1).gist(leading(others, position_ + 1)),
+      for (const Constraint& constraint : constraintsOf(plain))
+        if (const isl::val factor = constraint.coefficient(position_); !factor.is_zero())
+          add(leading(others.subtract(constraint.side()), position_ + 1)
+                  .gist(leading(others, position_ + 1)),
               factor.is_pos() ? edges_->first : edges_->last);
-      }
     });
   }
 

@@ -3,8 +3,6 @@
 
 #include "core/steps/anchors.h"
 
-#include <isl/constraint.h>
-
 namespace espalier {
 namespace {
 
@@ -53,14 +51,9 @@ isl::set asOnePiece(const isl::set& full, const isl::set& partial) {
     return pieces;
   isl::set hull = isl::set::universe(full.space());
   pieces.foreach_basic_set([&](const isl::basic_set& piece) {
-    const std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)> constraints(
-        isl_basic_set_get_constraint_list(piece.get()), isl_constraint_list_free);
-    for (int at = 0; at < isl_constraint_list_size(constraints.get()); ++at) {
-      const isl::set side = isl::manage(
-          isl_basic_set_from_constraint(isl_constraint_list_get_at(constraints.get(), at)));
-      if (full.is_subset(side))
+    for (const Constraint& constraint : constraintsOf(piece))
+      if (const isl::set side = constraint.side(); full.is_subset(side))
         hull = hull.intersect(side);
-    }
   });
   return hull.is_disjoint(partial) ? hull.coalesce() : pieces;
 }

@@ -3,17 +3,9 @@
 namespace espalier {
 namespace {
 
-/// { Statement[] -> [values of the loops of the layout] }
-isl::map valuesOf(const Placement& placement, const std::vector<LoopRef>& layout) {
-  isl::map values = toNothing(placement.instances);
-  for (const LoopRef& loop : layout)
-    values = joinRanges(values, placement.levels[placement.levelOf(loop)].value->as_map());
-  return values;
-}
-
 /// { [outer values, values of the layout] -> Array[] }
 isl::map elementsOf(const LoopAccess& use, const std::vector<LoopRef>& layout) {
-  return use.touched.apply_domain(joinRanges(use.outer, valuesOf(*use.placement, layout)));
+  return use.touched.apply_domain(joinRanges(use.outer, use.placement->valuesOf(layout)));
 }
 
 /// Whether the read is also the target of a write, as in `A[i] += x`. One node serves both.
@@ -112,7 +104,7 @@ Edited layOutAlike(Program& program, const Edited& at, const LoopRef& loop,
   program.arrays.push_back(buffer.array);
   for (const LoopAccess& use : reads)
     redirect(program.statements[use.placement->statement].accesses[use.position], buffer,
-             joinRanges(use.outer, valuesOf(*use.placement, layout)), use.outer);
+             joinRanges(use.outer, use.placement->valuesOf(layout)), use.outer);
 
   // { [outer values, subscripts] -> [outer values, values of the layout] }
   const isl::map pointOf = joinRanges(outerOf, elements).reverse().coalesce();
@@ -175,7 +167,7 @@ State layOut(const State& state, const LoopRef& loop, const std::vector<LoopRef>
     const isl::map elements = elementsOf(read, layout).coalesce();
     if (!joinRanges(read.outer, read.touched)
              .reverse()
-             .apply_range(valuesOf(*read.placement, layout))
+             .apply_range(read.placement->valuesOf(layout))
              .is_single_valued())
       refuse(state, loop,
              fmt::format("cannot {}: one element would have several places in the buffer. Name "

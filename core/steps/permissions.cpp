@@ -40,7 +40,7 @@ State assume(const State& state, Arguments& arguments) {
 
 State reassociate(const State& state, Arguments& arguments) {
   const Statement& statement = arguments.statement();
-  if (!findReduction(*state.program, statement))
+  if (!findReduction(statement))
     throw NotApplicable(
         fmt::format(
             "cannot reassociate {}: it is no reduction, such as x += e, x *= e or x = fmax(x, e)",

@@ -2,6 +2,7 @@
 
 #include "core/measure/bench.h"
 #include "core/model/check.h"
+#include "core/target/connection.h"
 #include "core/target/target.h"
 
 #include <fmt/format.h>
@@ -13,11 +14,6 @@ namespace espalier {
 namespace {
 
 using Outcome = SweepPoint::Outcome;
-
-Steps followedBy(Steps steps, const Steps& more) {
-  steps.insert(steps.end(), more.begin(), more.end());
-  return steps;
-}
 
 /// Only the last verdict counts, since it judges the whole schedule.
 void judgePoint(SweepPoint& point, Engine& engine, const Steps& before, const Target& target,
@@ -48,6 +44,8 @@ void timePoint(SweepPoint& point, const std::function<std::optional<double>()>& 
     point.outcome = seconds ? Outcome::Timed : Outcome::TooSlow;
     point.seconds = seconds.value_or(limit);
   } catch (const Cancelled&) {
+    throw;
+  } catch (const ConnectionLost&) {
     throw;
   } catch (const InternalError&) {
     throw;

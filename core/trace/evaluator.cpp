@@ -3,8 +3,6 @@
 #include "core/model/isl_context.h"
 #include "core/model/isl_tools.h"
 
-#include <isl/constraint.h>
-
 #include <algorithm>
 
 namespace espalier {
@@ -14,16 +12,9 @@ Evaluator::Evaluator(const isl::pw_aff& function, const isl::set& instances, con
     const isl::set condition = isl::manage(isl_set_compute_divs(where.gist(instances).release()));
     condition.foreach_basic_set([&](const isl::basic_set& part) {
       Case& added = cases_.emplace_back(Case{.value = compile(value.at(0), sizes)});
-      const std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)> constraints(
-          isl_basic_set_get_constraint_list(part.get()), isl_constraint_list_free);
-      for (int at = 0; at < isl_constraint_list_size(constraints.get()); ++at) {
-        isl_constraint* constraint = isl_constraint_list_get_at(constraints.get(), at);
-        auto& list =
-            isl_constraint_is_equality(constraint) == isl_bool_true ? added.zero : added.positive;
-        isl_aff* bound = isl_constraint_get_aff(constraint);
-        isl_constraint_free(constraint);
-        list.push_back(compile(isl::manage(bound), sizes));
-      }
+      for (const Constraint& constraint : constraintsOf(part))
+        (constraint.isEquality() ? added.zero : added.positive)
+            .push_back(compile(constraint.function(), sizes));
     });
   });
 }

@@ -2,6 +2,7 @@
 
 #include "core/explain/explanation.h"
 #include "core/explain/working_set.h"
+#include "core/measure/measurement.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 
@@ -31,8 +32,7 @@ QString fitText(const MemoryLevels& levels, double bytes) {
   const std::size_t level = levelHolding(levels, bytes);
   if (level + 1 == levels.size())
     return qs(formatBytes(bytes)) + ", exceeds the caches";
-  // A run's explanation counts on only half of a shared cache.
-  const bool tight = levels[level].shared && 2 * bytes > levels[level].bytes;
+  const bool tight = bytes > levels[level].usableBytes();
   return qs(formatBytes(bytes)) + (tight ? ", may not stay in the shared " : ", fits in ") +
          qs(levels[level].name);
 }

@@ -8,6 +8,7 @@
 #include "core/model/control_forms.h"
 #include "core/model/expr_text.h"
 #include "core/model/library_calls.h"
+#include "core/model/pieces.h"
 
 #include <fmt/format.h>
 
@@ -50,22 +51,6 @@ std::optional<Operator> operatorOf(UnaryOperatorKind kind) {
 bool contains(Span outer, Span inner) {
   return outer.begin <= inner.begin && inner.end <= outer.end;
 }
-
-/// An Opaque or a Control node in the making.
-struct Pieces {
-  Code code;
-
-  explicit Pieces(Code::Kind kind) : code{.kind = kind, .pieces = {""}} {}
-  Pieces& operator<<(const std::string& text) {
-    code.pieces.back() += text;
-    return *this;
-  }
-  Pieces& operator<<(const Code& operand) {
-    code.operands.push_back(operand);
-    code.pieces.emplace_back();
-    return *this;
-  }
-};
 
 class Reader {
 public:

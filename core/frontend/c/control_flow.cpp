@@ -49,15 +49,6 @@ const Expr* valueGiven(const Stmt* node, const VarDecl* variable) {
              : nullptr;
 }
 
-void findJumps(const Stmt* node, bool breaks, std::vector<const Stmt*>& found) {
-  if (!node || isa<ForStmt, WhileStmt, DoStmt>(node))
-    return;
-  if (isa<ContinueStmt>(node) || (breaks && isa<BreakStmt>(node)))
-    found.push_back(node);
-  for (const Stmt* child : node->children())
-    findJumps(child, breaks && !isa<SwitchStmt>(node), found);
-}
-
 } // namespace
 
 LoopParts partsOf(const Stmt* loop) {
@@ -176,12 +167,6 @@ std::vector<const Expr*> conjunctsOf(const Expr* test) {
   std::vector<const Expr*> operands = conjunctsOf(both->getLHS());
   llvm::append_range(operands, conjunctsOf(both->getRHS()));
   return operands;
-}
-
-std::vector<const Stmt*> jumpsOutOf(const Stmt* node) {
-  std::vector<const Stmt*> found;
-  findJumps(node, true, found);
-  return found;
 }
 
 std::vector<const LabelStmt*> labelsIn(const Stmt* node) {

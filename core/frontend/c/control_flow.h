@@ -46,9 +46,6 @@ std::optional<Start> startOf(const LoopParts& loop, const VarDecl* variable, con
 /// The operands of a chain of &&, and of & between truth values.
 std::vector<const Expr*> conjunctsOf(const Expr* test);
 
-/// The break and continue statements in the node that leave it.
-std::vector<const Stmt*> jumpsOutOf(const Stmt* node);
-
 /// The labels in the node to which a goto leads.
 std::vector<const LabelStmt*> labelsIn(const Stmt* node);
 

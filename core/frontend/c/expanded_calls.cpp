@@ -97,10 +97,7 @@ bool hasOnlySteps(const FunctionDecl* function, Callees callees) {
 }
 
 Code as(QualType declared, const Code& value, const Unit& unit) {
-  const espalier::Type type = valueTypeOf(declared, unit);
-  if (!type.isNumber() || value.bare().type.name == type.name)
-    return value;
-  return build::cast(type, value.kind == Code::Kind::Conversion ? value[0] : value);
+  return build::spelledConversion(valueTypeOf(declared, unit), value);
 }
 
 class Expander {

@@ -64,11 +64,8 @@ private:
     if (node.kind == Code::Kind::Subscript) {
       used_.insert(node.value);
       const Code& argument = arguments_.at(node.value);
-      if (!node.type.isNumber() || argument.bare().type.name == node.type.name)
-        return argument;
-      node =
-          build::cast(node.type, argument.kind == Code::Kind::Conversion ? argument[0] : argument);
-      node.hidden = true;
+      node = build::spelledConversion(node.type, argument);
+      node.hidden = node.hidden || node.bare().type.name != argument.bare().type.name;
       return node;
     }
     // The region may use a name for something else.

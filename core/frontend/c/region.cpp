@@ -237,7 +237,8 @@ private:
     if (!statement.exit.empty())
       described.exits = {statement.exit};
     described.unknownCalls = statement.effects.unknownCalls;
-    llvm::append_range(described.unknownCalls, callsOrderedByErrno(statement, nest_, scope_));
+    if (lastErrorCounts_)
+      llvm::append_range(described.unknownCalls, settersOfErrno(statement, scope_));
     described.touchesAnything = statement.effects.touchesAnything;
     const Code body = bodyOf(statement, context, scope_.unit);
     described.body =
@@ -351,6 +352,7 @@ private:
   Scope& scope_;
   Span span_;
   Nest nest_;
+  bool lastErrorCounts_ = lastErrorCounts(nest_, scope_);
   std::vector<Array> arrays_;
   std::map<const Stmt*, Code> substitutes_;
   std::set<isl_id*> used_;

@@ -13,15 +13,13 @@ bool runsOnce(const Stmt* node) {
   return test && test->getValue().isZero() && !jumpOutOf(loop->getBody());
 }
 
-const Stmt* findJump(const Stmt* node, bool breaks, bool continues) {
+void findJumps(const Stmt* node, bool breaks, std::vector<const Stmt*>& found) {
   if (!node || isa<ForStmt, WhileStmt, DoStmt>(node))
-    return nullptr;
-  if ((continues && isa<ContinueStmt>(node)) || (breaks && isa<BreakStmt>(node)))
-    return node;
+    return;
+  if (isa<ContinueStmt>(node) || (breaks && isa<BreakStmt>(node)))
+    found.push_back(node);
   for (const Stmt* child : node->children())
-    if (const Stmt* jump = findJump(child, breaks && !isa<SwitchStmt>(node), continues))
-      return jump;
-  return nullptr;
+    findJumps(child, breaks && !isa<SwitchStmt>(node), found);
 }
 
 } // namespace
@@ -108,14 +106,22 @@ std::vector<const Stmt*> loopsIn(const Stmt* root) {
   return found;
 }
 
+std::vector<const Stmt*> jumpsOutOf(const Stmt* node) {
+  std::vector<const Stmt*> found;
+  findJumps(node, true, found);
+  return found;
+}
+
 const Stmt* jumpOutOf(const Stmt* node) {
-  return findJump(node, true, true);
+  const std::vector<const Stmt*> jumps = jumpsOutOf(node);
+  return jumps.empty() ? nullptr : jumps.front();
 }
 
 const Stmt* breakOutOf(const Stmt* loop) {
   for (const Stmt* part : loop->children())
-    if (const Stmt* jump = findJump(part, true, false))
-      return jump;
+    for (const Stmt* jump : jumpsOutOf(part))
+      if (isa<BreakStmt>(jump))
+        return jump;
   return nullptr;
 }
 

@@ -50,7 +50,9 @@ const Stmt* unwrapped(const Stmt* node);
 bool isLoop(const Stmt* node);
 std::vector<const Stmt*> loopsIn(const Stmt* root);
 
-/// The first break or continue in the node that leaves it, or null.
+/// The break and continue statements in the node that leave it.
+std::vector<const Stmt*> jumpsOutOf(const Stmt* node);
+/// The first of those, or null.
 const Stmt* jumpOutOf(const Stmt* node);
 
 /// The first break that ends the loop, or null.

@@ -24,14 +24,6 @@ void addSettersOfErrno(const Stmt* code, const ASTContext& context, std::set<con
   }
 }
 
-std::vector<std::string> settersOfErrno(const Statement& statement, const Scope& scope) {
-  std::vector<std::string> names;
-  std::set<const Stmt*> seen;
-  for (const Stmt* code : statement.code)
-    addSettersOfErrno(code, scope.unit.context, seen, names);
-  return names;
-}
-
 const FunctionDecl* readerOfErrno(const Scope& scope) {
   return scope.unit.context.getLangOpts().MathErrno
              ? scope.facts.callerUsing(scope.function, "__errno_location")
@@ -39,6 +31,14 @@ const FunctionDecl* readerOfErrno(const Scope& scope) {
 }
 
 } // namespace
+
+std::vector<std::string> settersOfErrno(const Statement& statement, const Scope& scope) {
+  std::vector<std::string> names;
+  std::set<const Stmt*> seen;
+  for (const Stmt* code : statement.code)
+    addSettersOfErrno(code, scope.unit.context, seen, names);
+  return names;
+}
 
 bool isThreadLocal(const VarDecl* variable, const Unit& unit) {
   return variable->getTLSKind() != VarDecl::TLS_None ||
@@ -74,10 +74,9 @@ std::string whyThreadBound(const Statement& statement,
   return {};
 }
 
-std::vector<std::string> callsOrderedByErrno(const Statement& statement, const Nest& nest,
-                                             const Scope& scope) {
+bool lastErrorCounts(const Nest& nest, const Scope& scope) {
   if (!readerOfErrno(scope))
-    return {};
+    return false;
   ErrnoCodes possible;
   for (const Statement& other : nest.statements) {
     for (const std::string& name : settersOfErrno(other, scope)) {
@@ -86,8 +85,7 @@ std::vector<std::string> callsOrderedByErrno(const Statement& statement, const N
                   possible.range || own.range || !own.domain};
     }
   }
-  return possible.domain && possible.range ? settersOfErrno(statement, scope)
-                                           : std::vector<std::string>();
+  return possible.domain && possible.range;
 }
 
 } // namespace espalier::c

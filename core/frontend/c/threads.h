@@ -13,9 +13,10 @@ bool isThreadLocal(const VarDecl* variable, const Unit& unit);
 std::string whyThreadBound(const Statement& statement,
                            const std::vector<ParameterSymbol>& parameters, const Scope& scope);
 
-/// The statement's calls that may set errno, if the file reads it and the nest can leave either of
-/// two values there. The last error then counts, so the calls must keep their order.
-std::vector<std::string> callsOrderedByErrno(const Statement& statement, const Nest& nest,
-                                             const Scope& scope);
+/// The statement's calls that may set errno.
+std::vector<std::string> settersOfErrno(const Statement& statement, const Scope& scope);
+/// Whether the file reads errno, and the nest can leave either of two values there. The last error
+/// then counts, so the calls that set it must keep their order.
+bool lastErrorCounts(const Nest& nest, const Scope& scope);
 
 } // namespace espalier::c

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/load/isl/body.h"
+#include "core/model/pieces.h"
 
 namespace espalier::isltext {
 
@@ -65,28 +66,6 @@ private:
   const Declarations& declared_;
   const std::vector<Span>* references_;
   int depth_ = 0;
-};
-
-/// A node that is printed as `pieces`, with an operand between each two.
-class Pieces {
-public:
-  Pieces& operator<<(const std::string& text) {
-    node_.pieces.back() += text;
-    return *this;
-  }
-  Pieces& operator<<(const Expr& operand) {
-    node_.operands.push_back(operand);
-    node_.pieces.emplace_back();
-    return *this;
-  }
-  Expr as(Expr::Kind kind, const Type& type = {}) {
-    node_.kind = kind;
-    node_.type = type;
-    return node_;
-  }
-
-private:
-  Expr node_{.pieces = {""}};
 };
 
 } // namespace espalier::isltext

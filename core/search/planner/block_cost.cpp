@@ -59,7 +59,9 @@ double cycles(const InnerLoop& loop, long rows, long vectors, long width) {
     friction += loadFriction * moves * (operand.inLanes ? 2 : 1);
     jumps += operand.jumps ? static_cast<double>(copiesOf(operand, rows, 1)) : 0;
   }
-  const double each = loop.operations + loop.calls * static_cast<double>(width - 1);
+  // Each lane makes its own call, across which the vectors wait in memory.
+  constexpr double callInLane = 1.2;
+  const double each = loop.operations + callInLane * loop.calls * static_cast<double>(width - 1);
   const double operations = each * static_cast<double>(vectors * rows);
   return std::max({operations / perCycle, loads / perCycle, stores, loop.latency}) + loopOverhead +
          friction + jumps * jumpCycles;

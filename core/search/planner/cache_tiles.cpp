@@ -136,9 +136,8 @@ bool keepColumns(Draft& draft, const Tracked& top) {
   const Array& array = draft.state().program->array(access->array);
   // An update that may be reordered runs in vectors along a packed column, and needs no strips.
   const Survey& survey = draft.survey();
-  const bool reorders = reorderableReduction(*draft.state().program,
-                                             survey.statementOf(survey.mainOf(draft.find(top))))
-                            .has_value();
+  const bool reorders =
+      reorderableReduction(survey.statementOf(survey.mainOf(draft.find(top)))).has_value();
   for (const auto keep : reorders ? std::array{withPackedColumns, inStrips}
                                   : std::array{inStrips, withPackedColumns}) {
     if (Draft trial = draft; keep(trial, top, array)) {

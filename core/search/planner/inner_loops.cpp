@@ -18,7 +18,7 @@ std::vector<std::string> sumsIn(const Survey& survey, const LoopRef& loop) {
   std::vector<std::string> names;
   for (const Placement* placement : survey.inside(loop)) {
     const Statement& statement = survey.statementOf(*placement);
-    const std::optional<Reduction> sum = findReduction(*survey.state().program, statement);
+    const std::optional<Reduction> sum = findReduction(statement);
     if (sum && !sum->exact && !statement.reassociated &&
         survey.stride(*placement, statement.accesses[sum->accesses.front()], loop) == Stride::Zero)
       names.push_back(statement.name);

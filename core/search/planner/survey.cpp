@@ -7,17 +7,6 @@
 #include <numeric>
 
 namespace espalier::planner {
-namespace {
-
-/// { Statement[] -> [values of these loops] }
-isl::map valuesOf(const Placement& placement, const std::vector<LoopRef>& loops) {
-  isl::map values = toNothing(placement.instances);
-  for (const LoopRef& loop : loops)
-    values = joinRanges(values, placement.levels[placement.levelOf(loop)].value->as_map());
-  return values;
-}
-
-} // namespace
 
 Survey::Survey(State state, Sizes sizes)
     : state_(std::move(state)), sizes_(std::move(sizes)), order_(*state_.program, state_.tree) {}
@@ -95,7 +84,7 @@ Stride Survey::findStride(const Placement& placement, const Access& access,
   for (const Level& level : placement.levels)
     if (level.value && level.place != loop && (level.loop()->tileSize == 0 || access.lifetime))
       loops.push_back(level.place);
-  const isl::map values = valuesOf(placement, loops);
+  const isl::map values = placement.valuesOf(loops);
   const isl::multi_aff same = values.space().range().identity_multi_aff_on_domain();
   const isl::map next = same.set_at(0, same.at(0).add_constant(values.range().stride(0))).as_map();
   const isl::map elements = values.reverse().apply_range(access.relation);
@@ -124,8 +113,8 @@ double Survey::largeStrides(const LoopRef& loop) const {
 }
 
 bool Survey::runsOnceIn(const Placement& placement, const LoopRef& loop) const {
-  return valuesOf(placement, {loop})
-      .apply_domain(valuesOf(placement, loopsAround(state_.tree, loop)))
+  return placement.valuesOf({loop})
+      .apply_domain(placement.valuesOf(loopsAround(state_.tree, loop)))
       .is_single_valued();
 }
 
@@ -236,16 +225,16 @@ std::vector<std::vector<const Placement*>> Survey::groups(const LoopRef& loop) c
 bool Survey::isRagged(const LoopRef& inner, const std::vector<LoopRef>& others) const {
   const Placement& placement = mainOf(inner);
   const isl::map outer =
-      valuesOf(placement, loopsAround(state_.tree, std::min(inner, std::ranges::min(others))));
-  const isl::map own = valuesOf(placement, {inner});
-  const isl::map rest = valuesOf(placement, others);
+      placement.valuesOf(loopsAround(state_.tree, std::min(inner, std::ranges::min(others))));
+  const isl::map own = placement.valuesOf({inner});
+  const isl::map rest = placement.valuesOf(others);
   return !joinRanges(own.apply_domain(outer), rest.apply_domain(outer))
               .is_subset(joinRanges(own, rest).apply_domain(outer));
 }
 
 long Survey::length(const LoopRef& loop) const {
   const Placement& placement = mainOf(loop);
-  const isl::set values = fixedAt(valuesOf(placement, {loop}).range(), sizes_);
+  const isl::set values = fixedAt(placement.valuesOf({loop}).range(), sizes_);
   if (values.is_empty())
     return 1;
   auto span = static_cast<long>(spanOf(values, 0));

@@ -180,7 +180,7 @@ std::string whyReductionsFail(const State& state, const std::vector<LoopRef>& lo
   };
   for (const Placement* placement : order.below(loops.front().band)) {
     const Statement& statement = program.statements[placement->statement];
-    const std::optional<Reduction> reduction = findReduction(program, statement);
+    const std::optional<Reduction> reduction = findReduction(statement);
     const auto clause = reduction ? clauseFor(reduction->array) : directive.variables.end();
     if (clause == directive.variables.end() || !builtIn.contains(clause->op))
       continue;

@@ -179,8 +179,8 @@ private:
   void reassociate(const std::function<bool(const std::string&)>& chosen) {
     const std::shared_ptr<const Program> program = state_.program;
     for (const Statement* statement : program->statementsIn(instancesAt(state_.tree, loop().band)))
-      if (const auto reduction = findReduction(*program, *statement);
-          reduction && !reorderableReduction(*program, *statement) &&
+      if (const auto reduction = findReduction(*statement);
+          reduction && !reorderableReduction(*statement) &&
           chosen(program->array(reduction->array).label))
         take("reassociate", statement->name);
   }
@@ -188,11 +188,7 @@ private:
   /// Iterators are no arrays, and a variable that is only read needs no copies.
   void privatize(const std::string& variable) {
     const Array* array = state_.program->findArray(variable);
-    const auto writes = [&](const Statement* statement) {
-      return std::ranges::any_of(statement->accesses, [&](const Access& access) {
-        return access.writes() && access.array == array->name;
-      });
-    };
+    const auto writes = [&](const Statement* statement) { return statement->writes(array->name); };
     if (array && std::ranges::any_of(
                      state_.program->statementsIn(instancesAt(state_.tree, loop().band)), writes))
       take(makeCall("privatize", {array->name, target()}));

@@ -10,7 +10,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <isl/constraint.h>
 
 namespace espalier {
 namespace {
@@ -43,7 +42,7 @@ isl::union_map nearestConflicts(const Program& program, bool (*chosen)(const Acc
   return between(writes, reads).unite(between(writes.unite(reads), writes)).coalesce();
 }
 
-isl::schedule_constraints constraintsOf(const State& state) {
+isl::schedule_constraints demandsOf(const State& state) {
   const Program& program = *state.program;
   const isl::union_set instances = flatten(state.tree).tree.as<Domain>()->instances;
   if (program.region->constraints) {
@@ -74,18 +73,13 @@ isl::schedule_constraints constraintsOf(const State& state) {
 /// Parameter values without their upper limits, such as the `n <= 2000` of `A[2000][2000]`.
 isl::set withoutLimits(const isl::set& values) {
   const isl::basic_set hull = isl::manage(isl_set_simple_hull(isl_set_remove_divs(values.copy())));
-  const std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)> constraints(
-      isl_basic_set_get_constraint_list(hull.get()), isl_constraint_list_free);
   isl::set kept = values.space().universe_set();
-  for (int at = 0; at < isl_constraint_list_size(constraints.get()); ++at) {
-    isl_constraint* constraint = isl_constraint_list_get_at(constraints.get(), at);
-    bool limits = isl_constraint_is_equality(constraint) == 0 &&
-                  isl::manage(isl_constraint_get_constant_val(constraint)).is_pos();
-    for (int parameter = 0; parameter < isl_constraint_dim(constraint, isl_dim_param); ++parameter)
-      limits = limits && isl_constraint_is_lower_bound(constraint, isl_dim_param, parameter) == 0;
-    const isl::basic_set passing = isl::manage(isl_basic_set_from_constraint(constraint));
+  for (const Constraint& constraint : constraintsOf(hull)) {
+    bool limits = !constraint.isEquality() && constraint.constant().is_pos();
+    for (int parameter = 0; parameter < isl_set_dim(values.get(), isl_dim_param); ++parameter)
+      limits = limits && !constraint.coefficient(parameter, isl_dim_param).is_pos();
     if (!limits)
-      kept = kept.intersect(passing);
+      kept = kept.intersect(constraint.side());
   }
   return kept;
 }
@@ -199,7 +193,7 @@ CallPlan planAuto(const State& state, Arguments& arguments, const PlanContext& c
 } // namespace
 
 Tree reschedule(const State& state, const std::vector<std::string>& options) {
-  const isl::schedule_constraints constraints = constraintsOf(state);
+  const isl::schedule_constraints constraints = demandsOf(state);
   const SchedulerOptions inForce(options);
   // A file's own constraints are solved as they stand.
   std::optional<isl::schedule> schedule;

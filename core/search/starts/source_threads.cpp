@@ -96,7 +96,7 @@ private:
                                                        std::string_view array) {
     std::vector<std::string> names;
     for (const Statement& statement : program.statements)
-      if (const auto reduction = findReduction(program, statement);
+      if (const auto reduction = findReduction(statement);
           reduction && reduction->array == array && !reduction->exact && !statement.reassociated)
         names.push_back(statement.name);
     return names;
