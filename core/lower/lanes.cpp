@@ -36,6 +36,12 @@ std::optional<long> offsetIn(const Expr& sum) {
 
 } // namespace
 
+bool anyNode(const Expr& root, const std::function<bool(const Expr&)>& test) {
+  bool found = false;
+  forEachNode(root, [&](const Expr& node) { found = found || test(node); });
+  return found;
+}
+
 bool fitsLanes(const Type& type) {
   // Whether a plain char has a sign depends on the build.
   return (type.isInteger() && type.bits <= longType().bits && type.name != "char" &&
@@ -137,6 +143,38 @@ std::optional<long> Lanes::strideOfElement(const Expr& element, bool neverWraps)
 
 bool Lanes::walksInSequence(const Expr& element, bool neverWraps) const {
   return strideOfElement(element, neverWraps) == 1;
+}
+
+bool Lanes::suitsMasks(const Expr& element, const Target& target) const {
+  constexpr long avx = 32;
+  // Lanes are then counted in a long, in which an unsigned subscript would not wrap.
+  return (target.vectorBytes > avx ||
+          (target.vectorBytes == avx && element.type.bits >= intType().bits)) &&
+         !isOwn(element) && walksInSequence(element, false);
+}
+
+bool Lanes::holdsBetweenEnds(const Expr& condition) const {
+  return isConvex(condition, false);
+}
+
+bool Lanes::isConvex(const Expr& condition, bool negated) const {
+  const Expr& node = condition.meaning();
+  if (!varies(node))
+    return true;
+  if (node.is(Operator::Not))
+    return isConvex(node[0], !negated);
+  if (node.is(negated ? Operator::Or : Operator::And))
+    return isConvex(node[0], negated) && isConvex(node[1], negated);
+  // Unsigned values may wrap on the way from one end to the other.
+  return node.kind == Kind::Binary && node.op >= Operator::Less &&
+         node.op <= Operator::GreaterEqual && node[0].type.kind == Type::Kind::Signed &&
+         strideOf(node[0], false) && strideOf(node[1], false);
+}
+
+Expr Lanes::inIteration(const Expr& expr, long offset) const {
+  Lanes moved = *this;
+  moved.first_ = offset;
+  return moved.inCopy(expr, 0);
 }
 
 Expr Lanes::at(const Expr& expr, long copy, bool inLane) const {

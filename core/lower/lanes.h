@@ -3,8 +3,12 @@
 // A block of iterations that run in lockstep, and what its variables are in each of them.
 
 #include "core/lower/code.h"
+#include "core/target/target.h"
 
 namespace espalier {
+
+/// Whether the test holds for some node that forEachNode sees.
+bool anyNode(const Expr& root, const std::function<bool(const Expr&)>& test);
 
 /// Whether GCC's vectors can hold the type, the same in every build.
 bool fitsLanes(const Type& type);
@@ -40,13 +44,23 @@ public:
   std::optional<long> strideOf(const Expr& expr, bool neverWraps) const;
   /// Whether consecutive iterations name consecutive elements.
   bool walksInSequence(const Expr& element, bool neverWraps) const;
+  /// Whether the processor can load or store the element in just some lanes, with one instruction.
+  bool suitsMasks(const Expr& element, const Target& target) const;
+  /// Whether the condition holds in all iterations between two in which it does.
+  bool holdsBetweenEnds(const Expr& condition) const;
 
+  /// What the block's least and greatest iterations add to the loop's variable.
+  long least() const { return first_; }
+  long greatest() const { return first_ + copies_ * width_ - 1; }
+  /// The expression in the iteration that adds this much. It must have no own variable.
+  Expr inIteration(const Expr& expr, long offset) const;
   /// The expression in a copy's first iteration. An own variable is then a whole vector.
   Expr inCopy(const Expr& expr, long copy) const { return at(expr, copy, false); }
   /// The expression in the iteration of a copy that lane() counts.
   Expr inLane(const Expr& expr, long copy) const { return at(expr, copy, width_ > 1); }
 
 private:
+  bool isConvex(const Expr& condition, bool negated) const;
   /// How many elements further on each iteration's element lies, if that is a number.
   std::optional<long> strideOfElement(const Expr& element, bool neverWraps) const;
   Expr at(const Expr& expr, long copy, bool inLane) const;

@@ -1,5 +1,7 @@
 #include "core/lower/lockstep_body.h"
 
+#include "core/lower/even_choices.h"
+#include "core/lower/ragged_loops.h"
 #include "core/lower/vector_helpers.h"
 
 namespace espalier {
@@ -101,6 +103,7 @@ public:
     const Configuration& configuration = lowering.program.region->source.configuration;
     setting_.castsScalars = !configuration.types.empty() || !configuration.macros.empty();
     setting_.program = &lowering.program;
+    setting_.target = &lowering.target;
     setting_.name = [this](const std::string& wanted) {
       return name(wanted + std::to_string(++counts_[wanted]));
     };
@@ -240,11 +243,59 @@ private:
       inside.lanes.follow(loop->variable.text, 0);
       inside.shared.erase(loop->variable.text);
     }
+    if (loop && varies({node.head}, inside))
+      if (const std::optional<RaggedLoop> parts =
+              splitRagged(node, scope.lanes,
+                          [this](const std::string& wanted) { return setting_.name(wanted); }))
+        return ragged(*parts, scope, out);
     if (varies({node.head}, inside) || (loop && loop->vector)) {
       result_.needs.branchesByLane = true;
       return oneByOne(node, scope, out);
     }
     out.joint().push_back({node.head, visit(node.body, inside), visit(node.otherwise, inside)});
+  }
+
+  void ragged(const RaggedLoop& parts, const Scope& scope, Output& out) {
+    code::append(out.joint(), parts.bounds);
+    if (parts.head)
+      oneByOne(*parts.head, scope, out);
+    control(parts.common, scope, out);
+    if (parts.tail)
+      oneByOne(*parts.tail, scope, out);
+  }
+
+  /// Takes the statement apart where its parts, or its test, can serve all copies at once.
+  bool inParts(const code::Instance& instance, const Scope& scope, Output& out) {
+    const Expr& whole = instance.code.meaning();
+    const auto part = [&](std::size_t position) {
+      code::Instance one = instance;
+      one.code = position < whole.operands.size() ? whole[position] : build::block({});
+      return Node{std::move(one)};
+    };
+    if (whole.kind == Kind::Block) {
+      for (std::size_t position = 0; position < whole.operands.size(); ++position)
+        statement(part(position), scope, out);
+      return true;
+    }
+    if (whole.kind == Kind::If && !anyNode(whole[0], &Expr::stores) &&
+        !scope.lanes.varies(whole[0])) {
+      control({code::If{{whole[0]}}, {part(1)}, {part(2)}}, scope, out);
+      return true;
+    }
+    const std::optional<EvenChoice> choice =
+        shape_.width > 1 ? evenChoiceIn(whole, scope.lanes) : std::nullopt;
+    if (!choice)
+      return false;
+    Scope inside = scope;
+    inside.nested = true;
+    Output mixed(shape_);
+    inLanes({instance}, inside, mixed);
+    code::Instance chosen = instance;
+    chosen.code = choice->code;
+    Block alike = visit({{chosen}}, inside);
+    out.joint().push_back(
+        {code::If{choice->conditions}, std::move(alike), std::move(mixed.joint())});
+    return true;
   }
 
   /// Gives a variable to each load that is the same in all iterations. None of them writes that
@@ -279,10 +330,18 @@ private:
       out.joint().push_back(node);
       return;
     }
-    if (auto* instance = node.as<code::Instance>(); instance && instance->code.kind == Kind::Assign)
+    auto* instance = node.as<code::Instance>();
+    if (instance && inParts(*instance, scope, out))
+      return;
+    if (instance && instance->code.kind == Kind::Assign)
       shareLoads(instance->code.operands[1], scope, out);
     if (shape_.width == 1)
-      return oneByOne(node, scope, out);
+      oneByOne(node, scope, out);
+    else
+      inLanes(node, scope, out);
+  }
+
+  void inLanes(const Node& node, const Scope& scope, Output& out) {
     claim(node, scope);
     const auto* evaluation = node.as<code::Evaluate>();
     const code::Instance instance =

@@ -1,5 +1,7 @@
 #include "core/lower/lockstep_body.h"
 
+#include "core/lower/plain_statements.h"
+
 #include <bit>
 
 namespace espalier {
@@ -12,8 +14,8 @@ using code::Node;
 
 /// More statements than this in a block would only spill their sums, and slow the compiler down.
 constexpr long mostCopies = 64;
-/// From this width on, too many iterations would be left to run alone.
-constexpr long manyLanes = 16;
+/// Beyond this width, too many iterations would be left to run alone.
+constexpr long fewLanes = 4;
 
 /// How many of the loop's iterations fill whole blocks of that size.
 Affine inWholeBlocks(const For& loop, long size) {
@@ -60,8 +62,7 @@ public:
       visit(node.body, loop ? std::max(collapsed, loop->collapse) - 1 : 0);
       visit(node.otherwise, 0);
       std::optional<Block> parts;
-      if (loop && (loop->vector || loop->lockstep) && collapsed == 0 && isPlain(*loop) &&
-          canRunInLockstep(node.body))
+      if (loop && (loop->vector || loop->lockstep) && collapsed == 0 && isPlain(*loop))
         parts = inBlocks(node);
       if (loop && loop->vector && usesVectors(node.body))
         leaveLanesToInnerLoops(*loop);
@@ -107,18 +108,21 @@ private:
         shapes.push_back({std::min(loop.unrolled / width, mostCopies), width});
     }
     shapes.push_back({1, width});
-    // An iteration with loops in it takes long, so few are left to run alone.
-    if (!innermost)
+    // Few are left to run alone if an iteration has loops in it, or if that takes no test.
+    if (!innermost || (*loop.last - loop.first).isNumber())
       shapes.insert(shapes.end(), {{1, width / 2}, {1, width / 4}});
-    else if (width >= manyLanes)
-      shapes.push_back({1, width / 4});
+    else if (width > fewLanes)
+      shapes.push_back({1, std::max(width / 4, fewLanes)});
     std::erase_if(shapes, [](const BlockShape& shape) { return shape.iterations() < 2; });
     return shapes;
   }
 
-  std::optional<Block> inBlocks(const Node& node) {
-    const For& loop = *node.as<For>();
-    const std::vector<BlockShape> shapes = shapesFor(node);
+  std::optional<Block> inBlocks(const Node& written) {
+    const For& loop = *written.as<For>();
+    Node node = written;
+    makePlain(node.body, [&](const std::string& wanted) { return lowering_.freshName(wanted); });
+    const std::vector<BlockShape> shapes =
+        canRunInLockstep(node.body) ? shapesFor(node) : std::vector<BlockShape>();
     if (shapes.empty())
       return std::nullopt;
     Block parts;
@@ -147,7 +151,7 @@ private:
     if (done != loop.step * (*loop.last - loop.first) + Affine::number(1)) {
       if (!parts.empty())
         parts.push_back({code::Comment{"The iterations that are left over."}});
-      parts.push_back({inSteps(loop, done, 1), node.body});
+      parts.push_back({inSteps(loop, done, 1), written.body});
     }
     return parts;
   }

@@ -12,12 +12,6 @@ namespace {
 using code::Block;
 using Kind = Expr::Kind;
 
-bool has(const Expr& root, bool (*test)(const Expr&)) {
-  bool found = false;
-  forEachNode(root, [&](const Expr& node) { found = found || test(node); });
-  return found;
-}
-
 bool isCall(const Expr& node) {
   return node.kind == Kind::Call && node.text != helper::min && node.text != helper::max &&
          pickOf(node) == Pick::None;
@@ -69,6 +63,17 @@ Expr operation(const Expr& left, Operator op, const Expr& right, const Type& typ
   return {Kind::Binary, type, op, {left, right}};
 }
 
+/// The comparison without the widening of two short integers of one type.
+Expr inNarrowestType(Expr test) {
+  const auto widens = [](const Expr& side) {
+    return convertsIntegers(side.meaning()) && side.type.holds(side.meaning()[0].type);
+  };
+  if (widens(test[0]) && widens(test[1]) && fitsLanes(test[0].meaning()[0].type) &&
+      test[0].meaning()[0].type.name == test[1].meaning()[0].type.name)
+    test.operands = {test[0].meaning()[0], test[1].meaning()[0]};
+  return test;
+}
+
 class Writer {
 public:
   Writer(const code::Instance& instance, const Lanes& lanes, long copy,
@@ -91,10 +96,10 @@ private:
     if (node.kind == Kind::Block)
       return std::ranges::all_of(node.operands, [&](const Expr& part) { return statement(part); });
     if (node.kind == Kind::If)
-      return !has(node[0], [](const Expr& part) { return part.stores(); }) && branch(node);
+      return !anyNode(node[0], [](const Expr& part) { return part.stores(); }) && branch(node);
     if (!node.stores() || !fitsLanes(node[0].type) ||
         std::ranges::any_of(node.operands, [](const Expr& operand) {
-          return has(operand, [](const Expr& part) { return part.stores(); });
+          return anyNode(operand, [](const Expr& part) { return part.stores(); });
         }))
       return false;
     if (node.kind == Kind::Assign)
@@ -130,7 +135,8 @@ private:
   bool assign(const Expr& node) {
     const Expr& target = node[0];
     const std::optional<Expr> place = placeOf(target);
-    if (mask_ && !(place && lanes_.isOwn(target)))
+    const bool masked = mask_ && !lanes_.isOwn(target);
+    if (mask_ && (!place || (masked && !lanes_.suitsMasks(target, *setting_.target))))
       return false;
     noteCertain(target);
     if (!place) {
@@ -146,14 +152,24 @@ private:
           vector(node.op == Operator::None
                      ? node[1]
                      : build::conversion(target.type, build::binary(target, node.op, node[1])));
-      if (mask_)
-        value = select(*mask_, value, *place);
-      block_.push_back(instanceOf({Kind::Assign, place->type, Operator::None, {*place, value}}));
+      if (masked)
+        block_.push_back(instanceOf(inMask(helper::storeWhere, named("value", value), target, {})));
+      else
+        block_.push_back(instanceOf({Kind::Assign,
+                                     place->type,
+                                     Operator::None,
+                                     {*place, mask_ ? select(*mask_, value, *place) : value}}));
     }
     std::erase_if(certain_, [&](const Expr& one) {
       return !rootOf(target) || (mentions(one, rootOf(target)->text) && !(one == target));
     });
     return true;
+  }
+
+  /// A load or a store of the element in the lanes of the mask.
+  Expr inMask(const char* helper, const Expr& first, const Expr& element, const Type& result) {
+    const Expr mask = named("holds", converted(*mask_, maskOf(element.type.bits)));
+    return build::call(helper, {first, mask, lanes_.lane(), lanes_.inLane(element, copy_)}, result);
   }
 
   code::Node instanceOf(const Expr& code) const {
@@ -236,7 +252,7 @@ private:
   }
 
   void noteCertain(const Expr& expr) {
-    if (!mask_ && !has(expr, isCall))
+    if (!mask_ && !anyNode(expr, isCall))
       certain_.push_back(expr);
   }
 
@@ -289,9 +305,11 @@ private:
   std::optional<Expr> atOnce(const Expr& node) {
     if (node.kind == Kind::Variable && node.type.isInteger() && lanes_.strideOf(node, true))
       return counter(node, node.type);
+    if (mask_ && isElement(node) && !lanes_.varies(node))
+      return sharedLoad(node);
     if (node.kind == Kind::Variable || isElement(node))
       return !mask_ || (node.kind == Kind::Variable && lanes_.isOwn(node)) ? placeOf(node)
-                                                                           : std::nullopt;
+                                                                           : maskedLoad(node);
     if (isTest(node)) {
       const Expr holds = converted(truth(node), vectorOf(node.type));
       return operation(holds, Operator::BitAnd, build::integer(1), holds.type);
@@ -329,6 +347,24 @@ private:
     return std::nullopt;
   }
 
+  /// An element that is the same in all lanes is loaded if any of them gets to it.
+  Expr sharedLoad(const Expr& element) {
+    const Expr mask =
+        named("holds",
+              converted(*mask_, maskOf(std::max(mask_->type.target().bits, 64 / lanes_.width()))));
+    const Type type = vectorOf(element.type);
+    const Expr value =
+        build::select(build::call(helper::any, {mask}, intType()), element, build::integer(0));
+    return named("loaded", broadcast(type, build::cast(type.target(), value)));
+  }
+
+  std::optional<Expr> maskedLoad(const Expr& element) {
+    if (!lanes_.suitsMasks(element, *setting_.target))
+      return std::nullopt;
+    const Type type = vectorOf(element.type);
+    return named("loaded", inMask(helper::loadWhere, nameOf(type), element, type));
+  }
+
   /// C widens short integers, but the low bits of sums and products need no wider lanes.
   Expr lowBits(const Expr& expr, const Type& narrow) {
     const Expr& node = expr.meaning();
@@ -337,6 +373,11 @@ private:
     const bool fits = std::ranges::all_of(node.operands, fitsLanes, &Expr::type);
     if (fits && convertsIntegers(node) && node.type.bits >= narrow.bits)
       return lowBits(node[0], narrow);
+    if (fits && node.kind == Kind::Select && (mask_ || lanes_.varies(node[0]))) {
+      const Expr holds = named("holds", truth(node[0]));
+      const Expr yes = under(holds, [&] { return lowBits(node[1], narrow); });
+      return select(holds, yes, under(inverse(holds), [&] { return lowBits(node[2], narrow); }));
+    }
     const bool wraps =
         node.kind == Kind::Binary && (node.op <= Operator::Multiply ||
                                       (node.op >= Operator::BitAnd && node.op <= Operator::BitXor));
@@ -355,8 +396,10 @@ private:
     }
     const Expr value = named("value", idleAsOne(operand, true));
     const Type type = value.type.unqualified();
-    return select(build::cast(bits, operation(value, Operator::Less, build::integer(0), bits)),
-                  {Kind::Unary, type, Operator::Negate, {value}}, value);
+    // Both compilers know this for the one instruction.
+    const Expr sign =
+        operation(value, Operator::ShiftRight, build::integer(operand.type.bits - 1), type);
+    return operation(operation(value, Operator::Add, sign, type), Operator::BitXor, sign, type);
   }
 
   /// A NaN gives way to the other operand.
@@ -386,14 +429,25 @@ private:
 
   /// The operand of an operation, with 1 in the lanes that must not do it if it `fails`.
   Expr idleAsOne(const Expr& expr, bool fails) {
+    const Expr& node = expr.meaning();
+    const bool ofOnes =
+        node.type.isFloating() && !isCertain(expr) &&
+        (node.is(Operator::Multiply) || node.is(Operator::Divide) || isSquareRoot(node));
     const Expr value = vector(expr);
-    return mask_ && fails
+    return mask_ && fails && !ofOnes
                ? select(*mask_, value, broadcast(value.type.unqualified(), build::integer(1)))
                : value;
   }
 
   Expr arithmetic(const Expr& node, const Type& result) {
     const Type type = vectorOf(node[0].type);
+    // Without a sign, the lanes that are left out cannot overflow.
+    if (mask_ && node.op <= Operator::Multiply && node.type.kind == Type::Kind::Signed) {
+      const Type wrapping = vectorOf(Type::integer(node.type.bits, false));
+      const Expr left = build::cast(wrapping, vector(node[0]));
+      return build::cast(
+          result, operation(left, node.op, build::cast(wrapping, vector(node[1])), wrapping));
+    }
     const bool fails = canFail(node.op, node[0].type);
     const bool plain = !mask_ && node[0].type.name == node[1].type.name;
     const Expr left = plain && lanes_.varies(node[1]) && node.op != Operator::ShiftLeft &&
@@ -429,8 +483,8 @@ private:
       return operation(left, both ? Operator::BitAnd : Operator::BitOr, converted(right, left.type),
                        left.type);
     }
-    const Expr test =
-        isTest(node) ? node : build::binary(condition, Operator::NotEqual, build::integer(0));
+    const Expr test = inNarrowestType(
+        isTest(node) ? node : build::binary(condition, Operator::NotEqual, build::integer(0)));
     if (fitsLanes(test[0].type)) {
       const Type mask = maskOf(test[0].type.bits);
       return build::cast(mask, arithmetic(test, mask));
@@ -467,7 +521,7 @@ private:
   Expr select(const Expr& holds, const Expr& yes, const Expr& no) {
     // The macro repeats its arguments, so it is not nested.
     const auto flat = [&](const Expr& value) {
-      const bool nests = has(value, [](const Expr& part) {
+      const bool nests = anyNode(value, [](const Expr& part) {
         return part.kind == Kind::Call &&
                (part.text == helper::select || part.text == helper::each);
       });

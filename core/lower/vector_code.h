@@ -21,6 +21,7 @@ struct VectorSetting {
   /// Scalars may have other types in another build, and the code must still compile there.
   bool castsScalars = false;
   const Program* program = nullptr;
+  const Target* target = nullptr;
 };
 
 /// A loop over the lanes.

@@ -8,6 +8,9 @@ namespace espalier::helper {
 
 inline constexpr const char* all = "ESPALIER_ALL";
 inline constexpr const char* each = "ESPALIER_EACH";
+inline constexpr const char* any = "ESPALIER_ANY";
+inline constexpr const char* loadWhere = "ESPALIER_LOAD_WHERE";
+inline constexpr const char* storeWhere = "ESPALIER_STORE_WHERE";
 inline constexpr const char* widen = "ESPALIER_WIDEN";
 inline constexpr const char* toDouble = "ESPALIER_TO_DOUBLE";
 inline constexpr const char* select = "ESPALIER_SELECT";

@@ -5,6 +5,9 @@
 
 #include "core/model/expr.h"
 
+#include <iterator>
+#include <sstream>
+
 namespace espalier::form {
 
 inline constexpr const char* skip = "continue";
@@ -26,8 +29,25 @@ inline std::string exitTo(const std::string& name) {
   return "exit " + name;
 }
 
+/// The same as `initialiser`, for numbers that each have a value of their own type.
+inline std::string declaring(const std::vector<std::string>& names) {
+  std::string text = initialiser;
+  for (const std::string& name : names)
+    text += ' ' + name;
+  return text;
+}
+
 inline bool is(const Expr& node, const std::string& form) {
-  return node.kind == Expr::Kind::Control && node.text == form;
+  return node.kind == Expr::Kind::Control &&
+         (node.text == form || node.text.starts_with(form + ' '));
+}
+
+/// The names that `declaring` was given. Empty for any other node.
+inline std::vector<std::string> numbersDeclaredBy(const Expr& node) {
+  if (!is(node, initialiser))
+    return {};
+  std::istringstream words(node.text);
+  return {std::next(std::istream_iterator<std::string>(words)), {}};
 }
 
 } // namespace espalier::form

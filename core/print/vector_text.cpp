@@ -12,7 +12,7 @@ namespace {
 constexpr long mostLanes = 256;
 
 // These are macros, since passing a vector to a function depends on the processor's flags.
-constexpr std::array<std::pair<const char*, const char*>, 7> macros = {{
+constexpr std::array<std::pair<const char*, const char*>, 10> macros = {{
     {helper::all, R"(/* A vector with x in all its lanes. */
 #define ESPALIER_ALL(type, x) __extension__({ const type espalier_0 = {0}; (espalier_0 + 1) * (x); })
 )"},
@@ -23,6 +23,28 @@ constexpr std::array<std::pair<const char*, const char*>, 7> macros = {{
   for (int lane = 0; lane < (int)(sizeof espalier_v / sizeof espalier_v[0]); lane++) \
     espalier_v[lane] = (__VA_ARGS__); \
   espalier_v; })
+)"},
+    {helper::loadWhere,
+     R"(/* A vector of the elements in the lanes where the mask is set, and 0 in the others. */
+#define ESPALIER_LOAD_WHERE(type, mask, lane, ...) __extension__({ \
+  type espalier_0 = {0}; \
+  ESPALIER_LANES(espalier_0) espalier_w = {espalier_0}; \
+  ESPALIER_IN_MASK(mask, lane) espalier_w.each[lane] = espalier_m.each[lane] ? (__VA_ARGS__) : 0; \
+  espalier_w.all; })
+)"},
+    {helper::storeWhere, R"(/* Stores only the lanes where the mask is set. */
+#define ESPALIER_STORE_WHERE(v, mask, lane, ...) do { \
+  const ESPALIER_LANES(v) espalier_w = {v}; \
+  ESPALIER_IN_MASK(mask, lane) if (espalier_m.each[lane]) (__VA_ARGS__) = espalier_w.each[lane]; \
+  } while (0)
+)"},
+    {helper::any, R"(/* Whether any lane of the mask is set. */
+#define ESPALIER_ANY(mask) __extension__({ \
+  long long espalier_set = 0; \
+  const union { __typeof__(mask) all; long long each[sizeof(mask) / 8]; } espalier_a = {mask}; \
+  for (unsigned espalier_i = 0; espalier_i < sizeof(mask) / 8; espalier_i++) \
+    espalier_set |= espalier_a.each[espalier_i]; \
+  espalier_set != 0; })
 )"},
     {helper::widen,
      R"(/* Narrow integers in wider lanes. gcc finds the one instruction only lane by lane. */
@@ -65,6 +87,20 @@ constexpr std::array<std::pair<const char*, const char*>, 7> macros = {{
   } } while (0)
 )"},
 }};
+
+constexpr const char* maskedLoop =
+    R"(/* A loop over the lanes of a mask, which compilers turn into one instruction. */
+#define ESPALIER_LANES(v) union { __typeof__(v) all; __typeof__((v)[0]) each[sizeof(v) / sizeof((v)[0])]; }
+#ifdef __clang__
+#define ESPALIER_ANY_ORDER
+#else
+#define ESPALIER_ANY_ORDER _Pragma("GCC ivdep")
+#endif
+#define ESPALIER_IN_MASK(mask, lane) \
+  const ESPALIER_LANES(mask) espalier_m = {mask}; \
+  ESPALIER_ANY_ORDER _Pragma("GCC unroll 1") \
+  for (long lane = 0; lane < (long)(sizeof(mask) / sizeof((mask)[0])); lane++)
+)";
 
 std::string typeDefinitions(const Type& vector) {
   return fmt::format("typedef {} {} __attribute__((__vector_size__({})));\n"
@@ -119,6 +155,9 @@ std::string vectorDefinitions(const std::set<std::string>& used,
   std::string text =
       types.empty() ? "" : "/* Vectors. Those that end in _u lie in arrays, at any address. */\n";
   text += types;
+  if ((wanted(helper::loadWhere) || wanted(helper::storeWhere)) &&
+      !present.contains("ESPALIER_IN_MASK"))
+    text += maskedLoop;
   for (const auto& [name, definition] : macros)
     if (wanted(name) || (name == std::string_view(helper::each) &&
                          (!roots.empty() || wanted(helper::widen) || wanted(helper::toDouble)) &&

@@ -359,6 +359,7 @@ private:
 
   Code declarations(const Stmt* node) {
     Pieces text(Code::Kind::Control);
+    std::vector<std::string> numbers;
     for (const VarDecl* variable : declaredBy(node)) {
       text << (variable == declaredBy(node).front() ? "" : " ")
            << (variable->isStaticLocal() ? "static " : "")
@@ -366,8 +367,14 @@ private:
       if (variable->hasInit())
         text << " = " << read(variable->getInit());
       text << ";";
+      if (variable->hasInit() && variable->hasLocalStorage() && !variable->hasAttrs() &&
+          variable->getType()->isArithmeticType() && !variable->getType().isVolatileQualified() &&
+          text.code.operands.back().type.name == valueTypeOf(variable->getType(), unit_).name)
+        numbers.push_back(variable->getNameAsString());
     }
-    return inForm(text.code.operands.empty() ? "" : form::initialiser, text.code);
+    if (numbers.size() < declaredBy(node).size())
+      numbers.clear();
+    return inForm(text.code.operands.empty() ? "" : form::declaring(numbers), text.code);
   }
 
   Code forLoop(const ForStmt* loop) {

@@ -183,21 +183,24 @@ private:
   }
 
   /// An array that is only read orders nothing, so two sets of subscripts may name one element, as
-  /// in the windows of `x * stride + k`. Each stride then gets a dimension without an extent. All
-  /// must have the same strides, for the array's corners to be elements that it has.
+  /// in the windows of `x * stride + k`. Each stride then gets a dimension without an extent. One
+  /// sum must have all the strides, or the corners of the array would lie far from its elements.
   std::optional<Shape> stridesOf(const Sums& sums) const {
     std::vector<std::map<Sum::Monomial, Sum>> parts;
+    std::set<Sum::Monomial> strides;
     for (const Sum& sum : sums) {
       parts.push_back(byStride(sum));
       parts.back().try_emplace({});
-      if (!llvm::equal(llvm::make_first_range(parts.back()), llvm::make_first_range(parts.front())))
-        return std::nullopt;
+      for (const auto& [stride, part] : parts.back())
+        strides.insert(stride);
     }
+    if (llvm::none_of(parts, [&](const auto& own) { return own.size() == strides.size(); }))
+      return std::nullopt;
     Shape shape;
-    for (const Sum::Monomial& stride : llvm::make_first_range(parts.front())) {
+    for (const Sum::Monomial& stride : strides) {
       Shape::Dimension dimension{Sum::term(stride)};
-      for (const std::map<Sum::Monomial, Sum>& own : parts) {
-        if (!offsets_.valueOf(own.at(stride)))
+      for (std::map<Sum::Monomial, Sum>& own : parts) {
+        if (!offsets_.valueOf(own[stride]))
           return std::nullopt;
         dimension.subscripts.emplace_back(own.at(stride));
       }

@@ -1,6 +1,7 @@
 #include "core/search/planner/block_cost.h"
 
 #include "core/lower/lanes.h"
+#include "core/model/library_calls.h"
 
 #include <algorithm>
 
@@ -17,6 +18,13 @@ bool isProduct(const Expr& node) {
   return node.bare().is(Operator::Multiply) && node.type.isFloating();
 }
 
+/// Whether it is a call that compilers turn into an instruction or two.
+bool rounds(const Expr& call) {
+  const std::string_view name = libraryFunctionOf(call);
+  return std::ranges::any_of(std::array{"floor", "ceil", "trunc", "rint", "nearbyint", "copysign"},
+                             [&](const char* stem) { return name.starts_with(stem); });
+}
+
 void count(const Expr& expr, Work& work) {
   constexpr double division = 8;
   constexpr double call = 40;
@@ -26,7 +34,7 @@ void count(const Expr& expr, Work& work) {
   if (isSquareRoot(node)) {
     work += {.operations = division, .roots = true};
   } else if (node.kind == Expr::Kind::Call) {
-    work += pickOf(node) != Pick::None ? Work{1} : Work{call, call};
+    work += pickOf(node) != Pick::None ? Work{1} : rounds(node) ? Work{1, 1} : Work{call, call};
   } else if (node.op == Operator::Divide || node.op == Operator::Remainder) {
     work.operations += division;
   } else if (node.op == Operator::Add || node.op == Operator::Subtract) {
@@ -34,7 +42,7 @@ void count(const Expr& expr, Work& work) {
     work.operations += std::ranges::any_of(node.operands, isProduct) ? 0 : 1;
   } else if (node.op != Operator::None || node.kind == Expr::Kind::Select ||
              node.kind == Expr::Kind::If) {
-    work.operations += 1;
+    work += {.operations = 1, .conditions = node.kind == Expr::Kind::If};
   }
   for (const Expr& operand : node.operands)
     count(operand, work);
@@ -53,8 +61,9 @@ double cycles(const InnerLoop& loop, long rows, long vectors, long width) {
   for (const Operand& operand : loop.operands) {
     if (operand.stays)
       continue;
-    const auto moves = static_cast<double>(copiesOf(operand, rows, vectors) *
-                                           (operand.gathered ? 2 * width - 1 : 1));
+    // A lane that lies apart is loaded and then inserted, or extracted and then stored.
+    const long each = !operand.gathered ? 1 : operand.stores ? 2 * width - 1 : 3 * width - 2;
+    const auto moves = static_cast<double>(copiesOf(operand, rows, vectors) * each);
     (operand.stores ? stores : loads) += moves;
     friction += loadFriction * moves * (operand.inLanes ? 2 : 1);
     jumps += operand.jumps ? static_cast<double>(copiesOf(operand, rows, 1)) : 0;
@@ -100,6 +109,7 @@ Work& Work::operator+=(const Work& other) {
   operations += other.operations;
   calls += other.calls;
   roots = roots || other.roots;
+  conditions = conditions || other.conditions;
   return *this;
 }
 
@@ -112,17 +122,26 @@ Work workOf(const StatementInfo& statement) {
   return work;
 }
 
+double unhiddenWait(double length, double operations) {
+  constexpr double instructionsInFlight = 160;
+  constexpr double loadsAndCounting = 3;
+  return std::min(length * (operations + loadsAndCounting) / instructionsInFlight, 1.0);
+}
+
+bool mostlyGathers(const InnerLoop& loop) {
+  constexpr double operationsPerGather = 8;
+  const auto gathers = [](const Operand& operand) { return operand.gathered && !operand.stays; };
+  return loop.operations <
+         operationsPerGather * static_cast<double>(std::ranges::count_if(loop.operands, gathers));
+}
+
 double cyclesEach(const InnerLoop& loop, long rows, long vectors) {
   return cyclesOfRows(loop, rows, vectors) / static_cast<double>(loop.lanes.length * rows);
 }
 
 std::vector<RegisterBlock> rankBlocks(const InnerLoop& loop, const Target& target) {
-  // Filling lanes one by one pays only where much is then done with them.
-  constexpr double operationsPerGather = 8;
-  const auto gathers = [](const Operand& operand) { return operand.gathered && !operand.stays; };
-  if (loop.operations <
-      operationsPerGather * static_cast<double>(std::ranges::count_if(loop.operands, gathers)))
-    return {RegisterBlock()};
+  // Each gathered lane takes a register for its address, and a line of the cache.
+  const bool single = mostlyGathers(loop);
   const double before =
       static_cast<double>(loop.lanes.length * loop.rows.length) * cycles(loop, 1, 1, 1);
   std::vector<RegisterBlock> blocks;
@@ -130,7 +149,8 @@ std::vector<RegisterBlock> rankBlocks(const InnerLoop& loop, const Target& targe
     for (const long vectors : {1, 2, 3, 4, 6, 8}) {
       const long whole = std::max(loop.rows.length - loop.rows.edges, 0L) / rows;
       if ((rows > 1 && whole == 0) ||
-          (rows * vectors > 1 && registersFor(loop, rows, vectors) > target.vectorRegisters))
+          (rows * vectors > 1 &&
+           (single || registersFor(loop, rows, vectors) > target.vectorRegisters)))
         continue;
       const double after =
           static_cast<double>(whole) * cyclesOfRows(loop, rows, vectors) +

@@ -12,14 +12,18 @@ namespace espalier::planner {
 
 /// How many cycles a floating-point sum waits for its last term.
 inline constexpr double sumLatency = 4;
+/// The share of that wait which is left where a chain has only `length` such iterations, since the
+/// processor then starts on the next chains.
+double unhiddenWait(double length, double operations);
 /// What it takes to begin a new row in memory, while several others are on their way.
 inline constexpr double jumpCycles = 30;
 
 /// What one instance of a statement computes, in additions.
 struct Work {
   double operations = 0;
-  double calls = 0;   ///< The part of them that no vector can do.
-  bool roots = false; ///< It takes a square root, for which compilers give up vectors.
+  double calls = 0;        ///< The part of them that no vector can do.
+  bool roots = false;      ///< It takes a square root, for which compilers give up vectors.
+  bool conditions = false; ///< Parts of it run only in some instances.
 
   Work& operator+=(const Work& other);
 };
@@ -59,6 +63,9 @@ struct RegisterBlock {
 
 /// Of one iteration in one lane, with that block.
 double cyclesEach(const InnerLoop& loop, long rows, long vectors);
+
+/// Whether filling lanes one by one is most of its work.
+bool mostlyGathers(const InnerLoop& loop);
 
 /// The blocks that fit the target's registers, the fastest first.
 std::vector<RegisterBlock> rankBlocks(const InnerLoop& loop, const Target& target);

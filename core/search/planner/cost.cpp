@@ -15,6 +15,9 @@ constexpr double loopStartCycles = 6;
 constexpr double reloadCycles = 10;
 constexpr double forkCycles = 5000;
 constexpr double allocationCycles = 250;
+/// A large buffer comes fresh from the system, which clears each page when it is first touched.
+constexpr double recycledBytes = 4e6;
+constexpr double freshCyclesPerByte = 1;
 /// A compiler's own vector loop first tests for overlaps, and is not always made.
 constexpr double doubtOfCompiler = 1.15;
 /// The part of the shorter of computing and loading that does not overlap with the longer.
@@ -43,7 +46,10 @@ public:
     const bool carried = recurs();
     // All that a recurrence computes may wait for its last result.
     if (carried && inner.latency == 0)
-      inner.latency = 2 * work_.operations + reloadCycles;
+      inner.latency = 2 * recurringOperations() + reloadCycles;
+    // Masks take instructions of their own.
+    constexpr double underMasks = 1.5;
+    inner.operations *= lanes_ && work_.conditions ? underMasks : 1;
     const long width = std::max(target_.vectorBytes / widest_, 1L);
     const bool byCompiler = !lanes_ && !carried && compilerFindsVectors();
     if (byCompiler) {
@@ -72,6 +78,31 @@ private:
            });
   }
 
+  /// The same, unless each iteration has a variable of its own.
+  bool addsUpAlong(const Placement& placement, const AccessShape& write,
+                   const StatementShape& shape, std::size_t level) const {
+    const LoopRef& loop = loops_[level].place;
+    return sumsAlong(shape, write, level) && placement.levelOf(loop) >= 0 &&
+           (!write.access->lifetime || survey_.accumulates(placement, *write.access, loop));
+  }
+
+  /// Whether it is an integer that the body only adds to, which compilers do in any order.
+  bool onlyCounts(const std::string& name) const {
+    const Array& array = survey_.state().program->array(name);
+    long otherUses = array.rank() == 0 && array.type.isInteger() ? 0 : 1;
+    for (const StatementShape* member : members_) {
+      if (!member->statement->body)
+        return false;
+      forEachNode(*member->statement->body, [&](const Expr& node) {
+        const bool adds = node.kind != Expr::Kind::Assign || node.op == Operator::Add ||
+                          node.op == Operator::Subtract;
+        otherUses += (node == array.element ? 1 : 0) -
+                     (node.stores() && adds && node[0] == array.element ? 1 : 0);
+      });
+    }
+    return otherUses == 0;
+  }
+
   /// Whether the iterations of the serial loop wait for each other. Compilers see through a scalar
   /// that each iteration writes before it reads it.
   bool recurs() const {
@@ -85,11 +116,25 @@ private:
             (!one.subscripts.empty() || !written.contains(one.access->array)))
           exposed.insert(one.access->array);
       for (const Access& access : member->statement->accesses)
-        if (access.writes())
+        if (access.writes() && !onlyCounts(access.array))
           written.insert(access.array);
     }
     return std::ranges::any_of(written,
                                [&](const std::string& name) { return exposed.contains(name); });
+  }
+
+  /// Statements that stand beside a recurrence, and share no array with it, do not lengthen it.
+  double recurringOperations() const {
+    if (members_.size() == 1)
+      return work_.operations;
+    double most = 0;
+    for (const std::vector<const Placement*>& group : survey_.groups(loops_[serial_].place)) {
+      double operations = 0;
+      for (const Placement* one : group)
+        operations += workOf(survey_.statementOf(*one)).operations;
+      most = std::max(most, operations);
+    }
+    return std::min(most, work_.operations);
   }
 
   /// The loop around the short loops that holdRegisterTiles would turn into a block.
@@ -168,13 +213,17 @@ private:
         survey_.order()
             .of(survey_.state().program->indexOf(shape.statement->domain.space()))
             .front();
-    const LoopRef& serial = loops_[serial_].place;
-    if (sumsAlong(shape, access, serial_) && type.isFloating() && placement.levelOf(serial) >= 0 &&
-        (!access.access->lifetime || survey_.accumulates(placement, *access.access, serial))) {
+    if (type.isFloating() && addsUpAlong(placement, access, shape, serial_)) {
       double inTurn = 1; // Unrolled loops that add to the same sum lengthen its chain.
       for (const std::size_t level : rowLoops_)
         inTurn *= level > serial_ && !moves(level) ? loops_[level].trips : 1;
-      inner.latency = std::max(inner.latency, sumLatency * inTurn);
+      double length = inTurn;
+      for (std::size_t level = serial_ + 1;
+           level-- > 0 && addsUpAlong(placement, access, shape, level);)
+        length *= shape.loops[level].trips;
+      const double together = static_cast<double>(rows_) / inTurn;
+      inner.latency = std::max(
+          inner.latency, sumLatency * inTurn * unhiddenWait(length * together, work_.operations));
     }
     // A pointer that takes turns among buffers has an access for each.
     const auto isTwin = [&](const AccessShape& other) {
@@ -219,16 +268,22 @@ double blocksOf(const LoopShape& shared) {
 /// What it takes to start the threads, and to get the buffers.
 double cyclesToStart(const Program& program, const Shapes& shapes) {
   std::map<LoopRef, double> forks;
-  std::set<std::string> buffers;
+  std::map<std::string, double> buffers;
   for (const StatementShape* shape : shapes) {
     if (const LoopShape* loop = onThreads(*shape))
       forks[loop->place] = std::max(forks[loop->place], loop->runs);
-    for (const Access& access : shape->statement->accesses)
-      if (const Array& array = program.array(access.array);
-          array.temporary && array.localDepth == 0 && array.rank() > 0)
-        buffers.insert(array.name);
+    for (const AccessShape& access : shape->accesses) {
+      const Array& array = program.array(access.access->array);
+      if (!array.temporary || array.localDepth > 0 || array.rank() == 0 || shape->loops.empty())
+        continue;
+      double& bytes = buffers[array.name];
+      if (!shape->statement->generated)
+        bytes = std::max(bytes, lineBytes * access.reach(shape->loops.front().extents).lines());
+    }
   }
-  double cycles = allocationCycles * static_cast<double>(buffers.size());
+  double cycles = 0;
+  for (const auto& [name, bytes] : buffers)
+    cycles += allocationCycles + freshCyclesPerByte * std::max(bytes - recycledBytes, 0.0);
   for (const auto& [loop, runs] : forks)
     cycles += forkCycles * runs;
   return cycles;

@@ -1,9 +1,6 @@
 // A long loop over cells or elements, with only short loops of fixed length in it, as over the
 // components of a vector. Compilers unroll those, but rarely then find vectors along the long one.
 
-#include "core/lower/lanes.h"
-#include "core/lower/speculation.h"
-#include "core/model/library_calls.h"
 #include "core/search/planner/passes.h"
 
 namespace espalier::planner {
@@ -31,37 +28,6 @@ bool mostlyWalksInSequence(const Survey& survey, const LoopRef& loop) {
 
 } // namespace
 
-bool suitsLanes(const Draft& draft, const Tracked& top, Calls calls) {
-  const Survey& survey = draft.survey();
-  const LoopRef loop = draft.find(top);
-  return std::ranges::all_of(survey.inside(loop), [&](const Placement* one) {
-    const Statement& statement = survey.statementOf(*one);
-    const double rarity = survey.work(survey.mainOf(loop)) / survey.work(*one);
-    const bool hot = rarity < 2;
-    bool suits = statement.body && statement.unknownCalls.empty();
-    if (suits)
-      forEachNode(*statement.body, [&](const Expr& node) {
-        const bool slow = (node.kind == Expr::Kind::Call &&
-                           (calls == Calls::Rare || libraryFunctionOf(node).empty()) &&
-                           !isSquareRoot(node) && pickOf(node) == Pick::None) ||
-                          (node.type.isFloating() && !fitsLanes(node.type));
-        suits = suits && node.kind != Expr::Kind::Control && !(hot && slow);
-      });
-    const auto branches = [&](const Access& access) {
-      if (!access.conditional || access.certainIfRun || access.lifetime)
-        return false;
-      if (access.writes() || !access.exact)
-        return access.writes() || statement.bounds.empty();
-      return access.relation.range_tuple_dim() > 0 && statement.bounds.empty() &&
-             !canAlwaysBeRead(*survey.state().program, access);
-    };
-    // A branch for each lane takes as long as many operations on whole vectors.
-    constexpr double operationsPerBranch = 8;
-    return suits &&
-           !(rarity < operationsPerBranch && std::ranges::any_of(statement.accesses, branches));
-  });
-}
-
 bool makeIndependent(Draft& draft, const Tracked& loop) {
   if (!draft.survey().carries(draft.find(loop)))
     return true;
@@ -82,8 +48,8 @@ bool vectorizeElements(Draft& draft, const Tracked& top) {
   const LoopRef loop = draft.find(top);
   Draft trial = draft;
   if (isMinor(draft, top) || !hasOnlyShortLoops(survey, loop) ||
-      !mostlyWalksInSequence(survey, loop) || !suitsLanes(draft, top, Calls::LaneByLane) ||
-      !makeIndependent(trial, top))
+      !mostlyWalksInSequence(survey, loop) || !suitsLanes(draft, top) ||
+      branchesByLane(draft, top) || !makeIndependent(trial, top))
     return false;
   parallelize(trial, top);
   if ((hasClamps(trial.survey(), trial.find(top)) && !trial.take("split-edges", top)) ||

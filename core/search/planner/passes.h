@@ -39,12 +39,14 @@ int serialDepth(const Draft& draft, const Tracked& top);
 /// Runs a block of the independent iterations around those loops in lockstep, in vectors.
 bool blockInRegisters(Draft& draft, const Tracked& top);
 
-// elements.cpp
-/// Which calls of C's library a nest in vectors may have.
-enum class Calls { Rare, LaneByLane };
+// lane_checks.cpp
 /// Whether the nest's statements can be written in vectors: none jumps, and those that run most
-/// often make no other calls, nor store or gather under a condition.
-bool suitsLanes(const Draft& draft, const Tracked& top, Calls calls);
+/// often call no function of the user's.
+bool suitsLanes(const Draft& draft, const Tracked& top);
+/// Whether vectors along a loop of such a nest would often need a test for each lane.
+bool branchesByLane(const Draft& draft, const Tracked& lanes);
+
+// elements.cpp
 /// Gives each iteration its own scratch variables, if only those tie the iterations together.
 bool makeIndependent(Draft& draft, const Tracked& loop);
 /// Runs the loop in vectors if all the loops in it are short.

@@ -13,6 +13,8 @@ namespace {
 
 /// A copy must be read this often to pay for itself.
 constexpr long leastReuse = 8;
+/// A loop whose ends differ among the lanes must be this long, since the ends run lane by lane.
+constexpr long leastRagged = 256;
 
 struct Candidate {
   Draft draft; ///< With the variables that the loops need made private.
@@ -21,7 +23,8 @@ struct Candidate {
   std::set<std::string> packed;
   std::vector<RegisterBlock> blocks;
   long width = 1;
-  int position = 0; ///< Inner loops come first, and win a tie.
+  bool ragged = false; ///< See isOnlyRagged.
+  int position = 0;    ///< Inner loops come first, and win a tie.
 };
 
 /// Whether the loop updates the same variable or element in all its iterations.
@@ -65,6 +68,15 @@ bool isUniform(const Draft& draft, const Tracked& loop) {
          !hasClamps(draft.survey(), draft.find(loop));
 }
 
+/// Whether its iterations differ only in the ends of a long loop inside it, as those of all pairs
+/// but `i == j` do. Lanes run most of that loop together.
+bool isOnlyRagged(const Draft& draft, const Tracked& loop, const Chain& chain) {
+  const LoopRef ragged = draft.find(chain.serial.front());
+  return !hasClamps(draft.survey(), draft.find(loop)) &&
+         draft.survey().length(ragged) >= leastRagged &&
+         draft.survey().hasLikeIterations(draft.find(loop), ragged);
+}
+
 /// How many iterations at the loop's ends must run alone, about; none if all iterations differ.
 std::optional<long> edgesOf(Draft draft, const Tracked& loop) {
   if (isUniform(draft, loop))
@@ -89,15 +101,20 @@ public:
       : chain_(chain), candidate_(candidate), draft_(candidate.draft), survey_(draft_.survey()) {}
 
   void rank(const BlockSide& lanes, const BlockSide& rows) {
-    InnerLoop loop{.operations = 0, .latency = sumLatency, .lanes = lanes, .rows = rows};
+    InnerLoop loop{.operations = 0, .lanes = lanes, .rows = rows};
     long widest = 1;
+    bool addsFloats = false;
     const LoopRef innermost = draft_.find(chain_.serial.back());
     for (const Placement* one : survey_.inside(innermost)) {
       const Statement& statement = survey_.statementOf(*one);
-      loop.operations += workOf(statement).operations;
+      const Work work = workOf(statement);
+      loop.operations += work.operations;
+      loop.calls += work.calls;
       for (const Access& access : statement.accesses) {
-        widest = std::max(widest, survey_.state().program->array(access.array).type.bytes());
+        const Type& type = survey_.state().program->array(access.array).type;
+        widest = std::max(widest, type.kind == Type::Kind::Record ? 1 : type.bytes());
         const bool sums = survey_.accumulates(*one, access, innermost);
+        addsFloats = addsFloats || (access.writes() && type.isFloating());
         if (sums)
           loop.operands.push_back({.inLanes = true, .inRows = true, .stays = true});
         else if (!access.lifetime && !isSum(*one, access, innermost))
@@ -105,21 +122,35 @@ public:
       }
     }
     loop.operations = std::max(loop.operations, 1.0);
-    loop.width = candidate_.width = std::max(draft_.goal().target.vectorBytes / widest, 1L);
-    candidate_.blocks = rankBlocks(loop, draft_.goal().target);
-    std::erase_if(candidate_.blocks, [&](const RegisterBlock& block) {
-      return chain_.unrolled > 1 && block.rows * block.vectors > 1 &&
-             (block.rows * chain_.unrolled + 1) * block.vectors >=
-                 draft_.goal().target.vectorRegisters;
-    });
-    // Processors overlap short chains by themselves, so a large block would only add code.
-    constexpr long shortChain = 32;
-    long chain = 1;
+    double length = 1;
     for (const Tracked& serial : chain_.serial)
-      chain = std::min(chain * survey_.length(draft_.find(serial)), shortChain);
-    if (chain < shortChain)
-      std::erase_if(candidate_.blocks,
-                    [](const auto& one) { return one.rows > 1 || one.vectors > 4; });
+      length *= static_cast<double>(survey_.length(draft_.find(serial)));
+    // Where a statement hands its result to another, the chain has several links.
+    const double links = survey_.inside(innermost).size() > 1 ? 2 : 1;
+    loop.latency = (addsFloats ? sumLatency * links : 1) * unhiddenWait(length, loop.operations);
+    constexpr long mostGathered = 8;
+    loop.width = std::max(draft_.goal().target.vectorBytes / widest, 1L);
+    loop.width = candidate_.width =
+        mostlyGathers(loop) ? std::min(loop.width, mostGathered) : loop.width;
+    candidate_.blocks = rankBlocks(loop, draft_.goal().target);
+    // Around a short chain, a large block only adds code unless its rows share their loads.
+    constexpr double shortChain = 32;
+    const bool rowsShare = std::ranges::any_of(
+        loop.operands, [](const Operand& one) { return one.inLanes && !one.inRows && !one.stays; });
+    std::erase_if(candidate_.blocks, [&](const RegisterBlock& block) {
+      if (length < shortChain && (block.vectors > 4 || (block.rows > 1 && !rowsShare)))
+        return true;
+      const bool spills =
+          chain_.unrolled > 1 && (block.rows * chain_.unrolled + 1) * block.vectors >=
+                                     draft_.goal().target.vectorRegisters;
+      return block.rows * block.vectors > 1 && (spills || candidate_.ragged);
+    });
+    // A copy takes about this long for each element.
+    constexpr double copyCycles = 2;
+    const double before = cyclesEach(
+        {.operands = loop.operands, .operations = loop.operations, .latency = loop.latency}, 1, 1);
+    for (RegisterBlock& block : candidate_.blocks)
+      block.gain = 1 / (1 / block.gain + copyCycles * copied_ / before);
   }
 
 private:
@@ -139,6 +170,10 @@ private:
                     .gathered =
                         stride(candidate_.lanes) == Stride::Large &&
                         !followsChosenRow(survey_.statementOf(one), access, candidate_.lanes)};
+    // The fields of one struct lie between those of the next.
+    const bool isRecord =
+        survey_.state().program->array(access.array).type.kind == Type::Kind::Record;
+    operand.gathered = operand.gathered || (isRecord && operand.inLanes);
     operand.jumps = operand.inLanes && !operand.gathered &&
                     survey_.stride(one, access, innermost) == Stride::Large &&
                     survey_.bytesOf(survey_.state().program->array(access.array)) >
@@ -149,13 +184,13 @@ private:
     if (!operand.gathered || operand.stays || access.writes() || !access.exact ||
         access.conditional)
       return operand;
-    long reuse = 1;
+    double reuse = 1;
     for (const auto* side : {&chain_.outer, &chain_.serial})
       for (const Tracked& loop : *side)
         if (stride(loop) == Stride::Zero)
-          reuse = std::min(reuse * survey_.length(draft_.find(loop)), leastReuse);
-    if (reuse == leastReuse && !operand.inRows) {
-      candidate_.packed.insert(access.array);
+          reuse *= static_cast<double>(survey_.length(draft_.find(loop)));
+    if (reuse >= leastReuse && !operand.inRows && !isRecord && !candidate_.ragged) {
+      copied_ += candidate_.packed.insert(access.array).second ? 1 / reuse : 0;
       operand.gathered = false;
     }
     return operand;
@@ -165,6 +200,7 @@ private:
   Candidate& candidate_;
   const Draft& draft_;
   const Survey& survey_;
+  double copied_ = 0; ///< The elements that are packed, for each iteration.
 };
 
 /// Each choice of a loop for the lanes and of one for the rows, the most promising first.
@@ -180,7 +216,13 @@ std::vector<Candidate> candidatesFor(const Draft& draft, const Chain& chain) {
   };
   for (const Tracked& lanes : chain.outer | std::views::reverse) {
     Draft own = draft;
-    const auto across = makeIndependent(own, lanes) ? sideOf(own, lanes) : std::nullopt;
+    if (!makeIndependent(own, lanes) || branchesByLane(own, lanes))
+      continue;
+    const auto across = sideOf(own, lanes);
+    if (!across && isOnlyRagged(own, lanes, chain))
+      Ranker(chain,
+             candidates.emplace_back(Candidate{.draft = own, .lanes = lanes, .ragged = true}))
+          .rank({own.survey().length(own.find(lanes))}, {});
     if (!across)
       continue;
     Ranker(chain, candidates.emplace_back(Candidate{own, lanes})).rank(*across, {});
@@ -304,7 +346,9 @@ bool carryOut(Draft& draft, const Chain& chain, const Candidate& candidate) {
     if (((enough || inBlock) && parallelize(trial, loop)) || inBlock)
       break;
   }
-  if (!hold(trial, candidate.lanes, strip) || (rows > 1 && !hold(trial, *candidate.rows, rows)))
+  if (!(candidate.ragged ? trial.take("hold", candidate.lanes, strip)
+                         : hold(trial, candidate.lanes, strip)) ||
+      (rows > 1 && !hold(trial, *candidate.rows, rows)))
     return false;
   trial.note(fmt::format(
       "Each iteration of {} waits for the one before it, so {} iterations of {}{} "
@@ -313,6 +357,31 @@ bool carryOut(Draft& draft, const Chain& chain, const Candidate& candidate) {
       rows > 1 ? fmt::format(" for each of {} of {}", rows, candidate.rows->name) : ""));
   draft = trial;
   return true;
+}
+
+/// A window, as in `for (u = x - 1; u <= x + 1; u++)`, gets to count from its own middle. Its
+/// iterations are then the same for each x.
+void centreWindows(Draft& draft, const Chain& chain) {
+  constexpr double widest = 16;
+  for (const Tracked& window : chain.serial) {
+    const Survey& survey = draft.survey();
+    const LoopRef own = draft.find(window);
+    const std::vector<LoopShape>& loops = survey.shape(survey.mainOf(own)).loops;
+    const auto shape = std::ranges::find(loops, own, &LoopShape::place);
+    const long span = survey.length(own);
+    if (shape == loops.end() || shape->trips > widest || static_cast<double>(span) <= 2 * widest)
+      continue;
+    for (const Tracked& outer : chain.outer | std::views::reverse) {
+      const long factor = std::lround(static_cast<double>(span) /
+                                      static_cast<double>(survey.length(draft.find(outer))));
+      if (Draft trial = draft;
+          factor > 0 && factor <= 4 && trial.take("skew", window, outer, -factor) &&
+          static_cast<double>(trial.survey().length(trial.find(window))) <= widest) {
+        draft = trial;
+        break;
+      }
+    }
+  }
 }
 
 } // namespace
@@ -324,10 +393,11 @@ int serialDepth(const Draft& draft, const Tracked& top) {
 bool blockInRegisters(Draft& draft, const Tracked& top) {
   constexpr double leastGain = 2;
   const Chain chain = chainOf(draft, top);
-  if (chain.serial.empty() || chain.outer.empty() || isMinor(draft, top) ||
-      !suitsLanes(draft, top, Calls::Rare))
+  if (chain.serial.empty() || chain.outer.empty() || isMinor(draft, top) || !suitsLanes(draft, top))
     return false;
-  for (const Candidate& candidate : candidatesFor(draft, chain)) {
+  Draft centred = draft;
+  centreWindows(centred, chain);
+  for (const Candidate& candidate : candidatesFor(centred, chain)) {
     if (candidate.blocks.front().gain < leastGain || candidate.width < 2)
       return false;
     if (Draft trial = draft; carryOut(trial, chain, candidate)) {

@@ -132,7 +132,7 @@ bool Survey::accumulates(const Placement& placement, const Access& access,
          !runsOnceIn(placement, loop);
 }
 
-bool Survey::hasLikeIterations(const LoopRef& loop) const {
+bool Survey::hasLikeIterations(const LoopRef& loop, const std::optional<LoopRef>& ragged) const {
   const auto position = static_cast<int>(loopsAround(state_.tree, loop).size());
   const std::vector<const Placement*> placements = inside(loop);
   std::optional<isl::set> values;
@@ -145,10 +145,15 @@ bool Survey::hasLikeIterations(const LoopRef& loop) const {
       return access.inBound && (access.lifetime || stride(*one, access, loop) > Stride::Zero);
     };
     const isl::set points = one->values(one->levels.size()).range();
+    // Inside the ragged loop, it must do the same in each iteration that it has.
+    const int own = ragged && one->levelOf(*ragged) >= 0
+                        ? static_cast<int>(loopsAround(state_.tree, *ragged).size())
+                        : position;
+    const isl::set around = own == position ? *values : leading(points, own + 1);
     return statementOf(*one).exits.empty() &&
            std::ranges::none_of(statementOf(*one).accesses, setsOwnBound) &&
            isl::manage(isl_set_eliminate(points.copy(), isl_dim_set, position, 1))
-               .intersect(padded(*values, static_cast<int>(points.tuple_dim())))
+               .intersect(padded(around, static_cast<int>(points.tuple_dim())))
                .intersect_params(state_.program->context)
                .is_subset(points);
   });

@@ -43,7 +43,8 @@ public:
   /// Whether the access updates one value in all the loop's iterations, as a sum or a maximum does.
   bool accumulates(const Placement& placement, const Access& access, const LoopRef& loop) const;
   /// Whether the loops and statements in it run the same iterations in each of its own.
-  bool hasLikeIterations(const LoopRef& loop) const;
+  /// The ends of `ragged`, a loop inside it, may differ.
+  bool hasLikeIterations(const LoopRef& loop, const std::optional<LoopRef>& ragged = {}) const;
   /// Whether its iterations depend on each other.
   bool carries(const LoopRef& loop) const;
   /// Whether an iteration depends on an earlier one's same or later statement. Only that keeps a
