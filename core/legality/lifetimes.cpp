@@ -18,16 +18,43 @@ isl::map perLifetime(const std::vector<LocalUse>& uses, const Of& of) {
   return all->coalesce();
 }
 
+/// The equalities alone, which cover more and take far less time to compose.
+isl::map roughly(const isl::map& map) {
+  return isl::manage(isl_basic_map_remove_divs(isl_map_plain_unshifted_simple_hull(map.copy())))
+      .affine_hull();
+}
+
+/// Whether the test, which must hold for each part of what it holds for, holds for perLifetime.
+template <typename Of>
+bool holdsPerLifetime(const std::vector<LocalUse>& uses, const Of& of,
+                      bool (isl::map::*test)() const) {
+  std::optional<isl::map> all;
+  for (const LocalUse& use : uses) {
+    const isl::map one =
+        roughly(*use.access->lifetime).reverse().apply_range(roughly(of(*use.placement)));
+    all = all ? all->unite(one).coalesce() : one;
+  }
+  if (((*all).*test)())
+    return true;
+  // Where it fails, one use mostly shows that.
+  const auto holdsAlone = [&](const LocalUse& use) { return (perLifetime({use}, of).*test)(); };
+  return std::ranges::all_of(uses, holdsAlone) && (perLifetime(uses, of).*test)();
+}
+
 isl::set lifetimesOf(const std::vector<LocalUse>& uses) {
-  return perLifetime(uses, [](const Placement& placement) { return placement.values(0); }).domain();
+  isl::set all = isl::set::empty(uses.front().lifetime.space().range());
+  for (const LocalUse& use : uses)
+    all = all.unite(use.lifetime.range());
+  return all;
 }
 
 void findScopes(const std::vector<LocalUse>& uses, std::size_t depth, std::vector<Scope>& scopes) {
   const Placement& any = *uses.front().placement;
   if (depth < any.levels.size() && any.levels[depth].value) {
-    if (perLifetime(uses, [&](const Placement& placement) {
-          return placement.levels[depth].value->as_map();
-        }).is_single_valued())
+    if (holdsPerLifetime(
+            uses,
+            [&](const Placement& placement) { return placement.levels[depth].value->as_map(); },
+            &isl::map::is_single_valued))
       return findScopes(uses, depth + 1, scopes);
   } else if (depth < any.levels.size()) {
     std::map<int, std::vector<LocalUse>> children;
@@ -128,19 +155,20 @@ std::vector<Scope> scopesOf(const Program& program, const Order& order, const Ar
 }
 
 std::vector<Violation> overlaps(const std::shared_ptr<const Program>& program, const Scope& scope) {
-  const isl::map declarations = perLifetime(
-      scope.uses, [&](const Placement& placement) { return placement.values(scope.depth); });
-  if (declarations.is_injective())
+  const auto declaration = [&](const Placement& placement) {
+    return placement.values(scope.depth);
+  };
+  if (holdsPerLifetime(scope.uses, declaration, &isl::map::is_injective))
     return {};
 
-  const isl::map overlapping =
-      overlappingLifetimes(scope, declarations.space().domain(), Threads::Many);
+  const isl::space lifetimes = scope.uses.front().lifetime.space().range();
+  const isl::map overlapping = overlappingLifetimes(scope, lifetimes, Threads::Many);
   if (overlapping.is_empty())
     return {};
 
   // At some sizes, lifetimes that only threads bring together lie within one iteration each, and
   // could have been kept apart. Those that overlap on one thread make the better witness.
-  const isl::map surely = overlappingLifetimes(scope, declarations.space().domain(), Threads::One);
+  const isl::map surely = overlappingLifetimes(scope, lifetimes, Threads::One);
   std::vector<Violation> violations = clashes(program, scope, surely);
   for (Violation& violation : clashes(program, scope, overlapping.subtract(surely))) {
     violation.lastResort = true;

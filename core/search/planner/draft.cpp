@@ -5,6 +5,14 @@
 #include "core/search/trial.h"
 
 namespace espalier::planner {
+namespace {
+
+bool undoes(StepCall step, const StepCall& last) {
+  std::ranges::reverse(step.arguments);
+  return step.verb() == "interchange" && step == last;
+}
+
+} // namespace
 
 const Survey& Stage::survey(const Sizes& sizes) {
   return survey_ ? *survey_ : survey_.emplace(state(), sizes);
@@ -18,7 +26,8 @@ Stage* Stage::after(const StepCall& step) {
   const std::optional<StepOutcome> next = step.traits().concedes
                                               ? tryStep(state(), step, plannerLog())
                                               : tryLegalStep(state(), step, plannerLog(), true);
-  return next_.emplace_back(step, next ? std::make_unique<Stage>(*next) : nullptr).second.get();
+  return next_.emplace_back(step, next ? std::make_unique<Stage>(*next, this) : nullptr)
+      .second.get();
 }
 
 Tracked Draft::track(const LoopRef& loop) const {
@@ -92,6 +101,11 @@ void Draft::note(const std::string& sentence) {
 }
 
 bool Draft::take(const StepCall& step) {
+  if (!plan_.steps.empty() && undoes(step, plan_.steps.back())) {
+    stage_ = stage_->before();
+    plan_.steps.pop_back();
+    return true;
+  }
   Stage* next = goal_->budget->afford(stage_, step, [&] { return stage_->after(step); });
   if (!next)
     return false;

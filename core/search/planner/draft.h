@@ -9,17 +9,20 @@ namespace espalier::planner {
 /// A state, with the outcomes of the steps that were tried on it.
 class Stage {
 public:
-  explicit Stage(StepOutcome outcome) : outcome_(std::move(outcome)) {}
+  explicit Stage(StepOutcome outcome, Stage* before = nullptr)
+      : outcome_(std::move(outcome)), before_(before) {}
 
   const State& state() const { return outcome_.state; }
   /// Of the step that led here.
   const StepOutcome& outcome() const { return outcome_; }
+  Stage* before() const { return before_; }
   const Survey& survey(const Sizes& sizes);
   /// Null if the step does not apply or is not legal.
   Stage* after(const StepCall& step);
 
 private:
   StepOutcome outcome_;
+  Stage* before_;
   std::optional<Survey> survey_;
   std::vector<std::pair<StepCall, std::unique_ptr<Stage>>> next_;
 };

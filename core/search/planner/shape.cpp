@@ -111,6 +111,58 @@ private:
   std::vector<isl::val> steps_;
 };
 
+/// What follows from a statement's iterations alone.
+struct Geometry {
+  double instances = 0;
+  std::vector<LoopShape> loops;
+  PerIterator middle;
+};
+
+/// `values` gives the loops' values for each instance.
+Geometry findGeometry(const isl::map& values, std::vector<LoopShape> loops, bool generated,
+                      const Sizes& sizes) {
+  const isl::set points = fixedAt(values.reverse().wrap().flatten(), sizes).coalesce();
+  if (points.is_empty())
+    return {};
+  const PerIterator middle = Walk(points, loops).run();
+  double inside = 1;
+  for (const LoopShape& loop : loops)
+    inside *= loop.trips;
+  // A copy's iterators step by whole tiles, which counting would miss.
+  const isl::set own =
+      isl::manage(isl_set_remove_divs(fixedAt(values.domain(), sizes).release())).coalesce();
+  const double counted = generated ? HUGE_VAL : countPoints(own, 2);
+  const double instances = std::isinf(counted) ? inside : std::max(counted, 1.0);
+  const isl::set anywhere = values.range().coalesce();
+  for (int level = 0; LoopShape& loop : loops) {
+    loop.runs = level == 0 ? 1 : std::max(instances / inside, 1.0);
+    inside /= loop.trips;
+    loop.constant = loop.trips <= longestUnrolled && spanOf(anywhere, level) <= longestUnrolled;
+    loop.ragged = loop.constant && !isTheSameEverywhere(anywhere, level);
+    ++level;
+  }
+  return {instances, loops, middle};
+}
+
+/// Most steps leave most statements as they were, so the answers are kept. One lasts until the next
+/// call.
+const Geometry& geometryOf(const isl::map& values, const std::vector<LoopShape>& loops,
+                           bool generated, const Sizes& sizes) {
+  constexpr std::size_t mostKept = 512;
+  thread_local std::map<std::tuple<std::string, std::vector<long>, bool, Sizes>, Geometry> known;
+  std::vector<long> tiles;
+  for (const LoopShape& loop : loops)
+    tiles.push_back(loop.loop->tileSize);
+  const auto key =
+      std::tuple(toText(isl::manage(isl_map_reset_tuple_id(values.copy(), isl_dim_in))), tiles,
+                 generated, sizes);
+  if (const auto found = known.find(key); found != known.end())
+    return found->second;
+  if (known.size() == mostKept)
+    known.clear();
+  return known.emplace(key, findGeometry(values, loops, generated, sizes)).first->second;
+}
+
 double valueAt(const isl::aff& function, const PerIterator& iterators) {
   isl_point* point = isl_point_zero(isl_aff_get_domain_space(function.get()));
   for (int position = 0; const double value : iterators)
@@ -300,32 +352,22 @@ bool AccessShape::covers(const AccessShape& other, const PerIterator& extents) c
 StatementShape shapeOf(const Program& program, const Placement& placement, const Sizes& sizes) {
   const Statement& statement = program.statements[placement.statement];
   StatementShape shape{&statement};
-  const isl::map values = placement.values(placement.levels.size())
-                              .intersect_domain(placement.instances)
-                              .intersect_domain(statement.typicalDomain());
-  const isl::set points = fixedAt(values.reverse().wrap().flatten(), sizes);
-  if (points.is_empty())
-    return shape;
   for (const Level& level : placement.levels)
     if (level.value)
       shape.loops.push_back({level.place, level.loop()});
-  const PerIterator middle = Walk(points, shape.loops).run();
-
-  double inside = 1;
-  for (const LoopShape& loop : shape.loops)
-    inside *= loop.trips;
-  // A copy's iterators step by whole tiles, which counting would miss.
-  const isl::set own = isl::manage(isl_set_remove_divs(fixedAt(values.domain(), sizes).release()));
-  const double counted = statement.generated ? HUGE_VAL : countPoints(own, 2);
-  shape.instances = std::isinf(counted) ? inside : std::max(counted, 1.0);
-  for (int level = 0; LoopShape& loop : shape.loops) {
-    loop.runs = level == 0 ? 1 : std::max(shape.instances / inside, 1.0);
-    inside /= loop.trips;
-    loop.constant =
-        loop.trips <= longestUnrolled && spanOf(values.range(), level) <= longestUnrolled;
-    loop.ragged = loop.constant && !isTheSameEverywhere(values.range(), level);
-    ++level;
+  const isl::map values = placement.values(placement.levels.size())
+                              .intersect_domain(placement.instances)
+                              .intersect_domain(statement.typicalDomain());
+  const Geometry& geometry = geometryOf(values, shape.loops, statement.generated, sizes);
+  if (geometry.instances == 0)
+    return {&statement};
+  shape.instances = geometry.instances;
+  for (std::size_t level = 0; LoopShape& loop : shape.loops) {
+    const LoopShape own = std::exchange(loop, geometry.loops[level++]);
+    loop.place = own.place;
+    loop.loop = own.loop;
   }
+  const PerIterator& middle = geometry.middle;
   widenForLanes(shape.loops);
   for (const Access& access : statement.accesses)
     shape.accesses.push_back(

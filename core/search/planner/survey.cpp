@@ -15,6 +15,7 @@ Survey Survey::at(Sizes sizes) const {
   Survey other = *this;
   other.sizes_ = std::move(sizes);
   other.strides_.clear();
+  other.sums_.clear();
   other.work_.clear();
   other.shapes_.clear();
   other.bytes_.clear();
@@ -126,10 +127,13 @@ bool Survey::accumulates(const Placement& placement, const Access& access,
   });
   if (!access.writes() || !reads)
     return false;
+  const auto key = std::tuple(&placement, &access, loop);
+  if (const auto known = sums_.find(key); known != sums_.end())
+    return known->second;
   const isl::map outer = placement.values(placement.levelOf(loop));
-  return access.relation.apply_domain(outer).is_single_valued() &&
-         (!access.lifetime || access.lifetime->apply_domain(outer).is_single_valued()) &&
-         !runsOnceIn(placement, loop);
+  return sums_[key] = !runsOnceIn(placement, loop) &&
+                      access.relation.apply_domain(outer).is_single_valued() &&
+                      (!access.lifetime || access.lifetime->apply_domain(outer).is_single_valued());
 }
 
 bool Survey::hasLikeIterations(const LoopRef& loop, const std::optional<LoopRef>& ragged) const {

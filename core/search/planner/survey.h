@@ -77,6 +77,7 @@ private:
   Sizes sizes_;
   Order order_;
   mutable std::map<std::tuple<const Placement*, const Access*, LoopRef>, Stride> strides_;
+  mutable std::map<std::tuple<const Placement*, const Access*, LoopRef>, bool> sums_;
   mutable std::map<const Placement*, double> work_;
   mutable std::map<const Placement*, StatementShape> shapes_;
   mutable std::map<std::string, double> bytes_;
