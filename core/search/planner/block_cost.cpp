@@ -145,7 +145,7 @@ std::vector<RegisterBlock> rankBlocks(const InnerLoop& loop, const Target& targe
   const double before =
       static_cast<double>(loop.lanes.length * loop.rows.length) * cycles(loop, 1, 1, 1);
   std::vector<RegisterBlock> blocks;
-  for (const long rows : {1, 2, 3, 4, 6, 8}) {
+  for (const long rows : {1, 2, 3, 4, 6, 8, 12}) {
     for (const long vectors : {1, 2, 3, 4, 6, 8}) {
       const long whole = std::max(loop.rows.length - loop.rows.edges, 0L) / rows;
       if ((rows > 1 && whole == 0) ||

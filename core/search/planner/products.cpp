@@ -89,9 +89,11 @@ std::vector<long> shapesFor(const Draft& draft, const Product& product) {
   loop.operations = terms;
   loop.operands.insert(loop.operands.end(), product.left.size(), {.inRows = true});
   loop.operands.insert(loop.operands.end(), product.right.size(), {.inLanes = true});
+  // Along a diagonal, the tiles that are not full take the longer, the wider they are.
+  const long widest = survey.isRagged(draft.find(product.j), {draft.find(product.i)}) ? 2 : 4;
   std::vector<long> codes;
   for (const RegisterBlock& block : rankBlocks(loop, draft.goal().target))
-    if (codes.size() < mostTried && block.rows > 1 && block.vectors <= 4)
+    if (codes.size() < mostTried && block.rows > 1 && block.vectors <= widest)
       codes.push_back(100 * block.rows + block.vectors);
   return codes;
 }

@@ -128,10 +128,11 @@ public:
     // Where a statement hands its result to another, the chain has several links.
     const double links = survey_.inside(innermost).size() > 1 ? 2 : 1;
     loop.latency = (addsFloats ? sumLatency * links : 1) * unhiddenWait(length, loop.operations);
-    constexpr long mostGathered = 8;
     loop.width = std::max(draft_.goal().target.vectorBytes / widest, 1L);
-    loop.width = candidate_.width =
-        mostlyGathers(loop) ? std::min(loop.width, mostGathered) : loop.width;
+    // gcc is slow to fill more than 32 bytes lane by lane.
+    if (mostlyGathers(loop))
+      loop.width = std::min({loop.width, 8L, 32 / widestGathered_});
+    candidate_.width = loop.width;
     candidate_.blocks = rankBlocks(loop, draft_.goal().target);
     // Around a short chain, a large block only adds code unless its rows share their loads.
     constexpr double shortChain = 32;
@@ -174,6 +175,9 @@ private:
     const bool isRecord =
         survey_.state().program->array(access.array).type.kind == Type::Kind::Record;
     operand.gathered = operand.gathered || (isRecord && operand.inLanes);
+    if (operand.gathered && !isRecord)
+      widestGathered_ =
+          std::max(widestGathered_, survey_.state().program->array(access.array).type.bytes());
     operand.jumps = operand.inLanes && !operand.gathered &&
                     survey_.stride(one, access, innermost) == Stride::Large &&
                     survey_.bytesOf(survey_.state().program->array(access.array)) >
@@ -200,7 +204,8 @@ private:
   Candidate& candidate_;
   const Draft& draft_;
   const Survey& survey_;
-  double copied_ = 0; ///< The elements that are packed, for each iteration.
+  long widestGathered_ = 1; ///< In bytes.
+  double copied_ = 0;       ///< The elements that are packed, for each iteration.
 };
 
 /// Each choice of a loop for the lanes and of one for the rows, the most promising first.
