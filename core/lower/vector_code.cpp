@@ -2,6 +2,7 @@
 
 #include "core/lower/helpers.h"
 #include "core/lower/speculation.h"
+#include "core/lower/vector_conversions.h"
 #include "core/lower/vector_helpers.h"
 
 #include <climits>
@@ -26,11 +27,6 @@ bool isElement(const Expr& node) {
   return node.kind == Kind::Index || node.kind == Kind::Member || node.is(Operator::Dereference);
 }
 
-bool convertsIntegers(const Expr& node) {
-  return (node.kind == Kind::Cast || node.kind == Kind::Conversion) && node.type.isInteger() &&
-         node[0].type.isInteger();
-}
-
 /// Whether the operation can trap, overflow, or raise a floating-point exception.
 bool canFail(Operator op, const Type& operands) {
   if (operands.isFloating())
@@ -50,28 +46,12 @@ bool isHarmless(const Expr& scalar) {
   return node.kind == Kind::Integer || node.kind == Kind::Literal || node.kind == Kind::Variable;
 }
 
-/// The type's name, as the argument of a macro.
-Expr nameOf(const Type& vector) {
-  return build::literal(vector.name, vector);
-}
-
 Expr withoutConversion(const Expr& expr) {
   return expr.kind == Kind::Conversion ? expr[0] : expr;
 }
 
 Expr operation(const Expr& left, Operator op, const Expr& right, const Type& type) {
   return {Kind::Binary, type, op, {left, right}};
-}
-
-/// The comparison without the widening of two short integers of one type.
-Expr inNarrowestType(Expr test) {
-  const auto widens = [](const Expr& side) {
-    return convertsIntegers(side.meaning()) && side.type.holds(side.meaning()[0].type);
-  };
-  if (widens(test[0]) && widens(test[1]) && fitsLanes(test[0].meaning()[0].type) &&
-      test[0].meaning()[0].type.name == test[1].meaning()[0].type.name)
-    test.operands = {test[0].meaning()[0], test[1].meaning()[0]};
-  return test;
 }
 
 class Writer {
@@ -535,36 +515,6 @@ private:
 
   static Expr inverse(const Expr& mask) {
     return {Kind::Unary, mask.type.unqualified(), Operator::Complement, {mask}};
-  }
-
-  /// gcc converts lane by lane unless the width at most doubles or halves, so this takes steps.
-  Expr converted(const Expr& value, const Type& wanted) const {
-    const Type& from = value.type.target();
-    const Type& to = wanted.target();
-    if (from.name == to.name)
-      return value;
-    if (value.is(Operator::Dereference) && from.bits < intType().bits && to.bits > from.bits) {
-      const Type wide =
-          to.isInteger() && to.bits <= intType().bits ? wanted : maskOf(intType().bits);
-      const Type half = Type::vectorOf(
-          Type::integer(2 * from.bits, from.kind == Type::Kind::Signed), lanes_.width());
-      return converted(build::call(helper::widen, {nameOf(wide), nameOf(half), value}, wide),
-                       wanted);
-    }
-    if (value.is(Operator::Dereference) && from.name == "float" && to.name == "double")
-      return build::call(helper::toDouble, {nameOf(wanted), value}, wanted);
-    Type step = to;
-    if (from.isFloating() && to.isInteger() && to.bits < intType().bits)
-      step = intType();
-    else if (from.isInteger() && from.bits < intType().bits && to.isFloating())
-      step = Type::integer(2 * from.bits,
-                           2 * from.bits == intType().bits || from.kind == Type::Kind::Signed);
-    else if (from.isInteger() && to.isInteger() && to.bits > 2 * from.bits)
-      step = Type::integer(2 * from.bits, from.kind == Type::Kind::Signed);
-    else if (from.isInteger() && to.isInteger() && 2 * to.bits < from.bits)
-      step = Type::integer(from.bits / 2, from.kind == Type::Kind::Signed);
-    const Type type = Type::vectorOf(step, lanes_.width());
-    return converted(build::call("__builtin_convertvector", {value, nameOf(type)}, type), wanted);
   }
 
   const code::Instance& instance_;

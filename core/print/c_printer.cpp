@@ -1,5 +1,6 @@
 #include "core/print/c_printer.h"
 
+#include "core/model/control_forms.h"
 #include "core/print/cxx_spelling.h"
 #include "core/print/pragmas.h"
 #include "core/print/text.h"
@@ -191,14 +192,15 @@ private:
       }
       if (braces)
         put("}");
-    } else if (expr.kind == Kind::Control && !expr.operands.empty() && expr.pieces.back().empty() &&
+    } else if (expr.kind == Kind::Control && !expr.operands.empty() &&
+               (expr.pieces.back().empty() || form::is(expr, form::skippable)) &&
                expr.operands.back().kind == Kind::Block) {
       Expr head = expr;
       head.operands.pop_back();
       head.pieces.pop_back();
       put(Line() << lead << text(head) << "{");
       inner(expr.operands.back());
-      put("}");
+      put("}" + expr.pieces.back());
     } else {
       put(Line() << lead << text(expr) << (expr.isStatement() ? "" : ";"));
     }

@@ -37,7 +37,8 @@ void judgePoint(SweepPoint& point, Engine& engine, const Steps& before, const Ta
   }
 }
 
-void timePoint(SweepPoint& point, const std::function<std::optional<double>()>& time,
+/// False if the machine is gone, so that no other point can be timed.
+bool timePoint(SweepPoint& point, const std::function<std::optional<double>()>& time,
                double limit) {
   try {
     const std::optional<double> seconds = time();
@@ -45,14 +46,14 @@ void timePoint(SweepPoint& point, const std::function<std::optional<double>()>& 
     point.seconds = seconds.value_or(limit);
   } catch (const Cancelled&) {
     throw;
-  } catch (const ConnectionLost&) {
-    throw;
   } catch (const InternalError&) {
     throw;
   } catch (const Error& error) {
     point.outcome = Outcome::Failed;
     point.reason = error.what();
+    return dynamic_cast<const ConnectionLost*>(&error) == nullptr;
   }
+  return true;
 }
 
 } // namespace
@@ -117,9 +118,10 @@ SweepResult sweepSteps(Engine& engine, const Steps& before, const SweepPattern& 
 
   for (double done = 0; SweepPoint* point : waiting) {
     report(fmt::format("Timing {}", fmt::join(point->values, " × ")), done++ / waiting.size());
-    timePoint(
-        *point, [&] { return bench.quickTime(stateAfter(point->steps), result.runs, limit); },
-        limit);
+    if (!timePoint(
+            *point, [&] { return bench.quickTime(stateAfter(point->steps), result.runs, limit); },
+            limit))
+      break;
   }
   return result;
 }

@@ -2,6 +2,7 @@
 // with each compiler and at each width.
 
 #include "core/publish/exporting.h"
+#include "tests/export/branching_loops.h"
 #include "tests/support/cli.h"
 #include "tests/support/kernel.h"
 
@@ -33,13 +34,13 @@ private:
 namespace {
 
 struct Case {
-  const char* loops;
+  std::string loops;
   const char* steps;
   const char* code; ///< A part of the result, for 32-byte vectors.
 };
 
 /// Each is the body of a function of n and m, float x and y, double d, int k, and bytes in and out.
-const std::vector<Case> cases = {
+const std::vector<Case> chosenCases = {
     {"for (int i = 0; i < n; i++) y[i] = 2 * x[i + 1] - y[i] / 3;", "vectorize i",
      "*(espalier_f32x8_u *)&y[i] = 2 * *(const espalier_f32x8_u *)&x[i + 1]"},
     {"for (int i = n - 1; i >= 0; i--) y[i] += x[i] * i;", "vectorize i", "&y[i - 7] +="},
@@ -54,7 +55,10 @@ const std::vector<Case> cases = {
     {"for (int i = 0; i < n; i++) y[i] = sqrtf(x[i]);", "vectorize i", "espalier_f32x8_sqrt("},
     {"for (int i = 0; i < n; i++) d[i] = x[i] < 0 ? 0 : sqrt(x[i]);", "vectorize i",
      "espalier_f64x4_sqrt("},
-    {"for (int i = 0; i < n; i++) if (x[i] > 0) y[i] = x[i];", "vectorize i", "#pragma omp simd"},
+    {"for (int i = 0; i < n; i++) if (x[i] > 0) y[i] = x[i];", "vectorize i",
+     "ESPALIER_STORE_WHERE("},
+    {"for (int i = 0; i < n; i++) if (x[i] > 0) out[i] = in[i];", "vectorize i",
+     "#pragma omp simd"},
     {"for (int i = 0; i < n; i++) k[0] += in[i] > 99;", "vectorize i", "[lane];"},
     {"for (int i = 0; i < n; i++) y[2 * i] = x[i] + 1;", "vectorize i", "y[2 * (i + lane)] ="},
     {"for (int i = 0; i < n; i++) { float s = 0; for (int j = 0; j < m; j++) if (i >= j) "
@@ -83,7 +87,7 @@ const std::vector<Case> cases = {
     {"for (int i = 0; i < n; i++) y[i] = fmaxf(fabsf(x[i]), y[i]) - fminf(x[i], 1);", "vectorize i",
      "& 2147483647"},
     {"for (int i = 0; i < n; i++) k[i] = in[i] > 9 ? abs(in[i] - 100) : 0;", "vectorize i",
-     ", -value"},
+     ">> 31"},
     {"for (int i = 0; i < n; i++) d[i] += x[i];", "vectorize i", "ESPALIER_TO_DOUBLE("},
     {"for (int i = 0; i < n; i++) out[i] = (in[i] - 200) * in[i + 1] + (m ^ (signed char)in[i]);",
      "vectorize i", "*(espalier_u8x32_u *)&out[i] ="},
@@ -93,7 +97,31 @@ const std::vector<Case> cases = {
      "ESPALIER_SELECT("},
     {"for (int i = 0; i < n; i++) y[i] = 2 * ramp(x[i] - 1);", "reverse i", "2 * ramp(x[i] - 1);"},
     {"for (int i = 0; i < n; i++) d[i] = fmax(d[i], 1);", "vectorize i", "&d[i] + (double)1"},
+    {"for (int i = 0; i < n; i++) y[i] = k[i] > 99 ? x[i - 1 + (m > 0)] : 0;", "vectorize i",
+     "ESPALIER_LOAD_WHERE("},
+    {"for (int i = 0; i < n; i++) out[i] = in[i] < in[i + 1] ? in[i] : in[i + 1];", "vectorize i",
+     "ESPALIER_SELECT(espalier_u8x32"},
+    {"for (int i = 0; i < n; i++) { float s = 0; for (int j = 0; j < n; j++) { if (j == i) "
+     "continue; "
+     "float gap = x[j] - x[i]; if (gap > 1) continue; float w = 1 / (3 + gap * gap); s += w * "
+     "y[j]; } d[i] = s; }",
+     "hold i 8", "ESPALIER_ANY("},
+    {"for (int i = 0; i < n; i++) { float s = 0; for (int j = 0; j < 4; j++) { int at = i - j * m; "
+     "if (at < 0) continue; s += x[at]; } y[i] = s; }",
+     "hold i 16", "if (!(i - j * m < 0) && !(i + 15 - j * m < 0))"},
+    {"for (int i = 0; i < n; i++) { struct pair p = pairs[i % 4]; y[i] = p.re * x[i] - p.im; }",
+     "vectorize i", "espalier_f32x8 p_re_i0"},
 };
+
+/// Those, and random ones. ESPALIER_SEED chooses others.
+const std::vector<Case> cases = [] {
+  constexpr int randomCases = 16;
+  std::vector<Case> all = chosenCases;
+  BranchingLoops loops(qEnvironmentVariableIntValue("ESPALIER_SEED"));
+  for (int at = 0; at < randomCases; ++at)
+    all.push_back({loops.next(), at % 2 == 0 ? "hold i 16" : "vectorize i", "for ("});
+  return all;
+}();
 
 constexpr const char* parameters = "(int n, int m, const float *x, float *y, double *d, int *k, "
                                    "const unsigned char *in, unsigned char *out)";
@@ -145,6 +173,7 @@ Finished buildAndRun(const QString& compiler, const QStringList& flags, const st
 void VectorsTest::initTestCase() {
   source_ = "float sqrtf(float), fabsf(float), fmaxf(float, float), fminf(float, float);\n"
             "double sqrt(double);\nint abs(int);\n"
+            "struct pair { float re, im; } pairs[4] = {{1, 2}, {3, 4}, {5, 6}, {7, 8}};\n"
             "static double fmax(double a, double b) { return a + b; }\n"
             "static float ramp(float v) { if (v < 0) return 0; return v / 2; }\n";
   for (int at = 0; const Case& one : cases)
@@ -176,6 +205,8 @@ void VectorsTest::resultsKeepTheirBits_data() {
                              << QStringList{"-O0", "-fopenmp", "-fsanitize=address,undefined",
                                             "-fno-sanitize-recover=all"};
   QTest::newRow("gcc, AVX2") << "gcc" << "-mavx2" << QStringList{"-O2"};
+  QTest::newRow("gcc, AVX-512") << "gcc" << "-mavx512bw"
+                                << QStringList{"-O1", "-fsanitize=address"};
   QTest::newRow("clang, AVX2") << "clang-" ESPALIER_LLVM_VERSION << "-mavx2" << QStringList{"-O2"};
 }
 
@@ -185,6 +216,8 @@ void VectorsTest::resultsKeepTheirBits() {
   QFETCH(QStringList, flags);
   if (processor == "-mavx2" && !__builtin_cpu_supports("avx2"))
     QSKIP("this processor has no AVX2");
+  if (processor == "-mavx512bw" && !__builtin_cpu_supports("avx512bw"))
+    QSKIP("this processor has no AVX-512");
   const Finished expected = buildAndRun(compiler, {"-O0"}, source_);
   QVERIFY2(expected.exit == 0, qPrintable(expected.err));
   const Finished found = buildAndRun(compiler, flags << processor, exported(processor));
@@ -212,7 +245,7 @@ void VectorsTest::exportsCompileForOtherProcessors() {
 }
 
 void VectorsTest::edgesAreRefusedWhereThereAreNone() {
-  for (const int plainOrTriangular : {0, 12})
+  for (const int plainOrTriangular : {0, 13})
     ESPALIER_CONTAINS(messageOf<NotApplicable>(
                           [&] { Engine(input_, plainOrTriangular).apply({}, "split-edges i"); }),
                       "cannot split the edges off i");

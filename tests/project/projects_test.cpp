@@ -1,6 +1,7 @@
 #include "core/engine/tuning.h"
 #include "core/measure/capture.h"
 #include "core/project/shapes.h"
+#include "core/sweep/sweep.h"
 #include "core/target/connection.h"
 #include "core/target/launcher.h"
 #include "tests/project/servers.h"
@@ -412,6 +413,26 @@ private Q_SLOTS:
     QVERIFY(!result.recipe.empty() && !result.measurement.verified);
     ESPALIER_CONTAINS(result.measurement.verification, "lost the connection through `env`");
     QVERIFY(!QFile::exists(asText(folder)));
+  }
+
+  void aSweepThatLosesItsMachineKeepsItsTimes() {
+    const auto machine = launchExecutor("env");
+    Engine engine(loadSample("matmul.c"), 0);
+    bool lost = false;
+    const SweepResult result =
+        sweepSteps(engine, {}, SweepPattern(stepsOf("tile i 4,8,16")),
+                   {.sizes = {{"n", 64}}, .seconds = 0, .machines = {machine}},
+                   [&](const SweepResult& now, const std::string&, double) {
+                     if (now.best() && !std::exchange(lost, true))
+                       messageOf<ConnectionLost>([&] {
+                         machine->spawn({"/bin/sh", {"-c", "kill $PPID; sleep 600"}})
+                             ->wait(std::chrono::milliseconds(patience));
+                       });
+                   },
+                   {});
+    QVERIFY(result.points[0].outcome == SweepPoint::Outcome::Timed);
+    ESPALIER_CONTAINS(result.points[1].reason, "lost the connection");
+    QVERIFY(result.points[2].outcome == SweepPoint::Outcome::Waiting);
   }
 
   void aMachineNeedsOnlyACompiler() {

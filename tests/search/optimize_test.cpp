@@ -32,6 +32,8 @@ private Q_SLOTS:
   void itTakesNoPlanThatItsGuardWouldOutweigh();
   void shortInnerLoopsLeaveTheLanesToALongOne();
   void loadsUnderAConditionGetNoLanes();
+  void aDilatedWindowPassesItsGuard();
+  void aRecurrenceKeepsTheStatementsBesideIt();
   void threadsTakeALoopOfSeveralBlocks();
 };
 
@@ -218,6 +220,57 @@ const char* const ramp = R"(void f(long n, float *a) {
     a[i] += (int)(3 * i + 1);
 })";
 
+const char* const otherPairs = R"(void f(int n, const float *x, const float *q, float *force) {
+  for (int i = 0; i < n; i++) {
+    float sum = 0;
+    for (int j = 0; j < n; j++) {
+      if (j == i)
+        continue;
+      float gap = x[j] - x[i];
+      if (gap * gap > 2)
+        continue;
+      float weight = q[j] / (1 + gap * gap);
+      sum += weight * gap;
+    }
+    force[i] = sum;
+  }
+})";
+
+const char* const channels = R"(void f(int m, int n, float signal[m][n]) {
+  for (int c = 0; c < m; c++) {
+    float state = 0;
+    for (int t = 0; t < n; t++) {
+      float out = signal[c][t] / 4 + state;
+      state = signal[c][t] / 2 - out / 2;
+      signal[c][t] = out;
+    }
+  }
+})";
+
+const char* const window = R"(void f(int n, unsigned char in[n][n], unsigned char out[n][n]) {
+  for (int y = 1; y < n - 1; y++)
+    for (int x = 1; x < n - 1; x++) {
+      unsigned char low = 255;
+      for (int v = y - 1; v <= y + 1; v++)
+        for (int u = x > 1 ? x - 2 : 0; u <= x + 1; u++)
+          low = in[v][u] < low ? in[v][u] : low;
+      out[y][x] = low;
+    }
+})";
+
+const char* const dilated =
+    R"(void f(int m, int n, int gap, const float *w, const float *in, float *out) {
+  for (int o = 0; o < m; o++)
+    for (int t = 0; t < n; t++) {
+      float sum = 0;
+      for (int c = 0; c < m; c++)
+        for (int k = 0; k < 3; k++)
+          if (t - k * gap >= 0)
+            sum += w[(o * m + c) * 3 + k] * in[c * n + t - k * gap];
+      out[o * n + t] = in[o * n + t] + sum;
+    }
+})";
+
 /// The same on every machine.
 planner::Goal goalFor(int threads) {
   return {.target = {.threads = threads, .vectorBytes = 32}, .sizes = {{"m", 100}, {"n", 1200}}};
@@ -243,7 +296,7 @@ void OptimizeTest::eachKindOfNestGetsItsStepsAndComputesTheSame_data() {
   QTest::newRow("elimination") << elimination << 1 << "detach S1" << "M_held_";
   QTest::newRow("stencil") << blur << 2 << "wavefront t_tile" << "omp parallel for";
   QTest::newRow("columns") << columnSums << 1 << "hold c" << "s_c0 += *(";
-  QTest::newRow("row sums") << kernels::localSum << 1 << "unroll-jam i 3" << "A[i_tile + 2][j]";
+  QTest::newRow("row sums") << kernels::localSum << 1 << "hold i 4" << "A[i + lane][j]";
   QTest::newRow("transposition") << transpose << 1 << "tile i 32 32" << "j_tile += 32";
   QTest::newRow("pivots") << closure << 2 << "detach S0 a > via" << "_u *)&R[a][b] =";
   QTest::newRow("dynamic programme") << chainOrder << 1 << "pack cost" << "cost_pack[";
@@ -260,6 +313,9 @@ void OptimizeTest::eachKindOfNestGetsItsStepsAndComputesTheSame_data() {
   QTest::newRow("clamped window") << erosion << 1 << "split-edges x; hold" << "_u *)&in[y][";
   QTest::newRow("padded window") << padded << 1 << "hold c" << "_u *)&in[";
   QTest::newRow("factor") << scaled << 1 << "hoist-into A_pack" << "C_held_";
+  QTest::newRow("all other pairs") << otherPairs << 1 << "hold i 8" << "j_until";
+  QTest::newRow("recurrences along rows") << channels << 1 << "hold c 8" << "signal[c + lane][t]";
+  QTest::newRow("moving window") << window << 1 << "skew u x -1" << "_u *)&in[";
   QTest::newRow("counter") << ramp << 1 << "vectorize i" << "lane, 3 * lane)";
 }
 
@@ -440,6 +496,27 @@ void OptimizeTest::loadsUnderAConditionGetNoLanes() {
   }
 })");
   QVERIFY(!planned(pooling, goalFor(1)).contains("hold"));
+}
+
+void OptimizeTest::aDilatedWindowPassesItsGuard() {
+  Stepper kernel(dilated);
+  const QString steps = planned(kernel, goalFor(1));
+  ESPALIER_CONTAINS(steps.toStdString(), "hold t");
+  QCOMPARE(kernel.take(steps), "legal");
+  const Measurement measured = measureState(
+      kernel.engine(), kernel.steps(),
+      {.sizes = {{"m", 9}, {"n", 131}, {"gap", 4}}, .flags = {"-O1"}, .verifyOnly = true});
+  QVERIFY2(measured.verified, measured.verification.c_str());
+}
+
+void OptimizeTest::aRecurrenceKeepsTheStatementsBesideIt() {
+  Stepper kernel(R"(void f(int n, float *a, float *b, float *c, float *e) {
+  for (int i = 1; i < n; i++) {
+    a[i] += b[i] * c[i];
+    e[i] = e[i - 1] * e[i - 1];
+  }
+})");
+  QCOMPARE(planned(kernel, goalFor(1)), "");
 }
 
 void OptimizeTest::threadsTakeALoopOfSeveralBlocks() {

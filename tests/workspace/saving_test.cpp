@@ -177,7 +177,7 @@ void SavingTest::badFilesAreRefusedWithTheCause_data() {
   QTest::newRow("current state") << with("\"current\": 2", "\"current\": 9") << "no state 9";
   QTest::newRow("cycle") << with("\"parent\": 0", "\"parent\": 3") << "earlier one";
   QTest::newRow("region") << with("\n \"region\": 0", "\n \"region\": 1") << "no region 1";
-  QTest::newRow("type") << with("\"step\": \"a\"", "\"step\": 1") << "damaged";
+  QTest::newRow("type") << with("\"step\": \"a\"", "\"step\": 1") << "/step) type must be string";
 }
 
 void SavingTest::badFilesAreRefusedWithTheCause() {

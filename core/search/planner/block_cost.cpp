@@ -69,7 +69,7 @@ double cycles(const InnerLoop& loop, long rows, long vectors, long width) {
     jumps += operand.jumps ? static_cast<double>(copiesOf(operand, rows, 1)) : 0;
   }
   // Each lane makes its own call, across which the vectors wait in memory.
-  constexpr double callInLane = 1.2;
+  constexpr double callInLane = 1.1;
   const double each = loop.operations + callInLane * loop.calls * static_cast<double>(width - 1);
   const double operations = each * static_cast<double>(vectors * rows);
   return std::max({operations / perCycle, loads / perCycle, stores, loop.latency}) + loopOverhead +

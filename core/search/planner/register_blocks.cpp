@@ -2,8 +2,7 @@
 // filters, convolutions, contractions, all-pairs loops, batches of recurrences. A block of those
 // outer iterations runs in lockstep, in the lanes of vectors.
 
-#include "core/lower/lanes.h"
-#include "core/search/planner/block_cost.h"
+#include "core/search/planner/block_candidates.h"
 #include "core/search/planner/passes.h"
 
 #include <ranges>
@@ -11,21 +10,8 @@
 namespace espalier::planner {
 namespace {
 
-/// A copy must be read this often to pay for itself.
-constexpr long leastReuse = 8;
 /// A loop whose ends differ among the lanes must be this long, since the ends run lane by lane.
 constexpr long leastRagged = 256;
-
-struct Candidate {
-  Draft draft; ///< With the variables that the loops need made private.
-  Tracked lanes;
-  std::optional<Tracked> rows;
-  std::set<std::string> packed;
-  std::vector<RegisterBlock> blocks;
-  long width = 1;
-  bool ragged = false; ///< See isOnlyRagged.
-  int position = 0;    ///< Inner loops come first, and win a tie.
-};
 
 /// Whether the loop updates the same variable or element in all its iterations.
 bool addsUp(const Survey& survey, const LoopRef& loop) {
@@ -35,15 +21,6 @@ bool addsUp(const Survey& survey, const LoopRef& loop) {
     });
   });
 }
-
-/// The main statement's loops: the serial ones at its inner end, and those around them.
-struct Chain {
-  std::vector<Tracked> outer;
-  std::vector<Tracked> serial;
-  /// The iterations of short loops inside the serial ones, as over x, y and z. Each has its own
-  /// sums.
-  long unrolled = 1;
-};
 
 Chain chainOf(const Draft& draft, const Tracked& top) {
   const Survey& survey = draft.survey();
@@ -88,126 +65,6 @@ std::optional<long> edgesOf(Draft draft, const Tracked& loop) {
   return std::min(whole - draft.survey().length(draft.find(loop)), whole / 4);
 }
 
-/// Whether the data choose a row, as in `x[column[at]][v]`, and the loop walks along it.
-bool followsChosenRow(const Statement& statement, const Access& access, const Tracked& loop) {
-  const Expr* element = access.exact ? nullptr : findReference(*statement.body, access.reference);
-  return element &&
-         Lanes(build::variable(loop.name, intType()), 0, 1, 2, {}).walksInSequence(*element, false);
-}
-
-class Ranker {
-public:
-  Ranker(const Chain& chain, Candidate& candidate)
-      : chain_(chain), candidate_(candidate), draft_(candidate.draft), survey_(draft_.survey()) {}
-
-  void rank(const BlockSide& lanes, const BlockSide& rows) {
-    InnerLoop loop{.operations = 0, .lanes = lanes, .rows = rows};
-    long widest = 1;
-    bool addsFloats = false;
-    const LoopRef innermost = draft_.find(chain_.serial.back());
-    for (const Placement* one : survey_.inside(innermost)) {
-      const Statement& statement = survey_.statementOf(*one);
-      const Work work = workOf(statement);
-      loop.operations += work.operations;
-      loop.calls += work.calls;
-      for (const Access& access : statement.accesses) {
-        const Type& type = survey_.state().program->array(access.array).type;
-        widest = std::max(widest, type.kind == Type::Kind::Record ? 1 : type.bytes());
-        const bool sums = survey_.accumulates(*one, access, innermost);
-        addsFloats = addsFloats || (access.writes() && type.isFloating());
-        if (sums)
-          loop.operands.push_back({.inLanes = true, .inRows = true, .stays = true});
-        else if (!access.lifetime && !isSum(*one, access, innermost))
-          loop.operands.push_back(operandFor(*one, access, innermost));
-      }
-    }
-    loop.operations = std::max(loop.operations, 1.0);
-    double length = 1;
-    for (const Tracked& serial : chain_.serial)
-      length *= static_cast<double>(survey_.length(draft_.find(serial)));
-    // Where a statement hands its result to another, the chain has several links.
-    const double links = survey_.inside(innermost).size() > 1 ? 2 : 1;
-    loop.latency = (addsFloats ? sumLatency * links : 1) * unhiddenWait(length, loop.operations);
-    loop.width = std::max(draft_.goal().target.vectorBytes / widest, 1L);
-    // gcc is slow to fill more than 32 bytes lane by lane.
-    if (mostlyGathers(loop))
-      loop.width = std::min({loop.width, 8L, 32 / widestGathered_});
-    candidate_.width = loop.width;
-    candidate_.blocks = rankBlocks(loop, draft_.goal().target);
-    // Around a short chain, a large block only adds code unless its rows share their loads.
-    constexpr double shortChain = 32;
-    const bool rowsShare = std::ranges::any_of(
-        loop.operands, [](const Operand& one) { return one.inLanes && !one.inRows && !one.stays; });
-    std::erase_if(candidate_.blocks, [&](const RegisterBlock& block) {
-      if (length < shortChain && (block.vectors > 4 || (block.rows > 1 && !rowsShare)))
-        return true;
-      const bool spills =
-          chain_.unrolled > 1 && (block.rows * chain_.unrolled + 1) * block.vectors >=
-                                     draft_.goal().target.vectorRegisters;
-      return block.rows * block.vectors > 1 && (spills || candidate_.ragged);
-    });
-    // A copy takes about this long for each element.
-    constexpr double copyCycles = 2;
-    const double before = cyclesEach(
-        {.operands = loop.operands, .operations = loop.operations, .latency = loop.latency}, 1, 1);
-    for (RegisterBlock& block : candidate_.blocks)
-      block.gain = 1 / (1 / block.gain + copyCycles * copied_ / before);
-  }
-
-private:
-  bool isSum(const Placement& one, const Access& read, const LoopRef& loop) const {
-    return std::ranges::any_of(survey_.statementOf(one).accesses, [&](const Access& write) {
-      return write.array == read.array && survey_.accumulates(one, write, loop);
-    });
-  }
-
-  Operand operandFor(const Placement& one, const Access& access, const LoopRef& innermost) {
-    const auto stride = [&](const Tracked& loop) {
-      return survey_.stride(one, access, draft_.find(loop));
-    };
-    Operand operand{.inLanes = stride(candidate_.lanes) > Stride::Zero,
-                    .inRows = candidate_.rows && stride(*candidate_.rows) > Stride::Zero,
-                    .stays = survey_.stride(one, access, innermost) <= Stride::Zero,
-                    .gathered =
-                        stride(candidate_.lanes) == Stride::Large &&
-                        !followsChosenRow(survey_.statementOf(one), access, candidate_.lanes)};
-    // The fields of one struct lie between those of the next.
-    const bool isRecord =
-        survey_.state().program->array(access.array).type.kind == Type::Kind::Record;
-    operand.gathered = operand.gathered || (isRecord && operand.inLanes);
-    if (operand.gathered && !isRecord)
-      widestGathered_ =
-          std::max(widestGathered_, survey_.state().program->array(access.array).type.bytes());
-    operand.jumps = operand.inLanes && !operand.gathered &&
-                    survey_.stride(one, access, innermost) == Stride::Large &&
-                    survey_.bytesOf(survey_.state().program->array(access.array)) >
-                        static_cast<double>(draft_.goal().target.secondCache) &&
-                    std::ranges::none_of(chain_.outer, [&](const Tracked& loop) {
-                      return stride(loop) == Stride::Zero;
-                    });
-    if (!operand.gathered || operand.stays || access.writes() || !access.exact ||
-        access.conditional)
-      return operand;
-    double reuse = 1;
-    for (const auto* side : {&chain_.outer, &chain_.serial})
-      for (const Tracked& loop : *side)
-        if (stride(loop) == Stride::Zero)
-          reuse *= static_cast<double>(survey_.length(draft_.find(loop)));
-    if (reuse >= leastReuse && !operand.inRows && !isRecord && !candidate_.ragged) {
-      copied_ += candidate_.packed.insert(access.array).second ? 1 / reuse : 0;
-      operand.gathered = false;
-    }
-    return operand;
-  }
-
-  const Chain& chain_;
-  Candidate& candidate_;
-  const Draft& draft_;
-  const Survey& survey_;
-  long widestGathered_ = 1; ///< In bytes.
-  double copied_ = 0;       ///< The elements that are packed, for each iteration.
-};
-
 /// Each choice of a loop for the lanes and of one for the rows, the most promising first.
 std::vector<Candidate> candidatesFor(const Draft& draft, const Chain& chain) {
   std::vector<Candidate> candidates;
@@ -225,17 +82,16 @@ std::vector<Candidate> candidatesFor(const Draft& draft, const Chain& chain) {
       continue;
     const auto across = sideOf(own, lanes);
     if (!across && isOnlyRagged(own, lanes, chain))
-      Ranker(chain,
-             candidates.emplace_back(Candidate{.draft = own, .lanes = lanes, .ragged = true}))
-          .rank({own.survey().length(own.find(lanes))}, {});
+      findBlocks(candidates.emplace_back(Candidate{.draft = own, .lanes = lanes, .ragged = true}),
+                 chain, {own.survey().length(own.find(lanes))}, {});
     if (!across)
       continue;
-    Ranker(chain, candidates.emplace_back(Candidate{own, lanes})).rank(*across, {});
+    findBlocks(candidates.emplace_back(Candidate{own, lanes}), chain, *across, {});
     for (const Tracked& rows : chain.outer | std::views::reverse)
       if (const auto down = rows.id != lanes.id && !own.survey().carries(own.find(rows))
                                 ? sideOf(own, rows)
                                 : std::nullopt)
-        Ranker(chain, candidates.emplace_back(Candidate{own, lanes, rows})).rank(*across, *down);
+        findBlocks(candidates.emplace_back(Candidate{own, lanes, rows}), chain, *across, *down);
   }
   for (int position = 0; Candidate& one : candidates)
     one.position = position++;
