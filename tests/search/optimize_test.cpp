@@ -271,6 +271,19 @@ const char* const dilated =
     }
 })";
 
+const char* const network = R"(void f(int m, int n, float W[n][n], float state[n], float next[n]) {
+  for (int t = 0; t < m; t++) {
+    for (int i = 0; i < n; i++) {
+      float sum = 0;
+      for (int j = 0; j < n; j++)
+        sum += W[i][j] * state[j];
+      next[i] = sum / (1 + sum * sum);
+    }
+    for (int u = 0; u < n; u++)
+      state[u] = next[u];
+  }
+})";
+
 /// The same on every machine.
 planner::Goal goalFor(int threads) {
   return {.target = {.threads = threads, .vectorBytes = 32}, .sizes = {{"m", 100}, {"n", 1200}}};
@@ -316,6 +329,7 @@ void OptimizeTest::eachKindOfNestGetsItsStepsAndComputesTheSame_data() {
   QTest::newRow("all other pairs") << otherPairs << 1 << "hold i 8" << "j_until";
   QTest::newRow("recurrences along rows") << channels << 1 << "hold c 8" << "signal[c + lane][t]";
   QTest::newRow("moving window") << window << 1 << "skew u x -1" << "_u *)&in[";
+  QTest::newRow("recurrent layer") << network << 1 << "pack W t j i" << "_u *)&W_pack[";
   QTest::newRow("counter") << ramp << 1 << "vectorize i" << "lane, 3 * lane)";
 }
 

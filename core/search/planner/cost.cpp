@@ -337,8 +337,11 @@ double scanCycles(const Survey& survey) {
     const StatementShape& shape = survey.shape(*placement);
     for (const AccessShape& access : shape.accesses) {
       double notes = access.access->exact ? 0 : shape.instances;
+      // The ends of a row stand for all of it, unless a condition decides about each element.
+      const bool certain = !access.access->conditional || access.access->certainIfRun;
       for (const LoopShape& loop : shape.loops)
-        if (const Stride stride = access.stride(loop); stride != Stride::Large)
+        if (const Stride stride = access.stride(loop);
+            stride < (certain ? Stride::Large : Stride::Unit))
           notes *= std::min((stride == Stride::Unit ? 2 : 1) / loop.trips, 1.0);
       cycles += cyclesPerNote * notes;
     }

@@ -148,6 +148,52 @@ std::optional<std::vector<Tracked>> packStrips(Draft& draft, const Chain& chain,
   return moving;
 }
 
+/// The loops of a statement that move the access, and outside those the outermost that does not.
+struct Layout {
+  std::optional<Tracked> around;
+  std::vector<Tracked> loops;
+};
+
+Layout transposedLayout(const Draft& draft, const Placement& one, const Access& access,
+                        const LoopRef& top, const LoopRef& lanes) {
+  const Survey& survey = draft.survey();
+  Layout layout;
+  for (const LoopRef& loop : Survey::loopsFrom(top, one)) {
+    const Tracked tracked = draft.track(loop, survey.statementOf(one).name);
+    const bool moves = survey.stride(one, access, loop) > Stride::Zero;
+    if (loop < lanes && moves)
+      layout.around.reset();
+    else if (loop < lanes && !layout.around)
+      layout.around = tracked;
+    else if (lanes < loop && moves)
+      layout.loops.push_back(tracked);
+  }
+  layout.loops.push_back(draft.track(lanes, survey.statementOf(one).name));
+  return layout;
+}
+
+/// Where the outer loops keep their order, as the steps of a recurrence do: copies each operand
+/// whose lanes lie apart as a whole, outside the loops that use it again.
+bool packWhole(Draft& draft, const Chain& chain, const Candidate& candidate) {
+  const Draft before = draft;
+  const Survey& survey = before.survey();
+  const LoopRef lanes = before.find(candidate.lanes);
+  std::set<std::string> packed;
+  for (const Placement* one : survey.inside(lanes)) {
+    for (const Access& access : survey.statementOf(*one).accesses) {
+      if (survey.stride(*one, access, lanes) != Stride::Large || packed.contains(access.array) ||
+          survey.state().program->writes(survey.state().program->array(access.array)))
+        continue;
+      const Layout layout =
+          transposedLayout(before, *one, access, before.find(chain.outer.front()), lanes);
+      if (layout.around && layout.loops.size() > 1 &&
+          pack(draft, access.array, *layout.around, layout.loops))
+        packed.insert(access.array);
+    }
+  }
+  return std::ranges::includes(packed, candidate.packed);
+}
+
 /// Threads cannot share out a loop that is one block long, so a longer one moves outside it.
 void leadWithLongLoop(Draft& draft, std::vector<Tracked>& order, const Tracked& lanes, long strip) {
   const auto isShort = [&](const Tracked& loop) {
@@ -190,6 +236,8 @@ bool carryOut(Draft& draft, const Chain& chain, const Candidate& candidate) {
   };
   if (!candidate.packed.empty()) {
     order = packStrips(trial, chain, candidate, strip);
+    if (!order && rows == 1 && packWhole(trial = candidate.draft, chain, candidate))
+      order = chain.outer;
   } else if (rows > 1 && place(*candidate.rows) > place(candidate.lanes)) {
     std::iter_swap(place(*candidate.rows), place(candidate.lanes));
     if (!trial.arrange(*order))
