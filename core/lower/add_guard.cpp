@@ -159,7 +159,8 @@ bool guardScansSubscripts(const State& state) {
   const auto isInexact = [](const Statement& statement) {
     return !std::ranges::all_of(statement.accesses, &Access::exact);
   };
-  if (std::ranges::none_of(state.program->statements, isInexact))
+  if (std::ranges::none_of(state.program->statements, isInexact) &&
+      std::ranges::none_of(state.program->arrays, hasRowPointers))
     return false;
   const Target target;
   const LowerOptions options;

@@ -429,9 +429,8 @@ private:
 bool canRunInLockstep(const Block& body) {
   return std::ranges::all_of(body, [](const Node& node) {
     if (const auto* instance = node.as<code::Instance>()) {
-      bool jumps = false;
-      forEachNode(instance->code,
-                  [&](const Expr& part) { jumps = jumps || part.kind == Kind::Control; });
+      const bool jumps =
+          anyNode(instance->code, [](const Expr& part) { return part.kind == Kind::Control; });
       return !jumps && instance->exclusion == code::Instance::Exclusion::None &&
              instance->statement && instance->statement->body &&
              instance->statement->unknownCalls.empty();

@@ -454,11 +454,19 @@ void OptimizeTest::itTakesNoPlanThatItsGuardWouldOutweigh() {
     z[i] += y[i];
 })";
   const auto planFor = [](const QString& text) {
-    return Stepper(text).engine().plan({}, "optimize");
+    return Stepper(text).engine().plan({}, "optimize", goalFor(1).target);
   };
   const Plan doubtful = planFor(QString(source).remove("Q "));
   QVERIFY(doubtful.steps.empty());
   ESPALIER_CONTAINS(doubtful.notes.front(), "to find out whether arrays overlap");
+  const Plan rows = planFor(R"(void f(int n, double ***u, double ***r) {
+  for (int k = 0; k < n; k++)
+    for (int j = 0; j < n; j++)
+      for (int i = 0; i < 32; i++)
+        u[k][j][i] += 1 / (r[k][j][i] * r[k][j][i] + 2) / (r[k][j][i] + 3) / 7;
+})");
+  QVERIFY(rows.steps.empty());
+  ESPALIER_CONTAINS(rows.notes.front(), "to find out whether arrays overlap");
   const Plan apart =
       planFor(QString(source).replace("Q", "restrict").replace("int *", "int *restrict "));
   QVERIFY(!asText(fmt::format("{}", apart.notes)).contains("overlap"));
@@ -478,7 +486,7 @@ void f(int n, double q[3][n + 1], double *p) {
   for (int i = 0; i < n; i++) {
     for (int v = 0; v < 3; v++)
       mean[v] = q[v][i] / 3 + q[v][i + 1] / 7;
-    p[i] = pow(mean[0], 1.4) + mean[1] / mean[2];
+    p[i] = pow(mean[0], 1.4) + mean[1] / mean[2] / (1 + mean[0] / mean[1]);
   }
 })");
   QCOMPARE(planned(cells, goalFor(1)).section("; assume", 0, 0), "privatize mean i; vectorize i");

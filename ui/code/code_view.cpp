@@ -22,6 +22,12 @@ constexpr int mostColouredLines = 3000;
 class CodeView::Highlighter : public QSyntaxHighlighter {
 public:
   using QSyntaxHighlighter::QSyntaxHighlighter;
+
+  /// Qt clears the colours now, and would report that change to panes that are half destroyed.
+  ~Highlighter() override {
+    if (document())
+      document()->blockSignals(true);
+  }
   Language language = Language::C;
 
 protected:

@@ -1,6 +1,7 @@
 #include "core/search/planner/cost.h"
 
 #include "core/lower/lanes.h"
+#include "core/lower/memory_use.h"
 #include "core/search/log.h"
 #include "core/search/planner/block_cost.h"
 #include "core/search/planner/traffic.h"
@@ -332,10 +333,16 @@ Estimate estimate(const Survey& survey, const Target& target,
 
 double scanCycles(const Survey& survey) {
   constexpr double cyclesPerNote = 3;
+  constexpr double cyclesPerRow = 150; // Rows with pointers of their own are listed and sorted.
   double cycles = 0;
+  std::map<std::string, double> rows;
   for (const Placement* placement : survey.order().below({})) {
     const StatementShape& shape = survey.shape(*placement);
     for (const AccessShape& access : shape.accesses) {
+      if (const Array& array = survey.state().program->array(access.access->array);
+          hasRowPointers(array) && !shape.loops.empty())
+        rows[array.name] =
+            std::max(rows[array.name], access.reach(shape.loops.front().extents).pieces);
       double notes = access.access->exact ? 0 : shape.instances;
       // The ends of a row stand for all of it, unless a condition decides about each element.
       const bool certain = !access.access->conditional || access.access->certainIfRun;
@@ -346,6 +353,8 @@ double scanCycles(const Survey& survey) {
       cycles += cyclesPerNote * notes;
     }
   }
+  for (const auto& [array, count] : rows)
+    cycles += cyclesPerRow * count;
   return cycles;
 }
 

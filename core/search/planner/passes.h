@@ -19,8 +19,9 @@ bool takeBest(Draft& draft, const std::string& what, std::span<const Tracked> lo
               const std::vector<Rule>& rules);
 
 // size_guard.cpp
-/// Leaves the sizes at which the plan would be slower to the loops of `before`.
-void guardBySize(Draft& draft, const Survey& before);
+/// Leaves the sizes at which the plan would be slower to the loops of `before`. If the guard
+/// `scans` memory, that time counts too.
+void guardBySize(Draft& draft, const Survey& before, bool scans);
 
 // nests.cpp
 void improve(Draft& draft, const Tracked& top);

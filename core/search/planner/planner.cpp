@@ -75,8 +75,8 @@ Planned Planner::judged(Draft draft, Choices& choices) const {
                              : start_->survey(goal_.sizes);
   const double old = estimate(before, goal_.target).cycles;
   const double cycles = estimate(draft.survey(), goal_.target).cycles;
-  if (cycles + scanCycles(before) > old && guardScansSubscripts(before.state()) &&
-      !choices.whether("scan", false, 1))
+  const bool scans = scanCycles(before) > 0 && guardScansSubscripts(before.state());
+  if (scans && cycles + scanCycles(before) > old && !choices.whether("scan", false, 1))
     return {{{},
              {"The best plan would gain less than it takes to find out whether arrays overlap. "
               "`restrict` or `assume distinct` would save that time."}},
@@ -86,7 +86,7 @@ Planned Planner::judged(Draft draft, Choices& choices) const {
   if (goal_.cautious && leastGain * cycles > old)
     return {{{}, {"The best plan would gain too little to be worth a change."}}, before.state()};
   if (goal_.cautious)
-    guardBySize(draft, before);
+    guardBySize(draft, before, scans);
   logTo(plannerLog(), "the plan is: {}", fmt::join(toStrings(draft.plan().steps), "; "));
   return {draft.plan(), draft.state(), cycles > 0 ? old / cycles : 1};
 }

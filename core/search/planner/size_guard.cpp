@@ -1,4 +1,5 @@
-// Copies and threads take time to start, which a small call does not win back.
+// Copies, threads and the scans of a guard take time to start, which a small call does not win
+// back.
 
 #include "core/measure/workload.h"
 #include "core/search/planner/cost.h"
@@ -26,7 +27,8 @@ bool costsToStart(const State& before, const State& after) {
 
 class Comparison {
 public:
-  Comparison(const Survey& before, const Draft& after) : before_(before), after_(after) {}
+  Comparison(const Survey& before, const Draft& after, bool scans)
+      : before_(before), after_(after), scans_(scans) {}
 
   /// The least power of two, below their likely values, from which on the plan pays while these
   /// parameters are no larger. None if it pays for all.
@@ -59,14 +61,17 @@ private:
     if (fixedAt(before_.state().program->context, sizes).is_empty())
       return std::nullopt;
     const Target& target = after_.goal().target;
-    const double old = estimate(before_.at(sizes), target).cycles;
+    const Survey before = before_.at(sizes);
+    const double old = estimate(before, target).cycles;
     if (old == 0)
       return std::nullopt;
-    return estimate(after_.survey().at(sizes), target).cycles <= tolerated * old;
+    return estimate(after_.survey().at(sizes), target).cycles + (scans_ ? scanCycles(before) : 0) <=
+           tolerated * old;
   }
 
   const Survey& before_;
   const Draft& after_;
+  bool scans_;
 };
 
 /// The parameters that bound loops, and that the user can name.
@@ -88,10 +93,10 @@ std::vector<std::string> lengthsOf(const Program& program) {
 
 } // namespace
 
-void guardBySize(Draft& draft, const Survey& before) {
-  if (!costsToStart(before.state(), draft.state()))
+void guardBySize(Draft& draft, const Survey& before, bool scans) {
+  if (!scans && !costsToStart(before.state(), draft.state()))
     return;
-  const Comparison comparison(before, draft);
+  const Comparison comparison(before, draft, scans);
   const std::vector<std::string> lengths = lengthsOf(*before.state().program);
   std::vector<std::string> conditions;
   long settled = 4;
