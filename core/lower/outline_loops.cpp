@@ -129,8 +129,19 @@ private:
   }
 
   /// In the order of the region's variables, which is the user's, and then of the loops.
-  std::vector<Expr> parametersFor(const Block& block) const {
-    const std::vector<Expr> used = code::freeVariables(block);
+  std::vector<Expr> parametersFor(Block block) const {
+    std::vector<Expr> used = code::freeVariables(block);
+    // An array is passed as a pointer, which does not need its length.
+    code::rewriteAll(block, [&](const Expr& node) {
+      return node.kind == Expr::Kind::Variable && node.type.isArray() &&
+                     std::ranges::count(used, node) > 0
+                 ? std::optional(build::variable(node.text, node.type.decayed()))
+                 : std::nullopt;
+    });
+    const std::vector<Expr> needed = code::freeVariables(block);
+    std::erase_if(used, [&](const Expr& one) {
+      return std::ranges::count(needed, one.text, &Expr::text) == 0;
+    });
     std::vector<Expr> variables;
     for (const Variable& variable : region_.variables)
       if (const auto own = std::ranges::find(used, variable.name, &Expr::text); own != used.end())

@@ -70,8 +70,8 @@ constexpr std::array<std::pair<const char*, const char*>, 10> macros = {{
 )"},
     {helper::select, R"(/* The lanes of a where the mask is set, and else those of b. */
 #define ESPALIER_SELECT(type, mask, a, b) \
-  ((type)((__typeof__(~(mask)))(b) ^ \
-          (((__typeof__(~(mask)))(a) ^ (__typeof__(~(mask)))(b)) & (mask))))
+  ((type)((__typeof__((mask) | 0))(b) ^ \
+          (((__typeof__((mask) | 0))(a) ^ (__typeof__((mask) | 0))(b)) & (mask))))
 )"},
     {helper::rootFailed, R"(/* The lanes in which a square root has no result. */
 #define ESPALIER_ROOT_FAILED(x, root) (((x) == (x)) & ((root) != (root)))

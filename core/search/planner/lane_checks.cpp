@@ -53,7 +53,7 @@ public:
         found = found || (branches && rarityOf(survey_, *one, loop_) < operationsPerBranch);
       }
     }
-    return found;
+    return found || misfit_;
   }
 
 private:
@@ -82,8 +82,10 @@ private:
   bool visit(const Expr& expr, bool masked) {
     const Expr& node = expr.meaning();
     if (node.stores() && node[0].meaning().kind == Kind::Variable &&
-        (masked || lanes_.varies(node)))
+        (masked || lanes_.varies(node))) {
       lanes_.own(node[0].meaning().text, {});
+      misfit_ = misfit_ || !(fitsLanes(node[0].type) || node[0].type.kind == Type::Kind::Record);
+    }
     bool found = masked && needsTest(node);
     const bool chooses = node.kind == Kind::If || node.kind == Kind::Select ||
                          node.is(Operator::And) || node.is(Operator::Or);
@@ -109,6 +111,7 @@ private:
   const Target& target_;
   const LoopRef& loop_;
   const Statement* statement_ = nullptr;
+  bool misfit_ = false; ///< A variable that differs among the lanes fits no vector.
   Lanes lanes_{Expr(), 0, 1, 2, {}};
 };
 

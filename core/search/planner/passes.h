@@ -44,7 +44,7 @@ bool blockInRegisters(Draft& draft, const Tracked& top);
 /// Whether the nest's statements can be written in vectors: none jumps, and those that run most
 /// often call no function of the user's.
 bool suitsLanes(const Draft& draft, const Tracked& top);
-/// Whether vectors along a loop of such a nest would often need a test for each lane.
+/// Whether vectors along a loop of such a nest would often take their lanes one by one.
 bool branchesByLane(const Draft& draft, const Tracked& lanes);
 
 // elements.cpp
@@ -113,6 +113,8 @@ bool pack(Draft& draft, const std::string& array, const Tracked& loop,
           const std::vector<Tracked>& layout);
 
 // threads.cpp
+/// How many loops run on threads.
+long teamsIn(const State& state);
 /// Whether threads are wanted here: none run yet, and one run of the loop is long enough.
 bool wantsThreads(Draft& draft, const Tracked& loop);
 /// Marks the loop parallel, if threads are wanted and it is legal.

@@ -66,11 +66,8 @@ Planned Planner::plan(Choices& choices) const {
 }
 
 Planned Planner::judged(Draft draft, Choices& choices) const {
-  const Tree& tree = draft.state().tree;
-  const bool hasThreads = std::ranges::any_of(
-      allLoops(tree), [&](const LoopRef& loop) { return loopAt(tree, loop).parallel; });
   std::optional<Survey> threaded;
-  const Survey& before = goal_.threaded && hasThreads
+  const Survey& before = goal_.threaded && teamsIn(draft.state()) > 0
                              ? threaded.emplace(*goal_.threaded, goal_.sizes)
                              : start_->survey(goal_.sizes);
   const double old = estimate(before, goal_.target).cycles;

@@ -17,12 +17,7 @@ bool costsToStart(const State& before, const State& after) {
       return array.temporary && array.rank() > 0;
     });
   };
-  const auto teams = [](const State& state) {
-    return std::ranges::count_if(allLoops(state.tree), [&](const LoopRef& loop) {
-      return loopAt(state.tree, loop).parallel;
-    });
-  };
-  return buffers(after) > buffers(before) || teams(after) > teams(before);
+  return buffers(after) > buffers(before) || teamsIn(after) > teamsIn(before);
 }
 
 class Comparison {

@@ -2,6 +2,11 @@
 
 namespace espalier::planner {
 
+long teamsIn(const State& state) {
+  return std::ranges::count_if(
+      allLoops(state.tree), [&](const LoopRef& loop) { return loopAt(state.tree, loop).parallel; });
+}
+
 bool wantsThreads(Draft& draft, const Tracked& loop) {
   // Starting and joining threads costs about as much as this many instances.
   constexpr double leastWork = 50'000;
