@@ -27,6 +27,7 @@ private Q_SLOTS:
   void anEmptyPlanLeavesTheFileAsItIs();
   void theModelRanksOrdersAsTheyRun();
   void itLeavesAloneWhatCompilersVectorize();
+  void itLeavesTheFieldsOfStructsToCompilers();
   void aProductWithTooManyOperandsGetsNoRegisterTile();
   void aPlanIsGuardedByTheSizesForWhichItPays();
   void itTakesNoPlanThatItsGuardWouldOutweigh();
@@ -284,6 +285,25 @@ const char* const network = R"(void f(int m, int n, float W[n][n], float state[n
   }
 })";
 
+const char* const squares = R"(void f(int n, float A[n][n], float x[n], float *restrict total) {
+  for (int c = 0; c < n; c++) {
+    float sum = 0;
+    for (int r = 0; r < n; r++) {
+      float gap = A[r][c] - x[r];
+      sum += gap * gap;
+    }
+    *total += sum * sum;
+  }
+})";
+
+const char* const lengths = R"(float sqrtf(float);
+void f(int n, float tau, float *x, float *y) {
+  for (int i = 0; i < n; i++) {
+    float rate = tau / 3;
+    y[i] = rate * sqrtf(x[i] * x[i] + 1);
+  }
+})";
+
 /// The same on every machine.
 planner::Goal goalFor(int threads) {
   return {.target = {.threads = threads, .vectorBytes = 32}, .sizes = {{"m", 100}, {"n", 1200}}};
@@ -330,6 +350,8 @@ void OptimizeTest::eachKindOfNestGetsItsStepsAndComputesTheSame_data() {
   QTest::newRow("recurrences along rows") << channels << 1 << "hold c 8" << "signal[c + lane][t]";
   QTest::newRow("moving window") << window << 1 << "skew u x -1" << "_u *)&in[";
   QTest::newRow("recurrent layer") << network << 1 << "pack W t j i" << "_u *)&W_pack[";
+  QTest::newRow("sum of sums") << squares << 1 << "distribute c" << "_u *)&A[r][c";
+  QTest::newRow("a scalar first") << lengths << 1 << "vectorize i" << "_sqrt(";
   QTest::newRow("counter") << ramp << 1 << "vectorize i" << "lane, 3 * lane)";
 }
 
@@ -419,6 +441,15 @@ void OptimizeTest::itLeavesAloneWhatCompilersVectorize() {
   }
 })");
   QCOMPARE(planned(forward, goalFor(1)), "");
+}
+
+void OptimizeTest::itLeavesTheFieldsOfStructsToCompilers() {
+  Stepper kernel(R"(struct pixel { unsigned char r, g, b; };
+void f(int n, struct pixel *restrict p, unsigned char *restrict grey) {
+  for (int i = 0; i < n; i++)
+    grey[i] = (77 * p[i].r + 150 * p[i].g + 29 * p[i].b) / 255;
+})");
+  QCOMPARE(planned(kernel, goalFor(1)), "");
 }
 
 void OptimizeTest::aProductWithTooManyOperandsGetsNoRegisterTile() {

@@ -121,10 +121,9 @@ private:
                     .gathered =
                         stride(candidate_.lanes) == Stride::Large &&
                         !followsChosenRow(survey_.statementOf(one), access, candidate_.lanes)};
-    const Type& type = survey_.state().program->array(access.array).type;
-    // The fields of one struct lie between those of the next.
-    const bool isRecord = type.kind == Type::Kind::Record;
-    operand.gathered = operand.gathered || (isRecord && operand.inLanes);
+    const Array& array = survey_.state().program->array(access.array);
+    const bool isRecord = array.type.kind == Type::Kind::Record;
+    operand.gathered = operand.gathered || (operand.inLanes && isInterleaved(array));
     operand.jumps = operand.inLanes && !operand.gathered &&
                     survey_.stride(one, access, innermost) == Stride::Large &&
                     survey_.bytesOf(survey_.state().program->array(access.array)) >

@@ -208,7 +208,8 @@ private:
   void describe(const StatementShape& shape, const AccessShape& access, InnerLoop& inner) {
     const auto stride = [&](std::size_t level) { return access.stride(shape.loops[level]); };
     const auto moves = [&](std::size_t level) { return stride(level) != Stride::Zero; };
-    const Type& type = survey_.state().program->array(access.access->array).type;
+    const Array& array = survey_.state().program->array(access.access->array);
+    const Type& type = array.type;
     widest_ = std::max(widest_, fitsLanes(type) ? type.bytes() : target_.vectorBytes);
     const Placement& placement =
         survey_.order()
@@ -237,7 +238,8 @@ private:
     inner.operands.push_back({.inLanes = lanes_ && moves(*lanes_),
                               .inRows = std::ranges::any_of(rowLoops_, moves),
                               .stays = !moves(serial_),
-                              .gathered = lanes_ && stride(*lanes_) == Stride::Large,
+                              .gathered = lanes_ && (stride(*lanes_) == Stride::Large ||
+                                                     (moves(*lanes_) && isInterleaved(array))),
                               .stores = access.access->writes()});
   }
 

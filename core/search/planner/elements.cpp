@@ -22,7 +22,9 @@ bool mostlyWalksInSequence(const Survey& survey, const LoopRef& loop) {
   for (const Placement* one : survey.inside(loop))
     for (const Access& access : survey.statementOf(*one).accesses)
       if (const Stride stride = survey.stride(*one, access, loop); stride != Stride::Zero)
-        (stride == Stride::Unit ? inSequence : apart) += survey.work(*one);
+        (stride == Stride::Unit && !isInterleaved(survey.state().program->array(access.array))
+             ? inSequence
+             : apart) += survey.work(*one);
   return inSequence > 4 * apart;
 }
 

@@ -6,11 +6,19 @@ namespace {
 
 /// Whether the loop has more than one iteration, and walks memory in sequence.
 bool suitsVectors(const Survey& survey, const LoopRef& loop) {
-  const Placement& main = survey.mainOf(loop);
-  return survey.largeStrides(loop) == 0 && survey.statementOf(main).strides.empty() &&
-         std::ranges::any_of(survey.statementOf(main).accesses, [&](const Access& access) {
-           return survey.stride(main, access, loop) == Stride::Unit;
-         });
+  bool walks = false;
+  for (const Placement* one : survey.inside(loop)) {
+    for (const Access& access : survey.statementOf(*one).accesses) {
+      if (survey.stride(*one, access, loop) != Stride::Unit)
+        continue;
+      // Compilers sort the fields of structs into vectors better than filling lanes does.
+      if (isInterleaved(survey.state().program->array(access.array)))
+        return false;
+      walks = true;
+    }
+  }
+  return walks && survey.largeStrides(loop) == 0 &&
+         survey.statementOf(survey.mainOf(loop)).strides.empty();
 }
 
 /// The statements in the loop that are floating-point reductions in a fixed order.

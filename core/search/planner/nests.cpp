@@ -59,6 +59,16 @@ double costInnermost(const Survey& survey, const LoopRef& loop) {
   return survey.largeStrides(loop) + (sums ? waiting : 0);
 }
 
+/// A sum over the results of inner sums must keep its order, but those need not wait for it.
+bool blockBeforeSum(Draft& draft, const Tracked& top) {
+  Draft trial = draft;
+  if (!draft.survey().carries(draft.find(top)) || !separateSums(trial, top) ||
+      !blockInRegisters(trial, top))
+    return false;
+  draft = trial;
+  return true;
+}
+
 /// Orders and tiles the nest if it is perfect, and goes on with the loops in it.
 void improveDeep(Draft& draft, Tracked top) {
   if (std::ssize(perfectNest(draft.state().tree, draft.find(top))) ==
@@ -121,7 +131,7 @@ void improve(Draft& draft, const Tracked& top) {
   if (depth == 1)
     rules = {rule("vectors", improveInnermost)};
   else if (depth == 2)
-    rules = {time, rule("sweep", improveSweep), block};
+    rules = {time, rule("sweep", improveSweep), block, rule("block before a sum", blockBeforeSum)};
   else
     rules = {product, block, time, rule("columns", keepColumns), rule("order", improveDeep)};
   // A matrix product has just one loop that adds up.

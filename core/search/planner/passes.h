@@ -91,6 +91,9 @@ bool shiftAndFuse(Draft& draft, const std::optional<LoopRef>& top, const LoopRef
                   const LoopRef& second);
 /// Gives each group of statements that can have one a copy of the loop, and returns the copies.
 std::vector<Tracked> distributeFully(Draft& draft, const Tracked& loop);
+/// Gives the statements that add up along the loop copies of it, apart from those that do not.
+/// False unless that frees the copy around the loop's main statement.
+bool separateSums(Draft& draft, const Tracked& loop);
 /// For a loop that carries dependences only to and from the iteration in which it equals a loop
 /// around it: makes that iteration, those before and those after a loop each.
 std::vector<Tracked> splitAtPivot(Draft& draft, const Tracked& loop);

@@ -293,6 +293,11 @@ double valuesOf(const AccessShape::Subscript& subscript, const PerIterator& exte
 
 } // namespace
 
+bool isInterleaved(const Array& array) {
+  return array.rank() > 0 &&
+         (array.type.kind == Type::Kind::Record || array.element.kind == Expr::Kind::Member);
+}
+
 double spanOf(const isl::set& points, int position) {
   const isl::val span = greatestOf(points, position).sub(leastOf(points, position));
   return span.is_int() ? toDouble(span) + 1 : unknown;

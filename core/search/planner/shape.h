@@ -70,6 +70,9 @@ struct StatementShape {
 /// It has no loops or accesses if the statement has no instances at these sizes.
 StatementShape shapeOf(const Program& program, const Placement& placement, const Sizes& sizes);
 
+/// Whether its elements are structs, or their fields, so that no vector loads neighbours at once.
+bool isInterleaved(const Array& array);
+
 /// How many values lie between the extremes of a dimension; a guess if it has no bounds.
 double spanOf(const isl::set& points, int position);
 

@@ -153,6 +153,31 @@ std::vector<Tracked> distributeFully(Draft& draft, const Tracked& loop) {
   return copies;
 }
 
+bool separateSums(Draft& draft, const Tracked& loop) {
+  Draft trial = draft;
+  expandScratch(trial, loop);
+  const Survey& survey = trial.survey();
+  const LoopRef own = trial.find(loop);
+  const auto addsUp = [&](const Placement* one) {
+    return std::ranges::any_of(survey.statementOf(*one).accesses, [&](const Access& access) {
+      return survey.accumulates(*one, access, own);
+    });
+  };
+  std::vector<StatementGroup> parts;
+  std::optional<bool> last;
+  for (const std::vector<const Placement*>& group : survey.groups(own)) {
+    if (const bool sums = std::ranges::any_of(group, addsUp); std::exchange(last, sums) != sums)
+      parts.emplace_back();
+    for (const Placement* one : group)
+      parts.back().push_back(survey.statementOf(*one).name);
+  }
+  if (parts.size() < 2 || !trial.take("distribute", own, parts) ||
+      trial.survey().carries(trial.find(loop)))
+    return false;
+  draft = trial;
+  return true;
+}
+
 std::vector<Tracked> splitAtPivot(Draft& draft, const Tracked& loop) {
   const Survey& survey = draft.survey();
   const LoopRef own = draft.find(loop);
