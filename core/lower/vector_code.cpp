@@ -77,6 +77,10 @@ private:
       return std::ranges::all_of(node.operands, [&](const Expr& part) { return statement(part); });
     if (node.kind == Kind::If)
       return !anyNode(node[0], [](const Expr& part) { return part.stores(); }) && branch(node);
+    // `a = b = 0` is two statements.
+    if (node.kind == Kind::Assign && node.op == Operator::None && node[1].kind == Kind::Assign &&
+        node[1].op == Operator::None && isHarmless(node[1][1]))
+      return statement(node[1]) && statement(build::assign(node[0], node[1][1]));
     if (!node.stores() || !fitsLanes(node[0].type) ||
         std::ranges::any_of(node.operands, [](const Expr& operand) {
           return anyNode(operand, [](const Expr& part) { return part.stores(); });
@@ -116,14 +120,11 @@ private:
     const Expr& target = node[0];
     const std::optional<Expr> place = placeOf(target);
     const bool masked = mask_ && !lanes_.isOwn(target);
-    if (mask_ && (!place || (masked && !lanes_.suitsMasks(target, *setting_.target))))
+    if (mask_ && !masked && !place)
       return false;
     noteCertain(target);
-    if (!place) {
-      Expr one = node;
-      one.operands = {lanes_.inLane(target, copy_),
-                      build::index(named("value", vector(node[1])), lanes_.lane())};
-      block_.push_back(overLanes(lanes_, {instanceOf(one)}));
+    if (!place || (masked && !lanes_.suitsMasks(target, *setting_.target))) {
+      storeByLane(node);
     } else if (node.op != Operator::None && !mask_ && target.type.name == node[1].type.name) {
       block_.push_back(
           instanceOf({Kind::Assign, place->type, node.op, {*place, operand(node[1])}}));
@@ -144,6 +145,19 @@ private:
       return !rootOf(target) || (mentions(one, rootOf(target)->text) && !(one == target));
     });
     return true;
+  }
+
+  /// Computes the values together, and assigns them one by one.
+  void storeByLane(const Expr& assignment) {
+    const auto inLane = [&](const Expr& all) { return build::index(all, lanes_.lane()); };
+    Expr one = assignment;
+    one.operands = {lanes_.inLane(assignment[0], copy_),
+                    inLane(named("value", vector(assignment[1])))};
+    Block body = {instanceOf(one)};
+    if (mask_)
+      body = code::when({inLane(named("holds", *mask_))}, std::move(body));
+    needs_.branchesByLane = needs_.branchesByLane || mask_;
+    block_.push_back(overLanes(lanes_, std::move(body)));
   }
 
   /// A load or a store of the element in the lanes of the mask.

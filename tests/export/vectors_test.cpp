@@ -111,6 +111,9 @@ const std::vector<Case> chosenCases = {
      "hold i 16", "if (!(i - j * m < 0) && !(i + 15 - j * m < 0))"},
     {"for (int i = 0; i < n; i++) { struct pair p = pairs[i % 4]; y[i] = p.re * x[i] - p.im; }",
      "vectorize i", "espalier_f32x8 p_re_i0"},
+    {"for (int i = 0; i < n; i++) { if (x[i] > 1) y[2 * i] = 1 / x[i]; else y[2 * i] = y[2 * i + "
+     "1] = 0; }",
+     "hold i 8", "[lane])\n"},
 };
 
 /// Those, and random ones. ESPALIER_SEED chooses others.

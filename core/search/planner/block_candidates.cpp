@@ -81,6 +81,8 @@ private:
         loop.operands, [](const Operand& one) { return one.inLanes && !one.inRows && !one.stays; });
     if (length_ < shortChain && (block.vectors > 4 || (block.rows > 1 && !rowsShare)))
       return true;
+    if (gathersDoubles_ && block.vectors > 1)
+      return true;
     const bool spills = chain_.unrolled > 1 && (block.rows * chain_.unrolled + 1) * block.vectors >=
                                                    draft_.goal().target.vectorRegisters;
     return block.rows * block.vectors > 1 && (spills || candidate_.ragged);
@@ -122,7 +124,7 @@ private:
                         stride(candidate_.lanes) == Stride::Large &&
                         !followsChosenRow(survey_.statementOf(one), access, candidate_.lanes)};
     const Array& array = survey_.state().program->array(access.array);
-    const bool isRecord = array.type.kind == Type::Kind::Record;
+    const bool canBePacked = array.type.kind != Type::Kind::Record && access.whole < 0;
     operand.gathered = operand.gathered || (operand.inLanes && isInterleaved(array));
     operand.jumps = operand.inLanes && !operand.gathered &&
                     survey_.stride(one, access, innermost) == Stride::Large &&
@@ -139,7 +141,7 @@ private:
       for (const Tracked& loop : *side)
         if (stride(loop) == Stride::Zero)
           reuse *= static_cast<double>(survey_.length(draft_.find(loop)));
-    if (reuse >= leastReuse && !operand.inRows && !isRecord && !candidate_.ragged) {
+    if (reuse >= leastReuse && !operand.inRows && canBePacked && !candidate_.ragged) {
       copied_ += candidate_.packed.insert(access.array).second ? 1 / reuse : 0;
       operand.gathered = false;
     }

@@ -141,16 +141,18 @@ double cyclesEach(const InnerLoop& loop, long rows, long vectors) {
 
 std::vector<RegisterBlock> rankBlocks(const InnerLoop& loop, const Target& target) {
   // Each gathered lane takes a register for its address, and a line of the cache.
-  const bool single = mostlyGathers(loop);
+  const bool oneVector = mostlyGathers(loop);
+  const bool oneRow = oneVector && std::ranges::any_of(loop.operands, [](const Operand& one) {
+                        return one.gathered && one.inRows && !one.stays;
+                      });
   const double before =
       static_cast<double>(loop.lanes.length * loop.rows.length) * cycles(loop, 1, 1, 1);
   std::vector<RegisterBlock> blocks;
   for (const long rows : {1, 2, 3, 4, 6, 8, 12}) {
     for (const long vectors : {1, 2, 3, 4, 6, 8}) {
       const long whole = std::max(loop.rows.length - loop.rows.edges, 0L) / rows;
-      if ((rows > 1 && whole == 0) ||
-          (rows * vectors > 1 &&
-           (single || registersFor(loop, rows, vectors) > target.vectorRegisters)))
+      if ((rows > 1 && whole == 0) || (oneRow && rows > 1) || (oneVector && vectors > 1) ||
+          (rows * vectors > 1 && registersFor(loop, rows, vectors) > target.vectorRegisters))
         continue;
       const double after =
           static_cast<double>(whole) * cyclesOfRows(loop, rows, vectors) +

@@ -6,6 +6,7 @@
 #include "core/search/planner/block_cost.h"
 #include "core/search/planner/traffic.h"
 
+#include <numeric>
 #include <ranges>
 
 namespace espalier::planner {
@@ -64,6 +65,7 @@ public:
     const long vectors = std::max(held_ / inner.width, 1L);
     double cycles =
         main_.instances * cyclesEach(inner, rows_, vectors) * (byCompiler ? doubtOfCompiler : 1);
+    cycles += diagonalCycles();
     for (const LoopShape& loop : loops_ | std::views::take(serial_ + 1))
       cycles +=
           loop.runs * loopStartCycles * (loop.loop->vector || loop.loop->tileSize > 0 ? 2 : 1);
@@ -163,6 +165,7 @@ private:
   void findBlock() {
     constexpr double longestStrip = 16;
     const std::optional<std::size_t> tile = aroundRegisterTile();
+    tiled_ = tile.has_value();
     serial_ = tile.value_or(loops_.size() - 1);
     const auto disappears = [&](const LoopShape& loop) {
       const bool isStrip =
@@ -186,6 +189,19 @@ private:
         rows_ *= level > serial_ ? trips : std::min(trips, loop.loop->held);
       }
     }
+  }
+
+  /// The register tiles that a diagonal cuts run as plain loops.
+  double diagonalCycles() const {
+    constexpr double cyclesInPlainLoop = 0.7;
+    if (!tiled_ || serial_ + 3 != loops_.size() ||
+        !survey_.isRagged(loops_.back().place, {loops_[serial_ + 1].place}))
+      return 0;
+    const double span =
+        std::inner_product(loops_.back().direction.begin(), loops_.back().direction.end(),
+                           loops_.front().extents.begin(), 0.0);
+    return main_.instances * cyclesInPlainLoop *
+           std::min(static_cast<double>(held_) / std::max(std::abs(span), 1.0), 1.0);
   }
 
   bool walksInSequence(std::size_t level) const {
@@ -249,6 +265,7 @@ private:
   const StatementShape& main_;
   const std::vector<LoopShape>& loops_;
   Work work_;
+  bool tiled_ = false; ///< The loops inside the serial one are a register tile.
   std::size_t serial_ = 0;
   std::optional<std::size_t> lanes_;
   std::vector<std::size_t> rowLoops_;
