@@ -243,10 +243,11 @@ private:
       inside.lanes.follow(loop->variable.text, 0);
       inside.shared.erase(loop->variable.text);
     }
+    const auto nameOfBound = [this](const std::string& wanted) {
+      return setting_.name(wanted + "_for_" + head_.variable.text);
+    };
     if (loop && varies({node.head}, inside))
-      if (const std::optional<RaggedLoop> parts =
-              splitRagged(node, scope.lanes,
-                          [this](const std::string& wanted) { return setting_.name(wanted); }))
+      if (const std::optional<RaggedLoop> parts = splitRagged(node, scope.lanes, nameOfBound))
         return ragged(*parts, scope, out);
     if (varies({node.head}, inside) || (loop && loop->vector)) {
       result_.needs.branchesByLane = true;
@@ -368,6 +369,10 @@ private:
       fits_ = fits_ && !scope.lanes.knows(declaration->variable.text);
     for (long copy = 0; fits_ && copy < shape_.copies; ++copy) {
       Block one = whole;
+      // What passes know of a loop's ends holds for the block's first iteration alone.
+      for (For* loop : code::collect<For>(one))
+        if (varies({*loop}, scope))
+          loop->last.reset();
       code::rewriteAll(one, [&](const Expr& expr) { return scope.lanes.inLane(expr, copy); });
       if (shape_.width > 1)
         one = {overLanes(scope.lanes, std::move(one))};

@@ -1,10 +1,27 @@
 #include "core/search/optimize.h"
 
 #include "core/legality/checker.h"
+#include "core/measure/sizer.h"
+#include "core/measure/workload.h"
 #include "core/model/error.h"
 #include "core/search/planner/planner.h"
 
 namespace espalier {
+namespace {
+
+/// An assumption that the sizes of the file's own call break, if there is one.
+const Assumption* brokenByOwnCall(const Program& program) {
+  Sizes passed;
+  for (const Parameter& parameter : program.region->parameters)
+    if (parameter.value)
+      passed[parameter.name] = *parameter.value;
+  const auto broken = std::ranges::find_if(program.assumptions, [&](const Assumption& one) {
+    return one.condition && one.tested && fixedAt(*one.condition, passed).is_empty();
+  });
+  return broken == program.assumptions.end() || ownCallIsIdle(program, {}) ? nullptr : &*broken;
+}
+
+} // namespace
 
 CallPlan optimize(const State& state, const Target& target, const planner::Budget& budget,
                   const std::optional<State>& threaded) {
@@ -20,6 +37,10 @@ CallPlan optimize(const State& state, const Target& target, const planner::Budge
                            .budget = std::make_shared<planner::Budget>(budget)};
   const planner::Planned planned = planner::Planner(state, goal).plan(defaults);
   CallPlan plan{planned.steps, planned.notes};
+  if (const Assumption* broken = plan.steps.empty() ? nullptr : brokenByOwnCall(*state.program))
+    plan.notes.push_back(fmt::format("The file's own call would still run the original loops, "
+                                     "since it breaks this assumption: {}.",
+                                     broken->text));
   if (goal.budget->ranOut()) {
     plan.notes.emplace_back("Some steps could not be checked within the time limit, so a higher "
                             "limit may give a better plan.");

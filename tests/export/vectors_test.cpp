@@ -114,6 +114,9 @@ const std::vector<Case> chosenCases = {
     {"for (int i = 0; i < n; i++) { if (x[i] > 1) y[2 * i] = 1 / x[i]; else y[2 * i] = y[2 * i + "
      "1] = 0; }",
      "hold i 8", "[lane])\n"},
+    {"for (int r = 0; r < m; r++) for (int i = 0; i < n; i++) { float s = 0; "
+     "for (int j = r; j < i + 2 * r; j++) s += x[j]; y[r * n + i] = s; }",
+     "hold r 2; hold i 16", "j_until_for_r"},
 };
 
 /// Those, and random ones. ESPALIER_SEED chooses others.

@@ -28,6 +28,7 @@ private Q_SLOTS:
   void theModelRanksOrdersAsTheyRun();
   void itLeavesAloneWhatCompilersVectorize();
   void itLeavesTheFieldsOfStructsToCompilers();
+  void itSaysThatTheFilesOwnCallWouldMissThePlan();
   void aProductWithTooManyOperandsGetsNoRegisterTile();
   void aPlanIsGuardedByTheSizesForWhichItPays();
   void itTakesNoPlanThatItsGuardWouldOutweigh();
@@ -450,6 +451,21 @@ void f(int n, struct pixel *restrict p, unsigned char *restrict grey) {
     grey[i] = (77 * p[i].r + 150 * p[i].g + 29 * p[i].b) / 255;
 })");
   QCOMPARE(planned(kernel, goalFor(1)), "");
+}
+
+void OptimizeTest::itSaysThatTheFilesOwnCallWouldMissThePlan() {
+  const QString source = R"(void f(int n, int step, float *a) {
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++)
+      a[i * step + j] *= 2;
+}
+void g(float *a) { f(2000, STEP, a); })";
+  const auto notesFor = [&](const char* step) {
+    Stepper kernel(QString(source).replace("STEP", step));
+    return asText(fmt::format("{}", kernel.engine().plan({}, "optimize").notes));
+  };
+  ESPALIER_CONTAINS(notesFor("1000"), "would still run the original loops");
+  QVERIFY(!notesFor("2000").contains("original loops"));
 }
 
 void OptimizeTest::aProductWithTooManyOperandsGetsNoRegisterTile() {
