@@ -1,6 +1,7 @@
 #include "core/lower/lockstep_body.h"
 
 #include "core/lower/even_choices.h"
+#include "core/lower/helpers.h"
 #include "core/lower/ragged_loops.h"
 #include "core/lower/vector_helpers.h"
 
@@ -124,8 +125,8 @@ public:
       Scope scope{Lanes(head_.variable, head_.step < 0 ? 1 - shape_.iterations() : 0, shape_.copies,
                         shape_.width,
                         {.kind = Kind::Name, .type = intType(), .text = name("lane")})};
-      for (const code::ReductionClause& sum : head_.reductions)
-        addUpInParts(sum.variable, scope);
+      for (const code::ReductionClause& reduction : head_.reductions)
+        reduceInParts(reduction, scope);
       result_.body = visit(loop_.body, scope);
     } while (fits_ && owned_.size() > known);
     if (result_.needs.takesRoots)
@@ -160,19 +161,26 @@ private:
     return copies;
   }
 
-  void addUpInParts(const Expr& total, Scope& scope) {
+  /// For a sum, or the least or greatest of integers.
+  void reduceInParts(const code::ReductionClause& reduction, Scope& scope) {
+    const Expr& total = reduction.variable;
+    const bool adds = reduction.op == Reduction::Op::Sum;
     const std::vector<Expr> parts = copiesOf(total);
     scope.lanes.own(total.text, parts);
     // Only -0 changes no floating-point number.
-    const Expr zero = total.type.isFloating()
-                          ? build::cast(total.type, build::literal("-0.0", doubleType()))
-                          : build::integer(0);
+    const Expr start = !adds ? total
+                       : total.type.isFloating()
+                           ? build::cast(total.type, build::literal("-0.0", doubleType()))
+                           : build::integer(0);
     for (long copy = 0; fits_ && copy < shape_.copies; ++copy) {
       const Expr& part = parts[copy];
       result_.before.push_back(
-          {Declare{part, shape_.width > 1 ? broadcast(part.type, zero) : zero}});
-      const Node add{
-          code::Evaluate{build::assign(total, scope.lanes.inLane(total, copy), Operator::Add)}};
+          {Declare{part, shape_.width > 1 ? broadcast(part.type, start) : start}});
+      const Expr own = scope.lanes.inLane(total, copy);
+      const char* extreme = reduction.op == Reduction::Op::Min ? helper::min : helper::max;
+      const Node add{code::Evaluate{
+          adds ? build::assign(total, own, Operator::Add)
+               : build::assign(total, build::call(extreme, {total, own}, total.type))}};
       result_.after.push_back(shape_.width > 1 ? overLanes(scope.lanes, {add}) : add);
     }
   }

@@ -43,11 +43,13 @@ For inSteps(For loop, const Affine& done, long size) {
 }
 
 bool isPlain(const For& loop) {
-  const auto isSum = [](const code::ReductionClause& clause) {
-    return clause.op == Reduction::Op::Sum;
+  const auto fitsParts = [](const code::ReductionClause& clause) {
+    return clause.op == Reduction::Op::Sum ||
+           (clause.variable.type.isInteger() &&
+            (clause.op == Reduction::Op::Min || clause.op == Reduction::Op::Max));
   };
   return loop.last && std::abs(loop.step) == 1 && !loop.stride && loop.collapse == 1 &&
-         loop.copies.empty() && !loop.inTeam && std::ranges::all_of(loop.reductions, isSum) &&
+         loop.copies.empty() && !loop.inTeam && std::ranges::all_of(loop.reductions, fitsParts) &&
          (loop.reductions.empty() || !loop.threads);
 }
 

@@ -117,6 +117,11 @@ const std::vector<Case> chosenCases = {
     {"for (int r = 0; r < m; r++) for (int i = 0; i < n; i++) { float s = 0; "
      "for (int j = r; j < i + 2 * r; j++) s += x[j]; y[r * n + i] = s; }",
      "hold r 2; hold i 16", "j_until_for_r"},
+    {"int most = -7; for (int i = 0; i < n; i++) if (k[i] - in[i + 1] > most) most = k[i] - in[i + "
+     "1]; d[0] = most;",
+     "hold i 16", "most = ESPALIER_MAX(most, most_i1[lane]);"},
+    {"for (int i = 0; i < n; i++) out[0] = in[i + 1] < out[0] ? in[i + 1] : out[0];", "vectorize i",
+     "ESPALIER_MIN("},
 };
 
 /// Those, and random ones. ESPALIER_SEED chooses others.
@@ -129,6 +134,7 @@ const std::vector<Case> cases = [] {
   return all;
 }();
 
+constexpr double patience = 100; ///< Seconds, for builds with sanitizers.
 constexpr const char* parameters = "(int n, int m, const float *x, float *y, double *d, int *k, "
                                    "const unsigned char *in, unsigned char *out)";
 
@@ -192,13 +198,13 @@ std::string VectorsTest::exported(const QString& processor) {
   ExportRequest request{.format = "source", .settings = {.flags = {processor.toStdString()}}};
   for (int at = 1; at < std::ssize(cases); ++at)
     request.otherRegions[at] = stepsOf(cases[at].steps);
-  Engine first(input_, 0);
+  Engine first(input_, 0, patience);
   return exportText(first, stepsOf(cases.front().steps), request);
 }
 
 void VectorsTest::codeHasTheShapeThatTheStepsAskFor() {
   for (int at = 0; const Case& one : cases) {
-    Engine engine(input_, at++);
+    Engine engine(input_, at++, patience);
     ESPALIER_CONTAINS(engine.code(stepsOf(one.steps), {}, {.flags = {"-mavx2"}}).text(), one.code);
   }
 }

@@ -341,8 +341,9 @@ void StartsTest::aRecipeKeepsThePlainSteps() {
   const QString plain = scratch.path("plain.recipe");
   QCOMPARE(
       runEspalier({"export", file, "--recipe", recipe, "--format", "recipe", "-o", plain}).exit, 0);
-  const nlohmann::json first =
-      runEspalier({"show", file, "--recipe", recipe, "--suggest", "S0:i", "--json"}).json();
+  const nlohmann::json first = runEspalier({"show", file, "--recipe", recipe, "--suggest", "S0:i",
+                                            "--threads", "2", "--json"})
+                                   .json();
   const nlohmann::json again = runEspalier({"show", file, "--recipe", plain, "--json"}).json();
   QCOMPARE(first.at("plans").at(0).at("steps").dump(), R"(["fuse S0:i S1:i","fuse S0:j S1:j"])");
   QCOMPARE(first.at("suggestions").at(0).at("steps").dump(), R"(["parallel S0:i"])");

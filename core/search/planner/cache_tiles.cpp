@@ -85,6 +85,10 @@ bool withPackedColumns(Draft& draft, const Tracked& top, const Array& array) {
     }
     if (!trial.take("pack", array.name, top, inner))
       continue;
+    // With two vectors, one need not wait for its own last result.
+    if (reorderableReduction(findStatement(trial.state(), inner.statement)))
+      trial.take("hold", inner,
+                 2 * draft.goal().target.vectorBytes / std::max(array.type.bytes(), 1L));
     if (threaded)
       trial.take("wavefront", tiles);
     trial.note(
