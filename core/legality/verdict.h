@@ -61,8 +61,9 @@ std::vector<std::string> remarksOn(const Verdict& verdict);
 
 /// "legal", "illegal", "unknown", "unchecked"
 std::string toString(Verdict::Kind kind);
-/// "flow", "anti", "output"
+/// "reversed", "unordered", "overlap", and so on
 std::string toString(Witness::Cause cause);
+/// "flow", "anti", "output"
 std::string toString(DependenceKind kind);
 
 } // namespace espalier

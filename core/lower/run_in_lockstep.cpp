@@ -99,8 +99,9 @@ private:
       return loop.unrolled > 1 && loop.unrolled <= mostCopies
                  ? std::vector{BlockShape{loop.unrolled, 1}}
                  : std::vector<BlockShape>();
-    // The processor may have masked loads and stores, which only the compiler can write.
-    if (innermost && loop.unrolled == 0 && trial->needs.branchesByLane)
+    // A compiler merges the stores of several branches, and may have masks where we have none.
+    if (innermost && loop.unrolled == 0 &&
+        (trial->needs.branchesByLane || trial->needs.storesInMasks))
       return {};
     long width = std::max(lowering_.target.vectorBytes * 8 / trial->needs.widestBits, 2L);
     std::vector<BlockShape> shapes;

@@ -133,6 +133,7 @@ private:
           vector(node.op == Operator::None
                      ? node[1]
                      : build::conversion(target.type, build::binary(target, node.op, node[1])));
+      needs_.storesInMasks = needs_.storesInMasks || masked;
       if (masked)
         block_.push_back(instanceOf(inMask(helper::storeWhere, named("value", value), target, {})));
       else

@@ -10,6 +10,7 @@ namespace espalier {
 struct VectorNeeds {
   long widestBits = 0;         ///< Of the numbers in the lanes.
   bool branchesByLane = false; ///< Some lanes had to be taken one by one, each with its own test.
+  bool storesInMasks = false;  ///< Some lanes of a vector are stored, and others not.
   bool takesRoots = false;     ///< It uses VectorSetting::failedRoots.
 };
 
