@@ -236,9 +236,9 @@ private:
       for (const std::size_t level : rowLoops_)
         inTurn *= level > serial_ && !moves(level) ? loops_[level].trips : 1;
       double length = inTurn;
-      for (std::size_t level = serial_ + 1;
-           level-- > 0 && addsUpAlong(placement, access, shape, level);)
-        length *= shape.loops[level].trips;
+      for (std::size_t end = serial_ + 1; end > 0 && addsUpAlong(placement, access, shape, end - 1);
+           --end)
+        length *= shape.loops[end - 1].trips;
       const double together = static_cast<double>(rows_) / inTurn;
       inner.latency = std::max(
           inner.latency, sumLatency * inTurn * unhiddenWait(length * together, work_.operations));

@@ -236,8 +236,10 @@ bool carryOut(Draft& draft, const Chain& chain, const Candidate& candidate) {
   };
   if (!candidate.packed.empty()) {
     order = packStrips(trial, chain, candidate, strip);
-    if (!order && rows == 1 && packWhole(trial = candidate.draft, chain, candidate))
+    if (Draft whole = candidate.draft; !order && rows == 1 && packWhole(whole, chain, candidate)) {
+      trial = whole;
       order = chain.outer;
+    }
   } else if (rows > 1 && place(*candidate.rows) > place(candidate.lanes)) {
     std::iter_swap(place(*candidate.rows), place(candidate.lanes));
     if (!trial.arrange(*order))
