@@ -55,17 +55,15 @@ bool isSameAnswer(const std::string& first, const std::string& second) {
   return firstIsNumber && secondIsNumber ? equal : bare(first) == bare(second);
 }
 
-bool speaksOf(const std::string& question, const QString& word) {
-  return QString::fromStdString(question).contains(
-      QRegularExpression(R"((?<!\p{L}))" + QRegularExpression::escape(word) + R"(s?(?!\p{L}))",
-                         QRegularExpression::CaseInsensitiveOption));
-}
-
 /// "16 lines" is 16 where the question speaks of lines, while "16 million" is not.
 std::string withoutUnit(const std::string& answer, const std::string& question) {
   static const QRegularExpression quantity(R"(^([-+]?\d*\.?\d+) ?([\p{L}%].*?)\.?$)");
   const auto match = quantity.match(QString::fromStdString(answer).simplified());
-  const auto isAsked = [&](const QString& word) { return speaksOf(question, word); };
+  const auto isAsked = [&](const QString& word) {
+    return QString::fromStdString(question).contains(
+        QRegularExpression(R"((?<!\p{L}))" + QRegularExpression::escape(word) + R"(s?(?!\p{L}))",
+                           QRegularExpression::CaseInsensitiveOption));
+  };
   const QString unit = match.captured(2);
   return match.hasMatch() && std::ranges::none_of(unit, [](QChar c) { return c.isDigit(); }) &&
                  std::ranges::all_of(unit.split(' '), isAsked)
@@ -77,8 +75,10 @@ std::string withoutUnit(const std::string& answer, const std::string& question) 
 std::string withoutName(const std::string& answer, const std::string& question) {
   static const QRegularExpression equation(R"(^(\w+) ?= ?(.+)$)");
   const auto match = equation.match(QString::fromStdString(answer).simplified());
-  return match.hasMatch() && speaksOf(question, match.captured(1)) ? match.captured(2).toStdString()
-                                                                   : answer;
+  return match.hasMatch() && QString::fromStdString(question).contains(
+                                 QRegularExpression("\\b" + match.captured(1) + "\\b"))
+             ? match.captured(2).toStdString()
+             : answer;
 }
 
 } // namespace
