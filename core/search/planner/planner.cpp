@@ -72,8 +72,12 @@ Planned Planner::judged(Draft draft, Choices& choices) const {
                              : start_->survey(goal_.sizes);
   const double old = estimate(before, goal_.target).cycles;
   const double cycles = estimate(draft.survey(), goal_.target).cycles;
-  const bool scans = scanCycles(before) > 0 && guardScansSubscripts(before.state());
-  if (scans && cycles + scanCycles(before) > old && !choices.whether("scan", false, 1))
+  const double scanning = scanCycles(before);
+  const bool outweighs = cycles + scanning > old;
+  // Finding out takes as long as making the guard.
+  const bool scans =
+      scanning > 0 && (outweighs || goal_.cautious) && guardScansSubscripts(before.state());
+  if (scans && outweighs && !choices.whether("scan", false, 1))
     return {{{},
              {"The best plan would gain less than it takes to find out whether arrays overlap. "
               "`restrict` or `assume distinct` would save that time."}},

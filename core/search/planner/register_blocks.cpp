@@ -15,11 +15,8 @@ constexpr long leastRagged = 256;
 
 /// Whether the loop updates the same variable or element in all its iterations.
 bool addsUp(const Survey& survey, const LoopRef& loop) {
-  return std::ranges::any_of(survey.inside(loop), [&](const Placement* one) {
-    return std::ranges::any_of(survey.statementOf(*one).accesses, [&](const Access& access) {
-      return survey.accumulates(*one, access, loop);
-    });
-  });
+  return std::ranges::any_of(survey.inside(loop),
+                             [&](const Placement* one) { return survey.accumulates(*one, loop); });
 }
 
 Chain chainOf(const Draft& draft, const Tracked& top) {

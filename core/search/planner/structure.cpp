@@ -158,11 +158,7 @@ bool separateSums(Draft& draft, const Tracked& loop) {
   expandScratch(trial, loop);
   const Survey& survey = trial.survey();
   const LoopRef own = trial.find(loop);
-  const auto addsUp = [&](const Placement* one) {
-    return std::ranges::any_of(survey.statementOf(*one).accesses, [&](const Access& access) {
-      return survey.accumulates(*one, access, own);
-    });
-  };
+  const auto addsUp = [&](const Placement* one) { return survey.accumulates(*one, own); };
   std::vector<StatementGroup> parts;
   std::optional<bool> last;
   for (const std::vector<const Placement*>& group : survey.groups(own)) {

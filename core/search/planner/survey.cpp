@@ -136,6 +136,12 @@ bool Survey::accumulates(const Placement& placement, const Access& access,
                       (!access.lifetime || access.lifetime->apply_domain(outer).is_single_valued());
 }
 
+bool Survey::accumulates(const Placement& placement, const LoopRef& loop) const {
+  return std::ranges::any_of(statementOf(placement).accesses, [&](const Access& access) {
+    return accumulates(placement, access, loop);
+  });
+}
+
 bool Survey::hasLikeIterations(const LoopRef& loop, const std::optional<LoopRef>& ragged) const {
   const auto position = static_cast<int>(loopsAround(state_.tree, loop).size());
   const std::vector<const Placement*> placements = inside(loop);

@@ -42,6 +42,8 @@ public:
   bool runsOnceIn(const Placement& placement, const LoopRef& loop) const;
   /// Whether the access updates one value in all the loop's iterations, as a sum or a maximum does.
   bool accumulates(const Placement& placement, const Access& access, const LoopRef& loop) const;
+  /// Whether some access of the statement does.
+  bool accumulates(const Placement& placement, const LoopRef& loop) const;
   /// Whether the loops and statements in it run the same iterations in each of its own.
   /// The ends of `ragged`, a loop inside it, may differ.
   bool hasLikeIterations(const LoopRef& loop, const std::optional<LoopRef>& ragged = {}) const;
